@@ -1,0 +1,43 @@
+"""Find which phrases should link to which documents.
+
+>>> import linkdisc
+>>> for link in linkdisc.suggest("examples/pottery", min_score=0.5):
+...     print(link.source, link.anchor, link.target)
+"""
+
+# The command line imports this package too, so what needs numpy is imported only when it is asked for.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from linkdisc.api.options import Options as Options
+    from linkdisc.api.suggesting import Suggestions as Suggestions
+    from linkdisc.api.suggesting import explain as explain
+    from linkdisc.api.suggesting import suggest as suggest
+    from linkdisc.api.training import train as train
+    from linkdisc.errors import LinkdiscError as LinkdiscError
+    from linkdisc.records import Alternative as Alternative
+    from linkdisc.records import Explanation as Explanation
+    from linkdisc.records import Suggestion as Suggestion
+
+_EXPORTS = {
+    "api.options": ("Options",),
+    "api.suggesting": ("Suggestions", "explain", "suggest"),
+    "api.training": ("train",),
+    "errors": ("LinkdiscError",),
+    "records": ("Alternative", "Explanation", "Suggestion"),
+}
+
+
+def __dir__() -> list[str]:
+    return [name for names in _EXPORTS.values() for name in names]
+
+
+if not TYPE_CHECKING:
+    __all__ = __dir__()
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return getattr(import_module(f"linkdisc.{module}"), name)
+        raise AttributeError(f"module 'linkdisc' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The public functions, which put the stages together. `linkdisc` exports them."""

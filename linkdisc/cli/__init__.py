@@ -1,0 +1,75 @@
+"""The command line. A command imports what it needs when it runs, so that `--help` is quick."""
+
+import io
+import os
+import sys
+
+import click
+
+from linkdisc.cli.suggest import suggest
+from linkdisc.cli.train import train
+from linkdisc.errors import LinkdiscError
+
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> object:
+        # click would turn both of these into exit status 1, which here means findings.
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(_PIPE_CLOSED)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(cls=_Commands, commands=[suggest, train], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="linkdisc")
+def linkdisc() -> None:
+    """Find which phrases should link to which documents.
+
+    \b
+    linkdisc suggest notes/
+    """
+
+
+def _fail(message: str) -> int:
+    from linkdisc.report.safety import printable
+
+    click.echo(f"linkdisc: error: {printable(message)}", err=True)
+    return 2
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        return linkdisc.main(arguments, "linkdisc", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.ClickException as error:
+        return _fail(" ".join(error.format_message().split()))
+    except click.Abort:
+        return _INTERRUPTED
+    except LinkdiscError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
+    except MemoryError:
+        return _fail("out of memory")
+
+
+def main() -> None:
+    # numpy starts a thread for each core as it is imported, which only costs time here.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    sys.exit(run())

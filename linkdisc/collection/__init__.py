@@ -1,0 +1,1 @@
+"""Find documents, read them into arrays, and resolve their links."""

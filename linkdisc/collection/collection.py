@@ -1,0 +1,169 @@
+"""A collection that is ready for work: its tokens, its language and its resolved links."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.settings import Settings
+from linkdisc.runtime.arrays import Array, bounds_of, covered, distinct, owners, pair_key, pick, ranges
+from linkdisc.runtime.shards import split
+from linkdisc.text.characters import Gap
+from linkdisc.text.lexicon import Lexicon
+from linkdisc.text.phrases import Spans, Words
+from linkdisc.text.prose import Style
+
+SHARD_TOKENS = 80_000
+_DOCUMENT_COST = 100
+
+
+@dataclass(frozen=True)
+class Links(Spans):
+    """A set of links between different documents, by source. An empty span is a link with no anchor.
+
+    Everything that is learned from links is a function of such a set, so an experiment only passes a smaller one.
+    """
+
+    source: Array
+    target: Array
+
+    @cached_property
+    def pairs(self) -> Array:
+        """The distinct (source, target) pairs, as sorted `pair_key`s."""
+        return distinct(pair_key(self.source, self.target))
+
+    def rows_of(self, sources: Array) -> tuple[Array, Array]:
+        """The rows of these sources' links, and for each its place in `sources`."""
+        low = np.searchsorted(self.source, sources)
+        counts = np.searchsorted(self.source, sources, "right") - low
+        return ranges(low, counts), owners(counts)
+
+
+@dataclass(frozen=True)
+class LocalLinks(Spans):
+    """Links in a batch, whose spans and `owner` count from the batch's start."""
+
+    owner: Array
+    target: Array
+
+
+@dataclass(frozen=True)
+class Proposals(Spans):
+    """Scored links, which may overlap and repeat. Spans count the collection's tokens."""
+
+    source: Array
+    target: Array
+    score: Array
+    evidence: Array
+    """Bits from which a reason is worded."""
+
+    @classmethod
+    def none(cls) -> "Proposals":
+        whole = np.zeros(0, np.int64)
+        return cls(whole, whole, whole, whole, np.zeros(0, np.float32), whole)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The tokens of some documents, end to end."""
+
+    documents: Array
+    bounds: Array
+    shift: Array
+    """What to add to a token's place here, by document, for its place in the collection."""
+    words: Words
+    sealed: Array
+    """Tokens that no anchor may touch whichever links are in force: headings, addresses, external links."""
+
+    @cached_property
+    def owner(self) -> Array:
+        return owners(np.diff(self.bounds))
+
+    def local(self, links: Links) -> LocalLinks:
+        rows, owner = links.rows_of(self.documents)
+        return LocalLinks(
+            links.first[rows] - self.shift[owner], links.last[rows] - self.shift[owner], owner, links.target[rows]
+        )
+
+    def may_anchor(self, spans: Spans, links: LocalLinks | None = None) -> Array:
+        """Whether a link could be written around each span, while `links` stand."""
+        blocked = self.sealed if links is None else self.sealed | covered(len(self.sealed), links.first, links.last)
+        seen, tokens, final = bounds_of(blocked), self.words.tokens, spans.last - 1
+        outside_code = tokens.style & Style.NO_START == 0
+        depth = np.cumsum(
+            ((tokens.before & Gap.OPEN > 0).view(np.int8) - (tokens.before & Gap.CLOSE > 0)) * outside_code
+        )
+        unclosed = depth[final] - depth[spans.first]
+        return (
+            (seen[spans.last] == seen[spans.first])
+            & ((unclosed == 0) | ((unclosed == 1) & (tokens.after[final] & Gap.CLOSE > 0)))
+            & (tokens.style[spans.first] & Style.NO_START == 0)
+            & (tokens.style[final] & Style.NO_END == 0)
+            & (tokens.scope[spans.first] == tokens.scope[final])
+        )
+
+
+@dataclass(frozen=True)
+class Collection:
+    root: Path
+    settings: Settings
+    corpus: Corpus
+    language: str
+    lexicon: Lexicon
+    resolved: Array
+    """For each written link, its target's number, or a negative number that says why it has none."""
+    size: int
+    """The number of its own documents. Any after them are drafts from outside, which teach nothing."""
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def ids(self) -> list[str]:
+        return self.corpus.ids
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.ids)}
+
+    @cached_property
+    def words(self) -> Words:
+        """All tokens. Prefer a `batch` where memory matters."""
+        return Words(self.corpus.tokens, self.lexicon)
+
+    @cached_property
+    def _internal(self) -> Array:
+        return (self.resolved >= 0) & (self.resolved != self.corpus.link_sources)
+
+    @cached_property
+    def links(self) -> Links:
+        written, source = self.corpus.links[self._internal], self.corpus.link_sources[self._internal]
+        base = self.corpus.bounds[source]
+        return Links(base + written.first, base + written.last, source, self.resolved[self._internal].astype(np.int64))
+
+    def subset(self, documents: Array) -> "Collection":
+        """As if there were only these documents, given in order, and links to the others had never been made."""
+        number = np.full(len(self.corpus), -1, np.int32)
+        number[documents] = np.arange(len(documents))
+        resolved = self.resolved[number[self.corpus.link_sources] >= 0]
+        kept = (resolved < 0) | (pick(number, resolved) >= 0)
+        corpus, resolved = self.corpus.take(documents).with_links(kept), resolved[kept]
+        resolved = np.where(resolved < 0, resolved, pick(number, resolved))
+        return replace(self, corpus=corpus, resolved=resolved, size=len(documents))
+
+    def shards(self, documents: Array | None = None) -> list[Array]:
+        documents = np.arange(self.size) if documents is None else documents
+        return split(documents, self.corpus.lengths[documents] + _DOCUMENT_COST, SHARD_TOKENS)
+
+    def batch(self, documents: Array) -> Batch:
+        corpus = self.corpus
+        lengths = corpus.lengths[documents]
+        bounds = bounds_of(lengths)
+        tokens = corpus.tokens[ranges(corpus.bounds[documents], lengths)]
+        counts = corpus.link_bounds[documents + 1] - corpus.link_bounds[documents]
+        rows, owner = ranges(corpus.link_bounds[documents], counts), owners(counts)
+        unusable = ~self._internal[rows]
+        written, base = corpus.links[rows[unusable]], bounds[owner[unusable]]
+        sealed = covered(len(tokens), base + written.first, base + written.last)
+        sealed |= tokens.style & (Style.HEADING | Style.BARRED) > 0
+        return Batch(documents, bounds, corpus.bounds[documents] - bounds[:-1], Words(tokens, self.lexicon), sealed)

@@ -1,0 +1,106 @@
+"""Spans of tokens as text: where they lie in their source, and the sentence around them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.formats.decoding import BOM
+from linkdisc.runtime.arrays import Array
+from linkdisc.text.phrases import Spans
+from linkdisc.text.prose import BLOCK_END, OBJECT
+
+CONTEXT = 40
+"""Characters of source on each side of an anchor, by which it is found again in a changed file."""
+_REACH = 70
+_LINE_END = re.compile(r"\r\n?|\n")
+_SENTENCE_END = re.compile(rf"[.!?]\s+(?=[^a-z])|[。．！？]|(?={BLOCK_END})")
+_BRACKETS = {")": "(", "）": "（"}
+
+
+class Excerpt(NamedTuple):
+    """The fields that every record about an anchor opens with."""
+
+    source: str
+    start: int
+    end: int
+    line: int
+    column: int
+    anchor: str
+    before: str
+    after: str
+    digest: str
+
+
+def line_starts(text: str) -> list[int]:
+    return [int(text.startswith(BOM)), *(end.end() for end in _LINE_END.finditer(text))]
+
+
+def line_and_column(starts: list[int], offset: int) -> tuple[int, int]:
+    line = max(1, bisect_right(starts, offset))
+    return line, offset - starts[line - 1] + 1
+
+
+def _closed(text: str, start: int, end: int) -> int:
+    """The end, moved past a bracket that the anchor opens: `Cone (six)`."""
+    closer = text[end : end + 1]
+    return end + (closer in _BRACKETS and text.count(_BRACKETS[closer], start, end) > text.count(closer, start, end))
+
+
+def excerpts(collection: Collection, sources: Array, spans: Spans) -> Iterator[Excerpt]:
+    """One for each span. It is quickest when a source's spans stand together."""
+    corpus, current = collection.corpus, -1
+    starts, ends = corpus.tokens.start[spans.first].tolist(), corpus.tokens.end[spans.last - 1].tolist()
+    for source, start, end in zip(sources.tolist(), starts, ends, strict=True):
+        if source != current:
+            current, text, document = source, corpus.source[source], corpus.document(source)
+            lines = line_starts(text)
+        end = _closed(text, start, end)
+        before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
+        yield Excerpt(
+            document.id, start, end, *line_and_column(lines, start), text[start:end], before, after, document.digest
+        )
+
+
+def visible_spans(collection: Collection, spans: Spans) -> tuple[Array, Array]:
+    """Where the spans begin and end in their documents' visible text."""
+    tokens, final = collection.corpus.tokens, spans.last - 1
+    return tokens.at[spans.first], tokens.at[final] + collection.lexicon.size[tokens.form[final]]
+
+
+def visible_texts(collection: Collection, sources: Array, spans: Spans) -> list[str]:
+    texts = {source: collection.corpus.visible[source] for source in np.unique(sources).tolist()}
+    starts, ends = visible_spans(collection, spans)
+    return [texts[s][a:b] for s, a, b in zip(sources.tolist(), starts.tolist(), ends.tolist(), strict=True)]
+
+
+def tidy(text: str) -> str:
+    return re.sub(r"\s+", " ", text.replace(OBJECT, "…"))
+
+
+def sentence_around(visible: str, start: int, end: int) -> tuple[str, str, str]:
+    end = _closed(visible, start, end)
+    low = max(0, start - _REACH)
+    before, after = visible[low:start], visible[end : end + _REACH]
+    ends = [mark.end() for mark in _SENTENCE_END.finditer(before + "A")]
+    if ends:
+        before = before[ends[-1] :]
+    elif low:
+        before = "…" + before[before.find(" ", 0, 20) + 1 :]
+    if mark := _SENTENCE_END.search(after):
+        after = after[: mark.end()]
+    elif end + _REACH < len(visible):
+        after = after[: max(after.rfind(" "), _REACH - 20)] + "…"
+    return tidy(before).lstrip(), tidy(visible[start:end]), tidy(after).rstrip()
+
+
+def sentences(collection: Collection, sources: Array, spans: Spans) -> Iterator[tuple[str, str, str]]:
+    current = -1
+    starts, ends = visible_spans(collection, spans)
+    for source, start, end in zip(sources.tolist(), starts.tolist(), ends.tolist(), strict=True):
+        if source != current:
+            current, visible = source, collection.corpus.visible[source]
+        yield sentence_around(visible, start, end)

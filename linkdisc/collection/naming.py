@@ -1,0 +1,106 @@
+"""Which documents a user means by a path, an id or a title; and drafts from outside the collection."""
+
+import difflib
+import os
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.files import File, file_at
+from linkdisc.collection.reading import read_files
+from linkdisc.collection.resolving import Resolver
+from linkdisc.errors import LinkdiscError
+from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, format_of, without_extension
+from linkdisc.runtime.arrays import Array
+from linkdisc.text.lexicon import Lexicon, fold
+
+
+def _inside(collection: Collection, path: Path) -> str | None:
+    """The id that a path would have, if it lies in the collection's folder."""
+    real, root = path.resolve(), collection.root.resolve()
+    return real.relative_to(root).as_posix() if real.is_relative_to(root) and root.is_dir() else None
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(name)
+
+
+def find_document(collection: Collection, name: str) -> int:
+    """The one document with this path, id, title or alias."""
+    for candidate in (_inside(collection, Path(name)) if _exists(name) else None, name):
+        if candidate in collection.numbers:
+            return collection.numbers[candidate]
+    wanted, documents = fold(name), collection.corpus.documents
+    for names_of in (
+        lambda document: (document.id, without_extension(document.id)),
+        lambda document: (document.title,),
+        lambda document: (*document.aliases, posixpath.basename(document.id)),
+    ):
+        found = [number for number, document in enumerate(documents) if wanted in map(fold, names_of(document))]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise LinkdiscError(f"{name!r} could be {' or '.join(collection.ids[number] for number in found[:5])}")
+    guess = difflib.get_close_matches(name, collection.ids[:20_000], 1, 0.75)
+    raise LinkdiscError(
+        f"{name}: no such document in {collection.root}" + (f"; did you mean {guess[0]}?" if guess else "")
+    )
+
+
+def _with_drafts(collection: Collection, drafts: list[File]) -> Collection:
+    read, notes = read_files(drafts)
+    if len(read) < len(drafts):
+        raise LinkdiscError(next(note for note in notes if ": skipped: " in note).replace(" skipped:", ""))
+    resolver, resolved = Resolver(collection.corpus), []
+    for source, destination, syntax in zip(
+        read.link_sources.tolist(), read.destinations.tolist(), read.links.syntax.tolist(), strict=True
+    ):
+        # A draft's links are written either from where it lies or from where it is going.
+        actual = _inside(collection, Path(read.ids[source]).parent / destination.replace("\0", "")[:1000])
+        target = resolver.resolve("", actual, syntax) if actual else -1
+        resolved.append(target if target >= 0 else resolver.resolve("", destination, syntax))
+    corpus = Corpus.join([collection.corpus, read])
+    new_forms = corpus.forms.slice(len(collection.lexicon), len(corpus.forms)).tolist()
+    return replace(
+        collection,
+        corpus=corpus,
+        lexicon=Lexicon.join([collection.lexicon, Lexicon.of(new_forms, collection.language)]),
+        resolved=np.concatenate([collection.resolved, np.array(resolved, np.int32)]),
+        notes=(*collection.notes, *notes),
+    )
+
+
+def select_sources(collection: Collection, names: Sequence[str]) -> tuple[Collection, Array]:
+    """The documents named, or all. A folder stands for what is in it, and a file from outside joins as a draft."""
+    if not names:
+        return collection, np.arange(collection.size)
+    numbers: set[int] = set()
+    drafts: dict[str, File] = {}
+    notes = []
+    for name in names:
+        inside = _inside(collection, Path(name)) if _exists(name) else None
+        if inside in collection.numbers:
+            numbers.add(collection.numbers[inside])
+        elif inside is None and os.path.isfile(name):
+            if not format_of(name):
+                raise LinkdiscError(f"{name}: not a document; those end in .{', .'.join(FORMAT_BY_EXTENSION)}")
+            given = f"./{name}" if name in collection.numbers else name
+            drafts[given] = file_at(given, name, Path(name).stat())
+        elif inside is not None and Path(name).is_file():
+            if not any(note.startswith(f"{inside}: ") for note in collection.notes):
+                notes.append(f"{inside}: skipped: it is hidden, excluded or no document")
+        else:
+            folder = "" if inside == "." else (inside or name).rstrip("/") + "/"
+            below = (
+                [] if name in collection.numbers else [n for n, i in enumerate(collection.ids) if i.startswith(folder)]
+            )
+            numbers.update(below or [find_document(collection, name)])
+    collection = replace(collection, notes=(*collection.notes, *notes)) if notes else collection
+    if drafts:
+        collection = _with_drafts(collection, list(drafts.values()))
+    return collection, np.array([*sorted(numbers), *range(collection.size, len(collection.corpus))], np.int64)

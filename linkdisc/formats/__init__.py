@@ -1,0 +1,1 @@
+"""One file a format: read its prose, headings and links."""

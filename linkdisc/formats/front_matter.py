@@ -1,0 +1,64 @@
+"""YAML and TOML front matter."""
+
+import re
+from typing import Any
+
+from linkdisc.errors import Unreadable
+from linkdisc.formats.decoding import BOM
+from linkdisc.formats.page import Page
+from linkdisc.formats.plain_yaml import load_yaml
+
+LARGEST = 256_000
+_OPENING = re.compile(rf"{BOM}?(?:[ \t]*(?:\r\n?|\n)){{0,5}}(---|\+\+\+)[ \t]*(?:\r\n?|\n)")
+_CLOSING = {
+    "---": re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)"),
+    "+++": re.compile(r"(?<=[\r\n])\+\+\+[ \t]*(?:\r\n?|\n|\Z)"),
+}
+_ALIAS_KEYS = ("aliases", "alias", "title-aliases")
+_NOTHING = frozenset({"", "~", "null"})
+
+
+def read_front_matter(text: str, page: Page) -> int:
+    """Fill in the page's title, aliases and properties, and return where the body begins."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING[opening[1]].search(text, opening.end())
+    if not opening or not closing:
+        return int(text.startswith(BOM))
+    try:
+        values = _parse(text[opening.end() : closing.start()], opening[1])
+    except Unreadable as error:
+        page.problems.append(f"front matter ignored: {error}")
+        return closing.end()
+    if isinstance(values, dict):
+        take_properties({key.lower(): value for key, value in values.items()}, page)
+    elif values:
+        page.problems.append("front matter ignored: it is not a list of keys and values")
+    return closing.end()
+
+
+def _parse(block: str, fence: str) -> Any:
+    if len(block) > LARGEST:
+        raise Unreadable(f"it is over {LARGEST:,} characters")
+    if fence == "---":
+        return load_yaml(block, first_line=2)
+    import tomllib
+
+    try:
+        return tomllib.loads(block)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(str(error)) from None
+
+
+def take_properties(values: dict[str, Any], page: Page) -> None:
+    page.properties.update({key: str(value) for key, value in values.items() if _is_plain(value)})
+    page.title = " ".join(page.properties.pop("title", page.title).split())
+    for key in _ALIAS_KEYS:
+        page.properties.pop(key, None)
+        names = values.get(key, ())
+        for name in names.split(",") if isinstance(names, str) else names if isinstance(names, list) else ():
+            if _is_plain(name) and (alias := " ".join(str(name).split())):
+                page.aliases.append(alias)
+
+
+def _is_plain(value: Any) -> bool:
+    return not isinstance(value, list | dict) and value not in _NOTHING

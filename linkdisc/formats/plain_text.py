@@ -1,0 +1,24 @@
+"""Plain text: paragraphs between blank lines, with no links."""
+
+import re
+
+from linkdisc.formats.decoding import BOM
+from linkdisc.formats.page import Page
+from linkdisc.text.prose import Prose
+
+_BLANK_LINE = re.compile(r"(?>\r\n?|\n)[ \t]*+[\r\n]\s*")
+
+
+def add_paragraphs(prose: Prose, text: str) -> None:
+    start = int(text.startswith(BOM))
+    for blank in _BLANK_LINE.finditer(text):
+        prose.add(text[start : blank.start()], start, blank.start())
+        prose.end_block(blank.start())
+        start = blank.end()
+    prose.add(text[start:], start, len(text))
+
+
+def read_plain_text(text: str) -> Page:
+    page = Page()
+    add_paragraphs(page.prose, text)
+    return page

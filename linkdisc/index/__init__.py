@@ -1,0 +1,1 @@
+"""What a collection knows: its text, its titles and its links, kept apart."""

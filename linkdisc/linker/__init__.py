@@ -1,0 +1,1 @@
+"""The learned ranker: candidates, features, model and shipped weights."""

@@ -1,0 +1,33 @@
+"""What the ranker knows of a collection before it looks at any link."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.index.inner_names import inner_names
+from linkdisc.index.layout import Layout
+from linkdisc.index.text import TextIndex
+from linkdisc.index.titles import NameList, title_names
+from linkdisc.index.topics import Topics
+from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.shards import Runner
+
+
+@dataclass(frozen=True)
+class Background:
+    text: TextIndex
+    topics: Topics
+    names: NameList
+    layout: Layout
+    is_target: Array
+    lengths: Array
+
+    @classmethod
+    def of(cls, collection: Collection, runner: Runner) -> "Background":
+        text = TextIndex.of(collection, runner)
+        topics = Topics.of(text, runner)
+        is_target = np.array([document.is_target for document in collection.corpus.documents[: collection.size]], bool)
+        inner = runner.map(inner_names, collection.shards(), collection, is_target, text, topics)
+        names = NameList.join([title_names(collection), *inner])
+        return cls(text, topics, names, Layout.of(collection), is_target, collection.corpus.lengths[: collection.size])

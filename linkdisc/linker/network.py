@@ -1,0 +1,126 @@
+"""A small multi-layer perceptron in numpy.
+
+scikit-learn's takes a second to import, and can neither start from given weights nor take this loss.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from linkdisc.runtime.arrays import Array, Table
+
+
+def sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
+@dataclass(frozen=True)
+class Examples(Table):
+    values: Array
+    """A row of features for each example."""
+    label: Array
+    weight: Array
+    exposure: Array
+    """The chance that a deserved link was made. Below 1, a label of 0 is partly "not known" (Elkan and Noto)."""
+
+
+@dataclass(frozen=True)
+class Network:
+    names: tuple[str, ...]
+    mean: Array
+    scale: Array
+    low: Array
+    high: Array
+    """Inputs are held within the range seen in training, since a perceptron extrapolates without limit."""
+    weights: tuple[Array, ...]
+    biases: tuple[Array, ...]
+
+    @classmethod
+    def fresh(cls, names: Sequence[str], values: Array, hidden: Sequence[int], seed: int) -> "Network":
+        rng, sample = np.random.default_rng(seed), values[:: max(1, len(values) // 200_000)]
+        shapes = list(pairwise([len(names), *hidden, 1]))
+        weights = tuple(rng.standard_normal(shape, np.float32) * np.float32(shape[0] ** -0.5) for shape in shapes)
+        biases = tuple(np.zeros(width, np.float32) for _, width in shapes)
+        scale = np.maximum(sample.std(0), np.float32(0.2))
+        return cls(tuple(names), sample.mean(0), scale, sample.min(0), sample.max(0), weights, biases)
+
+    def standardise(self, values: Array) -> Array:
+        scaled = np.clip(values, self.low, self.high)
+        scaled -= self.mean
+        scaled /= self.scale
+        return scaled
+
+    def inflow(self, names: Sequence[str], values: Array) -> Array:
+        """What these features, a row each, add to the first hidden layer. Features that it never saw add nothing."""
+        known = [place for place, name in enumerate(names) if name in self.names]
+        own = [self.names.index(names[place]) for place in known]
+        weights = self.weights[0][own] / self.scale[own, None]
+        held = np.clip(values if len(known) == len(names) else values[known], self.low[own, None], self.high[own, None])
+        inflow = held.T @ weights
+        inflow -= self.mean[own] @ weights
+        return inflow
+
+    def logits(self, inflow: Array) -> Array:
+        inflow += self.biases[0]
+        for weights, bias in zip(self.weights[1:], self.biases[1:], strict=True):
+            inflow = np.maximum(inflow, 0, out=inflow) @ weights
+            inflow += bias
+        return inflow[:, 0]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    batch: int
+    rate: float
+    decay: float
+    """How strongly weights are drawn to zero, or in adaptation to where they began."""
+    dropout: float = 0
+
+
+def _gradients(weights: list[Array], biases: list[Array], inputs: Array, batch: Examples) -> list[Array]:
+    layers = [inputs]
+    for matrix, bias in zip(weights[:-1], biases[:-1], strict=True):
+        layers.append(np.maximum(layers[-1] @ matrix + bias, 0))
+    chance = sigmoid(layers[-1] @ weights[-1] + biases[-1])[:, 0]
+    made = chance * batch.exposure
+    # The slope of the log loss of `exposure * chance`; at an exposure of 1 it is the usual `chance - label`.
+    slope = np.where(batch.label, chance - 1, made * (1 - chance + 1e-7) / (1 - made + 1e-7))
+    error = (slope * batch.weight / len(slope)).astype(np.float32)[:, None]
+    for_weights, for_biases = [], []
+    for depth in reversed(range(len(weights))):
+        for_weights.append(layers[depth].T @ error)
+        for_biases.append(error.sum(0))
+        if depth:
+            error = (error @ weights[depth].T) * (layers[depth] > 0)
+    return for_weights[::-1] + for_biases[::-1]
+
+
+def fit(network: Network, examples: Examples, schedule: Schedule, seed: int, anchored: bool = False) -> Network:
+    """Adam with decoupled decay and a falling rate. If `anchored`, decay is towards the given weights."""
+    rng, depth = np.random.default_rng(seed), len(network.weights)
+    start = [*network.weights, *network.biases]
+    values = [array.copy() for array in start]
+    speed, spread = [np.zeros_like(array) for array in start], [np.zeros_like(array) for array in start]
+    examples = replace(examples, weight=(examples.weight / examples.weight.mean()).astype(np.float32))
+    size, order = min(schedule.batch, len(examples)), np.zeros(0, np.int64)
+    for step in range(1, schedule.steps + 1):
+        if len(order) < size:
+            order = rng.permutation(len(examples))
+        batch, order = examples[order[:size]], order[size:]
+        inputs = network.standardise(batch.values)
+        if schedule.dropout:
+            inputs *= (rng.random(inputs.shape, np.float32) >= schedule.dropout) * np.float32(
+                1 / (1 - schedule.dropout)
+            )
+        rate = schedule.rate * min(step / 10, 1) * (1 - (step - 1) / schedule.steps)
+        for place, gradient in enumerate(_gradients(values[:depth], values[depth:], inputs, batch)):
+            speed[place] += 0.1 * (gradient - speed[place])
+            spread[place] += 0.01 * (gradient * gradient - spread[place])
+            move = speed[place] / (1 - 0.9**step) / (np.sqrt(spread[place] / (1 - 0.99**step)) + 1e-7)
+            if place < depth:
+                move += schedule.decay * (values[place] - start[place] if anchored else values[place])
+            values[place] -= rate * move
+    return replace(network, weights=tuple(values[:depth]), biases=tuple(values[depth:]))

@@ -1,0 +1,105 @@
+"""What becomes of each proposal, and the records of those that are suggested."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Protocol
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection, Links, Proposals
+from linkdisc.collection.excerpts import excerpts, sentences
+from linkdisc.linker.choosing import choose
+from linkdisc.linker.evidence import reason
+from linkdisc.records import Alternative, Suggestion
+from linkdisc.runtime.arrays import Array, Table, best_first, find, pair_key, pick, places_in_runs
+
+ALTERNATIVES = 3
+DECIMALS = 4
+
+
+class Proposer(Protocol):
+    def propose(self, documents: Array, collection: Collection, links: Links) -> Proposals: ...
+
+
+class Fate(IntEnum):
+    SUGGESTED = 0
+    LOW = 1
+    """Chosen, but under the threshold."""
+    BEATEN = 2
+    LINKED = 3
+    """The document already links to the target."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    min_score: float = 0
+
+
+def fates(proposals: Proposals, links: Links, rules: Rules) -> Array:
+    fate = np.full(len(proposals), Fate.BEATEN, np.int8)
+    fate[find(links.pairs, pair_key(proposals.source, proposals.target)) >= 0] = Fate.LINKED
+    open_rows = np.flatnonzero(fate == Fate.BEATEN)
+    chosen = open_rows[choose(proposals[open_rows])]
+    is_high = np.round(proposals.score[chosen].astype(np.float64), DECIMALS) >= rules.min_score
+    fate[chosen] = np.where(is_high, Fate.SUGGESTED, Fate.LOW)
+    return fate
+
+
+@dataclass(frozen=True)
+class Others(Table):
+    """Other targets of each chosen anchor, best first, padded with -1."""
+
+    target: Array
+    score: Array
+
+
+@dataclass(frozen=True)
+class Chosen:
+    proposals: Proposals
+    others: Others
+    below: int
+
+
+def _others(proposals: Proposals, chosen: Proposals) -> Others:
+    spans = pair_key(chosen.first, chosen.last - chosen.first)
+    order = np.argsort(spans)
+    row = pick(order, find(spans[order], pair_key(proposals.first, proposals.last - proposals.first)), -1)
+    rival = np.flatnonzero((row >= 0) & (proposals.target != pick(chosen.target, row)))
+    rival = rival[best_first(row[rival], proposals.score[rival])]
+    place = places_in_runs(row[rival])
+    rival, place = rival[place < ALTERNATIVES], place[place < ALTERNATIVES]
+    others = Others(
+        np.full((len(chosen), ALTERNATIVES), -1, np.int32), np.zeros((len(chosen), ALTERNATIVES), np.float32)
+    )
+    others.target[row[rival], place], others.score[row[rival], place] = proposals.target[rival], proposals.score[rival]
+    return others
+
+
+def settle(
+    documents: Array, collection: Collection, links: Links, proposer: Proposer, rules: Rules, to: int | None
+) -> Chosen:
+    """A shard's suggestions, by source and then by falling score."""
+    proposals = proposer.propose(documents, collection, links)
+    fate = fates(proposals, links, rules)
+    wanted = np.ones(len(fate), bool) if to is None else proposals.target == to
+    chosen = proposals[(fate == Fate.SUGGESTED) & wanted]
+    chosen = chosen[np.lexsort((chosen.first, -chosen.score, chosen.source))]
+    return Chosen(chosen, _others(proposals[fate == Fate.BEATEN], chosen), int(((fate == Fate.LOW) & wanted).sum()))
+
+
+def records(collection: Collection, chosen: Proposals, others: Others) -> Iterator[Suggestion]:
+    names = collection.ids
+    rows = zip(
+        excerpts(collection, chosen.source, chosen),
+        sentences(collection, chosen.source, chosen),
+        chosen.target.tolist(),
+        np.round(chosen.score.astype(np.float64), DECIMALS).tolist(),
+        chosen.evidence.tolist(),
+        others.target.tolist(),
+        np.round(others.score.astype(np.float64), DECIMALS).tolist(),
+        strict=True,
+    )
+    for excerpt, sentence, target, score, evidence, targets, scores in rows:
+        alternatives = tuple(Alternative(names[t], s) for t, s in zip(targets, scores, strict=True) if t >= 0)
+        yield Suggestion(*excerpt, names[target], score, alternatives, reason(evidence), sentence)

@@ -1,0 +1,119 @@
+"""Pretraining: one model for every density of links.
+
+Features come from a thinned set of links and labels from all of them, so that with few links or none the model still
+answers "would a careful author link this?".
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.errors import LinkdiscError
+from linkdisc.index.links import thin
+from linkdisc.linker.background import Background
+from linkdisc.linker.candidates import Sources, find_candidates
+from linkdisc.linker.features import Described
+from linkdisc.linker.knowledge import gather_knowledge
+from linkdisc.linker.labels import anchored_sources, labels_of, sample_documents
+from linkdisc.linker.model import Model, likely_features
+from linkdisc.linker.network import Examples, Network, Schedule, fit
+from linkdisc.runtime.arrays import Array, find, pair_key
+from linkdisc.runtime.progress import progress
+from linkdisc.runtime.shards import Runner
+
+FEWEST_LINKS = 50
+KEEPS = (1, 0.5, 0.1, 0.02, 0)
+TOKENS = 120_000
+PARTS = (10, 10, 10, 25, 25, 60, 200, 1000)
+"""Sizes of the small collections that are cut from each large one, so that the model has met a vault of ten notes."""
+PART_WEIGHT = 0.15
+FIRST_HIDDEN = (32, 16)
+SECOND_HIDDEN = (96, 32)
+FIRST = Schedule(1200, 512, 4e-3, 1.5, 0.25)
+SECOND = Schedule(1200, 512, 3e-3, 1.5, 0.25)
+_NEGATIVES = 0.1
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Some documents' candidates under one set of links, with the answers."""
+
+    described: Described
+    label: Array
+    weight: Array
+
+
+def _lessons(collection: Collection, keeps: Sequence[float], say: float, runner: Runner, seed: int) -> Iterator[Lesson]:
+    background, links = Background.of(collection, runner), collection.links
+    for number, keep in enumerate(keeps, seed):
+        known = thin(links, keep, number)
+        # At half, pages keep their own half too: the everyday case of a page that has some links and lacks others.
+        standing = known if keep == 0.5 else links[:0]
+        knowledge = gather_knowledge(collection, background, known, runner)
+        documents = sample_documents(anchored_sources(links), collection.corpus.lengths, TOKENS, number)
+        found = []
+        for shard in collection.shards(documents):
+            batch = collection.batch(shard)
+            scene = find_candidates(Sources(knowledge, batch, batch.local(standing)))
+            is_open = find(standing.pairs, pair_key(shard[scene.candidates.owner], scene.candidates.target)) < 0
+            label = labels_of(scene, links) & is_open
+            found.append((scene, label, is_open * np.where(label & (keep == 0.5), 2, 1)))
+        # A collection's say grows with its links, but slowly, so that no one kind of writing prevails.
+        scale = say * (sum(weight @ label for _, label, weight in found) + 100) ** -0.7 * (1 if keep else 2)
+        yield from (Lesson(Described(scene), label, scale * weight) for scene, label, weight in found)
+
+
+def neighbourhood(collection: Collection, size: int, rng: np.random.Generator) -> Array:
+    """Documents met on a random walk along links, which resemble a small collection on one subject."""
+    links, met = collection.links, {}
+    for _ in range(20 * size):
+        here = list(met)[rng.integers(len(met))] if met and rng.random() > 0.1 else rng.choice(links.source)
+        targets = links.target[np.searchsorted(links.source, here) : np.searchsorted(links.source, here, "right")]
+        met |= dict.fromkeys([int(here), *rng.choice(targets, min(1, len(targets))).tolist()])
+        if len(met) >= size:
+            break
+    return np.array(sorted(met))
+
+
+def lessons_from(collection: Collection, runner: Runner, seed: int = 0) -> list[Lesson]:
+    lessons, rng = list(_lessons(collection, KEEPS, 1, runner, seed)), np.random.default_rng(seed)
+    for size in PARTS:
+        if 3 * size <= collection.size:
+            part = collection.subset(neighbourhood(collection, size, rng))
+            lessons += _lessons(part, (1, 0), PART_WEIGHT * 3, runner, seed)
+    return lessons
+
+
+def _examples(values: Array, label: Array, weight: Array) -> Examples:
+    return Examples(np.ascontiguousarray(values.T), label, weight.astype(np.float32), np.ones(len(label), np.float32))
+
+
+def train(lessons: Sequence[Lesson], seed: int = 0) -> Model:
+    if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(KEEPS):
+        raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
+    rng, parts = np.random.default_rng(seed), []
+    for lesson in progress(lessons, "Describing"):
+        candidates = lesson.described.candidates
+        share = np.where(
+            lesson.label, 1, np.where(candidates["by_full_name"] + candidates["sense_links"], 0.3, _NEGATIVES / 3)
+        )
+        rows = np.flatnonzero(rng.random(len(share)) < share)
+        features = lesson.described.first_pass(rows)
+        parts.append(_examples(features.values, lesson.label[rows], lesson.weight[rows] / share[rows]))
+    examples = Examples.join(parts)
+    first = fit(Network.fresh(features.names, examples.values, FIRST_HIDDEN, seed), examples, FIRST, seed)
+
+    parts = []
+    for lesson in progress(lessons, "Training"):
+        chance, rows, features = likely_features(first, lesson.described)
+        share = np.where(lesson.label[rows], 1, np.clip(chance[rows] * 20, 0.2, 1))
+        kept = np.flatnonzero(rng.random(len(share)) < share)
+        parts.append(
+            _examples(features.take(kept).values, lesson.label[rows[kept]], lesson.weight[rows[kept]] / share[kept])
+        )
+    examples = Examples.join(parts)
+    return Model(
+        first, fit(Network.fresh(features.names, examples.values, SECOND_HIDDEN, seed), examples, SECOND, seed)
+    )

@@ -1,0 +1,36 @@
+"""Keeping users' text as text in a terminal, a spreadsheet and a line of JSON."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_IN_CELL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def printable(text: str) -> str:
+    """The text on one line, without the characters that move the cursor, set colours or reorder a line."""
+    return _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+
+
+def json_text(value: Any, indent: int | None = None) -> str:
+    text = _encode(value) if indent is None else json.dumps(value, ensure_ascii=False, indent=indent)
+    return _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return "'" * bool(_FORMULA.match(value)) + _IN_CELL.sub("\ufffd", value)
+
+
+def write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    writer = csv.writer(out)
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)

@@ -1,0 +1,76 @@
+"""Suggestions as text for a person, and as JSON Lines or CSV for a program."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, TextIO
+
+from linkdisc.records import Explanation, Suggestion
+from linkdisc.report.safety import json_text, printable, write_csv
+from linkdisc.report.wording import Places, counted
+
+FIELDS = ("source", "start", "end", "line", "column", "anchor", "before", "after", "digest", "target", "score")
+_values = attrgetter(*FIELDS)
+
+
+@dataclass(frozen=True)
+class Ink:
+    """Terminal colours, or none."""
+
+    colour: bool
+
+    def _wrap(self, code: str, text: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if self.colour else text
+
+    def bold(self, text: str) -> str:
+        return self._wrap("1", text)
+
+    def faint(self, text: str) -> str:
+        return self._wrap("2", text)
+
+    def target(self, text: str) -> str:
+        return self._wrap("36", printable(text))
+
+    def sentence(self, parts: tuple[str, str, str]) -> str:
+        before, anchor, after = map(printable, parts)
+        return before + self._wrap("1;33", f"[{anchor}]") + after
+
+
+def as_record(suggestion: Suggestion) -> dict[str, Any]:
+    record = dict(zip(FIELDS, _values(suggestion), strict=True))
+    record["alternatives"] = [{"target": other.target, "score": other.score} for other in suggestion.alternatives]
+    record["why"] = suggestion.why
+    return record
+
+
+def write_jsonl(out: TextIO, suggestions: Iterable[Suggestion]) -> None:
+    out.writelines(json_text(as_record(suggestion)) + "\n" for suggestion in suggestions)
+
+
+def write_table(out: TextIO, suggestions: Iterable[Suggestion]) -> None:
+    write_csv(out, (*FIELDS, "why"), ((*_values(suggestion), suggestion.why) for suggestion in suggestions))
+
+
+def write_text(out: TextIO, suggestions: Iterable[Suggestion], places: Places, ink: Ink) -> None:
+    for source, group in groupby(suggestions, attrgetter("source")):
+        path = places(source)
+        lines = [ink.bold(path)]
+        for link in group:
+            why = ink.faint(f"  {link.why}") if link.why else ""
+            lines.append(f"  {path}:{link.line}:{link.column}  {link.score:.2f}  → {ink.target(link.target)}{why}")
+            lines.append(f"      {ink.sentence(link.sentence)}")
+        out.write("\n".join(lines) + "\n\n")
+
+
+def summary(count: int, sources: int, searched: int, below: int, min_score: float, limited: bool) -> str:
+    head = f"{counted(count, 'suggestion')} in {sources:,} of {counted(searched, 'document')}."
+    if limited:
+        return f"{head} {below:,} more score lower."
+    return f"{head} {below:,} more score under {min_score:g}; --min-score shows them." if below else head
+
+
+def write_explanations(out: TextIO, explanations: Iterable[Explanation], places: Places, ink: Ink) -> None:
+    for item in explanations:
+        out.write(f"{places(item.source)}:{item.line}:{item.column}  {ink.bold(printable(item.anchor))}\n")
+        out.writelines(f"      {printable(reason)}\n" for reason in item.reasons)

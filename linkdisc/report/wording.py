@@ -1,0 +1,23 @@
+"""Small pieces of wording that reports share."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from linkdisc.report.safety import printable
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+class Places:
+    """Documents as the user's terminal can open them: paths from the working folder."""
+
+    def __init__(self, root: str | Path, named: Sequence[str] = ()) -> None:
+        """`named` are the documents as the user gave them, among which a draft already has its path."""
+        self._root, self._named = Path(root), {*named, *(f"./{name}" for name in named)}
+
+    def __call__(self, document: str) -> str:
+        is_draft = document in self._named and os.path.isfile(document)
+        return printable(document if is_draft or not self._root.is_dir() else str(self._root / document))

@@ -1,0 +1,1 @@
+"""Arrays, shards and progress: machinery that knows nothing of links."""

@@ -1,0 +1,165 @@
+"""Small operations on sorted and grouped arrays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def bounds_of(counts: Array | Sequence[int]) -> Array:
+    """Where consecutive groups of these sizes begin, and where the last ends."""
+    bounds = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=bounds[1:])
+    return bounds
+
+
+def owners(counts: Array) -> Array:
+    """The group of each item, for consecutive groups of these sizes."""
+    return np.repeat(np.arange(len(counts)), counts)
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """The concatenation of `range(start, start + count)` for each pair."""
+    bounds = bounds_of(counts)
+    return np.repeat(starts - bounds[:-1], counts) + np.arange(bounds[-1])
+
+
+def covered(size: int, starts: Array, ends: Array) -> Array:
+    """Which of `size` places lie in some half-open range."""
+    mask = np.zeros(size, bool)
+    mask[ranges(starts, np.maximum(ends - starts, 0))] = True
+    return mask
+
+
+def find(table: Array, keys: Array) -> Array:
+    """Each key's place in a sorted table, or -1."""
+    if not len(table):
+        return np.full(len(keys), -1)
+    place = np.minimum(np.searchsorted(table, keys), len(table) - 1)
+    return np.where(table[place] == keys, place, -1)
+
+
+def pick(values: Array, places: Array, missing: float = 0) -> Array:
+    """`values[places]`, with `missing` where a place is -1."""
+    if not len(values):
+        return np.full(len(places), missing, values.dtype)
+    return np.where(places >= 0, values[places], np.array(missing, values.dtype))
+
+
+def changes(*columns: Array) -> Array:
+    """Which rows differ from the row before; the first does."""
+    changed = np.zeros(len(columns[0]), bool)
+    changed[:1] = True
+    for column in columns:
+        changed[1:] |= column[1:] != column[:-1]
+    return changed
+
+
+def distinct(keys: Array) -> Array:
+    """The distinct keys in order. Sorting is several times faster than `np.unique`'s hash table on large arrays."""
+    ordered = np.sort(keys)
+    return ordered[changes(ordered)]
+
+
+def pair_key(major: Array, minor: Array) -> Array:
+    """One integer that sorts as the pair of 32-bit numbers does."""
+    return (major.astype(np.int64) << 32) | minor.astype(np.int64)
+
+
+def unpair(keys: Array) -> tuple[Array, Array]:
+    """The inverse of `pair_key`."""
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def best_first(group: Array, score: Array) -> Array:
+    """The order that sorts rows by group, then by falling score, keeping ties as they stand."""
+    bits = (score.astype(np.float32) + np.float32(0)).view(np.int32).astype(np.int64)
+    rising = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits)
+    return np.argsort(pair_key(group, 0x7FFFFFFF - rising), kind="stable")
+
+
+def places_in_runs(group: Array) -> Array:
+    """Each row's place, from 0, in its run of equal values."""
+    index = np.arange(len(group))
+    return index - np.maximum.accumulate(np.where(changes(group), index, 0))
+
+
+def rank_within(group: Array, score: Array) -> Array:
+    """Each row's rank, from 0, by falling score among the rows of its group."""
+    order = best_first(group, score)
+    rank = np.empty(len(group), np.int64)
+    rank[order] = places_in_runs(group[order])
+    return rank
+
+
+def group_max(group: Array, values: Array, size: int, initial: float = 0) -> Array:
+    """The greatest value in each of `size` groups."""
+    best = np.full(size, initial, values.dtype)
+    np.maximum.at(best, group, values)
+    return best
+
+
+def best_other(group: Array, values: Array) -> Array:
+    """For each row, the greatest non-negative value among the other rows of its group, or 0."""
+    size = int(group.max(initial=-1)) + 1
+    top = group_max(group, values, size)[group]
+    is_top = values >= top
+    second = group_max(group, np.where(is_top, 0, values).astype(values.dtype), size)[group]
+    alone = np.bincount(group[is_top], minlength=size)[group] == 1
+    return np.where(is_top & alone, second, top)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Base of the dataclasses whose fields are equally long columns."""
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)})
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(**{f.name: np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)})
+
+
+@dataclass(frozen=True)
+class Strings:
+    """A list of strings as two arrays, so that it can be stored and mapped like any other column."""
+
+    data: Array
+    bounds: Array
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Strings":
+        encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), bounds_of([len(item) for item in encoded]))
+
+    @classmethod
+    def join(cls, parts: Sequence["Strings"]) -> "Strings":
+        sizes = np.concatenate([np.diff(part.bounds) for part in parts])
+        return cls(np.concatenate([part.data for part in parts]), bounds_of(sizes))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return self.data[self.bounds[index] : self.bounds[index + 1]].tobytes().decode("utf-8", "surrogatepass")
+
+    def slice(self, start: int, stop: int) -> "Strings":
+        bounds = self.bounds[start : stop + 1]
+        return Strings(self.data[bounds[0] : bounds[-1]], bounds - bounds[0])
+
+    def take(self, rows: Array) -> "Strings":
+        sizes = self.bounds[rows + 1] - self.bounds[rows]
+        return Strings(self.data[ranges(self.bounds[rows], sizes)], bounds_of(sizes))
+
+    def tolist(self) -> list[str]:
+        data = self.data.tobytes()
+        return [data[a:b].decode("utf-8", "surrogatepass") for a, b in pairwise(self.bounds.tolist())]

@@ -1,0 +1,82 @@
+"""Running a pure function over shards of work."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from linkdisc.runtime.arrays import Array, changes
+from linkdisc.runtime.progress import progress
+
+Shard = TypeVar("Shard")
+Result = TypeVar("Result")
+
+
+def split(items: Array, sizes: Array, limit: int) -> list[Array]:
+    """Consecutive shards of about `limit` in size. They do not depend on the number of jobs, so neither do results."""
+    return np.split(items, np.flatnonzero(changes((np.cumsum(sizes) - sizes) // limit))[1:])
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _leave_interrupts_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Maps `function(shard, *shared)` over shards, in order, on this machine's cores."""
+
+    jobs: int = 1
+
+    def map(
+        self,
+        function: Callable[..., Result],
+        shards: Iterable[Shard],
+        *shared: Any,
+        label: str = "",
+        holds_gil: bool = False,
+    ) -> Iterator[Result]:
+        """Array work runs in threads, which share their memory; work that `holds_gil` runs in processes."""
+        total = len(shards) if isinstance(shards, Sized) else None
+        rest = iter(shards)
+        head = list(islice(rest, 2))
+        if self.jobs == 1 or len(head) < 2:
+            results = (function(shard, *shared) for shard in chain(head, rest))
+            yield from progress(results, label, total)
+        else:
+            yield from progress(self._in_pool(function, chain(head, rest), shared, holds_gil), label, total)
+
+    def _in_pool(
+        self, function: Callable[..., Result], shards: Iterator[Any], shared: tuple[Any, ...], holds_gil: bool
+    ) -> Iterator[Result]:
+        from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+        pool: Executor
+        if holds_gil:
+            pool = ProcessPoolExecutor(self.jobs, initializer=_leave_interrupts_to_parent)
+        else:
+            pool = ThreadPoolExecutor(self.jobs)
+        try:
+            yield from in_order(lambda shard: pool.submit(function, shard, *shared), shards, 2 * self.jobs)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def in_order(submit: Callable[[Shard], Future[Result]], shards: Iterable[Shard], ahead: int) -> Iterator[Result]:
+    """Results in the shards' order, with at most `ahead` under way, so that a stream is never read whole."""
+    waiting: deque[Future[Result]] = deque()
+    for shard in shards:
+        waiting.append(submit(shard))
+        if len(waiting) > ahead:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()

@@ -1,0 +1,81 @@
+"""Sparse matrices: building, trimming and looking up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkdisc.runtime.arrays import Array, best_first, bounds_of, distinct, find, owners, pair_key, pick, places_in_runs
+
+
+def from_rows(row: Array, column: Array, value: Array, shape: tuple[int, int]) -> csr_array:
+    """A matrix from entries that are in row order, with none repeated."""
+    bounds = bounds_of(np.bincount(row, minlength=shape[0]))
+    index = np.int32 if bounds[-1] < 2**31 else np.int64
+    return csr_array((value.astype(np.float32), column.astype(index), bounds.astype(index)), shape=shape)
+
+
+def rows_of(matrix: csr_array) -> Array:
+    return owners(np.diff(matrix.indptr))
+
+
+def strongest(matrix: csr_array, count: int) -> csr_array:
+    """Each row's `count` greatest positive entries, greatest first."""
+    row = rows_of(matrix)
+    order = best_first(row, matrix.data)
+    kept = order[(places_in_runs(row) < count) & (matrix.data[order] > 0)]
+    return from_rows(row[kept], matrix.indices[kept], matrix.data[kept], matrix.shape)
+
+
+def scale_rows(matrix: csr_array, power: int = 2) -> csr_array:
+    """Rows of length 1, or with `power` 1, of sum 1. Empty rows stay empty."""
+    row = rows_of(matrix)
+    norm = np.bincount(row, matrix.data**power, matrix.shape[0]) ** (1 / power)
+    data = (matrix.data / np.maximum(norm, 1e-12)[row]).astype(np.float32)
+    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def entries(matrix: csr_array, row: Array, column: Array) -> Array:
+    """`matrix[row, column]` for each pair."""
+    keys = pair_key(rows_of(matrix), matrix.indices)
+    order = np.argsort(keys)
+    return pick(matrix.data[order], find(keys[order], pair_key(row, column)))
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """The strongest few entries of each row of a matrix, so that a product with any row has a bounded cost."""
+
+    columns: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, matrix: csr_array, width: int) -> "Profiles":
+        top = strongest(matrix, width)
+        row = rows_of(top)
+        columns, weights = np.zeros((matrix.shape[0], width), np.int32), np.zeros((matrix.shape[0], width), np.float32)
+        place = places_in_runs(row)
+        columns[row, place], weights[row, place] = top.indices, top.data
+        return cls(columns, weights)
+
+    def dot(self, rows: Array, queries: csr_array, query: Array) -> Array:
+        """The product of each profile in `rows` with the matching row of `queries`, a matrix of few rows."""
+        used = distinct(queries.indices)
+        local = np.zeros(queries.shape[1] + 1, np.int32)
+        local[used] = np.arange(1, len(used) + 1)
+        dense = np.zeros((queries.shape[0], len(used) + 1), np.float32)
+        dense[rows_of(queries), local[queries.indices]] = queries.data
+        places = local.take(self.columns.take(rows, 0))
+        places += (query * dense.shape[1]).astype(np.int32)[:, None]
+        return np.einsum("ij,ij->i", dense.take(places), self.weights.take(rows, 0))
+
+    def spread(self, queries: csr_array, width: int, weighted: bool = True) -> csr_array:
+        """`queries @ profiles`, a matrix with `width` columns. Unless `weighted`, every entry counts as 1."""
+        weights = self.weights[queries.indices]
+        weights = (weights if weighted else weights > 0) * queries.data[:, None]
+        bounds = queries.indptr.astype(np.int64) * self.columns.shape[1]
+        shape = queries.shape[0], width
+        product = csr_array((weights.ravel(), self.columns[queries.indices].ravel(), bounds), shape=shape)
+        product.eliminate_zeros()
+        product.sum_duplicates()
+        return product

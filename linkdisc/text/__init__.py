@@ -1,0 +1,1 @@
+"""From visible text to tokens, stems and phrase keys."""

@@ -1,0 +1,110 @@
+"""What part each character plays in a token, or between two."""
+
+import unicodedata
+from functools import cache
+from typing import Final
+
+import numpy as np
+
+from linkdisc.runtime.arrays import Array
+from linkdisc.text.prose import BLOCK_END, OBJECT
+
+
+class Gap:
+    """Bits for the characters that stand between two tokens. No bit at all means that the tokens touch."""
+
+    SPACE: Final = 1
+    HYPHEN: Final = 2
+    APOSTROPHE: Final = 4
+    SLASH: Final = 8
+    STOP: Final = 16
+    COMMA: Final = 32
+    COLON: Final = 64
+    OPEN: Final = 128
+    CLOSE: Final = 256
+    QUOTE: Final = 512
+    OTHER: Final = 1024
+    UNDERSCORE: Final = 2048
+    OBJECT: Final = 4096
+    BLOCK: Final = 8192
+    NEWLINE: Final = 16384
+
+    BARRIER: Final = OBJECT | BLOCK
+    BLANK: Final = SPACE | NEWLINE
+
+
+LETTER: Final = 1 << 16
+MARK: Final = 1 << 17
+"""Continues whatever token it follows."""
+ALONE: Final = 1 << 18
+"""Of a script in which words cannot be told apart by spaces, so that each character is a token."""
+DIGIT: Final = 1 << 19
+HANGUL: Final = 1 << 20
+
+_SPACELESS = (
+    (0x0E00, 0x0FFF),  # Thai, Lao, Tibetan
+    (0x1000, 0x109F),  # Myanmar
+    (0x1780, 0x17FF),  # Khmer
+    (0x3005, 0x3007),
+    (0x3040, 0x31FF),  # kana
+    (0x3400, 0x9FFF),  # Han
+    (0xF900, 0xFAFF),
+    (0xFF66, 0xFF9F),
+    (0x20000, 0x323AF),
+)
+# Full-width punctuation carries its own space.
+_PUNCTUATION = {
+    character: bits
+    for characters, bits in (
+        ("-‐‑・·", Gap.HYPHEN),
+        ("'’ʼ", Gap.APOSTROPHE),
+        ("/\\", Gap.SLASH),
+        (".!?", Gap.STOP),
+        ("。．！？…।؟", Gap.STOP | Gap.SPACE),
+        (",;", Gap.COMMA),
+        ("，、；،", Gap.COMMA | Gap.SPACE),
+        (":", Gap.COLON),
+        ("：", Gap.COLON | Gap.SPACE),
+        ('"“”„‘«»「」『』《》', Gap.QUOTE),
+        ("_", Gap.UNDERSCORE),
+        ("\n\r", Gap.SPACE | Gap.NEWLINE),
+        ("\u200b\u200e\u200f", Gap.SPACE),
+        ("\ufe0e\ufe0f\u20e3", Gap.OTHER),
+        ("\u00ad\u200c\u200d", MARK),
+        (OBJECT, Gap.OBJECT),
+        (BLOCK_END, Gap.BLOCK),
+    )
+    for character in characters
+}
+
+
+@cache
+def kind_of(character: str) -> int:
+    if character in _PUNCTUATION:
+        return _PUNCTUATION[character]
+    point, category = ord(character), unicodedata.category(character)
+    if category[0] == "M" or 0x1160 <= point <= 0x11FF:
+        return MARK
+    if category[0] in "LN":
+        # Korean has spaces, but its particles are written onto the noun.
+        if 0xAC00 <= point <= 0xD7A3 or 0x1100 <= point <= 0x115F:
+            return LETTER | ALONE | HANGUL
+        if any(low <= point <= high for low, high in _SPACELESS):
+            return LETTER | ALONE
+        return LETTER | DIGIT if category == "Nd" else LETTER
+    if character.isspace():
+        return Gap.SPACE
+    return {"Ps": Gap.OPEN, "Pe": Gap.CLOSE}.get(category, Gap.OTHER)
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def kinds_of(points: Array) -> Array:
+    """`kind_of` for a whole array of code points."""
+    table = np.zeros(int(points.max(initial=0)) + 1, np.int32)
+    table[points] = 1
+    present = np.flatnonzero(table)
+    table[present] = [kind_of(chr(point)) for point in present.tolist()]
+    return table[points]

@@ -1,0 +1,72 @@
+"""What is known of each distinct spelling: its stem, its case-folded form and its shape."""
+
+import unicodedata
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Final
+
+import numpy as np
+
+from linkdisc.runtime.arrays import Array, Table
+from linkdisc.text.characters import ALONE, kind_of
+from linkdisc.text.language import stemmer_for, stop_words
+from linkdisc.text.word_classes import classes_of
+
+_INVISIBLE = dict.fromkeys([0x00AD, 0x200C, 0x200D])
+
+
+class Shape:
+    CAPITAL: Final = 1
+    UPPER: Final = 2
+    """Two or more capitals and no small letter."""
+    MIXED: Final = 4
+    """A capital after the first letter, and small letters too."""
+    NUMBER: Final = 8
+    STOP: Final = 16
+    SPACELESS: Final = 32
+    KATAKANA: Final = 64
+    HIRAGANA: Final = 128
+
+
+def fold(text: str) -> str:
+    """The text without differences of case, Unicode form and soft hyphens."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text.translate(_INVISIBLE)).casefold())
+
+
+def word_keys(words: list[str]) -> Array:
+    """64-bit hashes that are the same in every run and collection, so that knowledge needs no shared vocabulary."""
+    return np.frombuffer(b"".join([blake2b(word.encode(), digest_size=8).digest() for word in words]), "<u8")
+
+
+def _shape(form: str) -> int:
+    if not form.isascii() and kind_of(form[0]) & ALONE:
+        kana = Shape.HIRAGANA if "\u3040" <= form[0] < "\u30a0" else Shape.KATAKANA * ("\u30a0" <= form[0] < "\u3100")
+        return Shape.SPACELESS | kana
+    if form.islower():
+        return 0
+    if form.isdigit():
+        return Shape.NUMBER
+    inner = 0 if form[1:] == form[1:].lower() else Shape.UPPER if form.isupper() else Shape.MIXED
+    return Shape.CAPITAL * form[0].isupper() | inner
+
+
+@dataclass(frozen=True)
+class Lexicon(Table):
+    """A row for each form."""
+
+    stem: Array
+    folded: Array
+    shape: Array
+    """`Shape` and `WordClass` bits."""
+    size: Array
+
+    @classmethod
+    def of(cls, forms: list[str], language: str) -> "Lexicon":
+        folded = [fold(form) for form in forms]
+        stops = stop_words(language)
+        shapes = [_shape(form) | Shape.STOP * (word in stops) for form, word in zip(forms, folded, strict=True)]
+        shape = np.array(shapes, np.int32) | np.array(classes_of(folded, language), np.int32)
+        stems = word_keys(stemmer_for(language)(folded))
+        return cls(stems, word_keys(folded), shape, np.array(list(map(len, forms)), np.int32))

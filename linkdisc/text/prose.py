@@ -1,0 +1,78 @@
+"""A document's visible text, piece by piece, each piece tied to its place in the source."""
+
+from typing import Final
+
+BLOCK_END: Final = "\u2029"
+OBJECT: Final = "\ufffc"
+"""Stands for something that is not prose, such as a formula or an image. No phrase reaches across it."""
+
+
+class Style:
+    """Bits that describe a piece of text, and then its tokens. Plain integers, since readers combine millions."""
+
+    CODE: Final = 1
+    EMPHASIS: Final = 2
+    STRONG: Final = 4
+    HEADING: Final = 8
+    LIST: Final = 16
+    TABLE: Final = 32
+    QUOTE: Final = 64
+    BARRED: Final = 128
+    """Counts as the document's words, but is never part of an anchor."""
+    NO_START: Final = 256
+    NO_END: Final = 512
+
+
+class Prose:
+    """Collects pieces in source order. A link's markup is left out, so its label reads as any other text.
+
+    A piece as long as its source maps to it character by character. Any other (an entity, a code span with its
+    backticks) is indivisible: an anchor takes all of its source or none.
+
+    `scope` numbers the inline element that a piece lies in. An anchor begins and ends in the same scope, so that a
+    link around it nests properly.
+    """
+
+    __slots__ = ("_outer", "_scopes", "hidden", "scope", "spans", "style", "texts")
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self.spans: list[int] = []
+        """Four numbers a piece: start, end, style and scope."""
+        self.hidden: list[tuple[int, int]] = []
+        """Source ranges, such as templates, that are not prose whatever pieces were added there."""
+        self.style = 0
+        self.scope = 0
+        self._scopes = 0
+        self._outer: list[tuple[int, int]] = []
+
+    @classmethod
+    def plain(cls, text: str) -> "Prose":
+        prose = cls()
+        prose.add(text, 0, len(text))
+        return prose
+
+    def add(self, text: str, start: int, end: int, style: int = 0) -> None:
+        self.texts.append(text)
+        self.spans += (start, end, self.style | style, self.scope)
+
+    def add_object(self, at: int) -> None:
+        self.add(OBJECT, at, at)
+
+    def end_block(self, at: int) -> None:
+        if self.texts and self.texts[-1] != BLOCK_END:
+            self.add(BLOCK_END, at, at)
+
+    def enter(self, style: int = 0) -> None:
+        self._outer.append((self.style, self.scope))
+        self._scopes += 1
+        self.style |= style
+        self.scope = self._scopes
+
+    def leave(self) -> None:
+        if self._outer:
+            self.style, self.scope = self._outer.pop()
+
+    @property
+    def depth(self) -> int:
+        return len(self._outer)

@@ -1,0 +1,170 @@
+"""Cutting many documents' prose into tokens at once, with array operations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from linkdisc.runtime.arrays import Array, Table, bounds_of, covered, ranges
+from linkdisc.text.addresses import find_addresses
+from linkdisc.text.characters import ALONE, DIGIT, HANGUL, LETTER, MARK, Gap, code_points, kinds_of
+from linkdisc.text.prose import BLOCK_END, OBJECT, Prose, Style
+
+
+@dataclass(frozen=True)
+class Tokens(Table):
+    form: Array
+    """The token's exact spelling, as an index into a list of forms."""
+    start: Array
+    end: Array
+    """Offsets in the document's source."""
+    at: Array
+    """The offset in the document's visible text."""
+    style: Array
+    scope: Array
+    before: Array
+    after: Array
+    """`Gap` bits of the characters on each side, as far as the next token or the block's edge."""
+
+
+@dataclass(frozen=True)
+class Tokenized:
+    tokens: Tokens
+    bounds: Array
+    forms: list[str]
+    visible: list[str]
+
+
+@dataclass(frozen=True)
+class _Pieces:
+    """All documents' pieces end to end, with a block end before and after each document."""
+
+    at: Array
+    start: Array
+    end: Array
+    style: Array
+    scope: Array
+    exact: Array
+    documents: Array
+
+    def source_span(self, first: Array, last: Array) -> tuple[Array, Array, Array, Array]:
+        """The pieces that hold these first and last characters, and the source offsets around them."""
+        head, tail = np.searchsorted(self.at, first, "right") - 1, np.searchsorted(self.at, last, "right") - 1
+        start = self.start[head] + np.where(self.exact[head], first - self.at[head], 0)
+        end = np.where(self.exact[tail], self.start[tail] + last + 1 - self.at[tail], self.end[tail])
+        return head, tail, start, end
+
+
+def _lay_out(documents: Sequence[Prose]) -> tuple[str, _Pieces]:
+    texts, spans, firsts = [BLOCK_END], [[0, 0, 0, 0]], []
+    for prose in documents:
+        firsts.append(len(texts))
+        texts += prose.texts
+        texts.append(BLOCK_END)
+        spans += (prose.spans, spans[0])
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    start, end, style, scope = np.fromiter(chain.from_iterable(spans), np.int64, 4 * len(texts)).reshape(-1, 4).T
+    at = bounds_of(sizes)
+    return "".join(texts), _Pieces(at, start, end, style, scope, end - start == sizes, at[[*firsts, len(texts)]])
+
+
+def _hide(text: str, pieces: _Pieces, documents: Sequence[Prose]) -> str:
+    """Overwrite the characters that come from hidden source ranges."""
+    if not any(prose.hidden for prose in documents):
+        return text
+    points = code_points(text).copy()
+    for number, prose in enumerate(documents):
+        if prose.hidden:
+            places = np.arange(pieces.documents[number], pieces.documents[number + 1] - 1)
+            _, _, source, _ = pieces.source_span(places, places)
+            low, high = np.array(prose.hidden).T
+            inside = covered(int(max(high.max(), source.max(initial=0))) + 1, low, high)[source]
+            points[places[inside & (points[places] != ord(BLOCK_END))]] = ord(OBJECT)
+    return points.tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def _join_symbols(points: Array, kinds: Array) -> None:
+    """Make letters of the symbols in names such as `C++`, `F#` and `.NET`."""
+    symbols = np.flatnonzero((points == ord("+")) | (points == ord("#")))
+    symbols = symbols[kinds[symbols - 1] & (LETTER | ALONE | DIGIT) == LETTER]
+    doubled = points[symbols + 1] == points[symbols]
+    following = kinds[symbols + 1 + doubled]
+    ends_word = (following & (LETTER | ALONE) != LETTER) | (doubled & (following & DIGIT > 0))
+    kinds[ranges(symbols[ends_word], 1 + doubled[ends_word])] = LETTER
+    dots = np.flatnonzero(points == ord("."))
+    opens_word = kinds[dots + 1] & (LETTER | ALONE | DIGIT) == LETTER
+    kinds[dots[opens_word & np.isin(points[dots - 1], code_points(f" \n({BLOCK_END}"))]] = LETTER
+
+
+def _cut(kinds: Array) -> tuple[Array, Array]:
+    """Where tokens begin and end."""
+    marks = np.flatnonzero(kinds == MARK)
+    if len(marks):
+        bases = np.maximum.accumulate(np.where(kinds[marks - 1] != MARK, marks - 1, 0))
+        kinds[marks] = np.where(kinds[bases] & LETTER, kinds[bases] | MARK, Gap.OTHER)
+    letter, alone = kinds & LETTER > 0, kinds & ALONE > 0
+    joined = letter[1:] & letter[:-1] & ((kinds[1:] & MARK > 0) | ~(alone[1:] | alone[:-1]))
+    return np.flatnonzero(letter[1:] & ~joined) + 1, np.flatnonzero(letter[:-1] & ~joined) + 1
+
+
+def _gap_bits(kinds: Array, low: Array, high: Array) -> Array:
+    bits = np.bitwise_or.reduceat(np.append(kinds, np.int32(0)), np.stack([low, high], 1).ravel())[::2]
+    return np.where(high > low, bits, 0).astype(np.uint16)
+
+
+def _gaps(kinds: Array, first: Array, stop: Array) -> tuple[Array, Array]:
+    blocks = np.flatnonzero(kinds == Gap.BLOCK)
+    following = np.searchsorted(blocks, first)
+    low = np.maximum(blocks[following - 1], np.append(0, stop)[:-1])
+    high = np.minimum(blocks[following] + 1, np.append(first, len(kinds))[1:])
+    return _gap_bits(kinds, low, first), _gap_bits(kinds, stop, high)
+
+
+def _spellings(points: Array, kinds: Array, first: Array, after: Array, stop: Array) -> tuple[Array, list[str]]:
+    spaced = np.insert(np.where(kinds & LETTER, points, np.uint32(32)), stop[after == 0], 32)
+    words = spaced.tobytes().decode("utf-32-le").split()
+    forms = list(dict.fromkeys(words))
+    numbers = dict(zip(forms, range(len(forms)), strict=True))
+    return np.fromiter(map(numbers.__getitem__, words), np.int32, len(first)), forms
+
+
+def _inseparable(kinds: Array, first: Array, before: Array, shares_source: Array) -> Array:
+    """Which tokens are one name with the token before: `kiln.py`, `kiln_log`, `1,000`, the inside of a code span."""
+    this = kinds[first]
+    previous = np.append(0, this)[:-1]
+    spaced = (this | previous) & ALONE == 0
+    in_name = spaced & ((before == Gap.STOP) | (before == Gap.UNDERSCORE))
+    in_number = (before == Gap.COMMA) & (this & previous & DIGIT > 0)
+    return in_name | in_number | shares_source
+
+
+def tokenize(documents: Sequence[Prose]) -> Tokenized:
+    """Tokens of all the documents. Each document's are the same as if it were tokenized alone."""
+    text, pieces = _lay_out(documents)
+    text = _hide(text, pieces, documents)
+    points = code_points(text)
+    kinds = kinds_of(points)
+    _join_symbols(points, kinds)
+    first, stop = _cut(kinds)
+    before, after = _gaps(kinds, first, stop)
+    form, forms = _spellings(points, kinds, first, after, stop)
+    head, tail, start, end = pieces.source_span(first, stop - 1)
+    bounds = np.searchsorted(first, pieces.documents)
+
+    style = (pieces.style[head] | (pieces.style[tail] & Style.BARRED)).astype(np.uint16)
+    style[pieces.scope[head] != pieces.scope[tail]] |= Style.BARRED
+    low, high = np.array(list(find_addresses(text)), np.int64).reshape(-1, 2).T
+    in_address = covered(len(first), np.searchsorted(stop, low, "right"), np.searchsorted(first, high))
+    style[in_address] |= Style.BARRED
+    tied = _inseparable(kinds, first, before, (head == np.append(-1, tail)[:-1]) & ~pieces.exact[head])
+    style[tied] |= Style.NO_START
+    style[np.roll(tied, -1)] |= Style.NO_END
+    hangul = kinds[first] & HANGUL > 0
+    style[hangul & np.roll(hangul, 1) & (before == 0)] |= Style.NO_START
+
+    at = first - np.repeat(pieces.documents[:-1], np.diff(bounds))
+    start, end, at = (column.astype(np.int32) for column in (start, end, at))
+    tokens = Tokens(form, start, end, at, style, pieces.scope[head].astype(np.uint16), before, after)
+    edges = pieces.documents.tolist()
+    return Tokenized(tokens, bounds, forms, [text[edges[n] : edges[n + 1] - 1] for n in range(len(documents))])

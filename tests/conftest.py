@@ -1,0 +1,73 @@
+import io
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from linkdisc.cli import run
+
+EXAMPLES = Path(__file__).parent.parent / "examples" / "pottery"
+SHARED = Path(__file__).parent.parent.parent / "shared"
+PAGES = {
+    "Loom.md": "---\naliases: [weaving frame]\n---\n# Loom\n\nA loom holds the warp tight for the weft.\n",
+    "Wool.md": "# Wool\n\nWool is the fleece of a sheep.\n",
+    "Wool Combing.md": "# Wool Combing\n\nWool combing lays long fibres side by side before spinning.\n",
+    "Dye.md": "# Dye\n\nA dye colours yarn or cloth.\n",
+}
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        assert self.status == 0, self.err
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    def fails_with(self, words):
+        return self.status == 2 and self.err.count("\n") == 1 and words in self.err and not self.out
+
+
+def write_files(root, files):
+    root.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+@pytest.fixture(autouse=True)
+def private_homes(tmp_path, monkeypatch):
+    monkeypatch.setenv("LINKDISC_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("LINKDISC_STATE_DIR", str(tmp_path / "state"))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return lambda files, name="notes": write_files(tmp_path / name, files)
+
+
+@pytest.fixture
+def pottery(tmp_path):
+    return shutil.copytree(EXAMPLES, tmp_path / "pottery")
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    def call(*arguments, feed=""):
+        data = feed if isinstance(feed, bytes) else feed.encode()
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+        status = run([str(argument) for argument in arguments])
+        return Run(status, *capsys.readouterr())
+
+    return call

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import linkdisc
+from linkdisc.api.options import working_on
+from linkdisc.collection.excerpts import visible_texts
+from linkdisc.text.tokens import tokenize
+
+
+def opened(root, **options):
+    with working_on(Path(root), linkdisc.Options(**options)) as work:
+        return work.collection
+
+
+def anchors(root, source, target):
+    """The anchors suggested from one document to another, at any score."""
+    return [link.anchor for link in linkdisc.suggest(root, [source], min_score=0) if link.target == target]
+
+
+def linked(collection):
+    """The collection's links as (source, visible anchor, target)."""
+    links, ids = collection.links, collection.ids
+    anchored = links[links.last > links.first]
+    texts = iter(visible_texts(collection, anchored.source, anchored))
+    rows = zip(links.source, links.last > links.first, links.target, strict=True)
+    return [(ids[source], next(texts) if has_anchor else "", ids[target]) for source, has_anchor, target in rows]
+
+
+def words_of(page):
+    read = tokenize([page.prose])
+    return [read.forms[form] for form in read.tokens.form]

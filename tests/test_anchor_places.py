@@ -1,0 +1,128 @@
+"""Where a link may go, and where it may not."""
+
+import pytest
+from conftest import PAGES
+from helpers import anchors
+
+import linkdisc
+
+NEVER = {
+    "fenced code": "```\nLoom\n```\n",
+    "indented code": "Then:\n\n\tLoom\n",
+    "part of a code span": "Run `make Loom now` first.\n",
+    "formula": "Let $x + Loom$ be it.\n",
+    "display formula with a blank line": "$$\na\n\nLoom\n$$\n",
+    "tex brackets": "Let \\(x + Loom\\) be it.\n",
+    "url": "At http://example.org/a/Loom?x now.\n",
+    "url without scheme": "At example.org/Loom now.\n",
+    "mail": "Ask big.loom@example.org now.\n",
+    "mention": "Ask @loom now.\n",
+    "tag": "Under #craft/loom now.\n",
+    "file name": "Open loom.py or old_loom now.\n",
+    "front matter": "\ufeff---\r\nkind: Loom\r\n---\r\nNo.\r\n",
+    "toml front matter": '+++\nkind = "Loom"\n+++\nNo.\n',
+    "headings": "# One\n\n### The Loom\n\nLoom\n====\n",
+    "html": 'A <span title="Loom">b</span> <!-- Loom --> <kbd>Loom</kbd> <a href="//x.org">a Loom</a>\n',
+    "template": "A {{ site.x | Loom }} {% if Loom %} ${ f({ Loom }) } %% Loom %%\n",
+    "liquid block": "{% highlight sh %}\nLoom\n{% endhighlight %}\n",
+    "external link": "[a Loom](https://example.org)\n",
+    "broken link": "[a Loom](missing.md) [[missing|Loom]]\n",
+    "undefined reference": "[a Loom][elsewhere] and [Loom]\n",
+    "link to another page": "[a Loom](Dye.md)\n",
+    "image": "![Loom](a.png)\n",
+    "already linked": "[it](Loom.md), the Loom\n",
+    "already linked by reference": "[it][r], the Loom\n\n[r]: ./Loom.md#top\n",
+    "already linked by wikilink": "[[loom|it]], the Loom\n",
+    "already linked in html": '<a href="Loom.md">it</a>, the Loom\n',
+    "inside a word": "An heirloom, a loomery, éloom.\n",
+}
+
+
+@pytest.mark.parametrize("text", NEVER.values(), ids=NEVER)
+def test_never(folder, text):
+    assert anchors(folder({**PAGES, "a.md": text}), "a.md", "Loom.md") == []
+
+
+@pytest.mark.parametrize("text", ["- weaving\n- frame\n", "It is weaving. Frame it.\n", "A *big weaving* frame.\n"])
+def test_a_phrase_does_not_cross_a_block_a_sentence_or_the_edge_of_markup(folder, text):
+    assert anchors(folder({**PAGES, "a.md": text}), "a.md", "Loom.md")[0].lower() in ("weaving", "frame")
+
+
+FOUND = {
+    "title": ("Thread the loom today.\n", "loom"),
+    "plural": ("We have three looms.\n", "looms"),
+    "possessive": ("Oil the loom's beam.\n", "loom"),
+    "alias": ("Build a weaving frame.\n", "weaving frame"),
+    "wrapped in a quote": ("> A weaving\r\n> frame stands.\r\n", "weaving\r\n> frame"),
+    "after wide characters": ("\ufeff🧶 İß the Loom stands.", "Loom"),
+    "old mac line ends": ("One.\r\r```\rLoom\r```\rThe loom.\r", "loom"),
+    "between rules": ("A.\n\n---\nThe Loom stands.\n\n---\n", "Loom"),
+    "between prices": ("From $9 a loom to $12 more.\n", "loom"),
+    "code span": ("Call ``Loom()`` now.\n", "``Loom()``"),
+    "emphasis": ("A **loom** stands.\n", "loom"),
+    "table": ("| a |\n|---|\n| loom |\n", "loom"),
+    "after an entity": ("Warp &amp; loom.\n", "loom"),
+    "after template marks in code": ("Type `{{` at the loom, then `}}`.\n", "loom"),
+    "first of several": ("A loom, then a loom.\n", "loom"),
+}
+
+
+@pytest.mark.parametrize(("text", "anchor"), FOUND.values(), ids=FOUND)
+def test_found_once_at_its_own_offsets(folder, text, anchor):
+    found = [
+        s for s in linkdisc.suggest(folder({**PAGES, "a.md": text}), ["a.md"], min_score=0) if s.target == "Loom.md"
+    ]
+    assert [(link.anchor, link.start) for link in found] == [(anchor, text.index(anchor, max(0, text.rfind("```"))))]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "anchor"),
+    [
+        ("C#.md", "Written in C# and C.", "C#"),
+        ("Crêpe.md", "Sew the cre\u0302pe flat.", "cre\u0302pe"),
+        ("织布机.md", "她用织布机织布。", "织布机"),
+        ("Reed (weaving).md", "Sley the reed first.", "reed"),
+        ("Ends per inch (EPI).md", "Count Ends per inch (EPI) first.", "Ends per inch (EPI)"),
+        ("Jacquard mechanism.md", "The Jacquard reads cards.", "Jacquard"),
+        ("spindle.txt", "Drop the spindle.", "spindle"),
+    ],
+)
+def test_kinds_of_name(folder, name, text, anchor):
+    (found,) = anchors(folder({name: "Some words.\n", "a.md": text}), "a.md", name)
+    assert found in (anchor, anchor.removesuffix(" (EPI)"))
+
+
+def test_an_anchor_in_use_becomes_a_name(folder):
+    root = folder({**PAGES, "b.md": "The [big machine](Loom.md) runs.\n", "a.md": "Two big machines stand idle.\n"})
+    assert anchors(root, "a.md", "Loom.md") == ["big machines"]
+
+
+def test_a_page_is_not_linked_to_itself(folder):
+    assert anchors(folder(PAGES), "Loom.md", "Loom.md") == []
+
+
+def test_the_longer_name_wins_and_shows_by_default(folder):
+    root = folder({**PAGES, "a.md": "We practised Wool\nCombing on long fibres before spinning.\n"})
+    assert [(link.anchor, link.target) for link in linkdisc.suggest(root, ["a.md"])] == [
+        ("Wool\nCombing", "Wool Combing.md")
+    ]
+
+
+def test_an_acronym_is_not_the_plain_word(folder):
+    root = folder({**PAGES, "MAP.md": "# MAP\n\nMAP is a mordant.\n", "a.md": "Then map the stripes and wait.\n"})
+    assert list(linkdisc.suggest(root, ["a.md"])) == []
+
+
+def test_homonyms_are_told_apart_by_context(folder):
+    root = folder(
+        {
+            **PAGES,
+            "Shuttle (weaving).md": "The shuttle carries weft yarn across the warp threads of the cloth.\n",
+            "Shuttle (bus).md": "The shuttle drives passengers from the airport to the station on a timetable.\n",
+            "a.md": "Wind weft yarn on the shuttle and throw it across the warp threads.\n",
+            "b.md": "Passengers at the airport wait for the shuttle to the station.\n",
+        }
+    )
+    found = {s.source: s for s in linkdisc.suggest(root, ["a.md", "b.md"], min_score=0) if s.anchor == "shuttle"}
+    assert (found["a.md"].target, found["b.md"].target) == ("Shuttle (weaving).md", "Shuttle (bus).md")
+    assert found["a.md"].alternatives[0].target == "Shuttle (bus).md"

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from scipy.sparse import random_array
+
+from linkdisc.collection.collection import Proposals
+from linkdisc.linker.choosing import choose
+from linkdisc.runtime import arrays
+from linkdisc.runtime.shards import Runner, split
+from linkdisc.runtime.sparse import Profiles, entries, strongest
+
+
+def test_ranges_and_covered():
+    assert arrays.ranges(np.array([5, 0, 2]), np.array([2, 0, 3])).tolist() == [5, 6, 2, 3, 4]
+    assert arrays.covered(5, np.array([0, 3]), np.array([1, 5])).tolist() == [True, False, False, True, True]
+
+
+def test_rank_within_orders_negative_scores_and_keeps_ties():
+    rank = arrays.rank_within(np.array([1, 0, 1, 1, 0, 1]), np.array([-2.0, 0.0, 3.0, -1.0, -0.0, 3.0]))
+    assert rank.tolist() == [3, 0, 0, 2, 1, 1]
+
+
+def test_best_other():
+    assert arrays.best_other(np.array([0, 0, 0, 1, 2, 2]), np.array([1, 5, 3, 9, 4, 4])).tolist() == [5, 3, 5, 0, 4, 4]
+
+
+def test_strings_round_trip():
+    strings = arrays.Strings.join([arrays.Strings.of(["é", ""]), arrays.Strings.of(["陶器", "x"])])
+    assert (strings.tolist(), strings[2], strings.slice(1, 3).tolist()) == (
+        ["é", "", "陶器", "x"],
+        "陶器",
+        ["", "陶器"],
+    )
+
+
+def test_profiles_agree_with_dense_products():
+    matrix = random_array((20, 30), density=0.3, format="csr", rng=1, dtype=np.float32)
+    queries = random_array((4, 30), density=0.4, format="csr", rng=2, dtype=np.float32)
+    voters = random_array((3, 20), density=0.4, format="csr", rng=3, dtype=np.float32)
+    profiles, top = Profiles.of(matrix, 5), strongest(matrix, 5).toarray()
+    assert np.allclose(np.sort(top)[:, -5:], np.sort(matrix.toarray())[:, -5:])
+    rows, query = np.arange(20), np.arange(20) % 4
+    assert np.allclose(profiles.dot(rows, queries, query), (top @ queries.toarray().T)[rows, query], atol=1e-6)
+    assert np.allclose(profiles.spread(voters, 30).toarray(), voters.toarray() @ top, atol=1e-6)
+    assert np.allclose(entries(matrix, rows, rows), matrix.toarray()[rows, rows])
+
+
+def test_shards_keep_every_item_in_order():
+    shards = split(np.arange(6), np.array([4, 4, 4, 30, 1, 1]), 10)
+    assert [shard.tolist() for shard in shards] == [[0, 1, 2], [3], [4, 5]]
+
+
+@pytest.mark.parametrize("holds_gil", [False, True])
+def test_runner_keeps_order(holds_gil):
+    assert list(Runner(2).map(pow, range(9), 2, holds_gil=holds_gil)) == [n * n for n in range(9)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_choose_equals_a_greedy_loop(seed):
+    rng = np.random.default_rng(seed)
+    source = rng.integers(0, 3, 80)
+    first = source * 100 + rng.integers(0, 30, 80)
+    last, target, score = first + rng.integers(1, 4, 80), rng.integers(0, 12, 80), rng.random(80)
+    pairs, taken, expected = set(), set(), []
+    for row in np.argsort(-score):
+        tokens = set(range(first[row], last[row]))
+        if (source[row], target[row]) not in pairs and not tokens & taken:
+            pairs.add((source[row], target[row]))
+            taken |= tokens
+            expected.append(row)
+    assert choose(Proposals(first, last, source, target, score, source)).tolist() == expected
