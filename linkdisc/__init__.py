@@ -8,21 +8,26 @@
 # The command line imports this package too, so what needs numpy is imported only when it is asked for.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from linkdisc.api.evaluating import evaluate as evaluate
+    from linkdisc.api.evaluating import simulate as simulate
     from linkdisc.api.options import Options as Options
     from linkdisc.api.suggesting import Suggestions as Suggestions
     from linkdisc.api.suggesting import explain as explain
     from linkdisc.api.suggesting import suggest as suggest
     from linkdisc.api.training import train as train
     from linkdisc.errors import LinkdiscError as LinkdiscError
+    from linkdisc.methods import Methods as Methods
     from linkdisc.records import Alternative as Alternative
     from linkdisc.records import Explanation as Explanation
     from linkdisc.records import Suggestion as Suggestion
 
 _EXPORTS = {
+    "api.evaluating": ("evaluate", "simulate"),
     "api.options": ("Options",),
     "api.suggesting": ("Suggestions", "explain", "suggest"),
     "api.training": ("train",),
     "errors": ("LinkdiscError",),
+    "methods": ("Methods",),
     "records": ("Alternative", "Explanation", "Suggestion"),
 }
 

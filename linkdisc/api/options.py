@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -14,6 +14,7 @@ from linkdisc.collection.naming import select_sources
 from linkdisc.collection.opening import open_collection
 from linkdisc.collection.settings import read_settings
 from linkdisc.errors import LinkdiscError
+from linkdisc.index.catalogue import Catalogue, Evidence
 from linkdisc.linker.background import Background
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.weights import load_weights
@@ -45,6 +46,19 @@ class Work:
     sources: Array
     runner: Runner
     options: Options
+
+    def evidence(self) -> Evidence:
+        return Evidence(Catalogue(self.collection, self.runner), self.collection.links)
+
+    def with_drafts(self, sources: Mapping[str, str]) -> "Work":
+        """With those of the sources that are files outside the collection. Each is mapped to its place, for errors."""
+        strangers = [name for name in sources if name not in self.collection.numbers]
+        files = [name for name in strangers if os.path.isfile(name)]
+        collection = select_sources(self.collection, files)[0]
+        for name in reversed(strangers):
+            if name not in collection.numbers:
+                raise LinkdiscError(f"{sources[name]}: {name!r} is no document here")
+        return replace(self, collection=collection)
 
     def linker(self) -> Linker:
         collection, model = self.collection, load_weights(self.options.weights_path)

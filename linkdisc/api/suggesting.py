@@ -10,8 +10,10 @@ from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.naming import find_document
 from linkdisc.collection.settings import DEFAULT_MIN_SCORE
 from linkdisc.linker import explaining
-from linkdisc.linker.settling import Others, Rules, records, settle
+from linkdisc.linker.settling import Others, Proposer, Rules, records, settle
+from linkdisc.methods import Methods
 from linkdisc.records import Explanation, Suggestion
+from linkdisc.systems import System
 
 _CHUNK = 10_000
 
@@ -46,9 +48,12 @@ class Suggestions:
         return f"<{len(self)} suggestions>"
 
 
-def _rules(work: Work, min_score: float | None) -> Rules:
+def _method(work: Work, methods: Methods | None, min_score: float | None) -> tuple[Proposer, Rules]:
+    """The paper's methods have scores of their own, to which the learned ranker's threshold does not apply."""
+    if methods is not None:
+        return System(work.evidence(), methods), Rules(min_score or 0)
     threshold = work.collection.settings.overridden(min_score=min_score).min_score
-    return Rules(DEFAULT_MIN_SCORE if threshold is None else threshold)
+    return work.linker(), Rules(DEFAULT_MIN_SCORE if threshold is None else threshold)
 
 
 def _target(work: Work, to: Location | None) -> int | None:
@@ -62,13 +67,16 @@ def suggest(
     to: Location | None = None,
     min_score: float | None = None,
     limit: int | None = None,
+    methods: Methods | None = None,
     options: Options | None = None,
 ) -> Suggestions:
     """Links that `documents`, or all documents, lack. `to` keeps those to one page, and `limit` the best so many."""
     with working_on(collection, options, documents) as work:
-        opened, rules, target = work.collection, _rules(work, min_score), _target(work, to)
-        shared = opened, opened.links, work.linker(), rules, target
-        parts = list(work.runner.map(settle, opened.shards(work.sources), *shared, label="Scoring"))
+        opened, target = work.collection, _target(work, to)
+        proposer, rules = _method(work, methods, min_score)
+        # Some of the paper's methods count over the whole collection, which is best done once for all sources.
+        shards = opened.shards(work.sources) if methods is None else [work.sources]
+        parts = list(work.runner.map(settle, shards, opened, opened.links, proposer, rules, target, label="Scoring"))
     chosen, others = Proposals.join([part.proposals for part in parts]), Others.join([part.others for part in parts])
     below = sum(part.below for part in parts)
     if limit is not None and limit < len(chosen):
@@ -84,9 +92,11 @@ def explain(
     *,
     to: Location | None = None,
     min_score: float | None = None,
+    methods: Methods | None = None,
     options: Options | None = None,
 ) -> list[Explanation]:
     """For each document that holds `phrase`, why it is or is not suggested as an anchor there."""
     with working_on(collection, options, documents) as work:
-        opened, rules, target = work.collection, _rules(work, min_score), _target(work, to)
-        return list(explaining.explain(phrase, work.sources, opened, opened.links, work.linker(), rules, target))
+        opened, target = work.collection, _target(work, to)
+        proposer, rules = _method(work, methods, min_score)
+        return list(explaining.explain(phrase, work.sources, opened, opened.links, proposer, rules, target))

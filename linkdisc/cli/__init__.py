@@ -6,6 +6,8 @@ import sys
 
 import click
 
+from linkdisc.cli.evaluate import evaluate, simulate
+from linkdisc.cli.stages import rank, select, targets
 from linkdisc.cli.suggest import suggest
 from linkdisc.cli.train import train
 from linkdisc.errors import LinkdiscError
@@ -31,7 +33,11 @@ class _Commands(click.Group):
             ctx.exit(_INTERRUPTED)
 
 
-@click.group(cls=_Commands, commands=[suggest, train], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[suggest, select, rank, targets, evaluate, simulate, train],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="linkdisc")
 def linkdisc() -> None:
     """Find which phrases should link to which documents.

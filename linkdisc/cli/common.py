@@ -1,12 +1,15 @@
 """Arguments and options that commands share."""
 
 import functools
+import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
+
+from linkdisc.methods import EXPANSIONS
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -22,6 +25,26 @@ class Number(click.FloatRange):
         if number != number:
             self.fail(f"{value} is not a number.", param, ctx)
         return number
+
+
+class Numbers(click.ParamType[list[float]]):
+    """Numbers within a range, parted by commas."""
+
+    name = "numbers"
+
+    def __init__(self, low: float, high: float) -> None:
+        self._each = Number(low, high)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> list[float]:
+        return [self._each.convert(part, param, ctx) for part in value.split(",")]
+
+
+def _check_plot(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+    if path is not None and not path.lower().endswith((".png", ".svg", ".pdf")):
+        raise click.BadParameter("the name must end in .png, .svg or .pdf")
+    if path is not None and not os.path.isdir(os.path.dirname(path) or "."):
+        raise click.BadParameter(f"there is no folder {os.path.dirname(path)}")
+    return path
 
 
 def combine(*decorators: Decorator) -> Decorator:
@@ -40,6 +63,16 @@ documents_argument = click.argument("documents", nargs=-1, metavar="[DOCUMENT]..
 min_score_option = click.option("--min-score", type=Number(min=0), help="Lowest score to take.  [default: 0.3]")
 seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="Seed of every random choice.")
 weights_option = click.option("--weights", metavar="FILE", help="Weights from `linkdisc train`, for the shipped ones.")
+plot_option = click.option(
+    "--plot", metavar="FILE", callback=_check_plot, help="Also draw the curves: .png, .svg or .pdf."
+)
+density_option = click.option(
+    "--density", type=Number(0, 1, min_open=True), help="Anchors kept per token; 1 keeps all.  [default: 0.06]"
+)
+window_option = click.option(
+    "--window", type=click.IntRange(0, 100), help="Co-occurrence window in tokens; 0 is the sentence.  [default: 3]"
+)
+expand_option = click.option("--expand", type=click.Choice(EXPANSIONS), help="What to add to a full-text query.")
 
 _READING = combine(
     click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out paths, as in .gitignore. Repeatable."),
@@ -82,3 +115,42 @@ def with_options(command: Command) -> Command:
 
 def use_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def records_from(name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The JSON Lines in a file, or on standard input for `-`."""
+    from pathlib import Path
+
+    from linkdisc.errors import LinkdiscError, Unreadable
+    from linkdisc.formats.decoding import BOM, decode, read_text_file
+    from linkdisc.formats.tables import json_records
+
+    if name != "-":
+        return json_records(io.StringIO(read_text_file(Path(name)), newline=None), name)
+    if sys.stdin.isatty():
+        raise click.UsageError("this reads JSON Lines on standard input, and nothing is piped in")
+    try:
+        text = decode(sys.stdin.buffer.read()).text.removeprefix(BOM)
+    except Unreadable as error:
+        raise LinkdiscError(f"standard input: {error}") from None
+    return json_records(io.StringIO(text, newline=None), "standard input")
+
+
+def emit(result: Any, report: Any, form: str, plot: str | None = None) -> None:
+    """Write a result in the chosen form, and its charts if asked."""
+    from pathlib import Path
+
+    from linkdisc.report import writers
+
+    if form == "json":
+        writers.write_json(sys.stdout, result)
+    else:
+        {"text": writers.write_text, "csv": writers.write_cells, "html": writers.write_page}[form](sys.stdout, report)
+    if plot:
+        from linkdisc.report.plots import save_charts
+
+        save_charts(report.charts, Path(plot))

@@ -4,6 +4,17 @@ from typing import Any
 import click
 
 from linkdisc.cli import common
+from linkdisc.methods import LEARNED, RANKINGS, RETRIEVALS, SELECTIONS, SYSTEMS, Methods
+
+
+def _methods(system: str | None, request: dict[str, Any]) -> Methods | None:
+    """The paper's methods that the flags name, which leave `request`; `None` for the learned ranker."""
+    named = common.given({name: request.pop(name) for name in Methods._fields})
+    if system in SYSTEMS:
+        return SYSTEMS[system]._replace(**named)
+    if named and (system == LEARNED or not named.keys() & {"select", "rank", "targets"}):
+        raise click.UsageError(f"--{next(iter(named))} belongs to the paper's methods, not to the learned ranker")
+    return Methods(**named) if named else None
 
 
 @click.command()
@@ -14,6 +25,13 @@ from linkdisc.cli import common
 @click.option("--limit", type=click.IntRange(min=1), help="Only the best so many.")
 @click.option("--explain", "phrase", metavar="PHRASE", help="Say why this phrase is or is not suggested.")
 @common.output_format("text", "jsonl", "csv")
+@click.option("--system", type=click.Choice([LEARNED, *SYSTEMS]), help="A set of methods.  [default: learned]")
+@click.option("--select", type=click.Choice(SELECTIONS), help="Anchor selection, as in `linkdisc select`.")
+@click.option("--rank", type=click.Choice(RANKINGS), help="Anchor ranking, as in `linkdisc rank`.")
+@click.option("--targets", type=click.Choice(RETRIEVALS), help="Target discovery, as in `linkdisc targets`.")
+@common.density_option
+@common.window_option
+@common.expand_option
 @common.weights_option
 @common.with_options
 def suggest(
@@ -28,6 +46,7 @@ def suggest(
     from linkdisc.report import suggestions as report
     from linkdisc.report.wording import Places
 
+    request["methods"] = _methods(request.pop("system"), request)
     places, ink = Places(collection, documents), report.Ink(common.use_colour())
     if phrase is not None:
         if form != "text":

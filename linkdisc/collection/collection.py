@@ -127,19 +127,21 @@ class Collection:
         return {name: number for number, name in enumerate(self.ids)}
 
     @cached_property
-    def words(self) -> Words:
-        """All tokens. Prefer a `batch` where memory matters."""
-        return Words(self.corpus.tokens, self.lexicon)
+    def is_target(self) -> Array:
+        return np.array([document.is_target for document in self.corpus.documents[: self.size]], bool)
 
     @cached_property
-    def _internal(self) -> Array:
+    def is_internal(self) -> Array:
+        """Which written links lead to another document."""
         return (self.resolved >= 0) & (self.resolved != self.corpus.link_sources)
 
     @cached_property
     def links(self) -> Links:
-        written, source = self.corpus.links[self._internal], self.corpus.link_sources[self._internal]
+        written, source = self.corpus.links[self.is_internal], self.corpus.link_sources[self.is_internal]
         base = self.corpus.bounds[source]
-        return Links(base + written.first, base + written.last, source, self.resolved[self._internal].astype(np.int64))
+        return Links(
+            base + written.first, base + written.last, source, self.resolved[self.is_internal].astype(np.int64)
+        )
 
     def subset(self, documents: Array) -> "Collection":
         """As if there were only these documents, given in order, and links to the others had never been made."""
@@ -162,7 +164,7 @@ class Collection:
         tokens = corpus.tokens[ranges(corpus.bounds[documents], lengths)]
         counts = corpus.link_bounds[documents + 1] - corpus.link_bounds[documents]
         rows, owner = ranges(corpus.link_bounds[documents], counts), owners(counts)
-        unusable = ~self._internal[rows]
+        unusable = ~self.is_internal[rows]
         written, base = corpus.links[rows[unusable]], bounds[owner[unusable]]
         sealed = covered(len(tokens), base + written.first, base + written.last)
         sealed |= tokens.style & (Style.HEADING | Style.BARRED) > 0

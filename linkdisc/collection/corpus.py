@@ -23,6 +23,7 @@ class WrittenLinks(Table):
     first: Array
     last: Array
     start: Array
+    end: Array
     syntax: Array
 
 
@@ -103,7 +104,7 @@ class Corpus:
             read.tokens,
             Strings.of(read.forms),
             bounds_of(counts),
-            WrittenLinks(first, last, start.copy(), syntax.astype(np.uint8)),
+            WrittenLinks(first, last, start.copy(), end.copy(), syntax.astype(np.uint8)),
             Strings.of(link.destination for link in links),
         )
 

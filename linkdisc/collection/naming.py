@@ -3,7 +3,7 @@
 import difflib
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,6 +50,22 @@ def find_document(collection: Collection, name: str) -> int:
     raise LinkdiscError(
         f"{name}: no such document in {collection.root}" + (f"; did you mean {guess[0]}?" if guess else "")
     )
+
+
+def document_finder(collection: Collection) -> Callable[[str, str], int]:
+    """A quick function from a name in some file, and its place there, to a document: by id, path, title or alias."""
+    resolver, known = Resolver(collection.corpus), dict(collection.numbers)
+
+    def number_of(name: str, place: str) -> int:
+        if name not in known:
+            found = resolver.named(name.replace("\\", "/").removeprefix("./"))
+            if len(found) != 1:
+                options = " or ".join(collection.ids[number] for number in found[:5])
+                raise LinkdiscError(f"{place}: {name!r} " + (f"could be {options}" if found else "is no document here"))
+            known[name] = found[0]
+        return known[name]
+
+    return number_of
 
 
 def _with_drafts(collection: Collection, drafts: list[File]) -> Collection:

@@ -34,6 +34,11 @@ def route_of(path: str) -> str:
     return folder if name in INDEX_NAMES or name == "." else path
 
 
+def name_key(name: str) -> str:
+    """A page's name without what differs between spellings of it: case, extension, escapes and underscores."""
+    return " ".join(fold(without_extension(unquote(name))).replace("_", " ").split())
+
+
 class Resolver:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
@@ -56,6 +61,12 @@ class Resolver:
         """The number of the document that a link in `folder` leads to, or `EXTERNAL`, `BROKEN` or `NOWHERE`."""
         return self._by_name(folder, destination) if syntax == Syntax.WIKI else self._by_url(folder, destination)
 
+    def named(self, name: str) -> list[int]:
+        """The documents whose whole path this is, or else whose path ends so, or whose title or alias it is."""
+        key = name_key(name).strip("/")
+        matches = self._suffixes.get(key) or self._titles.get(key, [])
+        return [number for number in matches if name_key(self._corpus.ids[number]) == key] or sorted(set(matches))
+
     def _by_url(self, folder: str, url: str) -> int:
         if _SCHEME.match(url):
             return EXTERNAL
@@ -72,8 +83,8 @@ class Resolver:
         name = name.partition("#")[0].strip()
         if not name:
             return NOWHERE
-        key = fold(without_extension(posixpath.normpath(posixpath.join(folder, name)) if name[0] == "." else name))
-        matches = self._suffixes.get(key.strip("/")) or self._titles.get(fold(name))
+        key = name_key(posixpath.normpath(posixpath.join(folder, name)) if name.startswith(("./", "../")) else name)
+        matches = self._suffixes.get(key.strip("/")) or self._titles.get(name_key(name))
         if not matches:
             return _missing(name)
         return min(matches, key=lambda number: self._distance(folder, key, number))
@@ -81,7 +92,7 @@ class Resolver:
     def _distance(self, folder: str, key: str, number: int) -> tuple[bool, bool, int]:
         """Of pages that share a name, the one whose whole path it is wins, then a neighbour, then the shallowest."""
         path = self._corpus.ids[number]
-        return fold(without_extension(path)) != key.strip("/"), posixpath.dirname(path) != folder, path.count("/")
+        return name_key(path) != key.strip("/"), posixpath.dirname(path) != folder, path.count("/")
 
     @cached_property
     def _routes(self) -> dict[str, int]:
@@ -91,7 +102,7 @@ class Resolver:
     def _suffixes(self) -> dict[str, list[int]]:
         suffixes = defaultdict(list)
         for name, number in self._ids.items():
-            parts = fold(without_extension(name)).split("/")
+            parts = name_key(name).split("/")
             for cut in range(len(parts)):
                 suffixes["/".join(parts[cut:])].append(number)
         return suffixes
@@ -101,7 +112,7 @@ class Resolver:
         titles = defaultdict(list)
         for number, document in enumerate(self._corpus.documents):
             for name in (document.title, *document.aliases):
-                titles[fold(name)].append(number)
+                titles[name_key(name)].append(number)
         return titles
 
 

@@ -97,7 +97,7 @@ def _spellings(document: Document, is_file: bool) -> Iterator[tuple[str, int]]:
     for alias in document.aliases:
         yield alias[:_LONGEST_NAME], Kind.ALIAS
     bare = _BRACKETS.sub("", title)
-    for shorter in {bare, _QUALIFIER.split(bare)[0], bare.rpartition("/")[2]} - {title}:
+    for shorter in sorted({bare, _QUALIFIER.split(bare)[0], bare.rpartition("/")[2]} - {title}):
         yield shorter, Kind.BARE
     for aside in _BRACKETS.findall(title):
         yield aside, Kind.ASIDE
@@ -105,9 +105,9 @@ def _spellings(document: Document, is_file: bool) -> Iterator[tuple[str, int]]:
         yield _DATE_OR_NUMBER.sub("", name_from_path(document.id)), Kind.FILE
     pieces = re.split(r"[\s-]+", bare)
     if 2 <= len(pieces) <= 6 and all(piece.isalpha() for piece in pieces):
-        for initials in {"".join(p[0] for p in pieces), "".join(p[0] for p in pieces if len(p) > 3 or p[0].isupper())}:
-            if len(initials) > 1:
-                yield initials.upper(), Kind.INITIALS
+        for kept in (pieces, [piece for piece in pieces if len(piece) > 3 or piece[0].isupper()]):
+            if len(kept) > 1:
+                yield "".join(piece[0] for piece in kept).upper(), Kind.INITIALS
         if len(pieces) == 2:
             yield "".join(pieces), Kind.BARE
 
@@ -138,19 +138,20 @@ def _parts(words: Words, spans: Spans, target: Array) -> NameList:
     return NameList.of(words, Spans(first[kept], last[kept]), target[name[kept]], Kind.PART, share[kept])
 
 
-def title_names(collection: Collection, documents: Array | None = None, parts: bool = True) -> NameList:
-    """The names that come from titles, aliases and file names."""
-    texts, targets, kinds = [], [], []
+def name_words(collection: Collection) -> tuple[Words, Spans, Array, Array]:
+    """The words of every name that comes from a title, an alias or a file name; then its span, target and kind."""
     is_file = collection.root.is_dir()
-    for number in range(collection.size) if documents is None else documents.tolist():
-        document = collection.corpus.documents[number]
-        if document.is_target:
-            for text, kind in _spellings(document, is_file):
-                texts.append(text)
-                targets.append(number)
-                kinds.append(kind)
-    words, spans = Words.of(texts, collection.language)
-    target, kind = np.array(targets, np.int64), np.array(kinds, np.int64)
+    names = [
+        (text, number, kind)
+        for number in np.flatnonzero(collection.is_target).tolist()
+        for text, kind in _spellings(collection.corpus.documents[number], is_file)
+    ]
+    target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
+    return *Words.of([name[0] for name in names], collection.language), target, kind
+
+
+def title_names(collection: Collection, parts: bool = True) -> NameList:
+    words, spans, target, kind = name_words(collection)
     whole = NameList.of(words, spans, target, kind)
     if not parts:
         return whole

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from linkdisc.collection.collection import Collection
 from linkdisc.index.inner_names import inner_names
 from linkdisc.index.layout import Layout
@@ -27,7 +25,7 @@ class Background:
     def of(cls, collection: Collection, runner: Runner) -> "Background":
         text = TextIndex.of(collection, runner)
         topics = Topics.of(text, runner)
-        is_target = np.array([document.is_target for document in collection.corpus.documents[: collection.size]], bool)
+        is_target = collection.is_target
         inner = runner.map(inner_names, collection.shards(), collection, is_target, text, topics)
         names = NameList.join([title_names(collection), *inner])
         return cls(text, topics, names, Layout.of(collection), is_target, collection.corpus.lengths[: collection.size])

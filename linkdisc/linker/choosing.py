@@ -7,18 +7,21 @@ from linkdisc.runtime.arrays import Array, changes, owners, pair_key, ranges
 
 
 def choose(proposals: Proposals) -> Array:
-    """The rows that a greedy pass by falling score keeps: one link to a target from a document, and no overlaps.
+    """The rows to keep, best first: one link to a target from a document, and no overlaps."""
+    order = np.lexsort((proposals.target, proposals.first, proposals.first - proposals.last, -proposals.score))
+    return greedy(proposals.first, proposals.last, pair_key(proposals.source, proposals.target), order)
 
-    Each round keeps every proposal that is better than all it conflicts with, which is the greedy result without a
-    Python loop over proposals.
+
+def greedy(first: Array, last: Array, pair: Array, order: Array) -> Array:
+    """The rows that a pass in this order keeps, when a row is lost to a kept one that overlaps it or has its pair.
+
+    Each round keeps every row that comes before all it conflicts with, which is the same result without a Python loop
+    over rows.
     """
-    sizes = proposals.last - proposals.first
-    order = np.lexsort((proposals.target, proposals.first, -sizes, -proposals.score))
-    sizes = sizes[order]
-    # A proposal claims each of its tokens, and its pair of documents.
-    token = np.unique(ranges(proposals.first[order], sizes), return_inverse=True)[1]
-    pair = np.unique(pair_key(proposals.source, proposals.target)[order], return_inverse=True)[1]
-    claim = np.concatenate([token, pair + len(token)])
+    sizes = (last - first)[order]
+    # A row claims each of its places, and its pair.
+    token = np.unique(ranges(first[order], sizes), return_inverse=True)[1]
+    claim = np.concatenate([token, np.unique(pair[order], return_inverse=True)[1] + len(token)])
     rank = np.concatenate([owners(sizes), np.arange(len(order))])
     by_claim = np.argsort(pair_key(claim, rank))
     claim, rank = claim[by_claim], rank[by_claim]

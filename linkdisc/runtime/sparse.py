@@ -27,6 +27,19 @@ def strongest(matrix: csr_array, count: int) -> csr_array:
     return from_rows(row[kept], matrix.indices[kept], matrix.data[kept], matrix.shape)
 
 
+def best_in_rows(matrix: csr_array, count: int) -> csr_array:
+    """Like `strongest`, but quicker for long rows, and for entries of any sign. Ties go to the lower column."""
+    sizes = np.diff(matrix.indptr)
+    least = np.full(len(sizes), -np.inf, matrix.data.dtype)
+    for row in np.flatnonzero(sizes > count).tolist():
+        least[row] = np.partition(matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]], -count)[-count]
+    kept = np.flatnonzero(matrix.data >= least.repeat(sizes))
+    row = np.searchsorted(matrix.indptr, kept, "right") - 1
+    kept = kept[np.lexsort((matrix.indices[kept], -matrix.data[kept], row))]
+    wanted = places_in_runs(row) < count
+    return from_rows(row[wanted], matrix.indices[kept[wanted]], matrix.data[kept[wanted]], matrix.shape)
+
+
 def scale_rows(matrix: csr_array, power: int = 2) -> csr_array:
     """Rows of length 1, or with `power` 1, of sum 1. Empty rows stay empty."""
     row = rows_of(matrix)

@@ -1,7 +1,7 @@
 """What is known of each distinct spelling: its stem, its case-folded form and its shape."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Final
 
@@ -70,3 +70,6 @@ class Lexicon(Table):
         shape = np.array(shapes, np.int32) | np.array(classes_of(folded, language), np.int32)
         stems = word_keys(stemmer_for(language)(folded))
         return cls(stems, word_keys(folded), shape, np.array(list(map(len, forms)), np.int32))
+
+    def unstemmed(self) -> "Lexicon":
+        return replace(self, stem=self.folded)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Table, distinct, find
+from linkdisc.runtime.arrays import Array, Table, distinct, find, ranges
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Lexicon
 from linkdisc.text.prose import Prose
@@ -28,12 +28,19 @@ def is_pause(gap: Array) -> Array:
     return (gap | _JOINERS != _JOINERS) & (gap != Gap.STOP)
 
 
+def opens_sentence(before: Array) -> Array:
+    return (before & Gap.BLOCK > 0) | ((before & Gap.STOP > 0) & (before & Gap.SPACE > 0))
+
+
 @dataclass(frozen=True)
 class Spans(Table):
     """Half-open ranges of tokens."""
 
     first: Array
     last: Array
+
+    def tokens(self) -> Array:
+        return ranges(self.first, self.last - self.first)
 
 
 @dataclass(frozen=True)

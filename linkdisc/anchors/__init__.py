@@ -1,0 +1,1 @@
+"""Anchor discovery as in Erbs, Zesch and Gurevych (2011), section II: selection, then ranking."""

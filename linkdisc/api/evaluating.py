@@ -1,0 +1,67 @@
+"""Measuring against held-out links."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from linkdisc.api.options import Location, Options, Work, working_on
+from linkdisc.errors import LinkdiscError
+from linkdisc.evaluation import evaluating, simulating
+from linkdisc.evaluation.bench import Bench, borrow_anchors
+from linkdisc.evaluation.evaluating import Evaluation
+from linkdisc.evaluation.gold import Gold, gold_from_file, own_links
+from linkdisc.evaluation.outside import evaluate_file
+from linkdisc.evaluation.simulating import KEEPS, Simulation
+from linkdisc.evaluation.splits import Split, folds_of
+from linkdisc.linker.weights import load_weights
+
+
+def _gold(work: Work, path: Location | None) -> Gold:
+    return own_links(work.collection) if path is None else gold_from_file(Path(path), work.collection)
+
+
+def _bench(work: Work, gold: Location | None, split: Split) -> Bench:
+    model = load_weights(work.options.weights_path)
+    return Bench(work.collection, folds_of(work.collection, _gold(work, gold), split), model, work.runner)
+
+
+def evaluate(
+    collection: Location,
+    *,
+    every: int | None = None,
+    seed: int = 0,
+    hide: float = 1,
+    gold: Location | None = None,
+    suggestions: Location | None = None,
+    knowledge_from: Location | None = None,
+    options: Options | None = None,
+) -> Evaluation:
+    """Hide the links of some documents, learn from the rest, and score every system on finding them again."""
+    if suggestions is not None and (knowledge_from is not None or hide < 1):
+        raise LinkdiscError("--suggestions scores a finished file, so --knowledge-from and --hide do not apply")
+    split = Split(every, seed, hide)
+    with working_on(collection, options) as work:
+        if suggestions is not None:
+            return evaluate_file(Path(suggestions), work.collection, _gold(work, gold), split)
+        bench = _bench(work, gold, split)
+        if knowledge_from is not None:
+            with working_on(knowledge_from, options) as other:
+                if not len(other.collection.links):
+                    raise LinkdiscError(f"{knowledge_from}: no links to take knowledge from")
+                bench = replace(bench, borrowed=borrow_anchors(other.collection, work.collection, work.runner))
+        return evaluating.evaluate(bench, seed)
+
+
+def simulate(
+    collection: Location,
+    *,
+    keep: Sequence[float] = KEEPS,
+    seeds: int = 3,
+    every: int | None = None,
+    seed: int = 0,
+    gold: Location | None = None,
+    options: Options | None = None,
+) -> Simulation:
+    """`evaluate` again and again, with each share in `keep` of the training links."""
+    with working_on(collection, options) as work:
+        return simulating.simulate(_bench(work, gold, Split(every, seed)), keep or KEEPS, seeds, seed)

@@ -1,0 +1,66 @@
+"""`evaluate` and `simulate`."""
+
+from typing import Any
+
+import click
+
+from linkdisc.cli import common
+
+_held_out = common.combine(
+    common.collection_argument,
+    click.option(
+        "--every", type=click.IntRange(min=1), metavar="N", help="Hold out every Nth document, as the paper does."
+    ),
+    common.seed_option,
+    click.option("--gold", metavar="FILE", help="Take the right links from a TSV, CSV or JSON Lines file."),
+    common.output_format("text", "json", "csv", "html"),
+    common.plot_option,
+    common.weights_option,
+)
+
+
+@click.command()
+@_held_out
+@click.option(
+    "--hide",
+    type=common.Number(0, 1, min_open=True),
+    default=1.0,
+    help="Share of a held-out page's links to hide.  [default: 1]",
+)
+@click.option("--suggestions", metavar="FILE", help="Score another tool's suggestions instead.")
+@click.option("--knowledge-from", metavar="COLLECTION", help="Take anchor knowledge from another collection.")
+@common.with_options
+def evaluate(collection: str, form: str, plot: str | None, **request: Any) -> None:
+    """Score every method against held-out links.
+
+    \b
+    linkdisc evaluate wiki/ --plot curves.png
+    """
+    from linkdisc.api import evaluating
+    from linkdisc.report.evaluation import evaluation_report
+
+    result = evaluating.evaluate(collection, **request)
+    common.emit(result, evaluation_report(collection, result), form, plot)
+
+
+@click.command()
+@_held_out
+@click.option(
+    "--keep",
+    type=common.Numbers(0, 1),
+    multiple=True,
+    help="Shares of links to keep, such as 1,0.1,0.  [default: 1 down to 0.00001, and 0]",
+)
+@click.option("--seeds", type=click.IntRange(min=1), default=3, show_default=True, help="Random draws at each share.")
+@common.with_options
+def simulate(collection: str, form: str, plot: str | None, keep: tuple[list[float], ...], **request: Any) -> None:
+    """Evaluate with fewer and fewer training links.
+
+    \b
+    linkdisc simulate wiki/ --keep 1,0.1,0.01,0
+    """
+    from linkdisc.api import evaluating
+    from linkdisc.report.evaluation import simulation_report
+
+    result = evaluating.simulate(collection, keep=[share for shares in keep for share in shares], **request)
+    common.emit(result, simulation_report(collection, result), form, plot)

@@ -1,0 +1,1 @@
+"""Splits, measures and experiments."""

@@ -1,0 +1,107 @@
+"""The paper's Table I and Figures 5 and 7, and whole links."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from linkdisc.anchors.ranking import scored
+from linkdisc.anchors.selection import select
+from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
+from linkdisc.evaluation.splits import Fold
+from linkdisc.evaluation.stages import Scores, judge_anchors
+from linkdisc.evaluation.trials import Trial, anchor_scores
+from linkdisc.evaluation.whole_links import WholeLinks, measure
+from linkdisc.index.catalogue import Evidence
+from linkdisc.methods import LEARNED, SYSTEMS, Methods
+from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.progress import progress
+
+_TEXT_SELECTIONS = ("tokens", "ngrams", "noun-phrases")
+TEXT_ROWS = (
+    ("baseline", "tokens", "position"),
+    ("baseline", "noun-phrases", "position"),
+    *(
+        ("text", selection, ranking)
+        for ranking in ("cooccurrence", "tfidf", "length")
+        for selection in _TEXT_SELECTIONS
+    ),
+)
+
+
+@dataclass(frozen=True)
+class AnchorDiscovery:
+    system: str
+    selection: str
+    ranking: str
+    scores: list[Scores]
+
+
+@dataclass(frozen=True)
+class TargetDiscovery:
+    system: str
+    anchors: int
+    accuracy: list[float]
+    """For result sets of 1 to 10."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    documents: int
+    held_out: int
+    folds: int
+    gold_links: int
+    training_links: int
+    whole_links: list[WholeLinks]
+    anchor_discovery: list[AnchorDiscovery] = field(default_factory=list)
+    target_discovery: list[TargetDiscovery] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def _text_rows(fold: Fold, evidence: Evidence) -> dict[tuple[str, str, str], Array]:
+    collection = evidence.catalogue.collection
+    selections = _TEXT_SELECTIONS if collection.language == "en" else _TEXT_SELECTIONS[:2]
+    candidates = {name: select(name, fold.held_out, evidence) for name in selections}
+    return {
+        row: judge_anchors(scored(candidates[row[1]], evidence, Methods(*row[1:])), collection, fold).counts
+        for row in TEXT_ROWS
+        if row[1] in candidates
+    }
+
+
+def evaluate(bench: Bench, seed: int) -> Evaluation:
+    collection, has_anchors = bench.collection, any(bench.hidden.values())
+    runs, table = defaultdict(list), defaultdict(list)
+    for fold in progress(bench.folds, "Evaluating"):
+        evidence = bench.evidence(fold, fold.links)
+        for system in progress(ALL_SYSTEMS, "Systems"):
+            runs[system].append(bench.trial(system, fold, evidence))
+        for row, counts in _text_rows(fold, evidence).items() if has_anchors else ():
+            table[row].append(counts)
+    trials = {system: Trial.pool(runs[system]) for system in ALL_SYSTEMS}
+    result = Evaluation(
+        collection.size,
+        len(bench.held_out),
+        len(bench.folds),
+        len(bench.hidden),
+        round(np.mean([len(fold.links.pairs) for fold in bench.folds])),
+        [
+            measure(name, trial.guesses, bench.hidden, collection, bench.held_out, seed)
+            for name, trial in trials.items()
+        ],
+    )
+    if bench.borrowed:
+        result.notes.append("Link knowledge comes from the other collection; the learned ranker is given no links.")
+    if not has_anchors:
+        result.notes.append("The gold links have no anchors, so a link is right when its target is.")
+        return result
+    if collection.language != "en":
+        result.notes.append("Noun phrases can be tagged in English only, so their rows are left out.")
+    for system in ("gpnm", "iclm"):
+        table[system, SYSTEMS[system].select, SYSTEMS[system].rank] = [trials[system].anchor_counts]
+    table[LEARNED, LEARNED, LEARNED] = [trials[LEARNED].anchor_counts]
+    for row, parts in table.items():
+        result.anchor_discovery.append(AnchorDiscovery(*row, list(anchor_scores(np.sum(parts, axis=0)).values())))
+    for system, trial in trials.items():
+        result.target_discovery.append(TargetDiscovery(system, int(trial.target_counts[-1]), trial.accuracy))
+    return result

@@ -1,0 +1,59 @@
+"""Scoring another tool's suggestions."""
+
+from pathlib import Path
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.naming import document_finder
+from linkdisc.errors import LinkdiscError
+from linkdisc.evaluation.evaluating import Evaluation
+from linkdisc.evaluation.gold import Gold, plain
+from linkdisc.evaluation.splits import Split, check_enough, fold_of
+from linkdisc.evaluation.whole_links import Guesses, measure
+from linkdisc.formats.tables import Row, field, read_table
+
+_COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys(("source", "target", "anchor", "score", "start", "end"), ())
+_FURTHEST = 2**31
+_LONGEST = 2000
+
+
+def _number(row: Row, name: str, default: float) -> float:
+    value = field(row, name, (int, float, str), required=False)
+    try:
+        number = default if value is None else float(value.replace(",", ".") if isinstance(value, str) else value)
+    except (ValueError, OverflowError):
+        number = np.nan
+    if not np.isfinite(number):
+        raise LinkdiscError(f"{row[0]}: {name!r} cannot be {value!r}")
+    return number
+
+
+def read_guesses(path: Path, collection: Collection) -> Guesses:
+    """Without scores, the file's order is the ranking; without offsets, no anchors overlap."""
+    number_of, numbers, scores, anchors = document_finder(collection), [], [], []
+    for place, row in enumerate(read_table(path, _COLUMNS)):
+        source, target = (number_of(str(field(row, name, (str, int))), row[0]) for name in ("source", "target"))
+        anchor = field(row, "anchor", (str, int), required=False)
+        start = _number(row, "start", 0)
+        end = _number(row, "end", start)
+        if not 0 <= start <= end <= min(start + _LONGEST, _FURTHEST):
+            raise LinkdiscError(f"{row[0]}: {start:g} to {end:g} is not the span of an anchor")
+        numbers.append((source, start, end, target))
+        scores.append(_number(row, "score", -place))
+        anchors.append(None if anchor is None else plain(str(anchor)))
+    source_of, start_of, end_of, target_of = np.array(numbers, np.int64).reshape(-1, 4).T
+    return Guesses(source_of, start_of, end_of, target_of, np.array(scores), np.array(anchors, object))
+
+
+def evaluate_file(path: Path, collection: Collection, gold: Gold, split: Split) -> Evaluation:
+    guesses = read_guesses(path, collection)
+    judged = np.arange(split.every - 1, collection.size, split.every) if split.every else np.unique(guesses.source)
+    fold = fold_of(collection, gold, judged, Split())
+    check_enough([fold])
+    guesses = guesses[np.isin(guesses.source, judged)]
+    result = measure(path.name, guesses, fold.hidden, collection, judged, split.seed)
+    notes = [] if split.every else ["Only the documents that the file names are judged; --every 1 judges all."]
+    if not any(fold.hidden.values()) or any(anchor is None for anchor in guesses.anchor):
+        notes.append("Where either side has no anchor, a link is right when its target is.")
+    return Evaluation(collection.size, len(judged), 1, len(fold.hidden), 0, [result], notes=notes)

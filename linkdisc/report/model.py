@@ -1,0 +1,62 @@
+"""A report as tables and charts, apart from how they are shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+Cell = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    x: Sequence[float] | Sequence[str]
+    y: Sequence[float]
+    deviation: Sequence[float] | None = None
+    dotted: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    kind: str = "lines"
+    """`lines`, `curves` (lines without markers) or `bars`."""
+    log_x: bool = False
+    marks: Sequence[float] = ()
+    """Values of x at which to draw a vertical line."""
+    top_axis: tuple[str, float] | None = None
+    """The label of a second x axis, and its units for each unit of the first."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+    note: str = ""
+    charts: Sequence[Chart] = ()
+    shown: int | None = None
+    """The most rows to print in a terminal."""
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    summary: Sequence[str]
+    sections: list[Section] = field(default_factory=list)
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for section in self.sections for chart in section.charts]
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.2e}" if 0 < abs(cell) < 0.0005 else f"{cell:,.3f}"
+    return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+
+
+def numeric_columns(section: Section) -> list[bool]:
+    return [any(isinstance(row[column], int | float) for row in section.rows) for column in range(len(section.header))]

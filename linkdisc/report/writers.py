@@ -1,0 +1,81 @@
+"""A report as text, JSON, CSV or one self-contained page."""
+
+import dataclasses
+import textwrap
+import unicodedata
+from typing import Any, TextIO
+
+from linkdisc.report.model import Report, Section, cell_text, numeric_columns
+from linkdisc.report.safety import json_text, printable, write_csv
+
+_WIDTH = 110
+
+
+def _columns_of(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _table(section: Section) -> list[str]:
+    rows = [[printable(cell_text(cell)) for cell in row] for row in (section.header, *section.rows[: section.shown])]
+    widths = [max(map(_columns_of, column)) for column in zip(*rows, strict=True)]
+    lines, numeric = [], numeric_columns(section)
+    for row in rows:
+        gaps = [" " * (width - _columns_of(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = (gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, numeric, strict=True))
+        lines.append(("  " + "  ".join(cells)).rstrip())
+    if more := len(section.rows) + 1 - len(rows):
+        lines.append(f"  … and {more:,} more; --format json lists all")
+    return lines
+
+
+def write_text(out: TextIO, report: Report) -> None:
+    lines = [
+        printable(report.title),
+        *(part for line in report.summary for part in textwrap.wrap(printable(line), _WIDTH)),
+    ]
+    for section in report.sections:
+        if section.rows or section.note:
+            lines += ["", printable(section.title), *(_table(section) if section.rows else ())]
+            lines += textwrap.wrap(printable(section.note), _WIDTH, initial_indent="  ", subsequent_indent="  ")
+    out.write("\n".join(lines) + "\n")
+
+
+def _rounded(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return {field.name: _rounded(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(item) for item in value]
+    return float(f"{value:.6g}") if isinstance(value, float) else value
+
+
+def write_json(out: TextIO, result: Any) -> None:
+    out.write(json_text(_rounded(result), indent=2) + "\n")
+
+
+def write_cells(out: TextIO, report: Report) -> None:
+    """Every number of every table, one to a row, named by its row's text cells and its column."""
+    rows = []
+    for section in report.sections:
+        numeric = numeric_columns(section)
+        for row in section.rows:
+            name = " / ".join(str(cell) for cell, is_number in zip(row, numeric, strict=True) if not is_number)
+            cells = zip(section.header, row, numeric, strict=True)
+            rows += [(section.title, name, column, _rounded(cell)) for column, cell, is_number in cells if is_number]
+    write_csv(out, ("table", "row", "column", "value"), rows)
+
+
+def render(template: str, **values: Any) -> str:
+    import jinja2
+
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    return pages.get_template(template).render(**values) + "\n"
+
+
+def write_page(out: TextIO, report: Report) -> None:
+    from linkdisc.report.plots import svg_of
+
+    out.write(render("report.html", report=report, svg_of=svg_of, cell_text=cell_text, numeric_columns=numeric_columns))

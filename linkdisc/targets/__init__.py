@@ -1,0 +1,1 @@
+"""Target discovery as in Erbs, Zesch and Gurevych (2011), section III."""
