@@ -11,6 +11,12 @@ class Syntax(IntEnum):
     URL = 0
     WIKI = 1
     ID = 2
+    TITLE = 3
+    """A MediaWiki title."""
+    HINT = 4
+    """A macro or an undefined reference, as a kind and a name: `topic kilns`."""
+    EMBED = 5
+    """As `WIKI`, but the page is shown in place instead of being linked."""
 
 
 class Link(NamedTuple):
@@ -22,6 +28,14 @@ class Link(NamedTuple):
     syntax: Syntax
 
 
+class Heading(NamedTuple):
+    start: int
+    level: int
+    text: str
+    fragment: str
+    """Its id, where the source gives one."""
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """What is known of a document apart from its words and links."""
@@ -30,9 +44,15 @@ class Document:
     title: str
     format: str
     digest: str
+    has_title: bool = True
+    """False when the title is only the file's name."""
     aliases: tuple[str, ...] = ()
+    routes: tuple[str, ...] = ()
+    """Other paths that lead to it."""
     properties: dict[str, str] = field(default_factory=dict)
     """The plain values of its front matter, by lower-case key."""
+    headings: tuple[Heading, ...] = ()
+    redirect: Link | None = None
     is_target: bool = True
 
 

@@ -19,6 +19,8 @@ NEVER = {
     "mention": "Ask @loom now.\n",
     "tag": "Under #craft/loom now.\n",
     "file name": "Open loom.py or old_loom now.\n",
+    "identifier or option": "Use __loom or --loom now.\n",
+    "trailing underscore": "Use loom_ now.\n",
     "front matter": "\ufeff---\r\nkind: Loom\r\n---\r\nNo.\r\n",
     "toml front matter": '+++\nkind = "Loom"\n+++\nNo.\n',
     "headings": "# One\n\n### The Loom\n\nLoom\n====\n",

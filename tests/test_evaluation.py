@@ -146,7 +146,7 @@ def test_the_measure_equals_the_outside_scorers(folder, cli, tmp_path, flags, mo
         "a.md\tLoom.md\tbig machine\na.md\tWool Combing.md\n",
         "# made by a script\n\na\tloom\tbig machine\na\tWool_Combing\n",
         'Links\r\n\r\nAnchor;Source;Target\r\n"big machine";a.md;weaving frame\r\n;;\r\n;a.md;Wool%20Combing\r\n',
-        '{"source": "a.md", "target": "Loom.md", "anchor": "big machine"}\n\n{"source": "a.md", "target": "Wool Combing"}',
+        '{"source":"a.md","target":"Loom.md","anchor":"big machine"}\n\n{"source":"a.md","target":"Wool Combing"}',
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

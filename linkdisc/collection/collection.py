@@ -1,5 +1,6 @@
 """A collection that is ready for work: its tokens, its language and its resolved links."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.resolving import Resolver
+from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
+from linkdisc.formats.dialect import Dialect
 from linkdisc.runtime.arrays import Array, bounds_of, covered, distinct, owners, pair_key, pick, ranges
 from linkdisc.runtime.shards import split
 from linkdisc.text.characters import Gap
@@ -109,6 +113,8 @@ class Batch:
 class Collection:
     root: Path
     settings: Settings
+    dialect: Dialect
+    mounts: Sequence[Mount]
     corpus: Corpus
     language: str
     lexicon: Lexicon
@@ -116,6 +122,7 @@ class Collection:
     """For each written link, its target's number, or a negative number that says why it has none."""
     size: int
     """The number of its own documents. Any after them are drafts from outside, which teach nothing."""
+    redirects: int = 0
     notes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
@@ -125,6 +132,10 @@ class Collection:
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.ids)}
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.corpus.slice(0, self.size), self.dialect, self.mounts)
 
     @cached_property
     def is_target(self) -> Array:

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from linkdisc.formats.page import Page
-from linkdisc.records import Document
+from linkdisc.records import Document, Heading, Link
 from linkdisc.runtime.arrays import Array, Strings, Table, bounds_of, owners, pair_key
 from linkdisc.text.tokens import Tokens, tokenize
 
@@ -28,8 +28,13 @@ class WrittenLinks(Table):
 
 
 def _decode(record: str) -> Document:
-    values = json.loads(record)
-    return Document(*[tuple(value) if value.__class__ is list else value for value in values])
+    name, title, kind, digest, has_title, aliases, routes, properties, headings, redirect, is_target = json.loads(
+        record
+    )
+    sections, onward = tuple(map(Heading._make, headings)), redirect and Link(*redirect)
+    return Document(
+        name, title, kind, digest, has_title, tuple(aliases), tuple(routes), properties, sections, onward, is_target
+    )
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,14 @@ class Corpus:
         counts = np.bincount(self.link_sources[kept], minlength=len(self))
         destinations = self.destinations.take(np.flatnonzero(kept))
         return replace(self, link_bounds=bounds_of(counts), links=self.links[kept], destinations=destinations)
+
+    def with_tokens(self, kept: Array) -> "Corpus":
+        """Without the other tokens, and without the links whose labels they were."""
+        before, base = bounds_of(kept), self.bounds[self.link_sources]
+        first, last = (before[base + edge] - before[base] for edge in (self.links.first, self.links.last))
+        links = replace(self.links, first=first.astype(np.int32), last=last.astype(np.int32))
+        trimmed = replace(self, bounds=before[self.bounds], tokens=self.tokens[kept], links=links)
+        return trimmed.with_links((last > first) | (self.links.last == self.links.first))
 
     def take(self, documents: Array) -> "Corpus":
         """These documents, in this order."""

@@ -18,6 +18,8 @@ CONTEXT = 40
 _REACH = 70
 _LINE_END = re.compile(r"\r\n?|\n")
 _SENTENCE_END = re.compile(rf"[.!?]\s+(?=[^a-z])|[。．！？]|(?={BLOCK_END})")
+_BLANKS = re.compile(r"\s{2,}|[^\S ]")
+_OBJECTS = re.compile(f"{OBJECT}+")
 _BRACKETS = {")": "(", "）": "（"}
 
 
@@ -78,7 +80,7 @@ def visible_texts(collection: Collection, sources: Array, spans: Spans) -> list[
 
 
 def tidy(text: str) -> str:
-    return re.sub(r"\s+", " ", text.replace(OBJECT, "…"))
+    return _BLANKS.sub(" ", _OBJECTS.sub("…", text) if OBJECT in text else text)
 
 
 def sentence_around(visible: str, start: int, end: int) -> tuple[str, str, str]:

@@ -13,7 +13,6 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.files import File, file_at
 from linkdisc.collection.reading import read_files
-from linkdisc.collection.resolving import Resolver
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, format_of, without_extension
 from linkdisc.runtime.arrays import Array
@@ -54,7 +53,7 @@ def find_document(collection: Collection, name: str) -> int:
 
 def document_finder(collection: Collection) -> Callable[[str, str], int]:
     """A quick function from a name in some file, and its place there, to a document: by id, path, title or alias."""
-    resolver, known = Resolver(collection.corpus), dict(collection.numbers)
+    resolver, known = collection.resolver, dict(collection.numbers)
 
     def number_of(name: str, place: str) -> int:
         if name not in known:
@@ -69,10 +68,10 @@ def document_finder(collection: Collection) -> Callable[[str, str], int]:
 
 
 def _with_drafts(collection: Collection, drafts: list[File]) -> Collection:
-    read, notes = read_files(drafts)
+    read, notes = read_files(drafts, collection.dialect)
     if len(read) < len(drafts):
         raise LinkdiscError(next(note for note in notes if ": skipped: " in note).replace(" skipped:", ""))
-    resolver, resolved = Resolver(collection.corpus), []
+    resolver, resolved = collection.resolver, []
     for source, destination, syntax in zip(
         read.link_sources.tolist(), read.destinations.tolist(), read.links.syntax.tolist(), strict=True
     ):

@@ -1,8 +1,10 @@
 """Reading a shard of documents into a corpus."""
 
+import hashlib
 import posixpath
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,12 +12,14 @@ from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.files import File
 from linkdisc.errors import Unreadable
 from linkdisc.formats.decoding import decode, digest_of
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of, without_extension
-from linkdisc.formats.readers import READERS
+from linkdisc.formats.page import LARGEST_PAGE, Entry
+from linkdisc.formats.readers import read_page
 from linkdisc.records import Document
 
-LARGEST_PAGE = 10_000_000
 INDEX_NAMES = frozenset({"index", "_index", "readme"})
+_EXPORT_SUFFIX = re.compile(r"(.+)[_ ]([0-9a-f]{4}|[0-9a-f]{32})")
 
 
 def name_from_path(path: str) -> str:
@@ -23,7 +27,12 @@ def name_from_path(path: str) -> str:
     folder, name = posixpath.split(without_extension(path))
     if name.lower() in INDEX_NAMES and folder:
         name = posixpath.basename(folder)
-    return " ".join(unicodedata.normalize("NFC", unquote(name)).replace("_", " ").split()) or name
+    words = unquote(name)
+    # Notion's exports add an id to a name, and MediaWiki's the start of the name's own MD5.
+    if suffix := _EXPORT_SUFFIX.fullmatch(words):
+        checksum = hashlib.md5(suffix[1].encode(errors="replace"), usedforsecurity=False).hexdigest()
+        words = suffix[1] if len(suffix[2]) == 32 or checksum.startswith(suffix[2]) else words
+    return " ".join(unicodedata.normalize("NFC", words).replace("___", "/").replace("_", " ").split()) or name
 
 
 def read_text(file: File) -> str:
@@ -35,20 +44,46 @@ def read_text(file: File) -> str:
         raise Unreadable(error.strerror) from None
 
 
-def read_files(files: Sequence[File]) -> tuple[Corpus, list[str]]:
-    """The readable files, and a note for each fault."""
+def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, list[str]]:
+    """The readable entries, and a note for each fault."""
     documents, texts, pages, notes = [], [], [], []
-    for file in files:
-        kind = format_of(file.id) or "text"
+    for entry in entries:
         try:
-            text = read_text(file)
-            page = READERS[kind](text)
+            page = read_page(entry.text, entry.format, dialect)
         except Unreadable as error:
-            notes.append(f"{file.id}: skipped: {error}")
+            notes.append(f"{entry.id}: skipped: {error}")
             continue
-        notes += [f"{file.id}: {problem}" for problem in page.problems]
-        title = page.title or name_from_path(file.id)
-        documents.append(Document(file.id, title, kind, digest_of(text), tuple(page.aliases), page.properties))
-        texts.append(text)
+        notes += [f"{entry.id}: {problem}" for problem in page.problems]
+        page.links += entry.links
+        title = entry.title or page.title
+        document = Document(
+            entry.id,
+            title or name_from_path(entry.id),
+            entry.format,
+            digest_of(entry.text),
+            has_title=bool(title),
+            aliases=(*entry.aliases, *page.aliases),
+            routes=tuple(page.routes),
+            properties=entry.properties or page.properties,
+            headings=tuple(page.headings),
+            redirect=entry.redirect or page.redirect,
+            is_target=page.is_target and not (title or entry.id).lower().count("(disambiguation)"),
+        )
+        documents.append(document)
+        texts.append(entry.text)
         pages.append(page)
     return Corpus.of(documents, texts, pages), notes
+
+
+def read_files(files: Sequence[File], dialect: Dialect) -> tuple[Corpus, list[str]]:
+    notes = []
+
+    def entries() -> Iterator[Entry]:
+        for file in files:
+            try:
+                yield Entry(file.id, format_of(file.id) or "text", read_text(file))
+            except Unreadable as error:
+                notes.append(f"{file.id}: skipped: {error}")
+
+    corpus, faults = read_entries(entries(), dialect)
+    return corpus, notes + faults

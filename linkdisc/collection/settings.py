@@ -9,6 +9,7 @@ from typing import Any
 
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.decoding import read_text_file
+from linkdisc.formats.dialect import DIALECTS
 
 FILE_NAME = "linkdisc.toml"
 DEFAULT_MIN_SCORE = 0.3
@@ -18,6 +19,9 @@ DEFAULT_MIN_SCORE = 0.3
 class Settings:
     exclude: tuple[str, ...] = ()
     language: str | None = None
+    dialect: str | None = None
+    content_selector: str | None = None
+    chrome_selector: str | None = None
     min_score: float | None = None
 
     def overridden(self, exclude: tuple[str, ...] = (), **flags: Any) -> "Settings":
@@ -41,6 +45,9 @@ def _is_share(value: Any) -> bool:
 _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "exclude": (_is_texts, "a list of patterns"),
     "language": (_is_text, "a language code"),
+    "dialect": (DIALECTS.__contains__, f"one of {', '.join(DIALECTS)}"),
+    "content-selector": (_is_text, "a CSS selector"),
+    "chrome-selector": (_is_text, "a CSS selector"),
     "min-score": (_is_share, "a number from 0 to 1"),
 }
 

@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import logging
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 from linkdisc.errors import LinkdiscError, Unreadable
 
 BOM = "\ufeff"
+# It would warn on standard error, without naming the file, of what `decode` reports itself.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class Decoded(NamedTuple):

@@ -5,7 +5,14 @@ FORMAT_BY_EXTENSION = {
     "markdown": "markdown",
     "mdown": "markdown",
     "mkd": "markdown",
+    "mdx": "mdx",
     "txt": "text",
+    "html": "html",
+    "htm": "html",
+    "xhtml": "html",
+    "wiki": "wikitext",
+    "mediawiki": "wikitext",
+    "wikitext": "wikitext",
 }
 
 

@@ -14,7 +14,7 @@ _CLOSING = {
     "---": re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)"),
     "+++": re.compile(r"(?<=[\r\n])\+\+\+[ \t]*(?:\r\n?|\n|\Z)"),
 }
-_ALIAS_KEYS = ("aliases", "alias", "title-aliases")
+_ALIAS_KEYS = ("aliases", "alias", "title-aliases", "redirect_from")
 _NOTHING = frozenset({"", "~", "null"})
 
 
@@ -57,7 +57,8 @@ def take_properties(values: dict[str, Any], page: Page) -> None:
         names = values.get(key, ())
         for name in names.split(",") if isinstance(names, str) else names if isinstance(names, list) else ():
             if _is_plain(name) and (alias := " ".join(str(name).split())):
-                page.aliases.append(alias)
+                # Hugo's aliases, like Jekyll's redirects, are old addresses.
+                (page.routes if key == "redirect_from" or alias[0] == "/" else page.aliases).append(alias)
 
 
 def _is_plain(value: Any) -> bool:

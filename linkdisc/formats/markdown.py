@@ -2,18 +2,19 @@
 
 import html
 import re
-from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyromark
 
 from linkdisc.errors import Unreadable
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.front_matter import read_front_matter
+from linkdisc.formats.markdown_dialects import Masked, extra_syntax, mask, read_properties
 from linkdisc.formats.markdown_templates import find_templates
-from linkdisc.formats.page import DEEPEST, Page
-from linkdisc.records import Link, Syntax
+from linkdisc.formats.page import DEEPEST, Page, Ranges
+from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import OBJECT, Style
 
 _OPTIONS = (
@@ -29,6 +30,9 @@ _INLINE = {"Emphasis": Style.EMPHASIS, "Strong": Style.STRONG, "Strikethrough": 
 _CONTAINERS = {"Item": Style.LIST, "TableCell": Style.TABLE, "BlockQuote": Style.QUOTE, "Heading": Style.HEADING}
 _LONE_CR = re.compile(r"\r(?!\n)")
 _SEALED_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|var|pre|script|style|math|svg|button|textarea)(?=[\s>])", re.I)
+_MACRO = re.compile(r"""\{\{\s*(\w+)\(\s*["']([^"']+)""")
+_EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
+_NAMED_BY_FILE = ("logseq", "silverbullet")
 _HREF = re.compile(r"""<a\s[^<>]*?\bhref\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
 
 
@@ -46,17 +50,17 @@ def _character_offsets(body: str, shift: int) -> Sequence[int]:
 
 
 class _Reader:
-    def __init__(self, page: Page) -> None:
-        self.page, self.prose = page, page.prose
+    def __init__(self, page: Page, masked: Masked, dialect: str) -> None:
+        self.page, self.prose, self._masked, self._dialect = page, page.prose, masked, dialect
         self.literal: list[tuple[int, int]] = []
-        self.headings: list[tuple[str, str, bool]] = []
-        """Each heading's level and text, and whether it opens the page."""
-        self._heading_from = 0
+        self.opens_with_heading = False
+        self._heading: tuple[int, dict[str, Any]] = 0, {}
         self._links: list[tuple[int, dict[str, Any]]] = []
         self._muted = 0
         self._sealed = 0
 
-    def read(self, body: str, shift: int) -> None:
+    def read(self, shift: int) -> None:
+        body = _LONE_CR.sub("\n", self._masked.text[shift:])
         place, add = _character_offsets(body, shift), self.prose.add
         events: Any = pyromark.events_with_range(body, options=_OPTIONS, broken_link_callback=_undefined_reference)
         for event, span in events:
@@ -88,15 +92,14 @@ class _Reader:
             self._muted += 1
             self.prose.add_object(start)
             if "WikiLink" in details["link_type"]:
-                self.page.links.append(Link(start, start, details["dest_url"].rstrip("\\"), Syntax.WIKI))
+                self.page.links.append(Link(start, start, details["dest_url"].rstrip("\\"), Syntax.EMBED))
         else:
             self.prose.end_block(start)
             self._sealed = 0
             if name in _CONTAINERS:
-                self._enter(_CONTAINERS[name])
-                self._heading_from = len(self.prose.texts)
+                self._enter(0 if start in self._masked.false_headings else _CONTAINERS[name])
                 if name == "Heading":
-                    self.headings.append((details["level"], "", not self.prose.texts))
+                    self._heading = len(self.prose.texts), details
             elif name == "CodeBlock":
                 self._muted += 1
                 self.literal.append((start, end))
@@ -108,30 +111,38 @@ class _Reader:
 
     def _end(self, name: str, start: int, end: int) -> None:
         if name == "Link":
-            self._end_link(start)
+            self._end_link(start, end)
         elif name in _INLINE:
             self.prose.leave()
         elif name in ("Image", "CodeBlock"):
             self._muted -= 1
         else:
-            if name == "Heading":
-                level, _, opens_page = self.headings.pop()
-                text = "".join(self.prose.texts[self._heading_from :]).replace(OBJECT, " ")
-                self.headings.append((level, " ".join(text.split()), opens_page))
+            if name == "Heading" and start - 4 not in self._masked.false_headings:
+                first, details = self._heading
+                text = " ".join("".join(self.prose.texts[first:]).replace(OBJECT, " ").split())
+                self.opens_with_heading |= not first
+                self.page.headings.append(Heading(start, int(details["level"][1]), text, details["id"] or ""))
             if name in _CONTAINERS:
                 self.prose.leave()
             self.prose.end_block(end)
 
-    def _end_link(self, start: int) -> None:
+    def _end_link(self, start: int, end: int) -> None:
         first_span, details = self._links.pop()
         if self._muted:
             return
         if len(self.prose.spans) == first_span:
             self.prose.add_object(start)
-        destination, syntax = details["dest_url"], Syntax.URL
+        destination, syntax = self._masked.destinations.get(end, details["dest_url"]), Syntax.URL
         if "WikiLink" in details["link_type"]:
             # In a table the pipe is escaped, and the parser leaves the backslash on the name.
             destination, syntax = destination.rstrip("\\"), Syntax.WIKI
+            if self._dialect == "dendron" and details["link_type"]["WikiLink"]["has_pothole"]:
+                label, name = destination, self._masked.text[start + 3 + len(details["dest_url"]) : end - 2]
+                self.prose.truncate(first_span // 4)
+                self.prose.add(label, start + 2, start + 2 + len(label))
+                destination = name
+        elif details["link_type"] == "ReferenceUnknown":
+            destination, syntax = details["id"], Syntax.HINT
         elif details["link_type"] == "Email":
             destination = f"mailto:{destination}"
         self.page.links.append(Link(self.prose.spans[first_span], self.prose.spans[-3], destination, syntax))
@@ -154,25 +165,36 @@ class _Reader:
                 self.literal.append((start, end))
 
 
-def _title(headings: list[tuple[str, str, bool]]) -> str:
+def _title(page: Page, opens_with_heading: bool) -> str:
     """An H1 is the title when it opens the page, or is the first heading and the only H1."""
-    if not headings or headings[0][0] != "H1":
-        return ""
-    return headings[0][1] if headings[0][2] or sum(level == "H1" for level, _, _ in headings) == 1 else ""
+    tops = [heading for heading in page.headings if heading.level == 1]
+    return tops[0].text if tops and tops[0] is page.headings[0] and (opens_with_heading or len(tops) == 1) else ""
 
 
-def _outside(hidden: list[tuple[int, int]], link: Link) -> bool:
-    before = bisect_right(hidden, (link.start, link.start))
-    return not before or link.start >= hidden[before - 1][1]
+def _macro_links(text: str, templates: list[tuple[int, int]]) -> Iterator[Link]:
+    """A macro may make a link, in which case that link is not missing."""
+    for start, end in templates:
+        if macro := _MACRO.match(text, start, end):
+            yield Link(start, start, f"{macro[1]} {macro[2]}", Syntax.HINT)
+        elif embed := _EMBED.match(text, start, end):
+            yield Link(start, start, embed[1], Syntax.EMBED)
 
 
-def read_markdown(text: str) -> Page:
+def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     page = Page()
     start = read_front_matter(text, page)
-    reader = _Reader(page)
-    reader.read(_LONE_CR.sub("\n", text[start:]), start)
-    page.prose.hidden += find_templates(text, start, reader.literal)
-    if page.prose.hidden:
-        page.links = [link for link in page.links if _outside(page.prose.hidden, link)]
-    page.title = page.title or _title(reader.headings)
+    masked = mask(text, dialect.name)
+    reader = _Reader(page, masked, dialect.name)
+    reader.read(start)
+    read_properties(text, start, dialect.name, page)
+    templates = list(find_templates(masked.text, start, reader.literal))
+    if extra := extra_syntax(masked.text, start, dialect.name, is_mdx):
+        literal = Ranges(reader.literal)
+        page.prose.hidden += [span for span in extra if span[0] not in literal]
+    if hidden := page.prose.hidden + templates:
+        page.prose.hidden, unseen = hidden, Ranges(hidden)
+        page.links = [link for link in page.links if link.start not in unseen]
+        page.links += _macro_links(text, templates)
+    if not page.title and dialect.name not in _NAMED_BY_FILE:
+        page.title = _title(page, reader.opens_with_heading)
     return page

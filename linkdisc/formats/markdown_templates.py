@@ -1,10 +1,11 @@
-"""Stretches of a Markdown file that another program reads: templates, comments and TeX."""
+"""Stretches of a page that another program reads: templates, comments and TeX."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-_OPENER = re.compile(r"\{\{|\{%|%%|\$\{|\$\$|\\\(|\\\[(?=[ \t]*[\r\n])|\\begin\{")
+_TEX = re.compile(r"\$\$|\\\(|\\\[(?=[ \t]*[\r\n])|\\begin\{")
+_OPENER = re.compile(r"\{\{|\{%|%%|\$\{|#\+BEGIN_(SRC|QUERY|EXAMPLE|EXPORT|COMMENT)|" + _TEX.pattern)
 _CLOSER = {"{{": "}}", "{%": "%}", "%%": "%%", "$$": "$$", "\\(": "\\)", "\\[": "\\]", "\\begin{": "\\end{"}
 _BRACE = re.compile(r"[{}]")
 _LIQUID_BLOCK = re.compile(r"\{%-?\s*(highlight|comment|raw|capture)\b")
@@ -38,6 +39,8 @@ class _Closers:
     def end_of(self, opener: re.Match[str]) -> int | None:
         if opener[0] == "${":
             return self.after_brace(opener.start() + 1)
+        if opener.lastindex:
+            return self.after(rf"#\+END_{opener[1]}", opener.end())
         end = None
         if block := _LIQUID_BLOCK.match(self._text, opener.start()):
             end = self.after(rf"end{block[1]}\s*-?%\}}", opener.end())
@@ -46,10 +49,12 @@ class _Closers:
         return end or self.after(re.escape(_CLOSER[opener[0]]), opener.end())
 
 
-def find_templates(text: str, start: int, literal: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+def find_templates(
+    text: str, start: int, literal: list[tuple[int, int]], tex_only: bool = False
+) -> Iterator[tuple[int, int]]:
     """Their spans, in order. An opener inside one of the sorted `literal` ranges (code, formulas) opens nothing."""
     closers = _Closers(text)
-    while opener := _OPENER.search(text, start):
+    while opener := (_TEX if tex_only else _OPENER).search(text, start):
         start = opener.end()
         before = bisect_right(literal, (opener.start(), len(text) + 1))
         if before and opener.start() < literal[before - 1][1]:

@@ -1,9 +1,23 @@
-"""Which reader takes which file."""
+"""Which reader takes which format."""
 
-from collections.abc import Callable
-
-from linkdisc.formats.markdown import read_markdown
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.page import Page
-from linkdisc.formats.plain_text import read_plain_text
 
-READERS: dict[str, Callable[[str], Page]] = {"markdown": read_markdown, "text": read_plain_text}
+
+def read_page(text: str, kind: str, dialect: Dialect) -> Page:
+    """Each reader is imported when it is first needed, since most collections need one."""
+    if kind in ("markdown", "mdx"):
+        from linkdisc.formats.markdown import read_markdown
+
+        return read_markdown(text, dialect, is_mdx=kind == "mdx" or dialect.name == "docusaurus")
+    if kind == "html":
+        from linkdisc.formats.html import read_html
+
+        return read_html(text, dialect)
+    if kind == "wikitext":
+        from linkdisc.formats.wikitext import read_wikitext
+
+        return read_wikitext(text, dialect)
+    from linkdisc.formats.plain_text import read_plain_text
+
+    return read_plain_text(text)

@@ -38,6 +38,7 @@ class Kind:
 
 _BRACKETS = re.compile(r"\s*[(（]([^()（）]{1,80})[)）]")
 _QUALIFIER = re.compile(r", |: | [-–—] |：")
+_NUMBERING = re.compile(r"^(?:Chapter\s+)?\d+(?:\.\d+)*\.\s+")
 _DATE_OR_NUMBER = re.compile(r"^[\d\s._-]+(?=\D)")
 _LONGEST_PART = 4
 _LONGEST_SPACELESS_PART = 12
@@ -91,18 +92,19 @@ class NameList:
         return cls(Names.join([part.names for part in parts]), distinct(np.concatenate([p.prefixes for p in parts])))
 
 
-def _spellings(document: Document, is_file: bool) -> Iterator[tuple[str, int]]:
+def _spellings(document: Document, is_file: bool, is_dotted: bool) -> Iterator[tuple[str, int]]:
     title = document.title[:_LONGEST_NAME]
     yield title, Kind.TITLE
     for alias in document.aliases:
         yield alias[:_LONGEST_NAME], Kind.ALIAS
-    bare = _BRACKETS.sub("", title)
+    bare = _NUMBERING.sub("", _BRACKETS.sub("", title))
     for shorter in sorted({bare, _QUALIFIER.split(bare)[0], bare.rpartition("/")[2]} - {title}):
         yield shorter, Kind.BARE
     for aside in _BRACKETS.findall(title):
         yield aside, Kind.ASIDE
     if is_file:
-        yield _DATE_OR_NUMBER.sub("", name_from_path(document.id)), Kind.FILE
+        name = name_from_path(document.id)
+        yield _DATE_OR_NUMBER.sub("", name.rpartition(".")[2] if is_dotted else name), Kind.FILE
     pieces = re.split(r"[\s-]+", bare)
     if 2 <= len(pieces) <= 6 and all(piece.isalpha() for piece in pieces):
         for kept in (pieces, [piece for piece in pieces if len(piece) > 3 or piece[0].isupper()]):
@@ -144,7 +146,7 @@ def name_words(collection: Collection) -> tuple[Words, Spans, Array, Array]:
     names = [
         (text, number, kind)
         for number in np.flatnonzero(collection.is_target).tolist()
-        for text, kind in _spellings(collection.corpus.documents[number], is_file)
+        for text, kind in _spellings(collection.corpus.documents[number], is_file, collection.dialect.name == "dendron")
     ]
     target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
     return *Words.of([name[0] for name in names], collection.language), target, kind

@@ -8,7 +8,6 @@ import Stemmer
 
 from linkdisc.errors import LinkdiscError
 
-UNKNOWN = "und"
 # The detector answers in ISO 639-3; stop lists and users go by ISO 639-1.
 _CODES = """
     afr:af ara:ar ben:bn bul:bg cat:ca ces:cs cmn:zh dan:da deu:de ell:el eng:en epo:eo est:et fin:fi fra:fr guj:gu
@@ -29,6 +28,7 @@ _PLURALS = """
 """
 _IRREGULAR = dict(re.findall(r"(\w+):(\w+)", _PLURALS))
 _SURE = 0.9
+_AMPLE = 5000
 
 
 def detect_language(sample: str) -> str:
@@ -36,7 +36,7 @@ def detect_language(sample: str) -> str:
     from turbohtml.detect import detect_language as detect
 
     match = detect(sample)
-    if match.language is None or (match.script == "Latin" and match.confidence < _SURE):
+    if match.language is None or (match.script == "Latin" and match.confidence < _SURE and len(sample) < _AMPLE):
         return "en"
     return _SHORT_CODE.get(match.language, match.language)
 

@@ -33,7 +33,7 @@ class Prose:
     link around it nests properly.
     """
 
-    __slots__ = ("_outer", "_scopes", "hidden", "scope", "spans", "style", "texts")
+    __slots__ = ("_outer", "_scopes", "barred", "hidden", "scope", "spans", "style", "texts")
 
     def __init__(self) -> None:
         self.texts: list[str] = []
@@ -41,6 +41,8 @@ class Prose:
         """Four numbers a piece: start, end, style and scope."""
         self.hidden: list[tuple[int, int]] = []
         """Source ranges, such as templates, that are not prose whatever pieces were added there."""
+        self.barred: list[tuple[int, int]] = []
+        """Source ranges whose words count, but are never anchors."""
         self.style = 0
         self.scope = 0
         self._scopes = 0
@@ -63,11 +65,18 @@ class Prose:
         if self.texts and self.texts[-1] != BLOCK_END:
             self.add(BLOCK_END, at, at)
 
-    def enter(self, style: int = 0) -> None:
-        self._outer.append((self.style, self.scope))
+    def truncate(self, pieces: int) -> None:
+        del self.texts[pieces:], self.spans[4 * pieces :]
+
+    def new_scope(self) -> int:
         self._scopes += 1
+        return self._scopes
+
+    def enter(self, style: int = 0, is_link: bool = False) -> None:
+        self._outer.append((self.style, self.scope))
         self.style |= style
-        self.scope = self._scopes
+        if not is_link:
+            self.scope = self.new_scope()
 
     def leave(self) -> None:
         if self._outer:

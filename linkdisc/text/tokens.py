@@ -157,9 +157,20 @@ def tokenize(documents: Sequence[Prose]) -> Tokenized:
     low, high = np.array(list(find_addresses(text)), np.int64).reshape(-1, 2).T
     in_address = covered(len(first), np.searchsorted(stop, low, "right"), np.searchsorted(first, high))
     style[in_address] |= Style.BARRED
+    for number, prose in enumerate(documents):
+        if prose.barred:
+            own = slice(bounds[number], bounds[number + 1])
+            low, high = np.searchsorted(start[own], np.array(prose.barred).T)
+            style[own][covered(own.stop - own.start, low, high)] |= Style.BARRED
     tied = _inseparable(kinds, first, before, (head == np.append(-1, tail)[:-1]) & ~pieces.exact[head])
     style[tied] |= Style.NO_START
     style[np.roll(tied, -1)] |= Style.NO_END
+    in_prose = pieces.exact[head]
+    is_option = (points[first - 1] == ord("-")) & (
+        kinds[first - 2 - (points[first - 2] == ord("-"))] & (Gap.BLANK | Gap.BLOCK) > 0
+    )
+    style[in_prose & (is_option | (points[first - 1] == ord("_")))] |= Style.NO_START
+    style[in_prose & (points[stop] == ord("_"))] |= Style.NO_END
     hangul = kinds[first] & HANGUL > 0
     style[hangul & np.roll(hangul, 1) & (before == 0)] |= Style.NO_START
 

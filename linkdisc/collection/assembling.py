@@ -1,0 +1,65 @@
+"""The second phase of reading: what depends on the whole collection."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from linkdisc.collection import chrome
+from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.reading import name_from_path
+from linkdisc.collection.resolving import Resolver
+from linkdisc.collection.sites import Site
+from linkdisc.records import Document
+
+_LONGEST_CHAIN = 20
+
+
+def _titled_by_site(document: Document, site: Site) -> Document:
+    """The navigation's name is the title of a page that has none, and another name of one that has."""
+    name = site.titles.get(document.id)
+    if not name or name == document.title:
+        return document
+    return replace(document, aliases=(*document.aliases, name)) if document.has_title else replace(document, title=name)
+
+
+def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
+    """Make each redirect an alias, and an address, of the page at the end of its chain."""
+    documents, resolver = corpus.documents, Resolver(corpus, site.dialect)
+    onward = {n: resolver.resolve(d.id, *d.redirect[2:]) for n, d in enumerate(documents) if d.redirect}
+    arrivals = defaultdict(list)
+    for number, target in onward.items():
+        for _ in range(_LONGEST_CHAIN):
+            target = onward.get(target, target)
+        arrivals[target].append(documents[number])
+    kept = [number for number in range(len(documents)) if number not in onward]
+    pages = [
+        replace(
+            documents[number],
+            aliases=(*documents[number].aliases, *(redirect.title for redirect in arrivals[number])),
+            routes=(*documents[number].routes, *(redirect.id for redirect in arrivals[number])),
+        )
+        for number in kept
+    ]
+    return corpus.take(np.array(kept, np.int64)).with_documents(pages)
+
+
+def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
+    """The corpus with its titles settled and its redirects and chrome gone, and the number of redirects."""
+    documents = [_titled_by_site(document, site) for document in corpus.documents]
+    web = [number for number, document in enumerate(documents) if document.format == "html" and not document.redirect]
+    for number, document in zip(web, chrome.without_site_name([documents[number] for number in web]), strict=True):
+        documents[number] = document
+    for number, document in enumerate(documents):
+        if document.redirect and document.format == "html":
+            documents[number] = replace(document, title=name_from_path(document.id))
+    if documents != corpus.documents:
+        corpus = corpus.with_documents(documents)
+    if redirects := sum(document.redirect is not None for document in documents):
+        corpus = _fold_redirects(corpus, site)
+    if is_folder and not site.dialect.content_selector:
+        formats = np.array([document.format for document in corpus.documents])
+        corpus = chrome.without_repeated_blocks(corpus, np.flatnonzero(formats == "html"))
+        for kind in ("html", "text"):
+            corpus = chrome.with_stock_phrases_barred(corpus, np.flatnonzero(formats == kind))
+    return corpus, redirects

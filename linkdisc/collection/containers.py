@@ -1,0 +1,64 @@
+"""A collection that is one file: a MediaWiki dump, or JSON Lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.reading import read_entries
+from linkdisc.errors import LinkdiscError
+from linkdisc.formats import json_lines
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import format_of
+from linkdisc.formats.mediawiki_dump import Dump
+from linkdisc.formats.page import Entry
+from linkdisc.formats.streams import STREAM_ERRORS, open_stream, trouble
+from linkdisc.runtime.shards import Runner
+
+_SHARD_CHARACTERS = 1_000_000
+
+
+def _shards(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    shard, size = [], 0
+    for entry in entries:
+        shard.append(entry)
+        size += len(entry.text) + 200
+        if size > _SHARD_CHARACTERS:
+            yield shard
+            shard, size = [], 0
+    yield shard
+
+
+def _opening_mark(path: Path) -> bytes:
+    try:
+        with open_stream(path) as stream:
+            mark = re.search(rb"[^\s\0\xef\xbb\xbf\xfe\xff]", stream.read(4096))
+    except PermissionError:
+        raise
+    except STREAM_ERRORS as error:
+        raise LinkdiscError(f"{path}, at its start: {trouble(error)}") from None
+    return mark[0] if mark else b""
+
+
+def read_container(path: Path, runner: Runner, notes: list[str]) -> tuple[Corpus, Dialect]:
+    mark, dialect = _opening_mark(path), Dialect()
+    if mark == b"{":
+        entries = json_lines.read_entries(path)
+    elif mark == b"<" and not format_of(path.name):
+        dump = Dump(path, notes)
+        rest = iter(dump)
+        entries, dialect = chain(list(islice(rest, 1)), rest), dump.dialect
+    else:
+        hint = "; name its folder first, and then the file" if format_of(path.name) else ""
+        raise LinkdiscError(f"{path}: not a folder, a MediaWiki dump or JSON Lines{hint}")
+    parts = []
+    for part, faults in runner.map(read_entries, _shards(entries), dialect, label="Reading", holds_gil=True):
+        parts.append(part)
+        notes += faults
+    corpus = Corpus.join(parts)
+    # An export may list a page twice, in which case the later entry stands.
+    latest = {name: number for number, name in enumerate(corpus.ids)}
+    return corpus if len(latest) == len(corpus) else corpus.take(np.array(sorted(latest.values()))), dialect

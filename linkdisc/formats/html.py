@@ -1,0 +1,232 @@
+"""HTML, read with a tokenizer so that offsets are exact and tag soup is no error."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import turbohtml
+
+from linkdisc.errors import Unreadable
+from linkdisc.formats import html_elements as elements
+from linkdisc.formats.decoding import BOM
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.markdown_templates import find_templates
+from linkdisc.formats.page import DEEPEST, Page, Ranges
+from linkdisc.formats.selectors import parse_selectors
+from linkdisc.records import Heading, Link, Syntax
+from linkdisc.text.prose import BLOCK_END, OBJECT, Style
+
+_TEXT, _START, _END = turbohtml.TokenType.TEXT, turbohtml.TokenType.START_TAG, turbohtml.TokenType.END_TAG
+_REFERENCE = turbohtml.TokenType.CHARACTER_REFERENCE
+_REFRESH = re.compile(r"\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
+_SLOWEST_REDIRECT = 10
+_NO_ATTRIBUTES: dict[str, str] = {}
+
+
+@dataclass(slots=True)
+class _Open:
+    tag: str
+    start: int
+    attributes: dict[str, str]
+    pieces: int
+    links: int
+    """How much had been read when it opened."""
+    is_muted: bool = False
+    is_chrome: bool = False
+    is_content: bool = False
+    holds_content: bool = False
+
+
+class _Reader:
+    def __init__(self, dialect: Dialect) -> None:
+        self.page = Page()
+        self.prose = self.page.prose
+        self._content, self._chrome = (
+            parse_selectors(dialect.content_selector),
+            parse_selectors(dialect.chrome_selector),
+        )
+        self._stack: list[_Open] = []
+        self._open: Counter[str] = Counter()
+        self._muted = 0
+        self._title: list[str] = []
+        self._titled = False
+        self._dangling = 0
+        """`Style.BARRED` after an unclosed link, which a browser carries on into the following blocks."""
+        self._literal: list[tuple[int, int]] = []
+        self._contents: list[tuple[int, int]] = []
+
+    def read(self, text: str) -> Page:
+        # The tokenizer folds CR LF into one character, and counts in lines and columns.
+        plain = text.replace("\r\n", " \n").replace("\r", "\n").replace(BOM, " ")
+        lines = [0, 0, *accumulate(len(line) + 1 for line in plain.split("\n"))]
+        token: Any
+        for token in turbohtml.tokenize(plain, resolve_references=False, capture_source=True):
+            kind = token.type
+            if kind in (_TEXT, _REFERENCE):
+                if not self._muted:
+                    self._text(token.data, token.source, lines[token.line] + token.col, plain)
+                elif self._open["title"] and not self._titled:
+                    self._title.append(token.data)
+            elif kind in (_START, _END):
+                tag, start = token.tag, lines[token.line] + token.col
+                if kind == _START:
+                    self._start(token, start)
+                elif self._open[tag] and tag not in ("body", "html"):
+                    self._close(tag, start, start + len(token.source))
+                if tag in ("a", "td", "th"):
+                    self._dangling = 0
+        while self._stack:
+            self._pop(len(text), len(text), is_tidy=False)
+        return self._finish(text)
+
+    def _text(self, data: str, reference: str | None, start: int, plain: str) -> None:
+        if reference is not None:
+            self.prose.add(data, start, start + len(reference), self._dangling)
+        elif not data.isspace():
+            # A stray `</>` vanishes from the middle of a text, after which its offsets are off.
+            self.prose.add(
+                data, start, start + len(data), self._dangling if plain.startswith(data, start) else Style.BARRED
+            )
+        elif self.prose.texts and self.prose.texts[-1] != BLOCK_END:
+            self.prose.add(" ", start, start + 1)
+
+    def _start(self, token: Any, start: int) -> None:
+        tag, attributes = token.tag, dict(token.attrs) if token.attrs else _NO_ATTRIBUTES
+        if tag in elements.BLOCKS and not self._open["svg"]:
+            self._end_inline(start)
+            self.prose.end_block(start)
+        if tag in elements.ENDED_BY:
+            self._imply_end(*elements.ENDED_BY[tag], start)
+        if tag in elements.VOID:
+            self._void(tag, attributes, start)
+        elif not (token.self_closing and tag not in ("script", "title", "style", "textarea")):
+            self._push(_Open(tag, start, attributes, len(self.prose.texts), len(self.page.links)))
+
+    def _end_inline(self, at: int) -> None:
+        """A block ends the paragraph, and the formatting that was left open in it."""
+        if self._open["p"]:
+            self._imply_end(frozenset("p"), frozenset(("td", "th", "li", "button", "object")), at)
+        while self._stack and self._stack[-1].tag in elements.FORMATTING:
+            self._pop(at, at, is_tidy=False)
+
+    def _imply_end(self, ended: frozenset[str], barriers: frozenset[str], at: int) -> None:
+        if any(self._open[tag] for tag in ended):
+            for element in reversed(self._stack):
+                if element.tag in ended:
+                    self._close(element.tag, at, at)
+                if element.tag in ended or element.tag in barriers:
+                    return
+
+    def _void(self, tag: str, attributes: dict[str, str], at: int) -> None:
+        if tag == "meta" and attributes.get("http-equiv", "").lower() == "refresh" and not self._open["noscript"]:
+            refresh = _REFRESH.match(attributes.get("content", ""))
+            if (
+                refresh
+                and len(refresh[1].split(".")[0]) < 9
+                and int(refresh[1].split(".")[0] or 0) <= _SLOWEST_REDIRECT
+            ):
+                self.page.redirect = Link(0, 0, refresh[2].strip(), Syntax.URL)
+        elif tag == "meta" and attributes.get("name") == "linkdisc":
+            self.page.properties["linkdisc"] = attributes.get("content", "")
+        elif tag in ("br", "img", "input", "embed") and not self._muted:
+            self.prose.add_object(at)
+
+    def _push(self, element: _Open) -> None:
+        tag, attributes = element.tag, element.attributes
+        element.is_muted = tag in elements.NOT_PROSE
+        if attributes:
+            names = f"{attributes.get('id', '')} {attributes.get('class', '')}"
+            role = attributes.get("role")
+            element.is_muted |= "hidden" in attributes or attributes.get("aria-hidden") == "true"
+            element.is_chrome = role in elements.CHROME_ROLES or (
+                tag not in elements.NEVER_CHROME and elements.names_chrome(names)
+            )
+            element.is_content = role == "main"
+            self.page.is_target &= not elements.names_disambiguation(names)
+        element.is_chrome |= tag in elements.CHROME
+        element.is_content |= tag == "main"
+        if self._content:
+            element.is_content = any(selector.matches(tag, attributes) for selector in self._content)
+            element.is_chrome &= tag == "nav"
+        element.is_muted |= any(selector.matches(tag, attributes) for selector in self._chrome)
+        self._muted += element.is_muted
+        self._open[tag] += 1
+        self._stack.append(element)
+        self.prose.enter(elements.STYLES.get(tag, 0), is_link=tag == "a" and "href" in attributes)
+        if len(self._stack) > DEEPEST:
+            raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
+
+    def _close(self, tag: str, start: int, end: int) -> None:
+        while self._stack[-1].tag != tag:
+            self._pop(start, start, is_tidy=False)
+        self._pop(start, end, is_tidy=end > start)
+
+    def _pop(self, start: int, end: int, is_tidy: bool) -> None:
+        element, prose = self._stack.pop(), self.prose
+        tag = element.tag
+        prose.leave()
+        self._open[tag] -= 1
+        self._muted -= element.is_muted
+        self._titled |= tag == "title"
+        if element.is_muted or tag in elements.CODE:
+            self._literal.append((element.start, end))
+        if element.is_content:
+            self._contents.append((element.start, end))
+        if self._stack and (element.is_content or element.holds_content or tag in ("h1", "article")):
+            self._stack[-1].holds_content = True
+        if self._muted:
+            return
+        # Themes give wrappers of the whole page such names as `has-sidebar`, so what holds the content is no chrome.
+        if element.is_muted or (element.is_chrome and not (element.holds_content or element.is_content)):
+            self._forget(element)
+        elif tag == "a" and "href" in element.attributes:
+            self._link(element, start)
+            self._dangling = 0 if is_tidy else Style.BARRED
+        elif tag in elements.CODE and len(prose.texts) > element.pieces:
+            self._code(element, end, is_tidy)
+        elif tag in elements.HEADINGS:
+            self._heading(element)
+        if tag in elements.BLOCKS:
+            prose.end_block(end)
+
+    def _forget(self, element: _Open) -> None:
+        self.prose.truncate(element.pieces)
+        del self.page.links[element.links :]
+        while self.page.headings and self.page.headings[-1].start >= element.start:
+            self.page.headings.pop()
+        if element.tag not in elements.BLOCKS:
+            self.prose.add_object(element.start)
+
+    def _link(self, element: _Open, end: int) -> None:
+        if "".join(self.prose.texts[element.pieces :]).strip(f" \n\t{OBJECT}{BLOCK_END}"):
+            start = self.prose.spans[4 * element.pieces]
+            self.page.links.append(Link(start, end, element.attributes["href"].strip(), Syntax.URL))
+        else:
+            self.prose.add_object(end)
+
+    def _code(self, element: _Open, end: int, is_tidy: bool) -> None:
+        """Code is one indivisible piece with its tags, so that a link goes around it."""
+        text = "".join(self.prose.texts[element.pieces :])
+        self.prose.truncate(element.pieces)
+        self.prose.add(text, element.start, end, Style.CODE | (0 if is_tidy else Style.BARRED))
+
+    def _heading(self, element: _Open) -> None:
+        text = " ".join("".join(self.prose.texts[element.pieces :]).replace(OBJECT, " ").split())
+        parent = self._stack[-1] if self._stack else element
+        opens_parent = not "".join(self.prose.texts[parent.pieces : element.pieces]).strip(f" {OBJECT}{BLOCK_END}")
+        fragment = element.attributes.get("id") or (parent.attributes.get("id", "") if opens_parent else "")
+        self.page.headings.append(Heading(element.start, int(element.tag[1]), text, fragment))
+
+    def _finish(self, text: str) -> Page:
+        page = self.page
+        page.title = " ".join("".join(self._title).split())
+        page.prose.hidden += find_templates(text, 0, Ranges(self._literal).pairs(), tex_only="{%" not in text)
+        if self._contents:
+            page.keep_within(self._contents)
+        return page
+
+
+def read_html(text: str, dialect: Dialect) -> Page:
+    return _Reader(dialect).read(text)

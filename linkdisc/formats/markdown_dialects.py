@@ -1,0 +1,90 @@
+"""What site generators and note tools add to Markdown.
+
+The parser is given a copy of the text in which such syntax is replaced by plain Markdown of the same length, so that
+every offset stays true.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from linkdisc.formats.front_matter import take_properties
+from linkdisc.formats.page import Page
+
+_ADMONITION = re.compile(r"^([ \t]*)((?:!!!|\?\?\?\+?|===[!+]?) +\S[^\r\n]*)", re.M)
+_TEMPLATE_DESTINATION = re.compile(r"\]\((\{[{%][^()\r\n]{1,400}|\[\[[^][\r\n]{1,400}\]\])\)")
+# An outline's depth is not Markdown's, in which a line that is too deep is code. Line ends flatten it.
+_OUTLINE_INDENT = re.compile(r"^\t+", re.M)
+_EVERYWHERE = (
+    re.compile(r"\{[:#.][^{}\r\n]{0,200}\}"),  # attribute lists
+    re.compile(r"\^(?<=\s\^)[A-Za-z0-9-]+(?=[ \t]*(?:[\r\n]|\Z))"),  # block ids
+    re.compile(r":::+[^\r\n]*"),
+    re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
+)
+_OWN = {
+    "mkdocs": (re.compile(r"--8<--[^\r\n]*"), re.compile(r"\+\+(?<!\w\+\+)[\w+-]{1,60}\+\+")),
+    "logseq": (
+        re.compile(r"\(\([0-9a-f-]{36}\)\)"),
+        re.compile(r"#\+(?:BEGIN|END)_\w+", re.I),
+        re.compile(r"(?<=- )(?:TODO|DOING|DONE|LATER|NOW|WAITING|CANCELL?ED)\b"),
+        re.compile(r"(?:SCHEDULED|DEADLINE|CLOCK): [<\[][^\r\n]*|:LOGBOOK:|:END:"),
+    ),
+    "mdx": (
+        re.compile(r"^(?:import|export) [^\r\n]*(?:\r?\n[^\r\n]+)*+", re.M),
+        re.compile(r"</?[A-Z](?:[^<>{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+>"),
+        re.compile(r"\{[^{}]*+\}"),
+    ),
+}
+_PROPERTY = re.compile(r"^[ \t]*(?:- )?([\w.-]{1,60})::(?: |(?=[\r\n]))([^\r\n]*)", re.M)
+_OPENING_PROPERTIES = re.compile(r"\s*+(?:[ \t]*(?:- )?[\w.-]{1,60}::[^\r\n]*\r?\n?)+")
+_LEADING_FIELD = re.compile(r"^((?:[A-Za-z_-]{1,30}: [^\r\n]*\r?\n)+)\r?\n")
+
+
+@dataclass
+class Masked:
+    text: str
+    false_headings: set[int] = field(default_factory=set)
+    """Where an admonition begins, which is parsed as a list item whose first line is a heading."""
+    destinations: dict[int, str] = field(default_factory=dict)
+    """Destinations that are templates or wikilinks, by where their links end."""
+
+
+def mask(text: str, dialect: str) -> Masked:
+    masked = Masked(text)
+
+    def admonition(match: re.Match[str]) -> str:
+        # Its body is indented by four, as that of this list item is.
+        masked.false_headings.add(match.start(2))
+        return f"{match[1]}-   # {match[2][6:]}"[: len(match[0])]
+
+    def destination(match: re.Match[str]) -> str:
+        masked.destinations[match.end()] = match[1]
+        return f"]({'x' * len(match[1])})"
+
+    if dialect == "mkdocs":
+        masked.text = _ADMONITION.sub(admonition, masked.text)
+    if dialect == "logseq" and "\t- " in text:
+        masked.text = _OUTLINE_INDENT.sub(lambda indent: "\n" * len(indent[0]), masked.text)
+    if "]({" in text or "]([[" in text:
+        masked.text = _TEMPLATE_DESTINATION.sub(destination, masked.text)
+    return masked
+
+
+def extra_syntax(text: str, start: int, dialect: str, is_mdx: bool) -> list[tuple[int, int]]:
+    """Short stretches that are markup to the collection's tool, and text to the parser."""
+    patterns = (*_EVERYWHERE, *_OWN.get(dialect, ()), *(_OWN["mdx"] if is_mdx else ()))
+    return [match.span() for pattern in patterns for match in pattern.finditer(text, start)]
+
+
+def read_properties(text: str, start: int, dialect: str, page: Page) -> None:
+    """`key:: value` lines, which may hold links but are no place for new ones; in Logseq the first name the page."""
+    if dialect == "mkdocs" and not start and (fields := _LEADING_FIELD.match(text)):
+        page.prose.hidden.append(fields.span(1))
+    if "::" not in text:
+        return
+    body = text[start:]
+    page.prose.barred += [(start + line.start(), start + line.end()) for line in _PROPERTY.finditer(body)]
+    if dialect == "logseq" and (opening := _OPENING_PROPERTIES.match(body)):
+        values = {
+            key.lower(): value.replace("[[", "").replace("]]", "") for key, value in _PROPERTY.findall(opening[0])
+        }
+        take_properties(values, page)

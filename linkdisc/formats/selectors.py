@@ -1,0 +1,40 @@
+"""The simple CSS selectors that settings may hold: `tag`, `#id`, `.class`, `[name]` and `[name=value]`."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from linkdisc.errors import LinkdiscError
+
+_TAG = re.compile(r"[A-Za-z][\w-]*|")
+_TEST = re.compile(r"""([#.])([\w-]+)|\[([\w-]+)(?:=["']?([^"'\]]*)["']?)?\]""")
+
+
+class Selector(NamedTuple):
+    tag: str
+    tests: tuple[tuple[str, str | None], ...]
+
+    def matches(self, tag: str, attributes: dict[str, str]) -> bool:
+        return self.tag in ("", tag) and all(_passes(attributes, *test) for test in self.tests)
+
+
+def _passes(attributes: dict[str, str], name: str, value: str | None) -> bool:
+    found = attributes.get(name)
+    return found is not None and (value in (None, found) or (name == "class" and value in found.split()))
+
+
+@cache
+def parse_selectors(text: str | None) -> tuple[Selector, ...]:
+    selectors = []
+    for part in map(str.strip, text.split(",")) if text else ():
+        tag = part[: next(_TAG.finditer(part)).end()]
+        if not part or _TEST.sub("", part[len(tag) :]):
+            raise LinkdiscError(
+                f"the selector {part!r} is not of the simple kind that is supported, such as div#main.text"
+            )
+        tests = [
+            ("id" if test[1] == "#" else "class", test[2]) if test[1] else (test[3].lower(), test[4])
+            for test in _TEST.finditer(part)
+        ]
+        selectors.append(Selector(tag.lower(), tuple(tests)))
+    return tuple(selectors)

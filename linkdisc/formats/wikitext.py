@@ -1,0 +1,118 @@
+"""MediaWiki's markup."""
+
+import html
+import re
+from itertools import pairwise
+
+from linkdisc.formats.decoding import BOM
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.html_elements import BLOCKS
+from linkdisc.formats.page import Page
+from linkdisc.formats.wikitext_masks import CLEAR, CODE, OPAQUE, mask
+from linkdisc.records import Heading, Link, Syntax
+from linkdisc.text.prose import OBJECT, Style
+
+_REDIRECT = re.compile(rf"{BOM}?\s*+#([^\W\d_]+)\s*+:?\s*+\[\[:?([^\[\]|\n]+)[^\[\]\n]*+\]\]")
+_DISAMBIGUATION = re.compile(
+    r"__DISAMBIG__|\{\{\s*+(?:[\w -]{0,30}disambig(?:uation)?|dab|hndis|geodis|numberdis|begriffsklärung|homonymie|"
+    r"desambiguaci[óo]n|disambigua|desambiguação|ujednoznacznienie|неоднозначность|пояснение|aimai|消歧义)\s*[|}]",
+    re.I,
+)
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_LIST_MARK = re.compile(r"[*#:;]+[ \t]*")
+_TABLE_LINE = re.compile(r"[ \t:]*+(\{\||\|\}|\|-|\|\+|\||!)")
+_CELL_BREAK = re.compile(r"\|\||!!")
+_INLINE = re.compile(rf"{OPAQUE}+|{CLEAR}+|{CODE}|'{{2,}}|</?([A-Za-z]\w*+)[^<>]*+>|&#?\w{{1,30}};|__[A-Z]+__")
+_QUOTES = {2: Style.EMPHASIS, 3: Style.STRONG, 4: Style.STRONG}
+_SEALING = ("code", "tt", "kbd", "a")
+
+
+class _Reader:
+    def __init__(self, page: Page, text: str, code: dict[int, tuple[int, str]]) -> None:
+        self._page, self._prose, self._text, self._code = page, page.prose, text, code
+        self._tables = 0
+        self._sealed = 0
+
+    def read(self) -> None:
+        for line in _LINE.finditer(self._text, int(self._text.startswith(BOM))):
+            self._line(line.start(), line.start() + len(line[0].rstrip()))
+
+    def _line(self, start: int, end: int) -> None:
+        text, prose = self._text, self._prose
+        line = text[start:end].rstrip(OPAQUE + " ")
+        table = _TABLE_LINE.match(text, start, end)
+        if table and (self._tables or table[1] == "{|"):
+            self._table_line(table[1], table.end(), end)
+        elif not line or line.startswith("----"):
+            prose.end_block(start)
+        elif line[0] == "=" == line[-1] and line.strip("="):
+            self._heading(start, line)
+        elif marks := _LIST_MARK.match(text, start, end):
+            self._block(marks.end(), end, Style.LIST)
+        elif line[0] == " " and not self._tables:
+            self._block(start, end, Style.BARRED)
+        else:
+            self._inline(start, end, Style.TABLE if self._tables else 0)
+            prose.add("\n", end, end + 1)
+
+    def _heading(self, start: int, line: str) -> None:
+        level = min(len(line) - len(line.lstrip("=")), len(line) - len(line.rstrip("=")), 6)
+        self._prose.end_block(start)
+        first = len(self._prose.texts)
+        self._block(start + level, start + len(line) - level, Style.HEADING)
+        title = " ".join("".join(self._prose.texts[first:]).replace(OBJECT, " ").split())
+        self._page.headings.append(Heading(start, level, title, ""))
+
+    def _table_line(self, mark: str, start: int, end: int) -> None:
+        self._prose.end_block(start)
+        self._tables += (mark == "{|") - (mark == "|}")
+        if mark in ("|", "!", "|+"):
+            for begin, stop in pairwise(
+                [start - 2, *(cut.start() for cut in _CELL_BREAK.finditer(self._text, start, end)), end]
+            ):
+                # What stands before a single bar is the cell's attributes.
+                self._block(max(begin + 2, self._text.find("|", begin + 2, stop) + 1), stop, Style.TABLE)
+
+    def _block(self, start: int, end: int, style: int) -> None:
+        self._prose.end_block(start)
+        self._inline(start, end, style)
+        self._prose.end_block(end)
+        self._sealed = 0
+
+    def _inline(self, start: int, end: int, style: int) -> None:
+        """Bold and italic end with the line."""
+        text, prose = self._text, self._prose
+        prose.style, prose.scope = style, 0
+        while mark := _INLINE.search(text, start, end):
+            at, first = mark.start(), mark[0][0]
+            if at > start:
+                prose.add(text[start:at], start, at, self._sealed)
+            start = mark.end()
+            if first == "'":
+                prose.style ^= _QUOTES.get(len(mark[0]), Style.EMPHASIS | Style.STRONG)
+                prose.scope = prose.new_scope() if prose.style != style else 0
+            elif first == "&":
+                prose.add(html.unescape(mark[0]), at, start, self._sealed)
+            elif first == CODE and at in self._code:
+                start, content = self._code[at]
+                prose.add(content, at, start, Style.CODE | self._sealed)
+            elif mark[1] and mark[1].lower() in BLOCKS:
+                prose.end_block(at)
+            elif first != CLEAR:
+                prose.add_object(at)
+                if mark[1] and mark[1].lower() in _SEALING:
+                    self._sealed = 0 if mark[0][1] == "/" else Style.BARRED
+        if start < end:
+            prose.add(text[start:end], start, end, self._sealed)
+
+
+def read_wikitext(text: str, dialect: Dialect) -> Page:
+    page = Page()
+    redirect = _REDIRECT.match(text)
+    if redirect and (redirect[1].isupper() or redirect[1].lower() in ("redirect", "перенаправление", "重定向", "転送")):
+        page.redirect = Link(0, 0, redirect[2].strip(), Syntax.TITLE)
+        return page
+    masked, page.links, code = mask(text, dialect)
+    _Reader(page, masked, code).read()
+    page.is_target = not _DISAMBIGUATION.search(text)
+    return page

@@ -1,0 +1,139 @@
+"""Wikitext's nested constructs, found in linear time and overwritten with marks of the same length."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Final
+
+from linkdisc.errors import Unreadable
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.page import DEEPEST
+from linkdisc.records import Link, Syntax
+
+OPAQUE: Final = "\x01"
+"""Something is shown here that is not prose."""
+CLEAR: Final = "\x02"
+"""Nothing is shown here."""
+CODE: Final = "\x03"
+
+_SEALED = (
+    "ref references nowiki pre math chem ce source syntaxhighlight gallery timeline score graph imagemap hiero "
+    "includeonly templatedata templatestyles inputbox mapframe maplink categorytree script style code tt kbd"
+).replace(" ", "|")
+_TAG = re.compile(rf"<!--|<({_SEALED})(?:\s[^<>]*+)?/?>", re.I)
+_BRACES = re.compile(r"\{\{+|\}\}+")
+_BRACKETS = re.compile(r"\[\[(?!\[)|\]\]")
+_EXTERNAL = re.compile(r"\[((?:https?:|ftp:|mailto:|//)[^\s\[\]<>]*+)[ \t]*+([^\[\]\n]*+)\]")
+_TRAIL = re.compile(r"[^\W\d_]*")
+_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
+_ELSEWHERE = re.compile(
+    r"(?:.+ )?talk|user|template|help|project|special|media|mediawiki|portal|module|draft|commons|meta|doi|[bcdmnqsvw]|"
+    r"mw|wp|wikt(?:ionary)?|wiki(?:pedia|books|news|quote|source|species|versity|voyage|data)"
+)
+_NOT_IN_TITLE = re.compile(r"[\[\]{}<>\n\x01-\x03]")
+Edit = tuple[int, int, str]
+
+
+def _overwrite(text: str, edits: list[Edit]) -> str:
+    """An edit inside an earlier-starting one is already done."""
+    pieces, done = [], 0
+    for start, end, mark in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
+        if start >= done:
+            pieces += (text[done:start], mark * (end - start))
+            done = end
+    return "".join(pieces) + text[done:]
+
+
+def _tags(text: str, code: dict[int, tuple[int, str]]) -> Iterator[Edit]:
+    start, unclosed = 0, set()
+    while tag := _TAG.search(text, start):
+        name, start = (tag[1] or "").lower(), tag.end()
+        if not name:
+            end = text.find("-->", start)
+            start = len(text) if end < 0 else end + 3
+        elif not tag[0].endswith("/>"):
+            closer = None if name in unclosed else re.compile(rf"</{name}\s*>", re.I).search(text, start)
+            if closer is None:
+                unclosed.add(name)
+                continue
+            inner, start = text[start : closer.start()], closer.end()
+            if name in ("code", "tt", "kbd"):
+                if "[[" in inner:
+                    start = tag.end()
+                    continue
+                if not re.search(r"[<\n]|\{\{", inner):
+                    code[tag.start()] = start, html.unescape(inner)
+                    yield tag.start(), start, CODE
+                    continue
+        yield tag.start(), start, OPAQUE
+
+
+def _check_depth(stack: list[int]) -> None:
+    if len(stack) > DEEPEST:
+        raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
+
+
+def _templates(text: str) -> Iterator[Edit]:
+    """Runs of braces pair off one for one, which covers both `{{template}}` and `{{{parameter}}}`."""
+    stack: list[int] = []
+    for run in _BRACES.finditer(text):
+        if run[0][0] == "{":
+            stack += range(run.start(), min(run.end(), run.start() + 2 * DEEPEST + 3))
+            _check_depth(stack[::2] if len(stack) > 2 * DEEPEST else [])
+        elif closed := min(len(stack), len(run[0])):
+            yield stack[-closed], run.start() + closed, OPAQUE
+            del stack[-closed:]
+
+
+def _link(text: str, start: int, end: int, dialect: Dialect, links: list[Link]) -> Iterator[Edit]:
+    pipe = text.find("|", start, end)
+    target = text[start + 2 : end - 2 if pipe < 0 else pipe]
+    name = html.unescape(target).strip()
+    prefix, colon, _ = name.lstrip(":").partition(":")
+    space = prefix.strip().replace("_", " ").lower() if colon else ""
+    is_foreign = space in dialect.other_namespaces or _ELSEWHERE.fullmatch(space) is not None
+    is_silent = space in dialect.silent_namespaces or bool(colon and not is_foreign and _LANGUAGE.fullmatch(prefix))
+    if (is_silent and not name.startswith(":")) or _NOT_IN_TITLE.search(target) or not name:
+        yield start, end, OPAQUE
+        return
+    label = start + 2 if pipe < 0 else pipe + 1
+    yield start, label, CLEAR
+    yield end - 2, end, CLEAR if label < end - 2 else OPAQUE
+    trail = next(_TRAIL.finditer(text, end))[0]
+    trail = trail if trail.islower() else ""
+    is_article = not (is_foreign or is_silent)
+    destination, syntax = (name.lstrip(":"), Syntax.TITLE) if is_article else (f"wiki:{name}", Syntax.URL)
+    links.append(Link(label, end + len(trail) if trail else end - 2, destination, syntax))
+
+
+def _links(text: str, dialect: Dialect, links: list[Link]) -> Iterator[Edit]:
+    for match in _EXTERNAL.finditer(text):
+        links.append(Link(match.start(2), match.end(2), match[1], Syntax.URL))
+        yield match.start(), match.start(2), OPAQUE
+        yield match.end(2), match.end(), OPAQUE
+    ends = {link.end for link in links}
+    stack: list[int] = []
+    start = 0
+    while bracket := _BRACKETS.search(text, start):
+        start = bracket.end()
+        if bracket[0] == "[[":
+            stack.append(bracket.start())
+            _check_depth(stack)
+        elif bracket.start() in ends and text.startswith("]", start):
+            start -= 1
+        elif stack:
+            yield from _link(text, stack.pop(), start, dialect, links)
+
+
+def mask(text: str, dialect: Dialect) -> tuple[str, list[Link], dict[int, tuple[int, str]]]:
+    """The text with only line markup and prose left; its links; and each code span's end and text, by its start."""
+    code: dict[int, tuple[int, str]] = {}
+    links: list[Link] = []
+    text = _overwrite(text, list(_tags(text, code)))
+    text = _overwrite(text, list(_templates(text)))
+    text = _overwrite(text, list(_links(text, dialect, links)))
+    return (
+        text,
+        sorted(link for link in links if text[link.start : link.start + 1] != OPAQUE or text[link.start - 1] == CLEAR),
+        code,
+    )

@@ -1,0 +1,88 @@
+import pytest
+from conftest import PAGES
+from helpers import anchors, linked, opened, words_of
+
+import linkdisc
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.html import read_html
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<title>Loom</title><p>x",
+        "<p title=Loom><!-- Loom --><script>Loom</script><style>Loom</style><pre>Loom</pre><textarea>Loom</textarea>",
+        "<h2>Loom</h2><svg><text>Loom</text></svg><button>Loom</button><p hidden>Loom",
+        "<nav>Loom</nav><footer>Loom</footer><div role=navigation>Loom</div><ul class='x breadcrumbs'><li>Loom</ul>",
+        "<p>Loom</p><main>x</main><p>Loom",
+        "<a href='https://example.org'>the <b>Loom</b></a> <code>a Loom b</code> \\(Loom\\)",
+        "<a href='Loom.md'>it</a> is a Loom",
+        "<p>L<b>oo</b><i>m</i>",
+    ],
+)
+def test_never(folder, text):
+    assert anchors(folder({**PAGES, "a.html": text}), "a.html", "Loom.md") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "anchor"),
+    [
+        ("\ufeff<P CLASS=x>🧶 &amp;\r\n&lt;\rthe Loom<br>", "Loom"),
+        ("<ul><li><b>one<li>a loom<li>three", "loom"),
+        ("<![foo]><p>A weaving&nbsp;frame.", "weaving&nbsp;frame"),
+        ("<p>Call <code class=x><span>Loom</span>()</code>.", "<code class=x><span>Loom</span>()</code>"),
+        ("<div class=sidebar><h1>Title</h1><p>A loom</div>", "loom"),
+        ("<section id=navigation><p>A loom</section>", "loom"),
+        ("<p><a href=//example.org>one<p>A loom", None),
+    ],
+)
+def test_found_at_exact_offsets(folder, text, anchor):
+    found = linkdisc.suggest(folder({**PAGES, "a.HTML": text}), ["a.HTML"], to="Loom.md", min_score=0)
+    assert [(link.anchor, link.start) for link in found] == ([(anchor, text.index(anchor))] if anchor else [])
+
+
+def test_a_link_leaves_no_trace_in_the_words():
+    assert words_of(read_html("<p>two <a href=x>loom</a>s<td>a<td>b", Dialect())) == ["two", "looms", "a", "b"]
+
+
+def site(body="", count=6):
+    page = "<title>Page {0} | Craft Wiki</title><div><a href=p0.html>Home</a></div><p>Text {0}. {1}<div>Made with a loom</div>"
+    return {f"p{n}.html": page.format("abcdef"[n], body if n == 1 else "") for n in range(count)}
+
+
+def test_what_repeats_is_chrome_and_the_sites_name_leaves_the_titles(folder):
+    root = folder({**site("See <a href='p2.html#x'>this</a>."), "Loom.md": "x"})
+    assert [document.title for document in opened(root).corpus.documents[1:3]] == ["Page a", "Page b"]
+    assert linked(opened(root)) == [("p1.html", "this", "p2.html")]
+    assert anchors(root, "p3.html", "Loom.md") == []
+
+
+def test_selectors_override_the_guesses(folder, cli):
+    text = "<div id=a class='x y'>loom <span data-k=v>wool</span></div><div>dye</div>"
+    root = folder(
+        {**PAGES, "a.html": text, "linkdisc.toml": 'content-selector = "div#a.y"\nchrome-selector = "b, [data-k=v]"'}
+    )
+    assert {link.anchor for link in linkdisc.suggest(root, ["a.html"], min_score=0)} == {"loom"}
+    assert cli("suggest", folder({"linkdisc.toml": 'content-selector = "div > p"'})).fails_with("'div > p'")
+
+
+def test_refresh_redirects_become_aliases(folder):
+    refresh = "<meta http-equiv='Refresh' content='0; URL={}'>Moved"
+    files = {
+        "Rig.html": refresh.format("Frame.html"),
+        "Frame.html": refresh.format("Loom.html"),
+        "Self.html": refresh.format("Self.html"),
+    }
+    collection = opened(folder({**files, "Loom.html": "<h1>Loom</h1>", "a.html": "<a href=Rig.html>it</a>"}))
+    assert (collection.ids, collection.redirects, collection.corpus.documents[0].aliases) == (
+        ["Loom.html", "a.html"],
+        3,
+        ("Frame", "Rig"),
+    )
+    assert linked(collection) == [("a.html", "it", "Loom.html")]
+
+
+def test_a_licence_line_in_every_text_file_is_no_place_for_links(folder):
+    files = {f"n{n}.txt": f"Note {n} ends.\nPrinted on the loom of the weavers' guild." for n in range(12)}
+    root = folder({**PAGES, **files, "a.txt": "A loom."})
+    assert (anchors(root, "n1.txt", "Loom.md"), anchors(root, "a.txt", "Loom.md")) == ([], ["loom"])
