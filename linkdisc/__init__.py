@@ -8,6 +8,8 @@
 # The command line imports this package too, so what needs numpy is imported only when it is asked for.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from linkdisc.api.editing import apply as apply
+    from linkdisc.api.editing import undo as undo
     from linkdisc.api.evaluating import evaluate as evaluate
     from linkdisc.api.evaluating import simulate as simulate
     from linkdisc.api.options import Options as Options
@@ -19,16 +21,19 @@ if TYPE_CHECKING:
     from linkdisc.methods import Methods as Methods
     from linkdisc.records import Alternative as Alternative
     from linkdisc.records import Explanation as Explanation
+    from linkdisc.records import Outcome as Outcome
+    from linkdisc.records import Refusal as Refusal
     from linkdisc.records import Suggestion as Suggestion
 
 _EXPORTS = {
+    "api.editing": ("apply", "undo"),
     "api.evaluating": ("evaluate", "simulate"),
     "api.options": ("Options",),
     "api.suggesting": ("Suggestions", "explain", "suggest"),
     "api.training": ("train",),
     "errors": ("LinkdiscError",),
     "methods": ("Methods",),
-    "records": ("Alternative", "Explanation", "Suggestion"),
+    "records": ("Alternative", "Explanation", "Outcome", "Refusal", "Suggestion"),
 }
 
 

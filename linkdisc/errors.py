@@ -7,3 +7,7 @@ class LinkdiscError(Exception):
 
 class Unreadable(LinkdiscError):
     """One document cannot be read; the rest of the collection still can."""
+
+
+class Refused(LinkdiscError):
+    """One edit cannot be made safely; the others still can."""

@@ -80,6 +80,8 @@ class Suggestion:
     target: str
     score: float
     alternatives: tuple[Alternative, ...] = ()
+    section: str | None = None
+    """The target's heading to link to."""
     why: str = ""
     sentence: tuple[str, str, str] = ("", "", "")
     """The visible text before the anchor, the anchor, and the text after it, without markup."""
@@ -94,3 +96,34 @@ class Explanation:
     column: int
     anchor: str
     reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """An answer from review: on one link, or without a source, on a phrase or a target everywhere."""
+
+    verdict: str
+    source: str | None = None
+    phrase: str | None = None
+    target: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """An edit that was not made, or without an anchor, a file that was not touched."""
+
+    source: str
+    reason: str
+    line: int | None = None
+    anchor: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What `apply` or `undo` did."""
+
+    links: int
+    files: int
+    skipped: int
+    refusals: tuple[Refusal, ...]
+    patch: str = ""

@@ -28,3 +28,7 @@ def linked(collection):
 def words_of(page):
     read = tokenize([page.prose])
     return [read.forms[form] for form in read.tokens.form]
+
+
+def snapshot(root):
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()}

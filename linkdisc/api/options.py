@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linkdisc.collection.collection import Collection
@@ -46,6 +47,9 @@ class Work:
     sources: Array
     runner: Runner
     options: Options
+
+    def narrowed(self, sources: list[int]) -> "Work":
+        return replace(self, sources=np.array(sources, np.int64))
 
     def evidence(self) -> Evidence:
         return Evidence(Catalogue(self.collection, self.runner), self.collection.links)

@@ -7,10 +7,12 @@ import numpy as np
 
 from linkdisc.api.options import Location, Options, Work, as_list, working_on
 from linkdisc.collection.collection import Collection, Proposals
+from linkdisc.collection.decisions import read_decisions
 from linkdisc.collection.naming import find_document
-from linkdisc.collection.settings import DEFAULT_MIN_SCORE
+from linkdisc.collection.settings import CHECK_MIN_SCORE, DEFAULT_MIN_SCORE
 from linkdisc.linker import explaining
-from linkdisc.linker.settling import Others, Proposer, Rules, records, settle
+from linkdisc.linker.rules import Rules
+from linkdisc.linker.settling import Others, Proposer, records, settle
 from linkdisc.methods import Methods
 from linkdisc.records import Explanation, Suggestion
 from linkdisc.systems import System
@@ -48,16 +50,40 @@ class Suggestions:
         return f"<{len(self)} suggestions>"
 
 
-def _method(work: Work, methods: Methods | None, min_score: float | None) -> tuple[Proposer, Rules]:
-    """The paper's methods have scores of their own, to which the learned ranker's threshold does not apply."""
+def _method(work: Work, methods: Methods | None, min_score: float | None, default: float) -> tuple[Proposer, Rules]:
+    """The paper's methods have scores of their own, to which neither the threshold nor rescoring applies."""
+    collection = work.collection
+    decisions = read_decisions(collection.root)
     if methods is not None:
-        return System(work.evidence(), methods), Rules(min_score or 0)
-    threshold = work.collection.settings.overridden(min_score=min_score).min_score
-    return work.linker(), Rules(DEFAULT_MIN_SCORE if threshold is None else threshold)
+        return System(work.evidence(), methods), Rules.of(collection, decisions, min_score or 0, learn=False)
+    threshold = collection.settings.overridden(min_score=min_score).min_score
+    rules = Rules.of(collection, decisions, default if threshold is None else threshold, learn=True)
+    return work.linker(), rules
 
 
 def _target(work: Work, to: Location | None) -> int | None:
     return None if to is None else find_document(work.collection, as_list(to)[0])
+
+
+def suggestions_in(
+    work: Work,
+    to: Location | None = None,
+    min_score: float | None = None,
+    limit: int | None = None,
+    methods: Methods | None = None,
+    confident: bool = False,
+) -> Suggestions:
+    opened, target = work.collection, _target(work, to)
+    proposer, rules = _method(work, methods, min_score, CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE)
+    # Some of the paper's methods count over the whole collection, which is best done once for all sources.
+    shards = opened.shards(work.sources) if methods is None else [work.sources]
+    parts = list(work.runner.map(settle, shards, opened, opened.links, proposer, rules, target, label="Scoring"))
+    chosen, others = Proposals.join([part.proposals for part in parts]), Others.join([part.others for part in parts])
+    below = sum(part.below for part in parts)
+    if limit is not None and limit < len(chosen):
+        best = np.sort(np.argsort(-chosen.score, kind="stable")[:limit])
+        chosen, others, below = chosen[best], others[best], below + len(chosen) - limit
+    return Suggestions(opened, chosen, others, rules.min_score, below, len(work.sources))
 
 
 def suggest(
@@ -68,21 +94,16 @@ def suggest(
     min_score: float | None = None,
     limit: int | None = None,
     methods: Methods | None = None,
+    confident: bool = False,
     options: Options | None = None,
 ) -> Suggestions:
-    """Links that `documents`, or all documents, lack. `to` keeps those to one page, and `limit` the best so many."""
+    """Links that `documents`, or all documents, lack.
+
+    `to` keeps those to one page, and `limit` the best so many. `methods` replaces the learned ranker with the paper's.
+    `confident` raises the default threshold to that of `--check`.
+    """
     with working_on(collection, options, documents) as work:
-        opened, target = work.collection, _target(work, to)
-        proposer, rules = _method(work, methods, min_score)
-        # Some of the paper's methods count over the whole collection, which is best done once for all sources.
-        shards = opened.shards(work.sources) if methods is None else [work.sources]
-        parts = list(work.runner.map(settle, shards, opened, opened.links, proposer, rules, target, label="Scoring"))
-    chosen, others = Proposals.join([part.proposals for part in parts]), Others.join([part.others for part in parts])
-    below = sum(part.below for part in parts)
-    if limit is not None and limit < len(chosen):
-        best = np.sort(np.argsort(-chosen.score, kind="stable")[:limit])
-        chosen, others, below = chosen[best], others[best], below + len(chosen) - limit
-    return Suggestions(opened, chosen, others, rules.min_score, below, len(work.sources))
+        return suggestions_in(work, to, min_score, limit, methods, confident)
 
 
 def explain(
@@ -98,5 +119,5 @@ def explain(
     """For each document that holds `phrase`, why it is or is not suggested as an anchor there."""
     with working_on(collection, options, documents) as work:
         opened, target = work.collection, _target(work, to)
-        proposer, rules = _method(work, methods, min_score)
+        proposer, rules = _method(work, methods, min_score, DEFAULT_MIN_SCORE)
         return list(explaining.explain(phrase, work.sources, opened, opened.links, proposer, rules, target))

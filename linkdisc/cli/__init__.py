@@ -6,7 +6,9 @@ import sys
 
 import click
 
+from linkdisc.cli.edit import apply, undo
 from linkdisc.cli.evaluate import evaluate, simulate
+from linkdisc.cli.review import review
 from linkdisc.cli.stages import rank, select, targets
 from linkdisc.cli.suggest import suggest
 from linkdisc.cli.train import train
@@ -35,7 +37,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[suggest, select, rank, targets, evaluate, simulate, train],
+    commands=[suggest, review, apply, undo, select, rank, targets, evaluate, simulate, train],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="linkdisc")

@@ -87,7 +87,7 @@ def note(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def _show_notes() -> None:
+def show_notes() -> None:
     import logging
 
     class Notes(logging.Handler):
@@ -106,7 +106,7 @@ def with_options(command: Command) -> Command:
 
         from linkdisc.api.options import Options
 
-        _show_notes()
+        show_notes()
         given = {field.name: arguments.pop(field.name) for field in fields(Options) if field.name in arguments}
         return command(options=Options(**given), **arguments)
 

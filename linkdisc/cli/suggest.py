@@ -24,7 +24,8 @@ def _methods(system: str | None, request: dict[str, Any]) -> Methods | None:
 @common.min_score_option
 @click.option("--limit", type=click.IntRange(min=1), help="Only the best so many.")
 @click.option("--explain", "phrase", metavar="PHRASE", help="Say why this phrase is or is not suggested.")
-@common.output_format("text", "jsonl", "csv")
+@common.output_format("text", "jsonl", "csv", "html")
+@click.option("--check", is_flag=True, help="Exit 1 if any link is missing, by default at a score of 0.5.")
 @click.option("--system", type=click.Choice([LEARNED, *SYSTEMS]), help="A set of methods.  [default: learned]")
 @click.option("--select", type=click.Choice(SELECTIONS), help="Anchor selection, as in `linkdisc select`.")
 @click.option("--rank", type=click.Choice(RANKINGS), help="Anchor ranking, as in `linkdisc rank`.")
@@ -35,8 +36,14 @@ def _methods(system: str | None, request: dict[str, Any]) -> Methods | None:
 @common.weights_option
 @common.with_options
 def suggest(
-    collection: str, documents: tuple[str, ...], phrase: str | None, form: str, limit: int | None, **request: Any
-) -> None:
+    collection: str,
+    documents: tuple[str, ...],
+    phrase: str | None,
+    form: str,
+    limit: int | None,
+    check: bool,
+    **request: Any,
+) -> int:
     """Suggest links from some documents, or from all.
 
     \b
@@ -55,10 +62,14 @@ def suggest(
         report.write_explanations(sys.stdout, explanations, places, ink)
         if not explanations:
             print(f"{phrase!r} does not occur in {'those documents' if documents else 'the collection'}.")
-        return
-    found = suggesting.suggest(collection, documents, limit=limit, **request)
+        return 0
+    found = suggesting.suggest(collection, documents, limit=limit, confident=check, **request)
     if form == "jsonl":
         report.write_jsonl(sys.stdout, found)
+    elif form == "html":
+        from linkdisc.report.review_page import write_review_page
+
+        write_review_page(sys.stdout, found.collection, found.chosen, found)
     elif form == "csv":
         report.write_table(sys.stdout, found)
     else:
@@ -66,3 +77,4 @@ def suggest(
         print(
             report.summary(len(found), found.sources, found.searched, found.below, found.min_score, len(found) == limit)
         )
+    return int(check and len(found) > 0)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.resolving import Resolver
 from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
@@ -139,7 +139,7 @@ class Collection:
 
     @cached_property
     def is_target(self) -> Array:
-        return np.array([document.is_target for document in self.corpus.documents[: self.size]], bool)
+        return self.corpus.roles[: self.size] & Role.NO_PAGE == 0
 
     @cached_property
     def is_internal(self) -> Array:

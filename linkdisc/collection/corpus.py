@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import chain
+from typing import Final
 
 import numpy as np
 
@@ -14,6 +15,27 @@ from linkdisc.runtime.arrays import Array, Strings, Table, bounds_of, owners, pa
 from linkdisc.text.tokens import Tokens, tokenize
 
 _FIELDS = [field.name for field in fields(Document)]
+
+
+class Role:
+    """Bits for what a document may not be."""
+
+    NO_PAGE: Final = 1
+    """A disambiguation page, which is no target for anyone."""
+    NO_SOURCE: Final = 2
+    NO_TARGET: Final = 4
+
+
+_OPT_OUTS = {
+    **dict.fromkeys(("false", "no", "off", "ignore"), Role.NO_SOURCE | Role.NO_TARGET),
+    "not-source": Role.NO_SOURCE,
+    "not-target": Role.NO_TARGET,
+}
+
+
+def _roles(documents: Sequence[Document]) -> Array:
+    opt_outs = (_OPT_OUTS.get(document.properties.get("linkdisc", "").lower(), 0) for document in documents)
+    return np.array([bits | (not item.is_target) for bits, item in zip(opt_outs, documents, strict=True)], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -42,6 +64,7 @@ class Corpus:
     names: Strings
     records: Strings
     """A `Document` each, as JSON, so that a large corpus opens without building an object for every one."""
+    roles: Array
     source: Strings
     visible: Strings
     bounds: Array
@@ -74,7 +97,7 @@ class Corpus:
         return owners(np.diff(self.link_bounds))
 
     def with_documents(self, documents: Sequence[Document]) -> "Corpus":
-        return replace(self, records=_encode(documents))
+        return replace(self, records=_encode(documents), roles=_roles(documents))
 
     def with_links(self, kept: Array) -> "Corpus":
         """As if only these links had been written; the labels of the others are plain text."""
@@ -111,6 +134,7 @@ class Corpus:
         return cls(
             Strings.of(document.id for document in documents),
             _encode(documents),
+            _roles(documents),
             Strings.of(texts),
             Strings.of(read.visible),
             read.bounds,
@@ -127,6 +151,7 @@ class Corpus:
         return Corpus(
             self.names.slice(start, stop),
             self.records.slice(start, stop),
+            self.roles[start:stop],
             self.source.slice(start, stop),
             self.visible.slice(start, stop),
             bounds - bounds[0],
@@ -149,6 +174,7 @@ class Corpus:
         return cls(
             Strings.join([part.names for part in parts]),
             Strings.join([part.records for part in parts]),
+            np.concatenate([part.roles for part in parts]),
             Strings.join([part.source for part in parts]),
             Strings.join([part.visible for part in parts]),
             bounds_of(np.concatenate([part.lengths for part in parts])),

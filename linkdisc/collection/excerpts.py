@@ -11,7 +11,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.formats.decoding import BOM
 from linkdisc.runtime.arrays import Array
 from linkdisc.text.phrases import Spans
-from linkdisc.text.prose import BLOCK_END, OBJECT
+from linkdisc.text.prose import BLOCK_END, OBJECT, Style
 
 CONTEXT = 40
 """Characters of source on each side of an anchor, by which it is found again in a changed file."""
@@ -106,3 +106,12 @@ def sentences(collection: Collection, sources: Array, spans: Spans) -> Iterator[
         if source != current:
             current, visible = source, collection.corpus.visible[source]
         yield sentence_around(visible, start, end)
+
+
+def opening_of(collection: Collection, number: int, length: int) -> str:
+    """A document's first words of prose."""
+    low, high = collection.corpus.bounds[number : number + 2]
+    tokens = collection.corpus.tokens[low : min(high, low + 500)]
+    at = tokens.at[tokens.style & (Style.HEADING | Style.BARRED) == 0]
+    text = tidy(collection.corpus.visible[number][at[0] : at[0] + 2 * length]).strip() if len(at) else ""
+    return text if len(text) <= length else text[: max(text.rfind(" ", 0, length), length - 20)] + "…"

@@ -13,6 +13,7 @@ from linkdisc.formats.dialect import DIALECTS
 
 FILE_NAME = "linkdisc.toml"
 DEFAULT_MIN_SCORE = 0.3
+CHECK_MIN_SCORE = 0.5
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Settings:
     content_selector: str | None = None
     chrome_selector: str | None = None
     min_score: float | None = None
+    max_links: int | None = None
+    never_phrases: tuple[str, ...] = ()
+    never_targets: tuple[str, ...] = ()
 
     def overridden(self, exclude: tuple[str, ...] = (), **flags: Any) -> "Settings":
         """With each flag that was given in place of the file's value. Exclusions add up."""
@@ -49,6 +53,9 @@ _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "content-selector": (_is_text, "a CSS selector"),
     "chrome-selector": (_is_text, "a CSS selector"),
     "min-score": (_is_share, "a number from 0 to 1"),
+    "max-links": (lambda value: type(value) is int and value >= 0, "a whole number"),
+    "never-phrases": (_is_texts, "a list of phrases"),
+    "never-targets": (_is_texts, "a list of paths, patterns or titles"),
 }
 
 

@@ -91,10 +91,13 @@ def anchors_of(collection: Collection, links: Links, runner: Runner) -> tuple[An
     return Anchors.join([anchors for anchors, _ in parts]), distinct(np.concatenate([keys for _, keys in parts]))
 
 
-def thin(links: Links, keep: float, seed: int) -> Links:
-    """A random share of the (source, target) pairs. For one seed, a smaller share is a subset of a larger."""
-    draws = np.random.default_rng(seed).random(len(links.pairs))
-    return links[draws[np.searchsorted(links.pairs, pair_key(links.source, links.target))] < keep]
+def thin(links: Links, keep: float, seed: int, by_page: bool = False) -> Links:
+    """A random share of the (source, target) pairs, or `by_page`, all the links of a share of the sources.
+
+    For one seed, a smaller share is a subset of a larger.
+    """
+    units, unit = np.unique(links.source if by_page else pair_key(links.source, links.target), return_inverse=True)
+    return links[np.random.default_rng(seed).random(len(units))[unit] < keep]
 
 
 def without_sources(links: Links, sources: Array) -> Links:

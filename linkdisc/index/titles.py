@@ -63,6 +63,8 @@ class Names(Table):
     letters: Array
     share: Array
     """How much of the title a part is."""
+    heading: Array
+    """For a heading, where it stands in the target's source; otherwise 0."""
 
 
 @dataclass(frozen=True)
@@ -75,15 +77,17 @@ class NameList:
         usable = (spans.last > spans.first) & (spans.last - spans.first <= LONGEST)
         spans = spans[usable]
         letters = bounds_of(words.lexicon.size[words.tokens.form])
+        kinds = np.broadcast_to(kind, len(usable))[usable].astype(np.uint16)
         names = Names(
             words.keys(spans),
             target[usable].astype(np.int32),
-            np.broadcast_to(kind, len(usable))[usable].astype(np.uint16),
+            kinds,
             words.keys(spans, words.folded),
             words.keys(spans, case_keys(words)),
             words.shape[spans.first],
             (letters[spans.last] - letters[spans.first]).astype(np.int32),
             np.broadcast_to(share, len(usable))[usable].astype(np.float32),
+            np.where(kinds == Kind.HEADING, words.tokens.start[spans.first], 0),
         )
         return cls(names, words.prefixes(spans))
 

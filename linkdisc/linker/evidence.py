@@ -4,11 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from linkdisc.collection.collection import Collection
 from linkdisc.index.titles import Kind
 from linkdisc.linker.candidates import Scene
 from linkdisc.runtime.arrays import Array
 
 _SIMILAR = 1 << 16
+_PAGES_SHIFT, _HEADING_SHIFT = 17, 38
+_MOST_PAGES = (1 << 21) - 1
+_OF_THE_PAGE = Kind.FULL | Kind.ASIDE | Kind.INITIALS | Kind.PART
 _SIMILAR_FROM = 0.35
 _KINDS = {
     Kind.TITLE: "its title",
@@ -25,16 +29,31 @@ _KINDS = {
 
 
 def evidence_of(scene: Scene) -> Array:
-    rows = scene.candidates
-    kind = scene.sources.knowledge.senses.kind[rows.sense]
-    return (rows.linked.astype(np.int64) << 32) | np.where(rows.topic > _SIMILAR_FROM, _SIMILAR, 0) | kind
+    """From the low bits up: the kinds of name, a similar subject, pages that link so, and the place of a heading."""
+    rows, senses = scene.candidates, scene.sources.knowledge.senses
+    kind = senses.kind[rows.sense]
+    heading = np.where(kind & _OF_THE_PAGE, 0, senses.heading[rows.sense]).astype(np.int64)
+    pages = np.minimum(rows.linked.astype(np.int64), _MOST_PAGES)
+    return (
+        (heading << _HEADING_SHIFT) | (pages << _PAGES_SHIFT) | np.where(rows.topic > _SIMILAR_FROM, _SIMILAR, 0) | kind
+    )
 
 
 @lru_cache(maxsize=4096)
 def reason(evidence: int) -> str:
     reasons = [words for bit, words in _KINDS.items() if evidence & bit][:1]
-    if pages := evidence >> 32:
+    if pages := (evidence >> _PAGES_SHIFT) & _MOST_PAGES:
         reasons.append(f"linked so in {pages:,} other page{'s' * (pages > 1)}")
     if evidence & _SIMILAR:
         reasons.append("similar subject")
     return ", ".join(reasons)
+
+
+def section_of(collection: Collection, target: int, evidence: int) -> str | None:
+    """The heading that the anchor names, unless it names the whole page too, or the heading opens the page."""
+    if not (place := evidence >> _HEADING_SHIFT):
+        return None
+    corpus = collection.corpus
+    headings = [heading for heading in corpus.document(target).headings if heading.start <= place]
+    opens_page = corpus.lengths[target] and place <= corpus.tokens.start[corpus.bounds[target]]
+    return headings[-1].text if headings and not opens_page else None

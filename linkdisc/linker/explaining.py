@@ -10,7 +10,8 @@ from linkdisc.collection.excerpts import excerpts, line_and_column, line_starts
 from linkdisc.errors import LinkdiscError
 from linkdisc.index.titles import Kind, title_names
 from linkdisc.linker.evidence import reason
-from linkdisc.linker.settling import Fate, Proposer, Rules, fates
+from linkdisc.linker.rules import Rules
+from linkdisc.linker.settling import Fate, Proposer, judge
 from linkdisc.records import Explanation
 from linkdisc.runtime.arrays import Array
 from linkdisc.text.phrases import LONGEST, PhraseTable, Spans, Words
@@ -48,11 +49,13 @@ def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int
                 Fate.SUGGESTED: " and is suggested",
                 Fate.LOW: f", under the threshold of {rules.min_score:g}",
                 Fate.LINKED: ", but this page already links there",
+                Fate.FORBIDDEN: ", but a decision, a setting or a page's opt-out forbids it",
+                Fate.CAPPED: f", but this page has reached max-links, {rules.most_links}",
             }[fate[row]]
         )
     same_pair = (proposals.source == proposals.source[row]) & (proposals.target == proposals.target[row])
     overlaps = (proposals.first < proposals.last[row]) & (proposals.first[row] < proposals.last)
-    rivals = proposals[(same_pair | overlaps) & (fate != Fate.BEATEN) & (fate < Fate.LINKED)]
+    rivals = proposals[(same_pair | overlaps) & np.isin(fate, (Fate.SUGGESTED, Fate.LOW, Fate.CAPPED))]
     winner = rivals[np.argsort(-rivals.score)[:1]]
     best = next(excerpts(collection, winner.source, winner))
     target = collection.ids[winner.target[0]]
@@ -80,8 +83,9 @@ def explain(
     for shard in collection.shards(sources):
         batch = collection.batch(shard)
         matches = table.match(batch.words)
-        proposals = proposer.propose(shard, collection, links) if len(matches) else Proposals.none()
-        fate = fates(proposals, links, rules)
+        proposals, fate = (
+            judge(shard, collection, links, proposer, rules) if len(matches) else (Proposals.none(), shard[:0])
+        )
         for owner, source in enumerate(shard.tolist()):
             here = matches[batch.owner[matches.first] == owner]
             if not len(here):

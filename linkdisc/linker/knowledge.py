@@ -158,7 +158,7 @@ def _graph(background: Background, links: Links, has_links: Array, usage: Usage,
         np.bincount(background.layout.folder, has_links).astype(np.float32),
         named_by,
         named_by_linked,
-        float(len(source) / (named_by_linked.sum() + 10)),
+        float(len(links[links.last > links.first].pairs) / (named_by_linked.sum() + 10)),
     )
 
 

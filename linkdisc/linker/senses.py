@@ -6,7 +6,7 @@ import numpy as np
 
 from linkdisc.index.links import Anchors
 from linkdisc.index.titles import Kind, NameList
-from linkdisc.runtime.arrays import Array, Table, changes, distinct, pair_key, unpair
+from linkdisc.runtime.arrays import Array, Table, changes, distinct, group_max, pair_key, unpair
 from linkdisc.text.phrases import PhraseTable
 
 
@@ -23,6 +23,7 @@ class Senses(Table):
     shape: Array
     letters: Array
     share: Array
+    heading: Array
 
     @property
     def phrase(self) -> Array:
@@ -53,5 +54,14 @@ def list_senses(named: NameList, anchors: Anchors, anchor_prefixes: Array) -> tu
     differs = np.flatnonzero((names.folded != best.folded[group]) & (names.kind & Kind.FULL > 0))
     other[group[differs]] = names.folded[differs]
     kind = np.bitwise_or.reduceat(names.kind, firsts) if len(firsts) else names.kind
-    columns = (kind, best.folded, other, best.cased, best.shape, best.letters, best.share)
+    columns = (
+        kind,
+        best.folded,
+        other,
+        best.cased,
+        best.shape,
+        best.letters,
+        best.share,
+        group_max(group, names.heading, len(firsts)),
+    )
     return table, Senses(keys, *map(spread, columns))

@@ -1,7 +1,7 @@
 """What becomes of each proposal, and the records of those that are suggested."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Protocol
 
@@ -10,9 +10,11 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.collection.excerpts import excerpts, sentences
 from linkdisc.linker.choosing import choose
-from linkdisc.linker.evidence import reason
+from linkdisc.linker.evidence import reason, section_of
+from linkdisc.linker.rules import Rules
 from linkdisc.records import Alternative, Suggestion
 from linkdisc.runtime.arrays import Array, Table, best_first, find, pair_key, pick, places_in_runs
+from linkdisc.text.phrases import Spans
 
 ALTERNATIVES = 3
 DECIMALS = 4
@@ -29,21 +31,37 @@ class Fate(IntEnum):
     BEATEN = 2
     LINKED = 3
     """The document already links to the target."""
+    FORBIDDEN = 4
+    CAPPED = 5
 
 
-@dataclass(frozen=True)
-class Rules:
-    min_score: float = 0
+def _phrase_keys(documents: Array, collection: Collection, proposals: Proposals) -> Array:
+    batch = collection.batch(documents)
+    shift = batch.shift[np.searchsorted(documents, proposals.source)]
+    return batch.words.keys(Spans(proposals.first - shift, proposals.last - shift))
 
 
-def fates(proposals: Proposals, links: Links, rules: Rules) -> Array:
-    fate = np.full(len(proposals), Fate.BEATEN, np.int8)
-    fate[find(links.pairs, pair_key(proposals.source, proposals.target)) >= 0] = Fate.LINKED
+def judge(
+    documents: Array, collection: Collection, links: Links, proposer: Proposer, rules: Rules
+) -> tuple[Proposals, Array]:
+    """A shard's proposals, and the fate of each."""
+    proposals = proposer.propose(documents, collection, links)
+    phrase = _phrase_keys(documents, collection, proposals) if rules.needs_phrases else None
+    if phrase is not None and rules.verdicts:
+        proposals = replace(proposals, score=rules.rescored(proposals, phrase))
+    standing = links[links.rows_of(documents)[0]].pairs
+    fate = np.where(rules.forbids(proposals, phrase), Fate.FORBIDDEN, Fate.BEATEN).astype(np.int8)
+    fate[find(standing, pair_key(proposals.source, proposals.target)) >= 0] = Fate.LINKED
     open_rows = np.flatnonzero(fate == Fate.BEATEN)
     chosen = open_rows[choose(proposals[open_rows])]
     is_high = np.round(proposals.score[chosen].astype(np.float64), DECIMALS) >= rules.min_score
     fate[chosen] = np.where(is_high, Fate.SUGGESTED, Fate.LOW)
-    return fate
+    if rules.most_links is not None:
+        chosen = chosen[np.argsort(proposals.source[chosen], kind="stable")]
+        source = proposals.source[chosen]
+        has = np.searchsorted(standing >> 32, source, "right") - np.searchsorted(standing >> 32, source)
+        fate[chosen[has + places_in_runs(source) >= rules.most_links]] = Fate.CAPPED
+    return proposals, fate
 
 
 @dataclass(frozen=True)
@@ -80,8 +98,7 @@ def settle(
     documents: Array, collection: Collection, links: Links, proposer: Proposer, rules: Rules, to: int | None
 ) -> Chosen:
     """A shard's suggestions, by source and then by falling score."""
-    proposals = proposer.propose(documents, collection, links)
-    fate = fates(proposals, links, rules)
+    proposals, fate = judge(documents, collection, links, proposer, rules)
     wanted = np.ones(len(fate), bool) if to is None else proposals.target == to
     chosen = proposals[(fate == Fate.SUGGESTED) & wanted]
     chosen = chosen[np.lexsort((chosen.first, -chosen.score, chosen.source))]
@@ -102,4 +119,12 @@ def records(collection: Collection, chosen: Proposals, others: Others) -> Iterat
     )
     for excerpt, sentence, target, score, evidence, targets, scores in rows:
         alternatives = tuple(Alternative(names[t], s) for t, s in zip(targets, scores, strict=True) if t >= 0)
-        yield Suggestion(*excerpt, names[target], score, alternatives, reason(evidence), sentence)
+        yield Suggestion(
+            *excerpt,
+            names[target],
+            score,
+            alternatives,
+            section_of(collection, target, evidence),
+            reason(evidence),
+            sentence,
+        )

@@ -6,6 +6,7 @@ answers "would a careful author link this?".
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,15 +25,28 @@ from linkdisc.runtime.progress import progress
 from linkdisc.runtime.shards import Runner
 
 FEWEST_LINKS = 50
-KEEPS = (1, 0.5, 0.1, 0.02, 0)
+
+
+class Regime(NamedTuple):
+    """Which links are known when features are computed."""
+
+    keep: float
+    by_page: bool = False
+    standing: bool = False
+    """Whether a page keeps its own share: the everyday case of a page that has some links and lacks others."""
+    say: float = 1
+
+
+FULL, BARE = Regime(1), Regime(0, say=2)
+REGIMES = (FULL, Regime(0.5, standing=True), Regime(0.1), Regime(0.1, by_page=True, say=0.5), Regime(0.02), BARE)
 TOKENS = 120_000
 PARTS = (10, 10, 10, 25, 25, 60, 200, 1000)
 """Sizes of the small collections that are cut from each large one, so that the model has met a vault of ten notes."""
-PART_WEIGHT = 0.15
+PART_SAY = 0.45
 FIRST_HIDDEN = (32, 16)
 SECOND_HIDDEN = (96, 32)
-FIRST = Schedule(1200, 512, 4e-3, 1.5, 0.25)
-SECOND = Schedule(1200, 512, 3e-3, 1.5, 0.25)
+FIRST = Schedule(1200, 512, 4e-3, 1.5, 0.3)
+SECOND = Schedule(1200, 512, 3e-3, 1.5, 0.3)
 _NEGATIVES = 0.1
 
 
@@ -45,12 +59,13 @@ class Lesson:
     weight: Array
 
 
-def _lessons(collection: Collection, keeps: Sequence[float], say: float, runner: Runner, seed: int) -> Iterator[Lesson]:
+def _lessons(
+    collection: Collection, regimes: Sequence[Regime], say: float, runner: Runner, seed: int
+) -> Iterator[Lesson]:
     background, links = Background.of(collection, runner), collection.links
-    for number, keep in enumerate(keeps, seed):
-        known = thin(links, keep, number)
-        # At half, pages keep their own half too: the everyday case of a page that has some links and lacks others.
-        standing = known if keep == 0.5 else links[:0]
+    for number, regime in enumerate(regimes, seed):
+        known = thin(links, regime.keep, number, regime.by_page)
+        standing = known if regime.standing else links[:0]
         knowledge = gather_knowledge(collection, background, known, runner)
         documents = sample_documents(anchored_sources(links), collection.corpus.lengths, TOKENS, number)
         found = []
@@ -59,9 +74,9 @@ def _lessons(collection: Collection, keeps: Sequence[float], say: float, runner:
             scene = find_candidates(Sources(knowledge, batch, batch.local(standing)))
             is_open = find(standing.pairs, pair_key(shard[scene.candidates.owner], scene.candidates.target)) < 0
             label = labels_of(scene, links) & is_open
-            found.append((scene, label, is_open * np.where(label & (keep == 0.5), 2, 1)))
+            found.append((scene, label, is_open * np.where(label, 1 / (1 - regime.keep * regime.standing), 1)))
         # A collection's say grows with its links, but slowly, so that no one kind of writing prevails.
-        scale = say * (sum(weight @ label for _, label, weight in found) + 100) ** -0.7 * (1 if keep else 2)
+        scale = say * (sum(weight @ label for _, label, weight in found) + 100) ** -0.7 * regime.say
         yield from (Lesson(Described(scene), label, scale * weight) for scene, label, weight in found)
 
 
@@ -78,11 +93,11 @@ def neighbourhood(collection: Collection, size: int, rng: np.random.Generator) -
 
 
 def lessons_from(collection: Collection, runner: Runner, seed: int = 0) -> list[Lesson]:
-    lessons, rng = list(_lessons(collection, KEEPS, 1, runner, seed)), np.random.default_rng(seed)
+    lessons, rng = list(_lessons(collection, REGIMES, 1, runner, seed)), np.random.default_rng(seed)
     for size in PARTS:
         if 3 * size <= collection.size:
             part = collection.subset(neighbourhood(collection, size, rng))
-            lessons += _lessons(part, (1, 0), PART_WEIGHT * 3, runner, seed)
+            lessons += _lessons(part, (FULL, BARE), PART_SAY, runner, seed)
     return lessons
 
 
@@ -91,7 +106,7 @@ def _examples(values: Array, label: Array, weight: Array) -> Examples:
 
 
 def train(lessons: Sequence[Lesson], seed: int = 0) -> Model:
-    if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(KEEPS):
+    if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
         raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
     rng, parts = np.random.default_rng(seed), []
     for lesson in progress(lessons, "Describing"):

@@ -37,9 +37,15 @@ class Ink:
         return before + self._wrap("1;33", f"[{anchor}]") + after
 
 
+def address(link: Suggestion) -> str:
+    return f"{link.target} § {link.section}" if link.section else link.target
+
+
 def as_record(suggestion: Suggestion) -> dict[str, Any]:
     record = dict(zip(FIELDS, _values(suggestion), strict=True))
     record["alternatives"] = [{"target": other.target, "score": other.score} for other in suggestion.alternatives]
+    if suggestion.section:
+        record["section"] = suggestion.section
     record["why"] = suggestion.why
     return record
 
@@ -49,7 +55,7 @@ def write_jsonl(out: TextIO, suggestions: Iterable[Suggestion]) -> None:
 
 
 def write_table(out: TextIO, suggestions: Iterable[Suggestion]) -> None:
-    write_csv(out, (*FIELDS, "why"), ((*_values(suggestion), suggestion.why) for suggestion in suggestions))
+    write_csv(out, (*FIELDS, "section", "why"), ((*_values(link), link.section, link.why) for link in suggestions))
 
 
 def write_text(out: TextIO, suggestions: Iterable[Suggestion], places: Places, ink: Ink) -> None:
@@ -58,7 +64,7 @@ def write_text(out: TextIO, suggestions: Iterable[Suggestion], places: Places, i
         lines = [ink.bold(path)]
         for link in group:
             why = ink.faint(f"  {link.why}") if link.why else ""
-            lines.append(f"  {path}:{link.line}:{link.column}  {link.score:.2f}  → {ink.target(link.target)}{why}")
+            lines.append(f"  {path}:{link.line}:{link.column}  {link.score:.2f}  → {ink.target(address(link))}{why}")
             lines.append(f"      {ink.sentence(link.sentence)}")
         out.write("\n".join(lines) + "\n\n")
 

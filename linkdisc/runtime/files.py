@@ -47,3 +47,10 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
         with contextlib.suppress(OSError):
             scratch.unlink()
     _sync_folder(path.parent)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Remove the hidden files of writes that were killed half-way."""
+    for path in folder.glob(".linkdisc-" + "[0-9a-f]" * 16 + ".tmp"):
+        with contextlib.suppress(OSError):
+            path.unlink()

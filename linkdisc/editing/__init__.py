@@ -1,0 +1,1 @@
+"""Writing links into files, and taking them out again."""

@@ -1,0 +1,98 @@
+"""How a collection spells its links."""
+
+from collections import Counter
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.resolving import NAMING_TEMPLATE, name_key, url_path
+from linkdisc.formats.extensions import format_of
+from linkdisc.records import Syntax
+
+_WIKI_TOOLS = ("obsidian", "foam", "silverbullet", "logseq", "dendron")
+_TEMPLATES = {"hugo": '{{< relref "\0" >}}', "jekyll": "{% link \0 %}"}
+_SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Habits:
+    form: str
+    """`wiki`, `relative`, `rooted` or `template`."""
+    url_form: str
+    """The same, among addresses alone."""
+    ending: str
+    """`same` as the target's file, `html`, `slash` or `none`."""
+    dot_slash: bool
+    whole_path: bool
+    template: str
+    """A template destination, with NUL for the path."""
+    base: str
+    """What stands before a root-relative address, such as `{{ site.baseurl }}`."""
+    unicode_fragments: bool
+    addresses: dict[int, str]
+    """A root-relative address in use for each target."""
+
+
+def _ending(path: str, target: str) -> str:
+    if path.endswith("/"):
+        return "slash"
+    return "none" if not format_of(path) else "same" if format_of(path) == format_of(target) else "html"
+
+
+def habits_of(collection: Collection, formats: tuple[str, ...]) -> Habits:
+    """The commonest choices in the links of documents of these formats, and the tool's own where there are none."""
+    corpus, dialect = collection.corpus, collection.dialect.name
+    in_format = np.array([document.format in formats for document in corpus.documents])
+    rows = np.flatnonzero(
+        collection.is_internal & in_format[corpus.link_sources] & (corpus.links.syntax <= Syntax.WIKI)
+    )
+    rows = rows[:: len(rows) // _SAMPLE + 1]
+    votes: dict[str, Counter[str]] = {
+        name: Counter() for name in ("form", "url", "ending", "dot", "whole", "template", "base")
+    }
+    addresses, unicode_fragments = {}, False
+    for url, syntax, target in zip(
+        corpus.destinations.take(rows).tolist(),
+        corpus.links.syntax[rows].tolist(),
+        collection.resolved[rows].tolist(),
+        strict=True,
+    ):
+        name, path = corpus.ids[target], url_path(url)
+        if syntax == Syntax.WIKI or url.startswith("[["):
+            votes["form"]["wiki"] += 1
+            votes["whole"].update(["yes" if name_key(path) == name_key(name) else "no"] * ("/" in name))
+            continue
+        if template := NAMING_TEMPLATE.search(url):
+            form = "template"
+            votes["template"].update([url.replace(template[2], "\0")] * ("#" not in url and "post_url" not in url))
+        elif path.startswith("/"):
+            form, addresses[target] = "rooted", path
+            votes["base"][url[: url.find("}}") + 2] if url.startswith("{{") and "|" not in url else ""] += 1
+        else:
+            form = "relative"
+            votes["dot"].update(["yes" if path.startswith("./") else "no"] * (not path.startswith("../")))
+        votes["form"][form] += 1
+        votes["url"][form] += 1
+        votes["ending"].update([f"{form} {_ending(path, name)}"])
+        unicode_fragments |= not unquote(url.partition("#")[2]).isascii()
+
+    def commonest(name: str, default: str, prefix: str = "") -> str:
+        return next(
+            (key.removeprefix(prefix) for key, _ in votes[name].most_common() if key.startswith(prefix)), default
+        )
+
+    is_markdown = "markdown" in formats
+    url_form = commonest("url", "template" if is_markdown and dialect in _TEMPLATES else "relative")
+    return Habits(
+        commonest("form", "wiki" if is_markdown and dialect in _WIKI_TOOLS else url_form),
+        url_form,
+        commonest("ending", "same", f"{url_form} "),
+        commonest("dot", "no") == "yes",
+        dialect == "silverbullet" or commonest("whole", "no") == "yes",
+        commonest("template", _TEMPLATES.get(dialect, "")),
+        commonest("base", ""),
+        unicode_fragments,
+        addresses,
+    )

@@ -1,0 +1,141 @@
+"""The markup to put on each side of an anchor, so that the collection's own tool follows it to the target."""
+
+import html
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import quote
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.reading import INDEX_NAMES
+from linkdisc.collection.routes import declared_paths
+from linkdisc.editing.habits import Habits, habits_of
+from linkdisc.errors import Refused
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.fragments import url_fragment, wiki_fragment
+from linkdisc.records import Document, Heading, Syntax
+
+EDITABLE = ("markdown", "mdx", "html", "wikitext")
+_NOT_IN_NAME = re.compile(r"[][#|^\r\n]")
+_NOT_IN_LABEL = re.compile(r"[][|`*<\\&$\r\n]")
+
+
+class Markup(NamedTuple):
+    opening: str
+    closing: str
+
+
+def _with_ending(path: str, ending: str) -> str:
+    stem = without_extension(path)
+    folder, name = posixpath.split(stem)
+    is_index = name.lower() in INDEX_NAMES
+    if ending in ("same", "html"):
+        return path if ending == "same" else (posixpath.join(folder, "index") if is_index else stem) + ".html"
+    return (folder if is_index else stem).rstrip("/") + "/" * (ending == "slash")
+
+
+class Speller:
+    def __init__(self, collection: Collection, style: str) -> None:
+        self._collection, self._style = collection, style
+        self._documents, self._dialect = collection.corpus.documents, collection.dialect.name
+
+    @cached_property
+    def _markdown(self) -> Habits:
+        return habits_of(self._collection, ("markdown", "mdx"))
+
+    @cached_property
+    def _html(self) -> Habits:
+        return habits_of(self._collection, ("html",))
+
+    def markup(self, source: Document, target: int, anchor: str, section: str | None, in_table: bool) -> Markup:
+        page = self._documents[target]
+        heading = next((heading for heading in page.headings if heading.text == section), None)
+        if source.format == "wikitext":
+            return self._wikitext(source, target, anchor, heading)
+        if source.format == "html":
+            return Markup(f'<a href="{html.escape(self._url(source, target, heading, self._html))}">', "</a>")
+        wants_wikilink = self._style == "wikilink" or (self._style == "auto" and self._markdown.form == "wiki")
+        wikilink = (
+            self._wikilink(source, target, anchor, heading, "\\|" if in_table else "|") if wants_wikilink else None
+        )
+        return wikilink or Markup("[", f"]({self._url(source, target, heading, self._markdown)})")
+
+    def _leads(self, source: Document, destination: str, syntax: Syntax, target: int) -> bool:
+        return self._collection.resolver.resolve(source.id, destination, syntax) == target
+
+    def _wikitext(self, source: Document, target: int, anchor: str, heading: Heading | None) -> Markup:
+        page = self._documents[target]
+        for name in (page.title, without_extension(page.id)):
+            if not _NOT_IN_NAME.search(name) and self._leads(source, name, Syntax.TITLE, target):
+                if heading and not _NOT_IN_NAME.search(heading.text):
+                    return Markup(f"[[{name}#{heading.text}|", "]]")
+                is_name = anchor[:1].upper() + anchor[1:] == name and self._leads(source, anchor, Syntax.TITLE, target)
+                return Markup("[[" if is_name else f"[[{name}|", "]]")
+        raise Refused("no wiki title leads to the target")
+
+    def _wiki_names(self, page: Document) -> Iterator[str]:
+        if self._dialect == "logseq":
+            yield page.title
+            return
+        path = without_extension(page.id) if page.format == "markdown" else page.id
+        short = posixpath.basename(path)
+        if not self._markdown.whole_path and self._collection.resolver.sharing(short) == 1:
+            yield short
+        yield path
+
+    def _wikilink(self, source: Document, target: int, anchor: str, heading: Heading | None, bar: str) -> Markup | None:
+        """`None` where a wikilink cannot hold the name or the anchor, and a Markdown link must do."""
+        names = (name for name in self._wiki_names(self._documents[target]) if not _NOT_IN_NAME.search(name))
+        name = next((name for name in names if self._leads(source, name, Syntax.WIKI, target)), None)
+        if name is None:
+            return None
+        if self._dialect == "logseq":
+            return Markup("[[", "]]") if anchor.lower() == name.lower() else Markup("[", f"]([[{name}]])")
+        if _NOT_IN_LABEL.search(anchor):
+            return None
+        if heading and (fragment := wiki_fragment(heading, self._dialect)):
+            name += f"#{fragment}"
+        if anchor == name and "/" not in name and self._dialect != "dendron":
+            return Markup("[[", "]]")
+        return Markup("[[", f"{bar}{name}]]") if self._dialect == "dendron" else Markup(f"[[{name}{bar}", "]]")
+
+    def _rooted(self, target: int, habits: Habits) -> Iterator[str]:
+        if target in habits.addresses:
+            yield habits.addresses[target]
+        page = self._documents[target]
+        yield from (
+            page.properties[key] for key in ("permalink", "url") if page.properties.get(key, "").startswith("/")
+        )
+        is_served = habits.ending != "same" or page.format == "html"
+        for path in (*(declared_paths(page, self._dialect) if is_served else ()), page.id):
+            path = path.lstrip("/")
+            for address, place in sorted(self._collection.mounts, key=lambda mount: -len(mount[1])):
+                if path.lower().startswith(place):
+                    yield "/" + _with_ending(
+                        address + (path.lower() if self._dialect == "hugo" else path)[len(place) :], habits.ending
+                    )
+
+    def _urls(self, source: Document, target: int, habits: Habits) -> Iterator[str]:
+        """Addresses in the collection's manner, and last the plain relative path."""
+        name = self._documents[target].id
+        relative = posixpath.relpath(f"/{name}", posixpath.dirname(f"/{source.id}"))
+        dot = "./" if habits.dot_slash and not relative.startswith("../") else ""
+        if habits.url_form == "template" and habits.template and not re.search(r"[\"'(){}%#]", name):
+            yield habits.template.replace("\0", relative if "ref" in habits.template else name)
+        elif habits.url_form == "rooted":
+            yield from (habits.base + quote(path) for path in self._rooted(target, habits))
+        elif habits.ending in ("html", "none") and self._dialect not in ("mkdocs", "docusaurus"):
+            yield dot + quote(_with_ending(relative, habits.ending))
+        yield dot + quote(relative)
+
+    def _url(self, source: Document, target: int, heading: Heading | None, habits: Habits) -> str:
+        url = next(
+            (url for url in self._urls(source, target, habits) if self._leads(source, url, Syntax.URL, target)), None
+        )
+        if url is None:
+            raise Refused("no address leads to the target")
+        kind = self._documents[target].format
+        fragment = url_fragment(heading, kind, self._dialect, habits.unicode_fragments) if heading else ""
+        return f"{url}#{quote(fragment)}" if fragment else url

@@ -1,0 +1,90 @@
+"""What the user has said of which links are wanted: settings, opt-outs and decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection, Proposals
+from linkdisc.collection.corpus import Role
+from linkdisc.collection.files import compile_patterns
+from linkdisc.index.links import Tally, with_target
+from linkdisc.records import Decision
+from linkdisc.runtime.arrays import Array, pair_key
+from linkdisc.text.phrases import Words
+
+# A rejection counts against the same link elsewhere in full, and against its phrase and its target in part.
+_WEIGHTS = (1.0, 0.25, 0.1)
+
+
+def _keys(phrases: Sequence[str], language: str) -> Array:
+    """A phrase without words has the key 0, which no anchor has."""
+    keys = np.zeros(len(phrases), np.uint64)
+    if len(phrases):
+        words, spans = Words.of(phrases, language)
+        has_words = spans.last > spans.first
+        keys[has_words] = words.keys(spans[has_words])
+    return keys
+
+
+def _views(phrase: Array, target: Array) -> tuple[Array, Array, Array]:
+    return with_target(phrase, target), phrase, target
+
+
+@dataclass(frozen=True)
+class Rules:
+    min_score: float
+    most_links: int | None
+    no_source: Array
+    no_target: Array
+    no_phrase: Array
+    rejected: Array
+    """Keys of (source, phrase, target)."""
+    verdicts: list[tuple[Tally, Tally]]
+    """Acceptances and rejections, by each of the three views of a link."""
+
+    @classmethod
+    def of(cls, collection: Collection, decisions: Sequence[Decision], min_score: float, learn: bool) -> "Rules":
+        settings, numbers, roles = collection.settings, collection.numbers, collection.corpus.roles
+        general = [item for item in decisions if item.verdict == "reject" and not item.source]
+        no_target = roles & Role.NO_TARGET > 0
+        no_target[[numbers[item.target] for item in general if item.target in numbers and not item.phrase]] = True
+        if settings.never_targets:
+            patterns = compile_patterns(settings.never_targets)
+            no_target |= np.array([patterns.match_file(name) for name in collection.ids])
+            no_target[[number for name in settings.never_targets for number in collection.resolver.named(name)]] = True
+        phrases = [*settings.never_phrases, *(item.phrase for item in general if item.phrase and not item.target)]
+
+        placed = [item for item in decisions if item.phrase and item.target in numbers]
+        phrase = _keys([item.phrase or "" for item in placed], collection.language)
+        source = np.array(
+            [numbers.get(item.source or "", len(numbers) + bool(item.source)) for item in placed], np.int64
+        )
+        target = np.array([numbers[item.target or ""] for item in placed], np.int64)
+        is_no = np.array([item.verdict == "reject" for item in placed], bool)
+        rejected = with_target(phrase, pair_key(source, target))[is_no]
+        tallies = [
+            (Tally.of(source[~is_no], key[~is_no]), Tally.of(source[is_no], key[is_no]))
+            for key in _views(phrase, target)
+        ]
+        no_phrase, verdicts = _keys(phrases, collection.language), tallies if learn and len(placed) else []
+        return cls(min_score, settings.max_links, roles & Role.NO_SOURCE > 0, no_target, no_phrase, rejected, verdicts)
+
+    @property
+    def needs_phrases(self) -> bool:
+        return bool(len(self.no_phrase) or len(self.rejected) or self.verdicts)
+
+    def forbids(self, proposals: Proposals, phrase: Array | None) -> Array:
+        forbidden = self.no_source[proposals.source] | self.no_target[proposals.target]
+        if phrase is not None:
+            forbidden |= np.isin(phrase, self.no_phrase)
+            for source in (proposals.source, np.full(len(phrase), len(self.no_source))):
+                forbidden |= np.isin(with_target(phrase, pair_key(source, proposals.target)), self.rejected)
+        return forbidden
+
+    def rescored(self, proposals: Proposals, phrase: Array) -> Array:
+        """Each chance with its odds multiplied by (1 + acceptances) / (1 + rejections) of like links."""
+        odds = np.ones(len(phrase), np.float32)
+        for (yes, no), key, weight in zip(self.verdicts, _views(phrase, proposals.target), _WEIGHTS, strict=False):
+            odds *= (1 + weight * yes.total(key)) / (1 + weight * no.total(key))
+        return proposals.score * odds / (proposals.score * odds + 1 - proposals.score)

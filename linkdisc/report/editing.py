@@ -1,0 +1,47 @@
+"""What review, apply and undo say."""
+
+from collections.abc import Iterator
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.excerpts import opening_of
+from linkdisc.records import Outcome, Suggestion
+from linkdisc.report.safety import printable
+from linkdisc.report.suggestions import Ink, address
+from linkdisc.report.wording import Places, counted
+
+KEYS = """\
+  y  accept                  n  reject here
+  1… accept another target   p  reject this phrase everywhere
+  s  skip for now            t  reject this target everywhere
+  b  go back                 q  quit, keeping the answers so far"""
+
+
+def question(link: Suggestion, collection: Collection, position: str, places: Places, ink: Ink) -> str:
+    def page(name: str, length: int) -> tuple[str, str]:
+        number = collection.numbers[name]
+        return printable(collection.corpus.document(number).title), printable(opening_of(collection, number, length))
+
+    title, opening = page(link.target, 200)
+    lines = [
+        ink.bold(f"{position}  {places(link.source)}:{link.line}:{link.column}"),
+        f"    {ink.sentence(link.sentence)}",
+        f"  → {ink.bold(title)}  {ink.target(address(link))}  {link.score:.2f}  {ink.faint(link.why)}",
+        f"    {ink.faint(opening)}",
+    ]
+    for number, other in enumerate(link.alternatives, 1):
+        title, opening = page(other.target, 60)
+        lines.append(f"  {number} {title}  {ink.target(other.target)}  {other.score:.2f}  {ink.faint(opening)}")
+    return "\n" + "\n".join(lines)
+
+
+def refusal_lines(outcome: Outcome, places: Places) -> Iterator[str]:
+    for refusal in outcome.refusals:
+        where = places(refusal.source) + (f":{refusal.line}" if refusal.line else "")
+        yield f"{where}: refused{f' “{refusal.anchor}”' if refusal.anchor else ''}: {refusal.reason}"
+
+
+def outcome_line(outcome: Outcome, verb: str) -> str:
+    line = f"{verb} {counted(outcome.links, 'link')} in {counted(outcome.files, 'file')}"
+    if outcome.skipped:
+        line += f"; {outcome.skipped:,} skipped as already linked or outscored"
+    return line + (f"; {len(outcome.refusals):,} refused." if outcome.refusals else ".")

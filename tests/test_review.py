@@ -1,0 +1,150 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from conftest import EXAMPLES, PAGES
+from helpers import anchors, snapshot
+
+import linkdisc
+
+NOTES = dict.fromkeys(["a.md", "b.md", "c.md"], "Today the loom ran.\n")
+
+
+@pytest.fixture
+def root(folder):
+    return folder({"Loom.md": PAGES["Loom.md"], **NOTES})
+
+
+def review(cli, root, keys, *flags):
+    return cli("review", root, "--min-score", "0", "--to", "Loom.md", *flags, feed=keys)
+
+
+def linked_notes(root):
+    return "".join(name[0] for name in NOTES if "[loom]" in (root / name).read_text())
+
+
+def suggested_notes(root):
+    return "".join(name[0] for name in NOTES if anchors(root, name, "Loom.md"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "written", "left"),
+    [
+        ("yns", "a", "c"),
+        ("y\n", "a", "bc"),
+        ("", "", "abc"),
+        ("yqy", "a", "bc"),
+        ("ybnyq", "b", "c"),
+        ("x?9bY", "a", "bc"),
+        ("spy", "", ""),
+        ("ty", "", ""),
+        ("pbss", "", "abc"),
+    ],
+)
+def test_keys(cli, root, keys, written, left):
+    assert review(cli, root, keys).status == 0
+    assert (linked_notes(root), suggested_notes(root)) == (written, left)
+
+
+def test_the_question_shows_the_sentence_and_the_target(cli, root):
+    out = review(cli, root, "q").out
+    assert "Today the [loom] ran." in out and "A loom holds the warp" in out and "its title" in out
+
+
+def test_another_target_can_be_picked_and_the_review_undone(cli, folder):
+    root = folder({"x/Loom.md": "One.", "y/Loom.md": "Two.", "a.md": "The loom ran."})
+    (link,) = linkdisc.suggest(root, ["a.md"], min_score=0)
+    cli("review", root, "a.md", "--min-score", "0", feed="1")
+    assert (root / "a.md").read_text() == f"The [loom]({link.alternatives[0].target}) ran."
+    assert linkdisc.undo(root).links == 1
+
+
+def test_an_interrupt_keeps_the_answers_given(cli, root, monkeypatch):
+    keys = ["n", "y"]
+
+    def key():
+        if not keys:
+            raise KeyboardInterrupt
+        return keys.pop()
+
+    monkeypatch.setattr(sys.modules["linkdisc.cli.review"], "_key", key)
+    assert review(cli, root, "").status == 0
+    assert (linked_notes(root), suggested_notes(root)) == ("a", "c")
+
+
+def test_a_rejection_survives_edits_and_lowers_like_links(cli, root):
+    def score():
+        return next(iter(linkdisc.suggest(root, ["c.md"], to="Loom.md", min_score=0))).score
+
+    before = score()
+    review(cli, root, "nnq")
+    assert score() / (1 - score()) == pytest.approx(before / (1 - before) / (3 * 1.5 * 1.2), rel=0.01)
+    (root / "a.md").write_text("All new, and two Looms.\n")
+    assert suggested_notes(root) == "c"
+    assert "forbids it" in cli("suggest", root, "a.md", "--explain", "loom").out
+
+
+def test_decisions_of_format_1_open_and_keep_unknown_fields(cli, root, folder):
+    line = '{"version": 1, "verdict": "reject", "source": "a.md", "phrase": "loom", "target": "Loom.md", "by": "me"}'
+    folder({".linkdisc/decisions.jsonl": f"<<<<<<< ours\r\n{line}\r\n=======\r\n>>>>>>> theirs\r\n"})
+    review(cli, root, "nq")
+    assert suggested_notes(root) == "c" and line in (root / ".linkdisc/decisions.jsonl").read_text().splitlines()
+
+
+@pytest.mark.parametrize(("line", "words"), [('{"version": 2}', "newer linkdisc"), ("oops", "line 1: not JSON")])
+def test_decisions_that_cannot_be_read_are_not_overwritten(cli, root, folder, line, words):
+    before = snapshot(folder({".linkdisc/decisions.jsonl": line}))
+    assert review(cli, root, "yyy").fails_with(words) and snapshot(root) == before
+
+
+def test_two_peoples_decisions_merge(cli, root):
+    def git(*words):
+        subprocess.run(
+            ["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *words],
+            cwd=root,
+            check=True,
+            capture_output=True,
+        )
+
+    def commit_review(keys):
+        review(cli, root, keys)
+        git("add", "-A")
+        git("commit", "-m", keys)
+
+    git("init", "-b", "one")
+    commit_review("nq")
+    git("branch", "two")
+    commit_review("nq")
+    git("checkout", "two")
+    commit_review("snq")
+    git("merge", "one", "-m", "both")
+    assert suggested_notes(root) == ""
+
+
+def test_decisions_play_no_part_in_evaluation(pottery, folder):
+    folder(
+        {".linkdisc/decisions.jsonl": json.dumps({"version": 1, "verdict": "reject", "target": "clay.md"})}, "pottery"
+    )
+    assert linkdisc.evaluate(pottery, every=5) == linkdisc.evaluate(EXAMPLES, every=5)
+
+
+@pytest.mark.parametrize(
+    ("files", "left"),
+    [
+        ({"linkdisc.toml": 'never-phrases = ["Looms"]'}, ""),
+        ({"linkdisc.toml": 'never-targets = ["L*.md"]'}, ""),
+        ({"linkdisc.toml": 'never-targets = ["weaving frame"]'}, ""),
+        ({"linkdisc.toml": "max-links = 1", "a.md": "[x](b.md) loom"}, "bc"),
+        ({"a.md": "---\nlinkdisc: false\n---\nloom"}, "bc"),
+        ({"a.md": "---\nlinkdisc: not-target\n---\nloom"}, "abc"),
+        ({"Loom.md": "---\nlinkdisc: False\n---\n"}, ""),
+    ],
+)
+def test_settings_and_opt_outs(root, folder, files, left):
+    assert suggested_notes(folder(files)) == left
+
+
+def test_check(cli, pottery):
+    assert cli("suggest", pottery, "drafts", "--check").status == 1
+    assert cli("suggest", pottery, "drafts", "--check", "--min-score", "1.1").status == 0
