@@ -50,7 +50,7 @@ class Document:
     routes: tuple[str, ...] = ()
     """Other paths that lead to it."""
     properties: dict[str, str] = field(default_factory=dict)
-    """The plain values of its front matter, by lower-case key."""
+    """The plain values of its front matter, by lower-case key. Of a list, the first item."""
     headings: tuple[Heading, ...] = ()
     redirect: Link | None = None
     is_target: bool = True

@@ -39,7 +39,7 @@ def suggested_notes(root):
         ("x?9bY", "a", "bc"),
         ("spy", "", ""),
         ("ty", "", ""),
-        ("pbss", "", "abc"),
+        ("nbsss", "", "abc"),
     ],
 )
 def test_keys(cli, root, keys, written, left):

@@ -130,7 +130,7 @@ class Corpus:
         first = np.searchsorted(pair_key(owner, read.tokens.end), pair_key(source, start), "right")
         last = np.searchsorted(pair_key(owner, read.tokens.start), pair_key(source, end))
         last = np.where(end > start, np.maximum(first, last), first)
-        first, last = ((column - read.bounds[source]).astype(np.int32) for column in (first, last))
+        label = [(column - read.bounds[source]).astype(np.int32) for column in (first, last)]
         return cls(
             Strings.of(document.id for document in documents),
             _encode(documents),
@@ -141,7 +141,7 @@ class Corpus:
             read.tokens,
             Strings.of(read.forms),
             bounds_of(counts),
-            WrittenLinks(first, last, start.copy(), end.copy(), syntax.astype(np.uint8)),
+            WrittenLinks(label[0], label[1], start.copy(), end.copy(), syntax.astype(np.uint8)),
             Strings.of(link.destination for link in links),
         )
 

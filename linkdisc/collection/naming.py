@@ -15,6 +15,7 @@ from linkdisc.collection.files import File, file_at
 from linkdisc.collection.reading import read_files
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, format_of, without_extension
+from linkdisc.records import Document
 from linkdisc.runtime.arrays import Array
 from linkdisc.text.lexicon import Lexicon, fold
 
@@ -25,21 +26,18 @@ def _inside(collection: Collection, path: Path) -> str | None:
     return real.relative_to(root).as_posix() if real.is_relative_to(root) and root.is_dir() else None
 
 
-def _exists(name: str) -> bool:
-    return os.path.exists(name)
-
-
 def find_document(collection: Collection, name: str) -> int:
     """The one document with this path, id, title or alias."""
-    for candidate in (_inside(collection, Path(name)) if _exists(name) else None, name):
+    for candidate in (_inside(collection, Path(name)) if os.path.exists(name) else None, name):
         if candidate in collection.numbers:
             return collection.numbers[candidate]
     wanted, documents = fold(name), collection.corpus.documents
-    for names_of in (
+    ways: tuple[Callable[[Document], tuple[str, ...]], ...] = (
         lambda document: (document.id, without_extension(document.id)),
         lambda document: (document.title,),
         lambda document: (*document.aliases, posixpath.basename(document.id)),
-    ):
+    )
+    for names_of in ways:
         found = [number for number, document in enumerate(documents) if wanted in map(fold, names_of(document))]
         if len(found) == 1:
             return found[0]
@@ -98,7 +96,7 @@ def select_sources(collection: Collection, names: Sequence[str]) -> tuple[Collec
     drafts: dict[str, File] = {}
     notes = []
     for name in names:
-        inside = _inside(collection, Path(name)) if _exists(name) else None
+        inside = _inside(collection, Path(name)) if os.path.exists(name) else None
         if inside in collection.numbers:
             numbers.add(collection.numbers[inside])
         elif inside is None and os.path.isfile(name):

@@ -31,7 +31,8 @@ def label_starts(edits: Sequence[Edit]) -> list[int]:
 
 
 def splice(text: str, splices: Sequence[Splice]) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, new in splices:
         pieces += (text[done:start], new)
         done = end
@@ -40,7 +41,8 @@ def splice(text: str, splices: Sequence[Splice]) -> str:
 
 def splice_bytes(data: bytes, text: str, encoding: str, splices: Sequence[Splice]) -> bytes:
     """The same on the bytes that `text` was decoded from. The old bytes are copied, not encoded again."""
-    pieces, done, at = [], 0, 0
+    pieces: list[bytes] = []
+    done = at = 0
     try:
         for start, end, new in splices:
             size = len(text[done:start].encode(encoding))

@@ -68,5 +68,5 @@ def best_of(requests: Sequence[Request]) -> list[Request]:
     """The best score wins among one document's overlapping anchors, and among its links to one target."""
     start, end = np.array([(request.start, request.end) for request in requests], np.int64).reshape(-1, 2).T
     target = np.unique(np.array([request.target for request in requests], object), return_inverse=True)[1]
-    order = np.lexsort((start, start - end, [-request.score for request in requests]))
+    order = np.lexsort((start, start - end, -np.array([request.score for request in requests])))
     return [requests[row] for row in greedy(start, end, target, order).tolist()]

@@ -94,4 +94,5 @@ def gold_from_file(path: Path, collection: Collection) -> Gold:
             anchors[source << 32 | target].update([plain(text)] * bool(text))
             pairs.append((source, target))
             texts.append(text)
-    return Gold(_locate(collection, *np.array(pairs, np.int64).reshape(-1, 2).T, texts), dict(anchors))
+    sources, targets = np.array(pairs, np.int64).reshape(-1, 2).T
+    return Gold(_locate(collection, sources, targets, texts), dict(anchors))

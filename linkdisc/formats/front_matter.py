@@ -50,7 +50,8 @@ def _parse(block: str, fence: str) -> Any:
 
 
 def take_properties(values: dict[str, Any], page: Page) -> None:
-    page.properties.update({key: str(value) for key, value in values.items() if _is_plain(value)})
+    firsts = {key: value[0] if isinstance(value, list) and value else value for key, value in values.items()}
+    page.properties.update({key: str(value) for key, value in firsts.items() if _is_plain(value)})
     page.title = " ".join(page.properties.pop("title", page.title).split())
     for key in _ALIAS_KEYS:
         page.properties.pop(key, None)

@@ -32,6 +32,7 @@ _LONE_CR = re.compile(r"\r(?!\n)")
 _SEALED_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|var|pre|script|style|math|svg|button|textarea)(?=[\s>])", re.I)
 _MACRO = re.compile(r"""\{\{\s*(\w+)\(\s*["']([^"']+)""")
 _EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
+_NO_DETAILS: dict[str, Any] = {}
 _NAMED_BY_FILE = ("logseq", "silverbullet")
 _HREF = re.compile(r"""<a\s[^<>]*?\bhref\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
 
@@ -83,7 +84,7 @@ class _Reader:
                 self._leaf(kind, value, start, end)
 
     def _start(self, tag: Any, start: int, end: int) -> None:
-        name, details = (tag, None) if tag.__class__ is str else next(iter(tag.items()))
+        name, details = (tag, _NO_DETAILS) if tag.__class__ is str else next(iter(tag.items()))
         if name == "Link":
             self._links.append((len(self.prose.spans), details))
         elif name in _INLINE:

@@ -36,7 +36,8 @@ Edit = tuple[int, int, str]
 
 def _overwrite(text: str, edits: list[Edit]) -> str:
     """An edit inside an earlier-starting one is already done."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, mark in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
         if start >= done:
             pieces += (text[done:start], mark * (end - start))

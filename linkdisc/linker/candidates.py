@@ -169,7 +169,8 @@ def _candidates(sources: Sources, wordings: Wordings) -> Candidates:
     linked = knowledge.tallies.sense.others_at(source, knowledge.tallies.sense_place[sense])
     kept = np.flatnonzero((target != source) & (knowledge.is_offered[sense] | (linked > 0)))
     kept = kept[np.argsort(wording[kept], kind="stable")]
-    wording, owner, sense, target, linked, is_full = (c[kept] for c in (wording, owner, sense, target, linked, is_full))
+    wording, owner, sense, target = wording[kept], owner[kept], sense[kept], target[kept]
+    linked, is_full = linked[kept], is_full[kept]
 
     vectors = knowledge.background.topics.vectors
     topic = np.einsum("ij,ij->i", sources.vectors.take(owner, 0), vectors.take(target, 0))

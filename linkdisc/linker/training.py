@@ -82,7 +82,8 @@ def _lessons(
 
 def neighbourhood(collection: Collection, size: int, rng: np.random.Generator) -> Array:
     """Documents met on a random walk along links, which resemble a small collection on one subject."""
-    links, met = collection.links, {}
+    links = collection.links
+    met: dict[int, None] = {}
     for _ in range(20 * size):
         here = list(met)[rng.integers(len(met))] if met and rng.random() > 0.1 else rng.choice(links.source)
         targets = links.target[np.searchsorted(links.source, here) : np.searchsorted(links.source, here, "right")]

@@ -4,7 +4,7 @@ from linkdisc.evaluation.evaluating import AnchorDiscovery, Evaluation
 from linkdisc.evaluation.simulating import RESULT_SET, Crossing, Simulation
 from linkdisc.evaluation.stages import DENSITIES, HIGH, LOW, MOST_TARGETS
 from linkdisc.evaluation.whole_links import WholeLinks
-from linkdisc.report.model import Chart, Report, Section, Series
+from linkdisc.report.model import Cell, Chart, Report, Section, Series
 from linkdisc.report.wording import counted
 
 _MEASURES = {
@@ -131,7 +131,7 @@ def simulation_report(name: str, result: Simulation) -> Report:
             )
             for system in systems
         ]
-        rows = [
+        rows: list[tuple[Cell, ...]] = [
             (_percent(s.keep), round(s.links), *(s.systems[system][measure].mean for system in systems))
             for s in result.steps
         ]

@@ -31,8 +31,8 @@ def best_in_rows(matrix: csr_array, count: int) -> csr_array:
     """Like `strongest`, but quicker for long rows, and for entries of any sign. Ties go to the lower column."""
     sizes = np.diff(matrix.indptr)
     least = np.full(len(sizes), -np.inf, matrix.data.dtype)
-    for row in np.flatnonzero(sizes > count).tolist():
-        least[row] = np.partition(matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]], -count)[-count]
+    for long in np.flatnonzero(sizes > count).tolist():
+        least[long] = np.partition(matrix.data[matrix.indptr[long] : matrix.indptr[long + 1]], -count)[-count]
     kept = np.flatnonzero(matrix.data >= least.repeat(sizes))
     row = np.searchsorted(matrix.indptr, kept, "right") - 1
     kept = kept[np.lexsort((matrix.indices[kept], -matrix.data[kept], row))]

@@ -46,7 +46,7 @@ def language_code(name: str) -> str:
     match = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", name.strip().lower())
     if not match:
         raise LinkdiscError(f"{name!r} is not a language code such as en, de or zh")
-    return _SHORT_CODE.get(match[1], match[1])
+    return _SHORT_CODE.get(match[1]) or match[1]
 
 
 def stemmer_for(language: str) -> Callable[[list[str]], list[str]]:
