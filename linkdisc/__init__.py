@@ -8,6 +8,9 @@
 # The command line imports this package too, so what needs numpy is imported only when it is asked for.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from linkdisc.api.analysing import LabelSource as LabelSource
+    from linkdisc.api.analysing import classify as classify
+    from linkdisc.api.analysing import stats as stats
     from linkdisc.api.editing import apply as apply
     from linkdisc.api.editing import undo as undo
     from linkdisc.api.evaluating import evaluate as evaluate
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from linkdisc.api.suggesting import suggest as suggest
     from linkdisc.api.training import train as train
     from linkdisc.errors import LinkdiscError as LinkdiscError
+    from linkdisc.methods import ClassModel as ClassModel
     from linkdisc.methods import Methods as Methods
     from linkdisc.records import Alternative as Alternative
     from linkdisc.records import Explanation as Explanation
@@ -26,13 +30,14 @@ if TYPE_CHECKING:
     from linkdisc.records import Suggestion as Suggestion
 
 _EXPORTS = {
+    "api.analysing": ("LabelSource", "classify", "stats"),
     "api.editing": ("apply", "undo"),
     "api.evaluating": ("evaluate", "simulate"),
     "api.options": ("Options",),
     "api.suggesting": ("Suggestions", "explain", "suggest"),
     "api.training": ("train",),
     "errors": ("LinkdiscError",),
-    "methods": ("Methods",),
+    "methods": ("ClassModel", "Methods"),
     "records": ("Alternative", "Explanation", "Outcome", "Refusal", "Suggestion"),
 }
 

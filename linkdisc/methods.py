@@ -1,4 +1,4 @@
-"""The names of the paper's methods and systems. It imports nothing, so that the command line can list them."""
+"""The names of the papers' methods and systems. It imports nothing, so that the command line can list them."""
 
 from typing import NamedTuple
 
@@ -29,3 +29,23 @@ SYSTEMS = {
     "titles": Methods("titles", "length", "titles"),
     "text": Methods("tokens", "cooccurrence", "bm25"),
 }
+
+
+CLASS_MODELS = ("linear", "plsi-phits")
+EXPERIMENTS = ("baseline", "randomised", "diluted", "concentrated", "factors", "citations")
+SUGGESTED_LINKS = "suggested-links"
+
+
+class ClassModel(NamedTuple):
+    """A classifier and its settings. The factors that are shown come from PLSI+PHITS, whichever model labels."""
+
+    name: str = "linear"
+    alpha: float = 0.8
+    """The weight of terms against links."""
+    factors: int | None = None
+    """By default as many as classes."""
+    stems: int = 500
+    cited: int | None = None
+    """Read only the links to so many most cited targets, inside or outside the collection."""
+    neighbours: int = 1
+    drop_stop_links: bool = False

@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from linkdisc.cli.analyse import classify, stats
 from linkdisc.cli.edit import apply, undo
 from linkdisc.cli.evaluate import evaluate, simulate
 from linkdisc.cli.review import review
@@ -37,7 +38,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[suggest, review, apply, undo, select, rank, targets, evaluate, simulate, train],
+    commands=[suggest, review, apply, undo, select, rank, targets, evaluate, simulate, train, stats, classify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="linkdisc")

@@ -140,15 +140,15 @@ def records_from(name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     return json_records(io.StringIO(text, newline=None), "standard input")
 
 
-def emit(result: Any, report: Any, form: str, plot: str | None = None) -> None:
-    """Write a result in the chosen form, and its charts if asked."""
+def emit(result: Any, report: Any, form: str | None, plot: str | None = None) -> None:
+    """Write a result in the chosen form, if any, and its charts if asked."""
     from pathlib import Path
 
     from linkdisc.report import writers
 
     if form == "json":
         writers.write_json(sys.stdout, result)
-    else:
+    elif form:
         {"text": writers.write_text, "csv": writers.write_cells, "html": writers.write_page}[form](sys.stdout, report)
     if plot:
         from linkdisc.report.plots import save_charts

@@ -134,7 +134,7 @@ class Resolver:
         if _SCHEME.match(url):
             return EXTERNAL
         path = url_path(url)
-        if not path or "{" in path:
+        if not path or "{" in path or path.startswith("(("):
             return NOWHERE
         joined = posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
         found = self._ids.get(joined)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from linkdisc.collection.collection import Collection, Links, Proposals
-from linkdisc.collection.excerpts import Excerpt, excerpts, sentences
+from linkdisc.collection.excerpts import excerpts, sentences
 from linkdisc.linker.choosing import choose
 from linkdisc.linker.evidence import reason, section_of
 from linkdisc.linker.rules import Rules
@@ -117,15 +117,8 @@ def records(collection: Collection, chosen: Proposals, others: Others) -> Iterat
         np.round(others.score.astype(np.float64), DECIMALS).tolist(),
         strict=True,
     )
-    excerpt: Excerpt
     for excerpt, sentence, target, score, evidence, targets, scores in rows:
         alternatives = tuple(Alternative(names[t], s) for t, s in zip(targets, scores, strict=True) if t >= 0)
-        yield Suggestion(
-            *excerpt,
-            names[target],
-            score,
-            alternatives,
-            section_of(collection, target, evidence),
-            reason(evidence),
-            sentence,
-        )
+        section = section_of(collection, target, evidence)
+        fields: tuple[Any, ...] = *excerpt, names[target], score, alternatives, section, reason(evidence), sentence
+        yield Suggestion(*fields)

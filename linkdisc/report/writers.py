@@ -3,6 +3,7 @@
 import dataclasses
 import textwrap
 import unicodedata
+from itertools import pairwise
 from typing import Any, TextIO
 
 from linkdisc.report.model import Report, Section, cell_text, numeric_columns
@@ -59,9 +60,10 @@ def write_cells(out: TextIO, report: Report) -> None:
     rows = []
     for section in report.sections:
         numeric = numeric_columns(section)
+        header = [f"{left} ±" if name == "±" else name for left, name in pairwise(["", *section.header])]
         for row in section.rows:
             name = " / ".join(str(cell) for cell, is_number in zip(row, numeric, strict=True) if not is_number)
-            cells = zip(section.header, row, numeric, strict=True)
+            cells = zip(header, row, numeric, strict=True)
             rows += [(section.title, name, column, _rounded(cell)) for column, cell, is_number in cells if is_number]
     write_csv(out, ("table", "row", "column", "value"), rows)
 

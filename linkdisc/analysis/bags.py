@@ -1,0 +1,132 @@
+"""Documents as bags of terms and of citations: the paper's matrices N and A."""
+
+import posixpath
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from linkdisc.analysis.addresses import canonical
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.resolving import BROKEN, EXTERNAL, name_key, url_path
+from linkdisc.index.text import count_terms
+from linkdisc.records import Syntax
+from linkdisc.runtime.arrays import Array, best_first, changes, distinct, find, owners
+from linkdisc.text.lexicon import Lexicon, Shape
+from linkdisc.text.phrases import Words
+from linkdisc.text.prose import Prose, Style
+from linkdisc.text.tokens import tokenize
+
+STEMS = 500
+
+
+@dataclass(frozen=True)
+class Bag:
+    """A row for each document, and a named column for each term or target."""
+
+    counts: csr_array
+    names: list[str]
+
+    @property
+    def holders(self) -> Array:
+        return np.bincount(self.counts.indices, minlength=len(self.names))
+
+    def only(self, columns: Array) -> "Bag":
+        return Bag(self.counts[:, columns], [self.names[column] for column in columns.tolist()])
+
+    def commonest(self, count: int, frequency: Array) -> "Bag":
+        return self.only(np.argsort(-frequency, kind="stable")[: min(count, np.count_nonzero(frequency))])
+
+    def most_cited(self, count: int) -> "Bag":
+        """Section 5.5."""
+        return self.commonest(count, self.holders)
+
+
+@dataclass(frozen=True)
+class Terms:
+    every: Bag
+    is_content: Array
+    """Whether a stem is a word, and no stop word."""
+
+    def commonest(self, count: int = STEMS) -> Bag:
+        return self.every.commonest(count, self.every.counts.sum(axis=0) * self.is_content)
+
+
+def _is_stop(words: list[str], shape: Array, language: str) -> Array:
+    """The ranker's English list takes in such words as `research` and `page`, which tell classes apart."""
+    if language != "en":
+        return shape & Shape.STOP > 0
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return np.array([word in ENGLISH_STOP_WORDS for word in words], bool)
+
+
+def terms_of(collection: Collection) -> Terms:
+    """Stems of the prose and the title, named by their commonest spelling.
+
+    Addresses and property lines are left out, since a label may stand there.
+    """
+    corpus = collection.corpus
+    titles = tokenize([Prose.plain(item.title if item.title != item.id else "") for item in corpus.documents])
+    heads = Words(titles.tokens, Lexicon.of(titles.forms, collection.language))
+    lexicon = Lexicon.join([collection.lexicon, heads.lexicon])
+    stems = distinct(lexicon.stem)
+    term, parts = find(stems, lexicon.stem), []
+    for shard in collection.shards():
+        batch = collection.batch(shard)
+        tokens = batch.words.tokens
+        kept = np.where(tokens.style & Style.BARRED, -1, term[tokens.form])
+        parts.append(count_terms(batch.owner, kept, (len(shard), len(stems))))
+    counts = vstack(parts, format="csr")
+    counts += count_terms(owners(np.diff(titles.bounds)), find(stems, heads.stem), counts.shape)
+    order = best_first(term, np.bincount(corpus.tokens.form, minlength=len(term)))
+    usual, forms = order[changes(term[order])], corpus.forms.tolist() + titles.forms
+    names, shape = [forms[form].lower() for form in usual.tolist()], lexicon.shape[usual]
+    is_word = (shape & Shape.NUMBER == 0) & ((lexicon.size[usual] > 1) | (shape & Shape.SPACELESS > 0))
+    return Terms(Bag(counts, names), is_word & ~_is_stop(names, shape, collection.language))
+
+
+def inside_links(collection: Collection) -> Bag:
+    """How often each document links to each other one. An embedded page is shown, not linked."""
+    links = collection.links[collection.corpus.links.syntax[collection.is_internal] != Syntax.EMBED]
+    return Bag(count_terms(links.source, links.target, (collection.size, collection.size)), collection.ids)
+
+
+def _outside_name(source: str, destination: str, syntax: int) -> str:
+    if syntax not in (Syntax.URL, Syntax.ID):
+        return f"[[{name_key(destination.partition('#')[0])}]]"
+    if syntax == Syntax.ID or ":" in destination or destination.startswith("//"):
+        return canonical(destination)
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source), url_path(destination)))
+
+
+@dataclass(frozen=True)
+class Citations:
+    """Links to anything. The collection's own documents come first, then outside addresses and missing pages."""
+
+    every: Bag
+    column: Array
+    """For each written link, its target's column, or -1."""
+    respellings: int
+    """How many spellings were found to be another's address."""
+
+
+def citations_of(collection: Collection) -> Citations:
+    corpus, names = collection.corpus, list(collection.ids)
+    column = np.where(collection.is_internal, collection.resolved, -1)
+    rows = np.flatnonzero(np.isin(collection.resolved, (EXTERNAL, BROKEN)))
+    numbers = {canonical(name): number for number, name in enumerate(names) if "//" in name}
+    spellings = {name: name for name in names if "//" in name}
+    written = corpus.link_sources[rows].tolist(), corpus.destinations.take(rows).tolist(), corpus.links.syntax[rows]
+    for row, source, destination, syntax in zip(rows.tolist(), *written, strict=True):
+        name = _outside_name(names[source], destination, syntax)
+        if name not in numbers:
+            numbers[name] = len(names)
+            names.append(name)
+        column[row] = -1 if numbers[name] == source else numbers[name]
+        if "//" in destination:
+            spellings[destination] = name
+    merged = len(spellings) - len(set(map(canonical, spellings)))
+    return Citations(
+        Bag(count_terms(corpus.link_sources, column, (collection.size, len(names))), names), column, merged
+    )

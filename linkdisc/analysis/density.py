@@ -1,0 +1,43 @@
+"""The paper's measures of how many links there are (section 3), and of how good (Tables 2 and 3)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkdisc.analysis.labels import Labels
+from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.sparse import rows_of
+
+
+@dataclass(frozen=True)
+class Density:
+    """Equations 3 and 4, for a matrix of J documents by L things that can be cited, or by I terms."""
+
+    columns: int
+    gamma: float
+    gamma_weighted: float
+    rho: float
+    rho_weighted: float
+
+    @classmethod
+    def of(cls, counts: csr_array) -> "Density":
+        (rows, columns), edges, weight = counts.shape, int(counts.nnz), float(counts.data.sum(dtype=np.float64))
+        cells = max(rows * columns, 1)
+        return cls(columns, edges / cells, weight / cells, edges / rows, weight / rows)
+
+
+def class_matrix(links: csr_array, labels: Labels) -> Array:
+    """Linked pairs from each class to each class."""
+    source, target, size = labels.of[rows_of(links)], labels.of[links.indices], len(labels.classes)
+    known = (source >= 0) & (target >= 0)
+    return np.bincount(source[known] * size + target[known], minlength=size * size).reshape(size, size)
+
+
+def intra_class_share(matrix: Array) -> float | None:
+    return float(matrix.trace() / matrix.sum()) if matrix.any() else None
+
+
+def chance_share(matrix: Array, sizes: Array) -> float | None:
+    """The share within a class if every link kept its source and led to any other labelled document."""
+    return float(matrix.sum(axis=1) @ (sizes - 1) / (sizes.sum() - 1) / matrix.sum()) if matrix.any() else None

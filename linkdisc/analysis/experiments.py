@@ -1,0 +1,86 @@
+"""The paper's experiments (section 5): accuracy over α, as the links or the model are changed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkdisc.analysis import rewiring
+from linkdisc.analysis.classifiers import PlsiPhits
+from linkdisc.analysis.classifying import Material
+from linkdisc.analysis.density import Density, class_matrix, intra_class_share
+from linkdisc.analysis.trials import Splits
+from linkdisc.errors import LinkdiscError
+from linkdisc.runtime.progress import progress
+
+ALPHAS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+CITED = (200, 500, 1000, 2000)
+CONCENTRATION = 0.9
+
+
+@dataclass(frozen=True)
+class Curve:
+    experiment: str
+    name: str
+    links: int
+    gamma: float
+    rho: float
+    intra_class_share: float | None
+    inside_targets: int | None
+    """Of the most cited targets, how many are documents of the collection."""
+    mean_accuracy: float
+    accuracy: list[float]
+    deviation: list[float]
+
+
+@dataclass(frozen=True)
+class Curves:
+    splits: int
+    majority_accuracy: float
+    alphas: list[float]
+    curves: list[Curve]
+    """The baseline comes first."""
+
+
+def _graphs(experiment: str, material: Material, seed: int) -> Iterator[tuple[str, csr_array]]:
+    links, labels, rng = material.inside.counts, material.labels, np.random.default_rng(seed)
+    if experiment == "randomised":
+        yield "randomised", rewiring.randomised(links, rng)
+    elif experiment == "diluted":
+        yield "a third removed", rewiring.diluted(links, 1 / 3, rng)
+        yield "two thirds removed", rewiring.diluted(links, 2 / 3, rng)
+    elif experiment == "concentrated":
+        yield "tripled", rewiring.concentrated(links, labels, 2 * links.nnz, rng)
+        if (needed := rewiring.needed_for_share(links, labels, CONCENTRATION)) > 2 * links.nnz:
+            yield f"{CONCENTRATION} within classes", rewiring.concentrated(links, labels, needed, rng)
+
+
+def _variants(experiment: str, material: Material, seed: int) -> Iterator[tuple[str, PlsiPhits, int | None]]:
+    baseline = material.plsi
+    if experiment == "baseline":
+        yield "baseline", baseline, None
+    elif experiment == "factors":
+        for factors in (2 * baseline.factors, 4 * baseline.factors):
+            yield f"{factors} factors", replace(baseline, factors=factors), None
+    elif experiment == "citations":
+        bags = {len(bag.names): bag for bag in map(material.everywhere.most_cited, CITED)}
+        for count, bag in bags.items():
+            inside = sum(name in material.collection.numbers for name in bag.names)
+            yield f"L = {count}", replace(baseline, citations=bag.counts), inside
+    for name, links in _graphs(experiment, material, seed):
+        yield name, replace(baseline, citations=links), None
+
+
+def run_experiments(names: Sequence[str], material: Material, splits: Splits, alphas: Sequence[float]) -> Curves:
+    if not material.everywhere.counts.nnz:
+        raise LinkdiscError("these experiments change a collection's links, and this one has none")
+    curves = []
+    for experiment in dict.fromkeys(["baseline", *names]):
+        for name, classifier, inside in _variants(experiment, material, splits.seeds[0]):
+            runs = np.array([splits.accuracies(replace(classifier, alpha=alpha)) for alpha in progress(alphas, name)])
+            links, density = classifier.citations, Density.of(classifier.citations)
+            share = intra_class_share(class_matrix(links, material.labels)) if inside is None else None
+            about = experiment, name, int(links.nnz), density.gamma, density.rho, share, inside
+            curves.append(Curve(*about, float(runs.mean()), runs.mean(axis=1).tolist(), runs.std(axis=1).tolist()))
+    return Curves(len(splits.seeds), splits.majority_accuracy(), list(alphas), curves)

@@ -1,0 +1,33 @@
+"""The link graph as GraphML."""
+
+import io
+import re
+from pathlib import Path
+
+import networkx
+
+from linkdisc.analysis.bags import inside_links
+from linkdisc.analysis.labels import Labels
+from linkdisc.collection.collection import Collection
+from linkdisc.runtime.files import write_atomically
+
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def _legal(text: str) -> str:
+    return _NOT_XML.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def write_graphml(collection: Collection, labels: Labels, path: Path) -> None:
+    graph, names = networkx.DiGraph(), [_legal(name) for name in collection.ids]
+    for name, document, label in zip(names, collection.corpus.documents, labels.of.tolist(), strict=True):
+        known = {"class": _legal(labels.classes[label])} if label >= 0 else {}
+        graph.add_node(name, title=_legal(document.title), **known)
+    edges = inside_links(collection).counts.tocoo()
+    graph.add_weighted_edges_from(
+        (names[source], names[target], int(weight))
+        for source, target, weight in zip(edges.row, edges.col, edges.data, strict=True)
+    )
+    buffer = io.BytesIO()
+    networkx.write_graphml_xml(graph, buffer, named_key_ids=True)
+    write_atomically(path, buffer.getvalue())

@@ -1,0 +1,84 @@
+"""The two papers joined: are suggested links of any use for classification, as the authors' links are?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkdisc.analysis.classifiers import Linear
+from linkdisc.analysis.classifying import Material
+from linkdisc.analysis.density import Density, chance_share, class_matrix, intra_class_share
+from linkdisc.analysis.trials import Splits
+from linkdisc.collection.collection import Collection, Proposals
+from linkdisc.evaluation.simulating import Spread
+from linkdisc.index.text import count_terms
+from linkdisc.linker.background import Background
+from linkdisc.linker.choosing import choose
+from linkdisc.linker.linker import Linker
+from linkdisc.linker.model import Model
+from linkdisc.runtime.arrays import Strings
+from linkdisc.runtime.progress import progress
+from linkdisc.runtime.shards import Runner
+
+THRESHOLDS = (0.5, 0.3, 0.1, 0.03)
+
+
+@dataclass(frozen=True)
+class LinkSet:
+    name: str
+    links: int
+    gamma: float
+    rho: float
+    intra_class_share: float | None
+    intra_class_chance: float | None
+    made_by_authors: float | None
+    """The share of these pairs that the authors linked too."""
+    linear: Spread
+    plsi_phits: Spread
+
+
+@dataclass(frozen=True)
+class Joined:
+    splits: int
+    alpha: float
+    majority_accuracy: float
+    link_sets: list[LinkSet]
+
+
+def blind_suggestions(collection: Collection, model: Model, runner: Runner) -> Proposals:
+    """What the ranker suggests without links, properties or paths, and with the documents in an order of no meaning."""
+    order = np.array(sorted(range(collection.size), key=lambda number: collection.corpus.documents[number].digest))
+    corpus = collection.corpus.with_links(np.zeros(len(collection.resolved), bool)).take(order)
+    corpus = corpus.with_documents([replace(document, id="", properties={}) for document in corpus.documents])
+    blind = replace(collection, corpus=replace(corpus, names=Strings.of([""] * len(order))), resolved=order[:0])
+    linker = Linker.fit(blind, Background.of(blind, runner), blind.links, model, runner)
+    parts = runner.map(linker.propose, blind.shards(), blind, blind.links, label="Scoring")
+    found = Proposals.join([part[choose(part)] for part in (part[part.score >= min(THRESHOLDS)] for part in parts)])
+    return replace(found, source=order[found.source], target=order[found.target])
+
+
+def join_papers(material: Material, splits: Splits, model: Model) -> Joined:
+    """Links that leave the collection are hidden throughout, so that like is compared with like."""
+    own, labels = material.inside.counts, material.labels
+    found = blind_suggestions(material.collection, model, splits.runner)
+    graphs = {"none": csr_array(own.shape, dtype=np.float32), "the authors'": own}
+    for threshold in THRESHOLDS:
+        sure = found[found.score >= threshold]
+        graphs[f"suggested at {threshold:g}"] = count_terms(sure.source, sure.target, own.shape)
+    sets = []
+    for name, links in progress(graphs.items(), "Classifying"):
+        density, matrix = Density.of(links), class_matrix(links, labels)
+        sets.append(
+            LinkSet(
+                name,
+                int(links.nnz),
+                density.gamma,
+                density.rho,
+                intra_class_share(matrix),
+                chance_share(matrix, labels.sizes),
+                (links * own).nnz / links.nnz if links.nnz else None,
+                Spread.of(splits.accuracies(Linear.of(material.terms.every.counts, links, links))),
+                Spread.of(splits.accuracies(replace(material.plsi, citations=links))),
+            )
+        )
+    return Joined(len(splits.seeds), material.model.alpha, splits.majority_accuracy(), sets)

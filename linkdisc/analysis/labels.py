@@ -1,0 +1,85 @@
+"""Each document's class, if it has one."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.naming import document_finder
+from linkdisc.errors import LinkdiscError
+from linkdisc.formats.tables import field, read_table
+from linkdisc.runtime.arrays import Array
+from linkdisc.text.lexicon import fold
+
+MOST_CLASSES = 200
+_COLUMNS = {"document": ("id", "path", "file", "source", "page", "name", "title"), "label": ("class", "category")}
+
+
+@dataclass(frozen=True)
+class Labels:
+    classes: list[str]
+    of: Array
+    """Each document's class, or -1."""
+
+    @classmethod
+    def named(cls, names: list[str]) -> "Labels":
+        """Names that differ only in case or spacing are one class, under its commonest spelling."""
+        names, spelling = [" ".join(name.split()) for name in names], dict[str, str]()
+        for name, _ in Counter(filter(None, names)).most_common():
+            spelling.setdefault(fold(name), name)
+        if len(spelling) > MOST_CLASSES:
+            raise LinkdiscError(f"there are {len(spelling):,} different labels, and the limit is {MOST_CLASSES}")
+        numbers = {key: number for number, key in enumerate(sorted(spelling))}
+        return cls([spelling[key] for key in numbers], np.array([numbers.get(fold(name), -1) for name in names]))
+
+    @property
+    def labelled(self) -> Array:
+        return np.flatnonzero(self.of >= 0)
+
+    @property
+    def sizes(self) -> Array:
+        return np.bincount(self.of[self.labelled], minlength=len(self.classes))
+
+
+def _from_file(path: Path, collection: Collection) -> list[str]:
+    number_of, names = document_finder(collection), [""] * collection.size
+    for row in read_table(path, _COLUMNS):
+        number = number_of(str(field(row, "document", (str, int))), row[0])
+        label = field(row, "label", (str, int), required=False)
+        name = names[number] if label is None else str(label)
+        if names[number] and fold(names[number]) != fold(name):
+            raise LinkdiscError(f"{row[0]}: {collection.ids[number]} was given the label {names[number]!r} before")
+        names[number] = name
+    return names
+
+
+def _from_folders(ids: list[str], depth: int) -> list[str]:
+    """Folders that hold every document do not count, nor, below the top, does one that holds only its own page."""
+    paths = [name.split("/")[:-1] for name in ids]
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
+    ends = range(shared + 1, min(shared + depth, max(map(len, paths))) + 1)
+    sizes = Counter(tuple(path[:end]) for path in paths for end in ends if end <= len(path))
+    return [
+        "/".join(path[end - 1] for end in ends if end <= len(path) and (end == ends[0] or sizes[tuple(path[:end])] > 1))
+        for path in paths
+    ]
+
+
+def read_labels(collection: Collection, file: Path | None, key: str | None, folders: int | None) -> Labels:
+    """From a table, a front-matter key or the first so many folders of the path; by default from the key `label`."""
+    if sum(source is not None for source in (file, key, folders)) > 1:
+        raise LinkdiscError("labels come from one place: a file, a key or the folders")
+    if file is not None:
+        names, lack = _from_file(file, collection), f"{file}: it holds no labels"
+    elif folders is not None:
+        names = _from_folders(collection.ids, folders)
+        lack = "all the documents lie in one folder, so folders give no labels"
+    else:
+        names = [document.properties.get((key or "label").lower(), "") for document in collection.corpus.documents]
+        lack = f"no document has the key {key!r}" if key is not None else ""
+    if lack and not any(names):
+        raise LinkdiscError(lack)
+    return Labels.named(names)

@@ -1,0 +1,133 @@
+"""PLSI+PHITS (Cohn and Hofmann 2001), fitted by tempered EM as in section 2 of Fisher and Everson.
+
+Terms and citations stand side by side in one sparse matrix, so a step costs a few passes over its non-zero counts.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.sparse import rows_of, scale_rows
+
+ETA = 0.95
+LOWEST_BETA = 0.8
+HELD_OUT = 0.1
+WARM_UP = 15
+"""Steps before held-out data is heeded: from a random start, it gets worse before the factors part."""
+MOST_STEPS = 150
+LAST_STEPS = 10
+FOLDING_STEPS = 20
+TOLERANCE = 2e-4
+_FLOOR = np.float32(1e-12)
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Each document's counts, normalised to sum to α over terms and to 1 − α over citations."""
+
+    weights: csr_array
+    terms: int
+
+    @classmethod
+    def of(cls, terms: csr_array, citations: csr_array, alpha: float) -> "Observations":
+        weights = hstack([alpha * scale_rows(terms, 1), (1 - alpha) * scale_rows(citations, 1)], "csr", np.float32)
+        weights.eliminate_zeros()
+        return cls(weights, terms.shape[1])
+
+    @cached_property
+    def _row_sizes(self) -> Array:
+        return np.diff(self.weights.indptr)
+
+    def chances(self, mixtures: Array, factors: Array) -> Array:
+        """Σ_k P(z_k|d) P(x|z_k) for each non-zero count."""
+        return (
+            np.einsum("ij,ij->i", mixtures.repeat(self._row_sizes, 0), factors.take(self.weights.indices, 0)) + _FLOOR
+        )
+
+
+def _shares(values: Array, axis: int) -> Array:
+    values = values + _FLOOR
+    return values / values.sum(axis, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Plsi:
+    mixtures: Array
+    """P(z|d), a row for each document."""
+    factors: Array
+    """P(t|z) and below them P(c|z), a column for each factor."""
+    prior: Array
+    beta: float = 1
+
+    @classmethod
+    def random(cls, data: Observations, factors: int, rng: np.random.Generator) -> "Plsi":
+        rows, columns = data.weights.shape
+        mixtures = _shares(rng.random((rows, factors), np.float32), 1)
+        return cls(mixtures, _by_kind(rng.random((columns, factors), np.float32), data.terms), mixtures.mean(0))
+
+    def likelihood(self, data: Observations) -> float:
+        """Equation 2, less its constant."""
+        return float(np.log(data.chances(self.mixtures, self.factors), dtype=np.float64) @ data.weights.data)
+
+    def step(self, data: Observations, is_folding: bool = False) -> "Plsi":
+        """An E-step, P(z|d,x) ∝ P(z) [P(d|z) P(x|z)]^β, and the M-step. Folding in leaves the factors fixed."""
+        mixtures, factors, weights = self.mixtures, self.factors, data.weights
+        if self.beta < 1:
+            mixtures, factors = mixtures**self.beta * self.prior ** (1 - self.beta), factors**self.beta
+        ratios = csr_array(
+            (weights.data / data.chances(mixtures, factors), weights.indices, weights.indptr), weights.shape
+        )
+        expected = mixtures * (ratios @ factors)
+        if is_folding:
+            return replace(self, mixtures=_shares(expected, 1))
+        factors = _by_kind(factors * (ratios.T @ mixtures), data.terms)
+        return Plsi(_shares(expected, 1), factors, _shares(expected.sum(0), 0), self.beta)
+
+    def fold_in(self, data: Observations) -> Array:
+        """P(z|d) of new documents."""
+        model = replace(self, mixtures=np.tile(self.prior, (data.weights.shape[0], 1)))
+        for _ in range(FOLDING_STEPS):
+            model = model.step(data, is_folding=True)
+        return model.mixtures
+
+
+def _by_kind(values: Array, terms: int) -> Array:
+    return np.concatenate([_shares(values[:terms], 0), _shares(values[terms:], 0)])
+
+
+def _part(counts: csr_array, rng: np.random.Generator) -> tuple[csr_array, csr_array]:
+    """Occurrences to learn from, and those held out. One whose row or column would be left empty is not held out."""
+    held = rng.binomial(counts.data.astype(np.int64), HELD_OUT)
+    for owner in (rows_of(counts), counts.indices):
+        held *= np.bincount(owner, counts.data - held)[owner] > 0
+    apart = csr_array((held.astype(np.float32), counts.indices, counts.indptr), counts.shape)
+    return counts - apart, apart
+
+
+def _while_improving(model: Plsi, score: float, known: Observations, held: Observations) -> tuple[Plsi, float]:
+    for _ in range(MOST_STEPS):
+        stepped = model.step(known)
+        if (better := stepped.likelihood(held)) <= score + TOLERANCE * held.weights.data.sum():
+            break
+        model, score = stepped, better
+    return model, score
+
+
+def fit_plsi(terms: csr_array, citations: csr_array, alpha: float, factors: int, rng: np.random.Generator) -> Plsi:
+    """Early stopping at β = 1; then the same at each β, falling by η to 0.8; last, a few steps on all the data."""
+    known, held = (Observations.of(*pair, alpha) for pair in zip(_part(terms, rng), _part(citations, rng), strict=True))
+    model = Plsi.random(known, factors, rng)
+    for _ in range(WARM_UP):
+        model = model.step(known)
+    model, score = _while_improving(model, model.likelihood(held), known, held)
+    beta = ETA
+    while beta >= LOWEST_BETA:
+        cooled, better = _while_improving(replace(model, beta=beta), score, known, held)
+        model, score, beta = cooled if better > score else model, better, beta * ETA
+    whole = Observations.of(terms, citations, alpha)
+    for _ in range(LAST_STEPS):
+        model = model.step(whole)
+    return model

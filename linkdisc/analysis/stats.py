@@ -1,0 +1,149 @@
+"""A collection's links in figures, and what to mend."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from linkdisc.analysis.bags import citations_of, inside_links, terms_of
+from linkdisc.analysis.broken import BrokenLink, find_broken_links
+from linkdisc.analysis.density import Density, chance_share, class_matrix, intra_class_share
+from linkdisc.analysis.labels import Labels
+from linkdisc.analysis.stop_links import StopLink, find_stop_links
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.resolving import EXTERNAL
+from linkdisc.index.text import count_terms
+from linkdisc.records import Suggestion
+from linkdisc.runtime.arrays import Array
+
+HUBS = 10
+
+
+@dataclass(frozen=True)
+class Incoming:
+    source: str
+    line: int
+    anchor: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Orphan:
+    document: str
+    suggestion: Incoming | None
+
+
+@dataclass(frozen=True)
+class Hub:
+    document: str
+    links_out: int
+    links_in: int
+
+
+@dataclass(frozen=True)
+class Stats:
+    documents: int
+    redirects: int
+    language: str
+    dialect: str
+    links: int
+    pairs: int
+    external_links: int
+    respelled_addresses: int
+    broken_links: int
+    gamma: float
+    gamma_weighted: float
+    rho: float
+    rho_weighted: float
+    terms: Density
+    citing_nothing: int
+    never_cited: int
+    classes: dict[str, int]
+    class_matrix: list[list[int]]
+    intra_class_share: float | None
+    intra_class_chance: float | None
+    in_degrees: list[int]
+    out_degrees: list[int]
+    """How many documents have 0, 1, 2 to 3, 4 to 7… links."""
+    hubs: list[Hub]
+    most_cited: list[Hub]
+    stop_links: list[StopLink]
+    largest_component: int
+    isolated: int
+    components: list[list[str]]
+    """The other groups of two or more documents, the largest first."""
+    orphans: list[Orphan]
+    dead_ends: list[str]
+    broken: list[BrokenLink]
+
+
+def _components(links: csr_array) -> list[Array]:
+    component = connected_components(links, connection="weak")[1]
+    groups = np.split(np.argsort(component, kind="stable"), np.cumsum(np.bincount(component))[:-1])
+    return sorted(groups, key=lambda group: -len(group))
+
+
+def _doublings(degree: Array) -> list[int]:
+    return np.bincount(np.frexp(degree)[1]).tolist()
+
+
+def gather_stats(
+    collection: Collection, labels: Labels, best_links_to: Callable[[Array], Mapping[str, Suggestion]]
+) -> Stats:
+    """The measures count links, as the paper does. For what to mend, an embedded page is reached too."""
+    ids, inside, terms, citations = (
+        collection.ids,
+        inside_links(collection),
+        terms_of(collection),
+        citations_of(collection),
+    )
+    density, matrix = Density.of(inside.counts), class_matrix(inside.counts, labels)
+    links_out, links_in = np.diff(inside.counts.indptr), inside.holders
+    reach = count_terms(collection.links.source, collection.links.target, inside.counts.shape)
+    orphans = np.flatnonzero((reach.sum(axis=0) == 0) & collection.is_target)
+    best = {name: Incoming(s.source, s.line, s.anchor, s.score) for name, s in best_links_to(orphans).items()}
+    largest, *others = _components(reach)
+    broken = find_broken_links(collection)
+
+    def leaders(degree: Array) -> list[Hub]:
+        top = np.argsort(-degree, kind="stable")[:HUBS]
+        return [Hub(ids[n], int(links_out[n]), int(links_in[n])) for n in top[degree[top] > 0]]
+
+    return Stats(
+        documents=collection.size,
+        redirects=collection.redirects,
+        language=collection.language,
+        dialect=collection.dialect.name,
+        links=int(inside.counts.sum(dtype=np.int64)),
+        pairs=int(inside.counts.nnz),
+        external_links=int((collection.resolved == EXTERNAL).sum()),
+        respelled_addresses=citations.respellings,
+        broken_links=len(broken),
+        gamma=density.gamma,
+        gamma_weighted=density.gamma_weighted,
+        rho=density.rho,
+        rho_weighted=density.rho_weighted,
+        terms=Density.of(terms.commonest().counts),
+        citing_nothing=int((links_out == 0).sum()),
+        never_cited=int((links_in == 0).sum()),
+        classes=dict(zip(labels.classes, labels.sizes.tolist(), strict=True)),
+        class_matrix=matrix.tolist(),
+        intra_class_share=intra_class_share(matrix),
+        intra_class_chance=chance_share(matrix, labels.sizes),
+        in_degrees=_doublings(links_in),
+        out_degrees=_doublings(links_out),
+        hubs=leaders(links_out),
+        most_cited=leaders(links_in),
+        stop_links=list(find_stop_links(collection, citations, terms).values()),
+        largest_component=len(largest),
+        isolated=sum(len(group) == 1 for group in (largest, *others)),
+        components=[[ids[number] for number in group] for group in others if len(group) > 1],
+        orphans=sorted(
+            (Orphan(ids[number], best.get(ids[number])) for number in orphans),
+            key=lambda orphan: -orphan.suggestion.score if orphan.suggestion else 0,
+        ),
+        dead_ends=[ids[number] for number in np.flatnonzero(np.diff(reach.indptr) == 0)],
+        broken=broken,
+    )

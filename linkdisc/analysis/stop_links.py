@@ -1,0 +1,66 @@
+"""Stop-links: targets that, like stop words, say nothing of the pages that hold them.
+
+Many pages link to one, those pages are hardly more alike than any others, and the link stands outside running prose
+or on most pages. No labels are needed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.analysis.bags import Citations, Terms
+from linkdisc.analysis.weighting import tfidf
+from linkdisc.collection.collection import Collection
+from linkdisc.runtime.arrays import Array, bounds_of, covered, owners, ranges
+from linkdisc.text.characters import Gap
+
+FEWEST_PAGES = 4
+OUTSIDE_SHARE = 0.01
+INSIDE_SHARE = 0.1
+MOST_LIKENESS = 1.5
+_WORDS_OF_PROSE = 4
+
+
+@dataclass(frozen=True)
+class StopLink:
+    target: str
+    pages: int
+    likeness: float
+    """The mean cosine of two pages that link to it, over that of any two pages."""
+
+
+def _in_prose(collection: Collection) -> Array:
+    """Whether each written link has words of its own, and some that are in no link around it."""
+    corpus, parts = collection.corpus, []
+    for shard in collection.shards():
+        batch, counts = collection.batch(shard), np.diff(corpus.link_bounds)[shard]
+        links, base = corpus.links[ranges(corpus.link_bounds[shard], counts)], batch.bounds[owners(counts)]
+        block = bounds_of(batch.words.tokens.before & Gap.BLOCK > 0)[1:]
+        free = np.bincount(block, ~covered(len(block), base + links.first, base + links.last))
+        has_words = links.last > links.first
+        has_words[has_words] = free[block[(base + links.first)[has_words]]] >= _WORDS_OF_PROSE
+        parts.append(has_words)
+    return np.concatenate(parts)
+
+
+def find_stop_links(collection: Collection, citations: Citations, terms: Terms) -> dict[int, StopLink]:
+    """By column, the most widespread first."""
+    bag, size, pages = citations.every, collection.size, citations.every.holders
+    cited = citations.column >= 0
+    written, prose = (np.bincount(citations.column[cited], w, len(pages)) for w in (None, _in_prose(collection)[cited]))
+    is_wide = pages >= np.maximum(
+        FEWEST_PAGES, size * np.where(np.arange(len(pages)) < size, INSIDE_SHARE, OUTSIDE_SHARE)
+    )
+    suspects = np.flatnonzero(is_wide & ((2 * prose < written) | (2 * pages > size)))
+    vectors, citers = tfidf(terms.every.counts[:, terms.is_content]), bag.counts[:, suspects].T.tocsr()
+
+    def mean_cosine(rows: Array) -> float:
+        some = vectors[rows]
+        return float((some.sum(axis=0) ** 2).sum() - (some.data**2).sum()) / max(len(rows) * (len(rows) - 1), 1)
+
+    usual, found = max(mean_cosine(np.arange(size)), 1e-6), {}
+    for row in np.argsort(-pages[suspects], kind="stable").tolist():
+        column = int(suspects[row])
+        if (likeness := max(mean_cosine(citers[[row]].indices), 0) / usual) < MOST_LIKENESS:
+            found[column] = StopLink(bag.names[column], int(pages[column]), likeness)
+    return found

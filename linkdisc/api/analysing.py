@@ -1,0 +1,115 @@
+"""Link statistics and classification."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from linkdisc.analysis import classifying
+from linkdisc.analysis.classifying import Classification, Material
+from linkdisc.analysis.experiments import ALPHAS, Curves, run_experiments
+from linkdisc.analysis.joining import Joined, join_papers
+from linkdisc.analysis.labels import Labels, read_labels
+from linkdisc.analysis.stats import Stats, gather_stats
+from linkdisc.analysis.trials import Splits, check_labels
+from linkdisc.api.options import Location, Options, Work, working_on
+from linkdisc.api.suggesting import suggestions_in
+from linkdisc.errors import LinkdiscError
+from linkdisc.linker.weights import load_weights
+from linkdisc.methods import CLASS_MODELS, EXPERIMENTS, ClassModel
+from linkdisc.records import Suggestion
+from linkdisc.runtime.arrays import Array, best_first, changes
+
+_WORTH_A_LOOK = 0.05
+
+
+@dataclass(frozen=True)
+class LabelSource:
+    """At most one of these. With none, labels are the `label` field or front-matter key."""
+
+    file: Location | None = None
+    key: str | None = None
+    folders: int | None = None
+    """How many leading folders of a document's path are its label."""
+
+
+def _labels(work: Work, source: LabelSource | None) -> Labels:
+    source = source or LabelSource()
+    return read_labels(work.collection, None if source.file is None else Path(source.file), source.key, source.folders)
+
+
+def _best_links_to(work: Work, targets: Array) -> dict[str, Suggestion]:
+    if not len(targets):
+        return {}
+    found = suggestions_in(work, min_score=_WORTH_A_LOOK)
+    rows = np.flatnonzero(np.isin(found.chosen.target, targets))
+    rows = rows[best_first(found.chosen.target[rows], found.chosen.score[rows])]
+    rows = np.sort(rows[changes(found.chosen.target[rows])])
+    return {link.target: link for link in replace(found, chosen=found.chosen[rows], others=found.others[rows])}
+
+
+def stats(
+    collection: Location,
+    *,
+    labels: LabelSource | None = None,
+    graphml: Location | None = None,
+    options: Options | None = None,
+) -> Stats:
+    """The density and health of a collection's links. `graphml` names a file for the graph."""
+    with working_on(collection, options) as work:
+        known = _labels(work, labels)
+        if graphml is not None:
+            from linkdisc.analysis.graphml import write_graphml
+
+            write_graphml(work.collection, known, Path(graphml))
+        return gather_stats(work.collection, known, partial(_best_links_to, work))
+
+
+@contextmanager
+def _trying(
+    collection: Location, labels: LabelSource | None, model: ClassModel, seeds: range, options: Options | None
+) -> Iterator[tuple[Material, Splits]]:
+    if model.name not in CLASS_MODELS or not 0 <= model.alpha <= 1 or not seeds:
+        raise LinkdiscError(
+            f"the model must be {' or '.join(CLASS_MODELS)}, with alpha from 0 to 1 and a split at least"
+        )
+    with working_on(collection, options) as work:
+        known = _labels(work, labels)
+        check_labels(known)
+        yield Material(work.collection, known, model), Splits(known, seeds, work.runner)
+
+
+def classify(
+    collection: Location,
+    *,
+    labels: LabelSource | None = None,
+    model: ClassModel | None = None,
+    splits: int = 10,
+    seed: int = 0,
+    options: Options | None = None,
+) -> Classification:
+    """Held-out accuracy, with and without links, and a label for each document that has none."""
+    with _trying(collection, labels, model or ClassModel(), range(seed, seed + splits), options) as (material, trials):
+        return classifying.classify(material, trials)
+
+
+def experiment(
+    collection: Location,
+    names: Sequence[str],
+    alphas: Sequence[float] | None,
+    labels: LabelSource,
+    model: ClassModel,
+    seeds: range,
+    options: Options,
+) -> Curves | Joined:
+    """Some of the paper's experiments, or else the one with suggested links."""
+    with _trying(collection, labels, model._replace(name="plsi-phits", cited=None), seeds, options) as (
+        material,
+        splits,
+    ):
+        if set(names) <= set(EXPERIMENTS):
+            return run_experiments(names, material, splits, alphas or ALPHAS)
+        return join_papers(material, splits, load_weights(options.weights_path))

@@ -1,0 +1,120 @@
+"""Link statistics as a report."""
+
+from linkdisc.analysis.stats import Hub, Stats
+from linkdisc.report.model import Cell, Chart, Report, Section, Series
+from linkdisc.report.wording import Places, counted
+
+SHOWN = 15
+_NAMED = 5
+
+
+def _degrees(title: str, counts: list[int]) -> Chart:
+    names = [str(step) if step < 2 else f"{2 ** (step - 1)}+" for step in range(len(counts))]
+    return Chart(title, "links", "documents", [Series(title, names, counts)], "bars")
+
+
+def _density(result: Stats) -> Section:
+    terms = result.terms
+    return Section(
+        "Density",
+        ("", "columns", "Γ × 1000", "Γw × 1000", "ρ", "ρw"),
+        [
+            (
+                "links",
+                result.documents,
+                1e3 * result.gamma,
+                1e3 * result.gamma_weighted,
+                result.rho,
+                result.rho_weighted,
+            ),
+            ("terms", terms.columns, 1e3 * terms.gamma, 1e3 * terms.gamma_weighted, terms.rho, terms.rho_weighted),
+        ],
+        "Γ is the share of possible pairs that occur, and ρ the number for each document; w counts repeats too. "
+        f"Documents that cite nothing: {result.citing_nothing:,}. Never cited: {result.never_cited:,}.",
+        [_degrees("Links out of a document", result.out_degrees), _degrees("Links into a document", result.in_degrees)],
+    )
+
+
+def _classes(result: Stats) -> list[Section]:
+    if result.intra_class_share is None:
+        return []
+    names, matrix = list(result.classes), result.class_matrix
+    rows: list[tuple[Cell, ...]] = [
+        (f"{number} {name}", result.classes[name], *row, sum(row))
+        for number, (name, row) in enumerate(zip(names, matrix, strict=True), 1)
+    ]
+    totals = [sum(column) for column in zip(*matrix, strict=True)]
+    rows.append(("in", sum(result.classes.values()), *totals, sum(totals)))
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    shares = Series("within", numbers, [row[number] / max(sum(row), 1) for number, row in enumerate(matrix)])
+    note = f"{result.intra_class_share:.3f} of the links stay within a class; "
+    note += f"chance gives {result.intra_class_chance:.3f}."
+    chart = Chart("Links that stay within their class", "class", "share", [shares], "bars")
+    return [Section("Links from class to class", ("from", "documents", *numbers, "out"), rows, note, [chart])]
+
+
+def _hubs(title: str, hubs: list[Hub]) -> Section:
+    return Section(title, ("document", "out", "in"), [(hub.document, hub.links_out, hub.links_in) for hub in hubs])
+
+
+def _to_mend(result: Stats, places: Places) -> list[Section]:
+    orphans: list[tuple[Cell, ...]] = [
+        (orphan.document, f"{places(link.source)}:{link.line}", link.anchor, link.score)
+        if (link := orphan.suggestion)
+        else (orphan.document, None, None, None)
+        for orphan in result.orphans
+    ]
+    broken = sorted(result.broken, key=lambda link: link.likely is None)
+    groups = [(len(group), ", ".join(group[:_NAMED]) + ", …" * (len(group) > _NAMED)) for group in result.components]
+    return [
+        Section(
+            f"Broken links ({len(broken):,})",
+            ("place", "leads to", "likely page"),
+            [(f"{places(link.source)}:{link.line}", link.destination, link.likely) for link in broken],
+            shown=SHOWN,
+        ),
+        Section(
+            f"Orphans, to which nothing links ({len(orphans):,})",
+            ("document", "best link from", "anchor", "score"),
+            orphans,
+            shown=SHOWN,
+        ),
+        Section(
+            f"Dead ends, which link to nothing ({len(result.dead_ends):,})",
+            ("document",),
+            [(name,) for name in result.dead_ends],
+            shown=SHOWN,
+        ),
+        Section(
+            "Separate components",
+            ("documents", "members"),
+            groups,
+            f"The largest component holds {result.largest_component:,} of {counted(result.documents, 'document')}. "
+            f"Without any link in or out: {result.isolated:,}.",
+            shown=SHOWN,
+        ),
+        Section(
+            f"Stop-links, which say nothing of a page's topic ({len(result.stop_links):,})",
+            ("target", "pages", "likeness"),
+            [(link.target, link.pages, link.likeness) for link in result.stop_links],
+            "A likeness of 1 means that the pages with this link are as alike as any others." * bool(result.stop_links),
+            shown=SHOWN,
+        ),
+    ]
+
+
+def stats_report(name: str, result: Stats) -> Report:
+    summary = [
+        f"{counted(result.documents, 'document')} and {counted(result.redirects, 'redirect')}, "
+        f"in the language {result.language}.",
+        f"{counted(result.links, 'link')} between {counted(result.pairs, 'pair')} of documents, "
+        f"{result.broken_links:,} broken, and {result.external_links:,} to the outside.",
+    ]
+    if result.respelled_addresses:
+        summary.append(
+            f"{counted(result.respelled_addresses, 'other spelling')} of an address counted as that address."
+        )
+    hubs = [_hubs("Hubs", result.hubs), _hubs("Most cited", result.most_cited)]
+    return Report(
+        f"Links in {name}", summary, [_density(result), *_classes(result), *_to_mend(result, Places(name)), *hubs]
+    )
