@@ -92,6 +92,12 @@ def test_no_classifier_reads_the_labels_that_it_guesses():
         assert one.label.tolist() == other.label.tolist() == topic[:20].tolist()
 
 
+def test_at_alpha_one_the_links_have_no_say():
+    terms, citations, _ = planted(0)
+    one, other = (fit_plsi(terms, links, 1, 3, np.random.default_rng(0)) for links in (citations, planted(1)[1][:, :5]))
+    assert np.array_equal(one.mixtures, other.mixtures)
+
+
 def test_rewiring():
     rng, labels = np.random.default_rng(0), Labels(list("ab"), np.arange(60) % 2)
     links = csr_array((rng.random((60, 60)) < 0.03) * rng.integers(1, 4, (60, 60)) * (1 - np.eye(60)))
@@ -189,7 +195,6 @@ def test_the_papers_experiments(cli, folder, tmp_path):
         "L = 62",
     ]
     assert curves["baseline"]["accuracy"][0] > 0.8 > curves["randomised"]["accuracy"][0] + 0.2
-    assert curves["baseline"]["accuracy"][1] == curves["randomised"]["accuracy"][1]
     assert curves["L = 62"]["inside_targets"] == 62 - 3 and "Figure 6" in (tmp_path / "p.svg").read_text()
 
 

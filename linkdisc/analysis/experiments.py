@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,6 +13,7 @@ from linkdisc.analysis.classifying import Material
 from linkdisc.analysis.density import Density, class_matrix, intra_class_share
 from linkdisc.analysis.trials import Splits
 from linkdisc.errors import LinkdiscError
+from linkdisc.runtime.arrays import Array
 from linkdisc.runtime.progress import progress
 
 ALPHAS = (0, 0.2, 0.4, 0.6, 0.8, 1)
@@ -75,10 +77,18 @@ def _variants(experiment: str, material: Material, seed: int) -> Iterator[tuple[
 def run_experiments(names: Sequence[str], material: Material, splits: Splits, alphas: Sequence[float]) -> Curves:
     if not material.everywhere.counts.nnz:
         raise LinkdiscError("these experiments change a collection's links, and this one has none")
+
+    @cache
+    def text_alone(factors: int) -> Array:
+        return splits.accuracies(replace(material.plsi, alpha=1, factors=factors))
+
+    def accuracies(classifier: PlsiPhits, alpha: float) -> Array:
+        return text_alone(classifier.factors) if alpha == 1 else splits.accuracies(replace(classifier, alpha=alpha))
+
     curves = []
     for experiment in dict.fromkeys(["baseline", *names]):
         for name, classifier, inside in _variants(experiment, material, splits.seeds[0]):
-            runs = np.array([splits.accuracies(replace(classifier, alpha=alpha)) for alpha in progress(alphas, name)])
+            runs = np.array([accuracies(classifier, alpha) for alpha in progress(alphas, name)])
             links, density = classifier.citations, Density.of(classifier.citations)
             share = intra_class_share(class_matrix(links, material.labels)) if inside is None else None
             about = experiment, name, int(links.nnz), density.gamma, density.rho, share, inside

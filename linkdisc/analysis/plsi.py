@@ -118,7 +118,9 @@ def _while_improving(model: Plsi, score: float, known: Observations, held: Obser
 
 def fit_plsi(terms: csr_array, citations: csr_array, alpha: float, factors: int, rng: np.random.Generator) -> Plsi:
     """Early stopping at β = 1; then the same at each β, falling by η to 0.8; last, a few steps on all the data."""
-    known, held = (Observations.of(*pair, alpha) for pair in zip(_part(terms, rng), _part(citations, rng), strict=True))
+    # A stream for each, so that at α = 1 the links have no say in the result, not even by chance.
+    parts = map(_part, (terms, citations), rng.spawn(2))
+    known, held = (Observations.of(*pair, alpha) for pair in zip(*parts, strict=True))
     model = Plsi.random(known, factors, rng)
     for _ in range(WARM_UP):
         model = model.step(known)
