@@ -24,7 +24,7 @@ def test_best_other():
 
 
 def test_strings_round_trip():
-    strings = arrays.Strings.join([arrays.Strings.of(["é", ""]), arrays.Strings.of(["陶器", "x"])])
+    strings = arrays.Strings.of(["é", "", "陶器", "x"])
     assert (strings.tolist(), strings[2], strings.slice(1, 3).tolist()) == (
         ["é", "", "陶器", "x"],
         "陶器",
@@ -68,3 +68,17 @@ def test_choose_equals_a_greedy_loop(seed):
             taken |= tokens
             expected.append(row)
     assert choose(Proposals(first, last, source, target, score, source)).tolist() == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stable_order_and_find_against_plain_numpy(seed):
+    rng = np.random.default_rng(seed)
+    columns = rng.integers(-3, 3, (3, 500))
+    assert arrays.stable_order(*columns).tolist() == np.lexsort(columns[::-1]).tolist()
+    table, keys = np.unique(rng.integers(0, 20_000, 9000)), rng.integers(-5, 20_005, 3000)
+    places = {key: place for place, key in enumerate(table.tolist())}
+    assert arrays.find(table, keys).tolist() == [places.get(key, -1) for key in keys.tolist()]
+
+
+def test_strings_may_hold_nul():
+    assert arrays.Strings.of(["a\0b", ""]).tolist() == ["a\0b", ""]

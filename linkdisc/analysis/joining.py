@@ -14,7 +14,7 @@ from linkdisc.evaluation.simulating import Spread
 from linkdisc.index.text import count_terms
 from linkdisc.linker.background import Background
 from linkdisc.linker.choosing import choose
-from linkdisc.linker.linker import Linker
+from linkdisc.linker.linker import Linker, proposals_of
 from linkdisc.linker.model import Model
 from linkdisc.runtime.arrays import Strings
 from linkdisc.runtime.progress import progress
@@ -52,7 +52,7 @@ def blind_suggestions(collection: Collection, model: Model, runner: Runner) -> P
     corpus = corpus.with_documents([replace(document, id="", properties={}) for document in corpus.documents])
     blind = replace(collection, corpus=replace(corpus, names=Strings.of([""] * len(order))), resolved=order[:0])
     linker = Linker.fit(blind, Background.of(blind, runner), blind.links, model, runner)
-    parts = runner.map(linker.propose, blind.shards(), blind, blind.links, label="Scoring")
+    parts = runner.map(proposals_of, blind.shards(), linker, blind, blind.links, label="Scoring")
     found = Proposals.join([part[choose(part)] for part in (part[part.score >= min(THRESHOLDS)] for part in parts)])
     return replace(found, source=order[found.source], target=order[found.target])
 

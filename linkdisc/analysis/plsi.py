@@ -120,7 +120,7 @@ def fit_plsi(terms: csr_array, citations: csr_array, alpha: float, factors: int,
     """Early stopping at β = 1; then the same at each β, falling by η to 0.8; last, a few steps on all the data."""
     # A stream for each, so that at α = 1 the links have no say in the result, not even by chance.
     parts = map(_part, (terms, citations), rng.spawn(2))
-    known, held = (Observations.of(*pair, alpha) for pair in zip(*parts, strict=True))
+    known, held = (Observations.of(words, links, alpha) for words, links in zip(*parts, strict=True))
     model = Plsi.random(known, factors, rng)
     for _ in range(WARM_UP):
         model = model.step(known)

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,10 +16,11 @@ from linkdisc.collection.opening import open_collection
 from linkdisc.collection.settings import read_settings
 from linkdisc.errors import LinkdiscError
 from linkdisc.index.catalogue import Catalogue, Evidence
-from linkdisc.linker.background import Background
+from linkdisc.linker.keeping import linker_for
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.weights import load_weights
 from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.cache import Cache
 from linkdisc.runtime.shards import Runner, available_cores
 
 Location = str | os.PathLike[str]
@@ -35,6 +36,9 @@ class Options:
     weights: Location | None = None
     jobs: int | None = 1
     """`None` uses every core. Above 1 it starts processes, so a script needs the usual `__main__` guard."""
+    cache: bool = True
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then do the work."""
 
     @property
     def weights_path(self) -> Path | None:
@@ -47,6 +51,7 @@ class Work:
     sources: Array
     runner: Runner
     options: Options
+    cache: Cache
 
     def narrowed(self, sources: list[int]) -> "Work":
         return replace(self, sources=np.array(sources, np.int64))
@@ -65,8 +70,8 @@ class Work:
         return replace(self, collection=collection)
 
     def linker(self) -> Linker:
-        collection, model = self.collection, load_weights(self.options.weights_path)
-        return Linker.fit(collection, Background.of(collection, self.runner), collection.links, model, self.runner)
+        model = load_weights(self.options.weights_path)
+        return linker_for(self.collection, len(self.sources), model, self.runner, self.cache)
 
 
 def as_list(names: Sequence[Location] | Location) -> list[str]:
@@ -82,8 +87,13 @@ def working_on(location: Location, options: Options | None, documents: Sequence[
     root, runner = Path(location), Runner(options.jobs or available_cores())
     settings = read_settings(root).overridden(tuple(as_list(options.exclude)), language=options.language)
     # Shards are the unit of parallel work. BLAS threads on top would fight them, and make sums depend on the machine.
-    with threadpool_limits(1):
-        collection, sources = select_sources(open_collection(root, settings, runner), as_list(documents))
+    with threadpool_limits(1), ExitStack() as stack:
+        if options.scheduler is not None:
+            from linkdisc.runtime.cluster import connected
+
+            runner = replace(runner, remote=stack.enter_context(connected(options.scheduler)).map)
+        cache = Cache(root if options.cache else None)
+        collection, sources = select_sources(open_collection(root, settings, runner, cache), as_list(documents))
         for note in collection.notes:
             log.warning("%s", note)
-        yield Work(collection, sources, runner, options)
+        yield Work(collection, sources, runner, options, cache)

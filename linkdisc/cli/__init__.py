@@ -1,5 +1,6 @@
 """The command line. A command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -79,6 +80,8 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     # numpy starts a thread for each core as it is imported, which only costs time here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Readers make millions of short-lived objects and hardly a cycle, so frequent collections are wasted.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     sys.exit(run())

@@ -78,6 +78,8 @@ _READING = combine(
     click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out paths, as in .gitignore. Repeatable."),
     click.option("--language", metavar="CODE", help="Language of stems and stop words.  [default: detected]"),
     click.option("--jobs", type=click.IntRange(min=1), help="Cores to use.  [default: all]"),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+    click.option("--scheduler", metavar="ADDRESS", help="Do the work on a Dask cluster."),
 )
 
 
@@ -108,7 +110,8 @@ def with_options(command: Command) -> Command:
 
         show_notes()
         given = {field.name: arguments.pop(field.name) for field in fields(Options) if field.name in arguments}
-        return command(options=Options(**given), **arguments)
+        options = Options(cache=not arguments.pop("no_cache"), **given)
+        return command(options=options, **arguments)
 
     return _READING(gathered)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from linkdisc.collection import chrome
-from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.reading import name_from_path
 from linkdisc.collection.resolving import Resolver
 from linkdisc.collection.sites import Site
@@ -44,8 +44,7 @@ def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
     return corpus.take(np.array(kept, np.int64)).with_documents(pages)
 
 
-def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
-    """The corpus with its titles settled and its redirects and chrome gone, and the number of redirects."""
+def _titled(corpus: Corpus, site: Site) -> Corpus:
     documents = [_titled_by_site(document, site) for document in corpus.documents]
     web = [number for number, document in enumerate(documents) if document.format == "html" and not document.redirect]
     for number, document in zip(web, chrome.without_site_name([documents[number] for number in web]), strict=True):
@@ -53,13 +52,17 @@ def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
     for number, document in enumerate(documents):
         if document.redirect and document.format == "html":
             documents[number] = replace(document, title=name_from_path(document.id))
-    if documents != corpus.documents:
-        corpus = corpus.with_documents(documents)
-    if redirects := sum(document.redirect is not None for document in documents):
+    return corpus.with_documents(documents)
+
+
+def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
+    """The corpus with its titles settled and its redirects and chrome gone, and the number of redirects."""
+    if site.titles or (corpus.roles & Role.WEB).any():
+        corpus = _titled(corpus, site)
+    if redirects := int(np.count_nonzero(corpus.roles & Role.REDIRECT)):
         corpus = _fold_redirects(corpus, site)
     if is_folder and not site.dialect.content_selector:
-        formats = np.array([document.format for document in corpus.documents])
-        corpus = chrome.without_repeated_blocks(corpus, np.flatnonzero(formats == "html"))
-        for kind in ("html", "text"):
-            corpus = chrome.with_stock_phrases_barred(corpus, np.flatnonzero(formats == kind))
+        corpus = chrome.without_repeated_blocks(corpus, np.flatnonzero(corpus.roles & Role.WEB))
+        for kind in (Role.WEB, Role.PLAIN):
+            corpus = chrome.with_stock_phrases_barred(corpus, np.flatnonzero(corpus.roles & kind))
     return corpus, redirects

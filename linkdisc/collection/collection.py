@@ -91,10 +91,14 @@ class Batch:
             links.first[rows] - self.shift[owner], links.last[rows] - self.shift[owner], owner, links.target[rows]
         )
 
+    def is_clear(self, spans: Spans, links: LocalLinks) -> Array:
+        """Whether each span is outside the anchors of these links."""
+        seen = bounds_of(covered(len(self.sealed), links.first, links.last))
+        return seen[spans.last] == seen[spans.first]
+
     def may_anchor(self, spans: Spans, links: LocalLinks | None = None) -> Array:
         """Whether a link could be written around each span, while `links` stand."""
-        blocked = self.sealed if links is None else self.sealed | covered(len(self.sealed), links.first, links.last)
-        seen, tokens, final = bounds_of(blocked), self.words.tokens, spans.last - 1
+        seen, tokens, final = bounds_of(self.sealed), self.words.tokens, spans.last - 1
         outside_code = tokens.style & Style.NO_START == 0
         depth = np.cumsum(
             ((tokens.before & Gap.OPEN > 0).view(np.int8) - (tokens.before & Gap.CLOSE > 0)) * outside_code
@@ -102,6 +106,7 @@ class Batch:
         unclosed = depth[final] - depth[spans.first]
         return (
             (seen[spans.last] == seen[spans.first])
+            & (links is None or self.is_clear(spans, links))
             & ((unclosed == 0) | ((unclosed == 1) & (tokens.after[final] & Gap.CLOSE > 0)))
             & (tokens.style[spans.first] & Style.NO_START == 0)
             & (tokens.style[final] & Style.NO_END == 0)
@@ -154,6 +159,11 @@ class Collection:
             base + written.first, base + written.last, source, self.resolved[self.is_internal].astype(np.int64)
         )
 
+    def with_corpus(self, corpus: Corpus) -> "Collection":
+        """With a corpus whose forms go on from this one's."""
+        added = Lexicon.of(corpus.forms.slice(len(self.lexicon), len(corpus.forms)).tolist(), self.language)
+        return replace(self, corpus=corpus, lexicon=Lexicon.join([self.lexicon, added]))
+
     def subset(self, documents: Array) -> "Collection":
         """As if there were only these documents, given in order, and links to the others had never been made."""
         number = np.full(len(self.corpus), -1, np.int32)
@@ -172,11 +182,13 @@ class Collection:
         corpus = self.corpus
         lengths = corpus.lengths[documents]
         bounds = bounds_of(lengths)
-        tokens = corpus.tokens[ranges(corpus.bounds[documents], lengths)]
+        is_run = len(documents) and (np.diff(documents) == 1).all()
+        starts = corpus.bounds[documents]
+        tokens = corpus.tokens[slice(starts[0], starts[0] + bounds[-1]) if is_run else ranges(starts, lengths)]
         counts = corpus.link_bounds[documents + 1] - corpus.link_bounds[documents]
         rows, owner = ranges(corpus.link_bounds[documents], counts), owners(counts)
         unusable = ~self.is_internal[rows]
         written, base = corpus.links[rows[unusable]], bounds[owner[unusable]]
         sealed = covered(len(tokens), base + written.first, base + written.last)
         sealed |= tokens.style & (Style.HEADING | Style.BARRED) > 0
-        return Batch(documents, bounds, corpus.bounds[documents] - bounds[:-1], Words(tokens, self.lexicon), sealed)
+        return Batch(documents, bounds, starts - bounds[:-1], Words(tokens, self.lexicon), sealed)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.corpus import Corpus
-from linkdisc.collection.reading import read_entries
+from linkdisc.collection.reading import Fault, join_parts, read_entries
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats import json_lines
 from linkdisc.formats.dialect import Dialect
@@ -43,22 +43,18 @@ def _opening_mark(path: Path) -> bytes:
     return mark[0] if mark else b""
 
 
-def read_container(path: Path, runner: Runner, notes: list[str]) -> tuple[Corpus, Dialect]:
-    mark, dialect = _opening_mark(path), Dialect()
+def read_container(path: Path, runner: Runner) -> tuple[Dialect, Corpus, list[Fault]]:
+    mark, dialect, faults = _opening_mark(path), Dialect(), list[Fault]()
     if mark == b"{":
         entries = json_lines.read_entries(path)
     elif mark == b"<" and not format_of(path.name):
-        dump = Dump(path, notes)
+        dump = Dump(path, faults)
         rest = iter(dump)
         entries, dialect = chain(list(islice(rest, 1)), rest), dump.dialect
     else:
         hint = "; name its folder first, and then the file" if format_of(path.name) else ""
         raise LinkdiscError(f"{path}: not a folder, a MediaWiki dump or JSON Lines{hint}")
-    parts = []
-    for part, faults in runner.map(read_entries, _shards(entries), dialect, label="Reading", holds_gil=True):
-        parts.append(part)
-        notes += faults
-    corpus = Corpus.join(parts)
+    corpus = join_parts(runner.map(read_entries, _shards(entries), dialect, label="Reading", holds_gil=True), faults)
     # An export may list a page twice, in which case the later entry stands.
     latest = {name: number for number, name in enumerate(corpus.ids)}
-    return corpus if len(latest) == len(corpus) else corpus.take(np.array(sorted(latest.values()))), dialect
+    return dialect, corpus if len(latest) == len(corpus) else corpus.take(np.array(sorted(latest.values()))), faults

@@ -1,29 +1,36 @@
 """Documents as they were read, each alone: arrays that can be cut, joined and stored."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import chain
-from typing import Final
+from operator import attrgetter
+from typing import Any, Final
 
 import numpy as np
+import xxhash
 
 from linkdisc.formats.page import Page
 from linkdisc.records import Document, Heading, Link
 from linkdisc.runtime.arrays import Array, Strings, Table, bounds_of, owners, pair_key
+from linkdisc.runtime.spool import Spool
 from linkdisc.text.tokens import Tokens, tokenize
 
 _FIELDS = [field.name for field in fields(Document)]
 
 
 class Role:
-    """Bits for what a document may not be."""
+    """Bits for what a document is, and may not be."""
 
     NO_PAGE: Final = 1
     """A disambiguation page, which is no target for anyone."""
     NO_SOURCE: Final = 2
     NO_TARGET: Final = 4
+    REDIRECT: Final = 8
+    WEB: Final = 16
+    PLAIN: Final = 32
 
 
 _OPT_OUTS = {
@@ -33,9 +40,27 @@ _OPT_OUTS = {
 }
 
 
-def _roles(documents: Sequence[Document]) -> Array:
-    opt_outs = (_OPT_OUTS.get(document.properties.get("linkdisc", "").lower(), 0) for document in documents)
-    return np.array([bits | (not item.is_target) for bits, item in zip(opt_outs, documents, strict=True)], np.uint8)
+_OF_FORMAT = {"html": Role.WEB, "text": Role.PLAIN}
+_ADDRESS_KEYS = ("permalink", "url", "slug", "id")
+
+
+def _role(document: Document) -> int:
+    bits = _OPT_OUTS.get(document.properties.get("linkdisc", "").lower(), 0) | _OF_FORMAT.get(document.format, 0)
+    return bits | Role.NO_PAGE * (not document.is_target) | Role.REDIRECT * (document.redirect is not None)
+
+
+def _naming(document: Document) -> int:
+    names = document.id, document.title, document.aliases, document.routes, document.is_target
+    return xxhash.xxh3_64_intdigest(ascii((names, [document.properties.get(key) for key in _ADDRESS_KEYS])).encode())
+
+
+def _columns(documents: Sequence[Document]) -> tuple[Strings, Array, Array, Array]:
+    return (
+        Strings.of(json.dumps([getattr(document, name) for name in _FIELDS]) for document in documents),
+        np.array(list(map(_role, documents)), np.uint8),
+        np.array([document.digest for document in documents], "S32"),
+        np.array(list(map(_naming, documents)), np.uint64),
+    )
 
 
 @dataclass(frozen=True)
@@ -47,6 +72,12 @@ class WrittenLinks(Table):
     start: Array
     end: Array
     syntax: Array
+
+
+_PLAIN = ("roles", "digests", "namings")
+_BOUNDS = ("bounds", "link_bounds")
+_TEXTS = ("names", "records", "source", "visible", "destinations")
+_TABLES: dict[str, type] = {"tokens": Tokens, "links": WrittenLinks}
 
 
 def _decode(record: str) -> Document:
@@ -65,6 +96,9 @@ class Corpus:
     records: Strings
     """A `Document` each, as JSON, so that a large corpus opens without building an object for every one."""
     roles: Array
+    digests: Array
+    namings: Array
+    """A hash of all by which a document can be named or linked to."""
     source: Strings
     visible: Strings
     bounds: Array
@@ -97,7 +131,8 @@ class Corpus:
         return owners(np.diff(self.link_bounds))
 
     def with_documents(self, documents: Sequence[Document]) -> "Corpus":
-        return replace(self, records=_encode(documents), roles=_roles(documents))
+        records, roles, digests, namings = _columns(documents)
+        return replace(self, records=records, roles=roles, digests=digests, namings=namings)
 
     def with_links(self, kept: Array) -> "Corpus":
         """As if only these links had been written; the labels of the others are plain text."""
@@ -116,7 +151,7 @@ class Corpus:
     def take(self, documents: Array) -> "Corpus":
         """These documents, in this order."""
         runs = np.split(documents, np.flatnonzero(np.diff(documents) != 1) + 1)
-        return Corpus.join([self.slice(run[0], run[-1] + 1) for run in runs if len(run)] or [self.slice(0, 0)])
+        return Corpus.join(chain([self.slice(0, 0)], (self.slice(run[0], run[-1] + 1) for run in runs if len(run))))
 
     @classmethod
     def of(cls, documents: Sequence[Document], texts: Sequence[str], pages: Sequence[Page]) -> "Corpus":
@@ -124,7 +159,7 @@ class Corpus:
         links = list(chain.from_iterable(page.links for page in pages))
         counts = np.array([len(page.links) for page in pages], np.int64)
         start, end, syntax = (
-            np.array([(link.start, link.end, link.syntax) for link in links], np.int32).reshape(-1, 3).T
+            np.fromiter(map(attrgetter(name), links), np.int32) for name in ("start", "end", "syntax")
         )
         source, owner = owners(counts), owners(np.diff(read.bounds))
         first = np.searchsorted(pair_key(owner, read.tokens.end), pair_key(source, start), "right")
@@ -133,15 +168,14 @@ class Corpus:
         label = [(column - read.bounds[source]).astype(np.int32) for column in (first, last)]
         return cls(
             Strings.of(document.id for document in documents),
-            _encode(documents),
-            _roles(documents),
+            *_columns(documents),
             Strings.of(texts),
             Strings.of(read.visible),
             read.bounds,
             read.tokens,
             Strings.of(read.forms),
             bounds_of(counts),
-            WrittenLinks(label[0], label[1], start.copy(), end.copy(), syntax.astype(np.uint8)),
+            WrittenLinks(label[0], label[1], start, end, syntax.astype(np.uint8)),
             Strings.of(link.destination for link in links),
         )
 
@@ -152,6 +186,8 @@ class Corpus:
             self.names.slice(start, stop),
             self.records.slice(start, stop),
             self.roles[start:stop],
+            self.digests[start:stop],
+            self.namings[start:stop],
             self.source.slice(start, stop),
             self.visible.slice(start, stop),
             bounds - bounds[0],
@@ -162,29 +198,35 @@ class Corpus:
             self.destinations.slice(link_bounds[0], link_bounds[-1]),
         )
 
+    def without_unused_forms(self) -> "Corpus":
+        is_used = np.zeros(len(self.forms), bool)
+        is_used[self.tokens.form] = True
+        if is_used.all():
+            return self
+        form = (np.cumsum(is_used, dtype=np.int32) - 1)[self.tokens.form]
+        return replace(self, tokens=replace(self.tokens, form=form), forms=self.forms.take(np.flatnonzero(is_used)))
+
     @classmethod
-    def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
-        """The parts end to end. The first part's forms keep their numbers."""
+    def join(cls, parts: Iterable["Corpus"]) -> "Corpus":
+        """The parts end to end, of which one at a time need be in memory. The first's forms keep their numbers."""
         numbers: dict[str, int] = {}
-        renumbering: dict[int, Array] = {}
+        renumbering: dict[int, tuple[Strings, Array]] = {}
+        spools: dict[str, Spool] = defaultdict(Spool)
         for part in parts:
             if id(part.forms) not in renumbering:
                 merged = [numbers.setdefault(form, len(numbers)) for form in part.forms.tolist()]
-                renumbering[id(part.forms)] = np.array(merged, np.int32)
-        return cls(
-            Strings.join([part.names for part in parts]),
-            Strings.join([part.records for part in parts]),
-            np.concatenate([part.roles for part in parts]),
-            Strings.join([part.source for part in parts]),
-            Strings.join([part.visible for part in parts]),
-            bounds_of(np.concatenate([part.lengths for part in parts])),
-            Tokens.join([replace(part.tokens, form=renumbering[id(part.forms)][part.tokens.form]) for part in parts]),
-            Strings.of(numbers),
-            bounds_of(np.concatenate([np.diff(part.link_bounds) for part in parts])),
-            WrittenLinks.join([part.links for part in parts]),
-            Strings.join([part.destinations for part in parts]),
-        )
-
-
-def _encode(documents: Sequence[Document]) -> Strings:
-    return Strings.of(json.dumps([getattr(document, name) for name in _FIELDS]) for document in documents)
+                renumbering[id(part.forms)] = part.forms, np.array(merged, np.int32)
+            columns = {name: getattr(part, name) for name in _PLAIN} | {n: np.diff(getattr(part, n)) for n in _BOUNDS}
+            for name in _TEXTS:
+                columns |= {name: getattr(part, name).data, f"{name} sizes": np.diff(getattr(part, name).bounds)}
+            for name in _TABLES:
+                columns |= {f"{name} {key}": column for key, column in vars(getattr(part, name)).items()}
+            columns["tokens form"] = renumbering[id(part.forms)][1].take(part.tokens.form)
+            for name, column in columns.items():
+                spools[name].add(column)
+        whole = {name: spool.joined() for name, spool in spools.items()}
+        joined: dict[str, Any] = {name: whole[name] for name in _PLAIN}
+        joined |= {name: bounds_of(whole[name]) for name in _BOUNDS}
+        joined |= {name: Strings(whole[name], bounds_of(whole[f"{name} sizes"])) for name in _TEXTS}
+        joined |= {name: kind(*(whole[f"{name} {key.name}"] for key in fields(kind))) for name, kind in _TABLES.items()}
+        return cls(forms=Strings.of(numbers), **joined)

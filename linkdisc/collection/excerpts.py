@@ -58,13 +58,16 @@ def excerpts(collection: Collection, sources: Array, spans: Spans) -> Iterator[E
     starts, ends = corpus.tokens.start[spans.first].tolist(), corpus.tokens.end[spans.last - 1].tolist()
     for source, start, end in zip(sources.tolist(), starts, ends, strict=True):
         if source != current:
-            current, text, document = source, corpus.source[source], corpus.document(source)
+            current, text, name, digest = (
+                source,
+                corpus.source[source],
+                corpus.ids[source],
+                corpus.digests[source].decode(),
+            )
             lines = line_starts(text)
         end = _closed(text, start, end)
         before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
-        yield Excerpt(
-            document.id, start, end, *line_and_column(lines, start), text[start:end], before, after, document.digest
-        )
+        yield Excerpt(name, start, end, *line_and_column(lines, start), text[start:end], before, after, digest)
 
 
 def visible_spans(collection: Collection, spans: Spans) -> tuple[Array, Array]:

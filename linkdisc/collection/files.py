@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +15,10 @@ from linkdisc.formats.extensions import format_of
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+UNSETTLED = -1
+"""The stamp of a file that was written a moment ago, and so must be read again next time."""
+_FINE_TICK = 20_000_000
+_COARSE_TICK = 2_100_000_000
 _NOT_PROSE = re.compile(r"(LICEN[SC]E|COPYING)\b.*|(robots|CMakeLists|requirements[\w-]*|.*\.rst)\.txt")
 
 
@@ -77,7 +82,13 @@ def _ignored(path: str, rules: list[_Rules]) -> bool:
 
 
 def file_at(document_id: str, path: str, status: os.stat_result) -> File:
-    return File(document_id, path, status.st_size, hash((status.st_mtime_ns, status.st_ctime_ns, status.st_ino)))
+    times = status.st_mtime_ns, status.st_ctime_ns
+    # Within one tick of the file system's clock, a file can change again and keep its times.
+    tick = _FINE_TICK if max(times) % 10**7 else _COARSE_TICK
+    is_settled = all(abs(time.time_ns() - moment) > tick for moment in times)
+    return File(
+        document_id, path, status.st_size, hash((*times, status.st_ino, status.st_size)) if is_settled else UNSETTLED
+    )
 
 
 def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[File]:
@@ -115,7 +126,7 @@ def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[Fil
 
 def _entries(root: Path, folder: str, notes: list[str]) -> Iterator[os.DirEntry[str]]:
     try:
-        with os.scandir(root / folder) as entries:
+        with os.scandir(root.absolute() / folder) as entries:
             yield from entries
     except OSError as error:
         if not folder:

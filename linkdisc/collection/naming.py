@@ -17,7 +17,7 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, format_of, without_extension
 from linkdisc.records import Document
 from linkdisc.runtime.arrays import Array
-from linkdisc.text.lexicon import Lexicon, fold
+from linkdisc.text.lexicon import fold
 
 
 def _inside(collection: Collection, path: Path) -> str | None:
@@ -66,7 +66,8 @@ def document_finder(collection: Collection) -> Callable[[str, str], int]:
 
 
 def _with_drafts(collection: Collection, drafts: list[File]) -> Collection:
-    read, notes = read_files(drafts, collection.dialect)
+    read, faults = read_files(drafts, collection.dialect)
+    notes = [f"{name}: {words}" for name, words in faults]
     if len(read) < len(drafts):
         raise LinkdiscError(next(note for note in notes if ": skipped: " in note).replace(" skipped:", ""))
     resolver, resolved = collection.resolver, []
@@ -77,12 +78,8 @@ def _with_drafts(collection: Collection, drafts: list[File]) -> Collection:
         actual = _inside(collection, Path(read.ids[source]).parent / destination.replace("\0", "")[:1000])
         target = resolver.resolve("", actual, syntax) if actual else -1
         resolved.append(target if target >= 0 else resolver.resolve("", destination, syntax))
-    corpus = Corpus.join([collection.corpus, read])
-    new_forms = corpus.forms.slice(len(collection.lexicon), len(corpus.forms)).tolist()
     return replace(
-        collection,
-        corpus=corpus,
-        lexicon=Lexicon.join([collection.lexicon, Lexicon.of(new_forms, collection.language)]),
+        collection.with_corpus(Corpus.join([collection.corpus, read])),
         resolved=np.concatenate([collection.resolved, np.array(resolved, np.int32)]),
         notes=(*collection.notes, *notes),
     )

@@ -5,7 +5,6 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from urllib.parse import unquote
 
 from linkdisc.collection.corpus import Corpus
@@ -18,6 +17,8 @@ from linkdisc.formats.page import LARGEST_PAGE, Entry
 from linkdisc.formats.readers import read_page
 from linkdisc.records import Document
 
+Fault = tuple[str, str]
+"""A document, and what is wrong with it."""
 INDEX_NAMES = frozenset({"index", "_index", "readme"})
 _EXPORT_SUFFIX = re.compile(r"(.+)[_ ]([0-9a-f]{4}|[0-9a-f]{32})")
 
@@ -39,21 +40,22 @@ def read_text(file: File) -> str:
     if file.size > LARGEST_PAGE:
         raise Unreadable(f"it is over the limit of {LARGEST_PAGE // 10**6} MB")
     try:
-        return decode(Path(file.path).read_bytes()).text
+        with open(file.path, "rb", buffering=0) as stream:
+            return decode(stream.read()).text
     except OSError as error:
         raise Unreadable(error.strerror) from None
 
 
-def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, list[str]]:
-    """The readable entries, and a note for each fault."""
+def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, list[Fault]]:
+    """The readable entries, and the faults."""
     documents, texts, pages, notes = [], [], [], []
     for entry in entries:
         try:
             page = read_page(entry.text, entry.format, dialect)
         except Unreadable as error:
-            notes.append(f"{entry.id}: skipped: {error}")
+            notes.append((entry.id, f"skipped: {error}"))
             continue
-        notes += [f"{entry.id}: {problem}" for problem in page.problems]
+        notes += [(entry.id, problem) for problem in page.problems]
         page.links += entry.links
         title = entry.title or page.title
         document = Document(
@@ -75,7 +77,7 @@ def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, li
     return Corpus.of(documents, texts, pages), notes
 
 
-def read_files(files: Sequence[File], dialect: Dialect) -> tuple[Corpus, list[str]]:
+def read_files(files: Sequence[File], dialect: Dialect) -> tuple[Corpus, list[Fault]]:
     notes = []
 
     def entries() -> Iterator[Entry]:
@@ -83,7 +85,16 @@ def read_files(files: Sequence[File], dialect: Dialect) -> tuple[Corpus, list[st
             try:
                 yield Entry(file.id, format_of(file.id) or "text", read_text(file))
             except Unreadable as error:
-                notes.append(f"{file.id}: skipped: {error}")
+                notes.append((file.id, f"skipped: {error}"))
 
     corpus, faults = read_entries(entries(), dialect)
     return corpus, notes + faults
+
+
+def join_parts(results: Iterable[tuple[Corpus, list[Fault]]], faults: list[Fault]) -> Corpus:
+    def parts() -> Iterator[Corpus]:
+        for part, found in results:
+            faults.extend(found)
+            yield part
+
+    return Corpus.join(parts())

@@ -14,7 +14,7 @@ from linkdisc.evaluation.stages import DENSITIES, MOST_TARGETS, Scores, judge_an
 from linkdisc.evaluation.whole_links import Guesses
 from linkdisc.index.catalogue import Evidence
 from linkdisc.linker.choosing import choose
-from linkdisc.linker.linker import Linker
+from linkdisc.linker.linker import Linker, proposals_of
 from linkdisc.methods import Methods
 from linkdisc.runtime.arrays import Array, best_first, find, pair_key, pick
 from linkdisc.runtime.shards import Runner
@@ -70,7 +70,7 @@ def try_linker(
     linker: Linker, collection: Collection, links: Links, fold: Fold, runner: Runner, every: bool = True
 ) -> Trial:
     """Its anchors are those that it suggests by default. Unless `every`, beaten proposals are not kept as guesses."""
-    parts = runner.map(linker.propose, collection.shards(fold.held_out), collection, links)
+    parts = runner.map(proposals_of, collection.shards(fold.held_out), linker, collection, links)
     proposals = _not_yet_linked(Proposals.join(list(parts)), links)
     proposals = replace(proposals, score=np.round(proposals.score.astype(np.float64), 6))
     chosen = proposals[choose(proposals)]

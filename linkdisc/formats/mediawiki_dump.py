@@ -22,10 +22,10 @@ _SILENT_KEYS = ("6", "14")
 class Dump:
     """Iterating gives the latest revision of each article and redirect."""
 
-    def __init__(self, path: Path, notes: list[str]) -> None:
+    def __init__(self, path: Path, faults: list[tuple[str, str]]) -> None:
         self.dialect = Dialect()
         """Complete by the time the first page is given."""
-        self._path, self._notes = path, notes
+        self._path, self._faults = path, faults
         self._parser = expat.ParserCreate()
         self._parser.buffer_text = True
         self._parser.StartElementHandler = self._start
@@ -121,7 +121,7 @@ class Dump:
         if not title:
             self._fail("a page has no title")
         if len(text) > LARGEST_PAGE:
-            self._notes.append(f"{title}: skipped: it is over the limit of {LARGEST_PAGE // 10**6} MB")
+            self._faults.append((title, f"skipped: it is over the limit of {LARGEST_PAGE // 10**6} MB"))
         else:
             target = self._fields.get("redirect")
             redirect = Link(0, 0, target, Syntax.TITLE) if target else None

@@ -45,7 +45,7 @@ def _cases(documents: Array, collection: Collection, knowledge: Knowledge, links
     source, own = documents[scene.candidates.owner[rows]], links[links.rows_of(documents)[0]]
     # Where a page is embedded or cited, nothing is known of which phrase would have linked to it.
     is_moot = find(own[own.last == own.first].pairs, pair_key(source, scene.candidates.target[rows])) >= 0
-    share = np.where(label, 1, np.clip(chance * 20, 0.2, 1) * ~is_moot)
+    share = np.where(label, 1, np.clip(chance * 10, 0.2, 1) * ~is_moot)
     kept = np.flatnonzero(np.random.default_rng(int(documents[0])).random(len(share)) < share)
     values = features.values[[features.names.index(name) for name in model.second.names]].take(kept, 1)
     exposure = np.ones(len(kept), np.float32)

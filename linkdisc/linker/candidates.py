@@ -8,8 +8,19 @@ from scipy.sparse import csr_array
 
 from linkdisc.collection.collection import Batch, LocalLinks
 from linkdisc.index.text import count_terms
-from linkdisc.linker.knowledge import Knowledge
-from linkdisc.runtime.arrays import Array, Table, changes, group_max, owners, pair_key, pick, ranges, rank_within
+from linkdisc.linker.knowledge import LEAST_STRENGTH, Knowledge
+from linkdisc.runtime.arrays import (
+    Array,
+    Table,
+    changes,
+    group_max,
+    owners,
+    pair_key,
+    pick,
+    ranges,
+    rank_within,
+    stable_order,
+)
 from linkdisc.text.phrases import Matches
 
 MOST_HOMONYMS = 5
@@ -109,7 +120,7 @@ def _mentions(sources: Sources) -> tuple[Mentions, Wordings]:
     owner, folded = batch.owner[matches.first], batch.words.keys(matches, batch.words.folded)
     # Twenty bits of the spelling's key are ample to tell apart the few spellings of one phrase.
     spelling = (folded >> np.uint64(44)).astype(np.int64)
-    order = np.argsort((owner << 52) | (matches.phrase.astype(np.int64) << 20) | spelling, kind="stable")
+    order = stable_order(owner, matches.phrase, spelling)
     matches, owner, folded = matches[order], owner[order], folded[order]
 
     opens = changes(owner, matches.phrase, folded)
@@ -123,7 +134,8 @@ def _mentions(sources: Sources) -> tuple[Mentions, Wordings]:
         for value in (is_name, linked / (seen + 1), is_offered)
     )
 
-    free = np.flatnonzero(batch.may_anchor(matches, sources.links) & (is_offered | (linked > 0))[group])
+    free = np.flatnonzero((knowledge.is_open[phrase] | (linked > LEAST_STRENGTH * seen))[group])
+    free = free[batch.is_clear(matches[free], sources.links)]
     matches, group = matches[free], group[free]
     first, last = matches.first, matches.last
     opens = changes(group)
@@ -167,8 +179,9 @@ def _candidates(sources: Sources, wordings: Wordings) -> Candidates:
     owner, target = wordings.owner[wording], knowledge.senses.key[sense] & 0xFFFFFFFF
     source = sources.batch.documents[owner]
     linked = knowledge.tallies.sense.others_at(source, knowledge.tallies.sense_place[sense])
-    kept = np.flatnonzero((target != source) & (knowledge.is_offered[sense] | (linked > 0)))
-    kept = kept[np.argsort(wording[kept], kind="stable")]
+    is_linked = linked > LEAST_STRENGTH * wordings.seen[wording]
+    kept = np.flatnonzero((target != source) & (knowledge.is_offered[sense] | is_linked))
+    kept = kept[stable_order(wording[kept])]
     wording, owner, sense, target = wording[kept], owner[kept], sense[kept], target[kept]
     linked, is_full = linked[kept], is_full[kept]
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from linkdisc.collection.collection import Proposals
-from linkdisc.runtime.arrays import Array, changes, owners, pair_key, ranges
+from linkdisc.runtime.arrays import Array, changes, falling, owners, pair_key, ranges, stable_order, unpair
 
 
 def choose(proposals: Proposals) -> Array:
     """The rows to keep, best first: one link to a target from a document, and no overlaps."""
-    order = np.lexsort((proposals.target, proposals.first, proposals.first - proposals.last, -proposals.score))
+    order = stable_order(falling(proposals.score), proposals.first - proposals.last, proposals.first, proposals.target)
     return greedy(proposals.first, proposals.last, pair_key(proposals.source, proposals.target), order)
 
 
@@ -23,8 +23,7 @@ def greedy(first: Array, last: Array, pair: Array, order: Array) -> Array:
     token = np.unique(ranges(first[order], sizes), return_inverse=True)[1]
     claim = np.concatenate([token, np.unique(pair[order], return_inverse=True)[1] + len(token)])
     rank = np.concatenate([owners(sizes), np.arange(len(order))])
-    by_claim = np.argsort(pair_key(claim, rank))
-    claim, rank = claim[by_claim], rank[by_claim]
+    claim, rank = unpair(np.sort(pair_key(claim, rank)))
     kept, taken = np.zeros(len(order), bool), np.zeros(len(claim), bool)
     while len(rank):
         beaten = np.zeros(len(order), bool)

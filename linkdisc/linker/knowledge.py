@@ -11,15 +11,19 @@ from linkdisc.index.titles import Kind
 from linkdisc.linker.background import Background
 from linkdisc.linker.senses import Senses, list_senses
 from linkdisc.linker.usage import Usage, survey
-from linkdisc.runtime.arrays import Array, bounds_of, distinct, find, pair_key, rank_within, unpair
+from linkdisc.runtime.arrays import Array, bounds_of, distinct, find, pair_key, pick, rank_within, unpair
 from linkdisc.runtime.shards import Runner
 from linkdisc.runtime.sparse import Profiles, from_rows, rows_of, strongest
 from linkdisc.text.phrases import PhraseTable
+from linkdisc.text.word_classes import WordClass
 
 WEAK_SENSES = 3
 LINKED_SENSES = 5
+LEAST_STRENGTH = 0.003
+"""The share of a phrase's documents that must link it to a target, for links alone to make that a candidate."""
 _GRAPH_WIDTH = 32
 _POSTINGS = 40
+_WIDESPREAD = 350
 _COMMON = 50
 """A phrase that only headings or marked terms offer as a name is none when more pages than this offer it."""
 
@@ -91,6 +95,8 @@ class Knowledge:
     """The likeliest senses by any other name, and by links."""
     is_offered: Array
     """Whether a sense is a candidate even without any link."""
+    is_open: Array
+    """Whether a phrase has such a sense."""
     offers: Array
     """The number of pages that offer each phrase as a name of any kind."""
     tallies: Tallies
@@ -162,14 +168,19 @@ def _graph(background: Background, links: Links, has_links: Array, usage: Usage,
     )
 
 
-def _best_weak_senses(senses: Senses, usage: Usage, lengths: Array, offers: Array) -> Array:
-    """Of the senses by a lesser name, those whose target is most about the phrase."""
-    phrase, kind = senses.phrase, senses.kind
+def _offered(senses: Senses, usage: Usage, lengths: Array, offers: Array, is_name: Array) -> Array:
+    """Senses by a full name, and of those by a lesser name, the few whose target is most about the phrase.
+
+    The commoner the phrase, the fewer: those that this leaves out are most of the work, and hardly ever links.
+    """
+    phrase, kind, count = senses.phrase, senses.kind, usage.own.count
+    documents, has_page = usage.documents[phrase], is_name[phrase]
+    is_particle = (senses.shape & WordClass.FUNCTION > 0) & (senses.letters <= 4) & (documents > _WIDESPREAD)
     weak = (kind > 0) & (kind & Kind.FULL == 0) & ((offers[phrase] <= _COMMON) | (kind & (Kind.PART | Kind.ASIDE) > 0))
-    count = usage.own.count
     aboutness = count / (count + 1 + lengths[senses.target] / 300)
     merit = aboutness + senses.share + 0.3 * (kind & Kind.HEADING > 0) + 0.2 * (kind & Kind.KEYWORD > 0)
-    return weak & (rank_within(phrase, np.where(weak, merit, -1)) < WEAK_SENSES)
+    most = np.where(documents > _WIDESPREAD, 0, np.where(documents > np.where(has_page, 30, 120), 1, WEAK_SENSES))
+    return ((kind & Kind.FULL > 0) & ~is_particle) | (weak & (rank_within(phrase, np.where(weak, merit, -1)) < most))
 
 
 def gather_knowledge(collection: Collection, background: Background, links: Links, runner: Runner) -> Knowledge:
@@ -187,9 +198,12 @@ def gather_knowledge(collection: Collection, background: Background, links: Link
     usage = survey(collection, table, senses.key, is_name, is_anchor, has_links, tallies.cased.keys, runner)
 
     offers = np.bincount(phrase, senses.kind > 0, len(table)).astype(np.float32)
-    is_offered = is_full | _best_weak_senses(senses, usage, background.lengths, offers)
-    uses = tallies.sense.total(senses.key)
-    often_linked = (uses > 0) & (rank_within(phrase, uses) < LINKED_SENSES)
+    is_offered = _offered(senses, usage, background.lengths, offers, is_name)
+    uses = pick(tallies.sense.counts, tallies.sense_place)
+    often_linked = (uses > LEAST_STRENGTH * usage.linked_documents[phrase]) & (
+        rank_within(phrase, uses) < LINKED_SENSES
+    )
     further = Menu.of(phrase, (is_offered | often_linked) & ~is_full, len(table))
     graph = _graph(background, links, has_links, usage, full, senses)
-    return Knowledge(background, table, senses, usage, full, further, is_offered, offers, tallies, graph)
+    is_open = np.bincount(phrase[is_offered], minlength=len(table)) > 0
+    return Knowledge(background, table, senses, usage, full, further, is_offered, is_open, offers, tallies, graph)

@@ -40,3 +40,8 @@ class Linker:
             self.model.score(Described(scene)),
             evidence_of(scene),
         )
+
+
+def proposals_of(documents: Array, linker: Linker, collection: Collection, links: Links) -> Proposals:
+    """`Linker.propose` as a function of a shard, so that the linker is shared, not sent with each."""
+    return linker.propose(documents, collection, links)

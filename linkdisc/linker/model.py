@@ -8,7 +8,7 @@ from linkdisc.linker.features import Described, Features
 from linkdisc.linker.network import Network, sigmoid
 from linkdisc.runtime.arrays import Array
 
-LIKELY = 0.003
+LIKELY = 0.012
 """The first pass's chance below which a candidate is not looked at again."""
 
 

@@ -47,15 +47,17 @@ class Network:
         return cls(tuple(names), sample.mean(0), scale, sample.min(0), sample.max(0), weights, biases)
 
     def standardise(self, values: Array) -> Array:
-        scaled = np.clip(values, self.low, self.high)
+        scaled = np.maximum(values, self.low)
+        np.minimum(scaled, self.high, out=scaled)
         scaled -= self.mean
         scaled /= self.scale
         return scaled
 
     def inflow(self, names: Sequence[str], values: Array) -> Array:
         """What these features, a row each, add to the first hidden layer. Features that it never saw add nothing."""
-        known = [place for place, name in enumerate(names) if name in self.names]
-        own = [self.names.index(names[place]) for place in known]
+        places = {name: place for place, name in enumerate(self.names)}
+        known = [place for place, name in enumerate(names) if name in places]
+        own = [places[names[place]] for place in known]
         weights = self.weights[0][own] / self.scale[own, None]
         held = np.clip(values if len(known) == len(names) else values[known], self.low[own, None], self.high[own, None])
         inflow = held.T @ weights
@@ -98,29 +100,34 @@ def _gradients(weights: list[Array], biases: list[Array], inputs: Array, batch: 
     return for_weights[::-1] + for_biases[::-1]
 
 
+def _views(flat: Array, like: Sequence[Array]) -> list[Array]:
+    parts = np.split(flat, np.cumsum([array.size for array in like])[:-1])
+    return [part.reshape(array.shape) for part, array in zip(parts, like, strict=True)]
+
+
 def fit(network: Network, examples: Examples, schedule: Schedule, seed: int, anchored: bool = False) -> Network:
     """Adam with decoupled decay and a falling rate. If `anchored`, decay is towards the given weights."""
-    rng, depth = np.random.default_rng(seed), len(network.weights)
-    start = [*network.weights, *network.biases]
-    values = [array.copy() for array in start]
-    speed, spread = [np.zeros_like(array) for array in start], [np.zeros_like(array) for array in start]
+    rng, depth, arrays = np.random.default_rng(seed), len(network.weights), [*network.weights, *network.biases]
+    flat = np.concatenate([array.ravel() for array in arrays])
+    values, decayed = _views(flat, arrays), flat[: sum(matrix.size for matrix in network.weights)]
+    home, speed, spread = decayed * anchored, np.zeros_like(flat), np.zeros_like(flat)
     examples = replace(examples, weight=(examples.weight / examples.weight.mean()).astype(np.float32))
     size, order = min(schedule.batch, len(examples)), np.zeros(0, np.int64)
+    # Each step takes a window of one long mask, since drawing a mask costs as much as the step itself.
+    cells = size * len(network.names)
+    mask = (rng.random(8 * cells, np.float32) >= schedule.dropout) / np.float32(1 - schedule.dropout)
     for step in range(1, schedule.steps + 1):
         if len(order) < size:
             order = rng.permutation(len(examples))
         batch, order = examples[order[:size]], order[size:]
         inputs = network.standardise(batch.values)
         if schedule.dropout:
-            inputs *= (rng.random(inputs.shape, np.float32) >= schedule.dropout) * np.float32(
-                1 / (1 - schedule.dropout)
-            )
+            inputs *= mask[rng.integers(7 * cells) :][:cells].reshape(inputs.shape)
+        slopes = _gradients(values[:depth], values[depth:], inputs, batch)
+        gradient = np.concatenate([slope.ravel() for slope in slopes])
+        speed += 0.1 * (gradient - speed)
+        spread += 0.01 * (gradient * gradient - spread)
         rate = schedule.rate * min(step / 10, 1) * (1 - (step - 1) / schedule.steps)
-        for place, gradient in enumerate(_gradients(values[:depth], values[depth:], inputs, batch)):
-            speed[place] += 0.1 * (gradient - speed[place])
-            spread[place] += 0.01 * (gradient * gradient - spread[place])
-            move = speed[place] / (1 - 0.9**step) / (np.sqrt(spread[place] / (1 - 0.99**step)) + 1e-7)
-            if place < depth:
-                move += schedule.decay * (values[place] - start[place] if anchored else values[place])
-            values[place] -= rate * move
+        decayed -= rate * schedule.decay * (decayed - home)
+        flat -= rate * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step) * speed / (np.sqrt(spread) + 1e-7)
     return replace(network, weights=tuple(values[:depth]), biases=tuple(values[depth:]))

@@ -47,7 +47,6 @@ FIRST_HIDDEN = (32, 16)
 SECOND_HIDDEN = (96, 32)
 FIRST = Schedule(1200, 512, 4e-3, 1.5, 0.3)
 SECOND = Schedule(1200, 512, 3e-3, 1.5, 0.3)
-_NEGATIVES = 0.1
 
 
 @dataclass(frozen=True)
@@ -106,30 +105,34 @@ def _examples(values: Array, label: Array, weight: Array) -> Examples:
     return Examples(np.ascontiguousarray(values.T), label, weight.astype(np.float32), np.ones(len(label), np.float32))
 
 
-def train(lessons: Sequence[Lesson], seed: int = 0) -> Model:
-    if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
-        raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
+def first_examples(lessons: Sequence[Lesson], seed: int) -> tuple[tuple[str, ...], Examples]:
+    """The features' names, every link, and a sample of the other candidates, weighted to stand for all."""
     rng, parts = np.random.default_rng(seed), []
     for lesson in progress(lessons, "Describing"):
         candidates = lesson.described.candidates
-        share = np.where(
-            lesson.label, 1, np.where(candidates["by_full_name"] + candidates["sense_links"], 0.3, _NEGATIVES / 3)
-        )
+        is_plausible = candidates["by_full_name"] + candidates["sense_links"]
+        share = np.where(lesson.label, 1, np.where(is_plausible, 0.3, 0.05))
         rows = np.flatnonzero(rng.random(len(share)) < share)
         features = lesson.described.first_pass(rows)
         parts.append(_examples(features.values, lesson.label[rows], lesson.weight[rows] / share[rows]))
-    examples = Examples.join(parts)
-    first = fit(Network.fresh(features.names, examples.values, FIRST_HIDDEN, seed), examples, FIRST, seed)
+    return features.names, Examples.join(parts)
 
-    parts = []
+
+def second_examples(lessons: Sequence[Lesson], first: Network, seed: int) -> tuple[tuple[str, ...], Examples]:
+    rng, parts = np.random.default_rng(seed), []
     for lesson in progress(lessons, "Training"):
         chance, rows, features = likely_features(first, lesson.described)
-        share = np.where(lesson.label[rows], 1, np.clip(chance[rows] * 20, 0.2, 1))
+        share = np.where(lesson.label[rows], 1, np.clip(chance[rows] * 10, 0.3, 1))
         kept = np.flatnonzero(rng.random(len(share)) < share)
-        parts.append(
-            _examples(features.take(kept).values, lesson.label[rows[kept]], lesson.weight[rows[kept]] / share[kept])
-        )
-    examples = Examples.join(parts)
-    return Model(
-        first, fit(Network.fresh(features.names, examples.values, SECOND_HIDDEN, seed), examples, SECOND, seed)
-    )
+        rows = rows[kept]
+        parts.append(_examples(features.take(kept).values, lesson.label[rows], lesson.weight[rows] / share[kept]))
+    return features.names, Examples.join(parts)
+
+
+def train(lessons: Sequence[Lesson], seed: int = 0) -> Model:
+    if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
+        raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
+    names, examples = first_examples(lessons, seed)
+    first = fit(Network.fresh(names, examples.values, FIRST_HIDDEN, seed), examples, FIRST, seed)
+    names, examples = second_examples(lessons, first, seed)
+    return Model(first, fit(Network.fresh(names, examples.values, SECOND_HIDDEN, seed), examples, SECOND, seed))

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkdisc.collection.collection import Batch, Collection
 from linkdisc.index.titles import case_keys
-from linkdisc.runtime.arrays import Array, Table, changes, distinct, find, pair_key, unpair
+from linkdisc.runtime.arrays import Array, Table, changes, distinct, find, pair_key, stable_order, unpair
 from linkdisc.runtime.shards import Runner
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Shape
@@ -105,7 +105,6 @@ class Usage:
 
 @dataclass(frozen=True)
 class _Question:
-    collection: Collection
     table: PhraseTable
     sense_keys: Array
     is_name: Array
@@ -134,10 +133,10 @@ def _sum_runs(columns: Array, firsts: Array) -> Array:
     return np.add.reduceat(columns, firsts, axis=1, dtype=np.int32) if len(firsts) else columns.astype(np.int32)
 
 
-def _survey(documents: Array, question: _Question) -> _Answer:
-    batch = question.collection.batch(documents)
+def _survey(documents: Array, collection: Collection, question: _Question) -> _Answer:
+    batch = collection.batch(documents)
     matches = question.table.match(batch.words)
-    matches = matches[np.sort(pair_key(matches.phrase, np.arange(len(matches)))) & 0xFFFFFFFF]
+    matches = matches[stable_order(matches.phrase)]
     owner = batch.owner[matches.first]
     source = documents[owner]
     linkable = batch.may_anchor(matches) & question.has_links[source]
@@ -177,11 +176,11 @@ def survey(
     spellings: Array,
     runner: Runner,
 ) -> Usage:
-    question = _Question(collection, table, sense_keys, is_name, is_anchor, has_links, spellings)
+    question = _Question(table, sense_keys, is_name, is_anchor, has_links, spellings)
     sums = np.zeros((len(table), 3 + len(HABITS)), np.float32)
     own, spelt_in = np.zeros((len(sense_keys), 4), np.float32), np.zeros(len(spellings), np.float32)
     namers, named = [], []
-    for answer in runner.map(_survey, collection.shards(), question, label="Counting phrases"):
+    for answer in runner.map(_survey, collection.shards(), collection, question, label="Counting phrases"):
         sums[answer.phrases] += answer.sums
         own[answer.senses] = answer.own
         np.add.at(spelt_in, answer.spellings, np.float32(1))

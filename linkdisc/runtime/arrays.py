@@ -1,7 +1,7 @@
 """Small operations on sorted and grouped arrays."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_FITS_IN_CACHE = 4000
 
 
 def bounds_of(counts: Array | Sequence[int]) -> Array:
@@ -40,15 +41,23 @@ def find(table: Array, keys: Array) -> Array:
     """Each key's place in a sorted table, or -1."""
     if not len(table):
         return np.full(len(keys), -1)
-    place = np.minimum(np.searchsorted(table, keys), len(table) - 1)
-    return np.where(table[place] == keys, place, -1)
+    if len(table) > _FITS_IN_CACHE and len(keys) > 1000 and (keys[1:] < keys[:-1]).any():
+        # Searches in order stay in the processor's cache, which more than pays for the sorting.
+        order, place = np.argsort(keys), np.empty(len(keys), np.int64)
+        place[order] = find(table, keys.take(order))
+        return place
+    place = np.searchsorted(table, keys)
+    place[table.take(place, mode="clip") != keys] = -1
+    return place
 
 
 def pick(values: Array, places: Array, missing: float = 0) -> Array:
     """`values[places]`, with `missing` where a place is -1."""
     if not len(values):
         return np.full(len(places), missing, values.dtype)
-    return np.where(places >= 0, values[places], np.array(missing, values.dtype))
+    picked = values.take(places)
+    picked[places < 0] = missing
+    return picked
 
 
 def changes(*columns: Array) -> Array:
@@ -68,7 +77,8 @@ def distinct(keys: Array) -> Array:
 
 def pair_key(major: Array, minor: Array) -> Array:
     """One integer that sorts as the pair of 32-bit numbers does."""
-    return (major.astype(np.int64) << 32) | minor.astype(np.int64)
+    keys = np.left_shift(major, 32, dtype=np.int64)
+    return np.bitwise_or(keys, minor, out=keys)
 
 
 def unpair(keys: Array) -> tuple[Array, Array]:
@@ -76,11 +86,27 @@ def unpair(keys: Array) -> tuple[Array, Array]:
     return keys >> 32, keys & 0xFFFFFFFF
 
 
+def stable_order(*columns: Array) -> Array:
+    """The order that sorts rows of 32-bit whole numbers by the first column, then the next, keeping ties as they stand.
+
+    numpy sorts plain integers with vector instructions, several times faster than it finds a stable order.
+    """
+    rows = np.arange(len(columns[0]))
+    order = np.sort(pair_key(columns[-1], rows)) & 0xFFFFFFFF
+    for column in reversed(columns[:-1]):
+        order = order.take(np.sort(pair_key(column.take(order), rows)) & 0xFFFFFFFF)
+    return order
+
+
+def falling(score: Array) -> Array:
+    """Whole numbers that rise as the scores, taken at single precision, fall."""
+    bits = (score.astype(np.float32) + np.float32(0)).view(np.int32)
+    return np.where(bits < 0, bits & 0x7FFFFFFF, -bits)
+
+
 def best_first(group: Array, score: Array) -> Array:
     """The order that sorts rows by group, then by falling score, keeping ties as they stand."""
-    bits = (score.astype(np.float32) + np.float32(0)).view(np.int32).astype(np.int64)
-    rising = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits)
-    return np.argsort(pair_key(group, 0x7FFFFFFF - rising), kind="stable")
+    return stable_order(group, falling(score))
 
 
 def places_in_runs(group: Array) -> Array:
@@ -122,7 +148,10 @@ class Table:
         return len(getattr(self, fields(self)[0].name))
 
     def __getitem__(self, rows: Array | slice) -> Self:
-        return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)})
+        if isinstance(rows, slice):
+            return type(self)(*[getattr(self, f.name)[rows] for f in fields(self)])
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return type(self)(*[getattr(self, f.name).take(rows, 0) for f in fields(self)])
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -141,11 +170,6 @@ class Strings:
         encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
         return cls(np.frombuffer(b"".join(encoded), np.uint8), bounds_of([len(item) for item in encoded]))
 
-    @classmethod
-    def join(cls, parts: Sequence["Strings"]) -> "Strings":
-        sizes = np.concatenate([np.diff(part.bounds) for part in parts])
-        return cls(np.concatenate([part.data for part in parts]), bounds_of(sizes))
-
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
@@ -162,4 +186,7 @@ class Strings:
 
     def tolist(self) -> list[str]:
         data = self.data.tobytes()
+        if b"\0" not in data:
+            # One decoding and one split are several times quicker than a decoding for each string.
+            return np.insert(self.data, self.bounds[1:], 0).tobytes().decode("utf-8", "surrogatepass").split("\0")[:-1]
         return [data[a:b].decode("utf-8", "surrogatepass") for a, b in pairwise(self.bounds.tolist())]

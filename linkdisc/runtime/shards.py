@@ -33,9 +33,10 @@ def _leave_interrupts_to_parent() -> None:
 
 @dataclass(frozen=True)
 class Runner:
-    """Maps `function(shard, *shared)` over shards, in order, on this machine's cores."""
+    """Maps `function(shard, *shared)` over shards, in order, on this machine's cores or on a cluster."""
 
     jobs: int = 1
+    remote: Callable[[Callable[..., Any], Iterator[Any], tuple[Any, ...]], Iterator[Any]] | None = None
 
     def map(
         self,
@@ -49,7 +50,9 @@ class Runner:
         total = len(shards) if isinstance(shards, Sized) else None
         rest = iter(shards)
         head = list(islice(rest, 2))
-        if self.jobs == 1 or len(head) < 2:
+        if self.remote and len(head) == 2:
+            yield from progress(self.remote(function, chain(head, rest), shared), label, total)
+        elif self.jobs == 1 or len(head) < 2:
             results = (function(shard, *shared) for shard in chain(head, rest))
             yield from progress(results, label, total)
         else:

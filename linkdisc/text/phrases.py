@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Table, distinct, find, ranges
+from linkdisc.runtime.arrays import Array, Table, distinct, find, ranges, stable_order
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Lexicon
 from linkdisc.text.prose import Prose
@@ -61,15 +61,15 @@ class Words:
 
     @cached_property
     def stem(self) -> Array:
-        return self.lexicon.stem[self.tokens.form]
+        return self.lexicon.stem.take(self.tokens.form)
 
     @cached_property
     def folded(self) -> Array:
-        return self.lexicon.folded[self.tokens.form]
+        return self.lexicon.folded.take(self.tokens.form)
 
     @cached_property
     def shape(self) -> Array:
-        return self.lexicon.shape[self.tokens.form]
+        return self.lexicon.shape.take(self.tokens.form)
 
     @cached_property
     def pause(self) -> Array:
@@ -143,7 +143,7 @@ class PhraseTable:
             keys = extend(keys[growing], words.stem[first + size] + words.pause[first + size])
             size += 1
         matches = Matches.join(found)
-        return matches[np.argsort(matches.first, kind="stable")]
+        return matches[stable_order(matches.first)]
 
 
 def _slot(keys: Array, slots: int) -> Array:

@@ -1,0 +1,70 @@
+"""Reading a folder's files, or only those that have changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.files import UNSETTLED, File
+from linkdisc.collection.reading import Fault, join_parts, read_files
+from linkdisc.formats.dialect import Dialect
+from linkdisc.runtime.arrays import Array, Strings
+from linkdisc.runtime.shards import Runner, split
+
+SHARD_BYTES = 500_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Files as they were read, each alone."""
+
+    files: Strings
+    stamps: Array
+    dialect: Dialect
+    corpus: Corpus
+    faults: list[Fault]
+
+    @classmethod
+    def of(cls, files: list[File], dialect: Dialect, corpus: Corpus, faults: list[Fault]) -> "Reading":
+        stamps = np.array([file.stamp for file in files], np.int64)
+        return cls(Strings.of(file.id for file in files), stamps, dialect, corpus, faults)
+
+    @cached_property
+    def _stamps(self) -> dict[str, int]:
+        return dict(zip(self.files.tolist(), self.stamps.tolist(), strict=True))
+
+    def holds(self, file: File) -> bool:
+        """Whether the file is as it was then."""
+        return self._stamps.get(file.id) == file.stamp != UNSETTLED
+
+
+def _read(files: list[File], dialect: Dialect, runner: Runner) -> tuple[Corpus, list[Fault]]:
+    shards = split(np.arange(len(files)), np.array([file.size + 200 for file in files], np.int64), SHARD_BYTES)
+    work, faults = [[files[number] for number in shard] for shard in shards], list[Fault]()
+    return join_parts(runner.map(read_files, work, dialect, label="Reading", holds_gil=True), faults), faults
+
+
+def _merged(old: Corpus, kept: set[str], new: Corpus) -> Iterator[Corpus]:
+    """Runs of documents from one side or the other, in order of id."""
+    yield old.slice(0, 0)
+    places = [(name, False, number) for number, name in enumerate(old.ids) if name in kept]
+    places += [(name, True, number) for number, name in enumerate(new.ids)]
+    steps = [(is_new, number - place, number) for place, (_, is_new, number) in enumerate(sorted(places))]
+    for (is_new, _), run in groupby(steps, lambda step: step[:2]):
+        numbers = [number for _, _, number in run]
+        yield (new if is_new else old).slice(numbers[0], numbers[-1] + 1)
+
+
+def read_folder(files: list[File], dialect: Dialect, earlier: Reading | None, runner: Runner) -> tuple[Reading, int]:
+    """Also how many files had to be read. The earlier reading's forms keep their numbers."""
+    same = {file.id for file in files if earlier.holds(file)} if earlier and earlier.dialect == dialect else set()
+    if earlier and same and len(same) == len(files) == len(earlier.files):
+        return earlier, 0
+    corpus, faults = _read([file for file in files if file.id not in same], dialect, runner)
+    if earlier and same:
+        corpus = Corpus.join(_merged(earlier.corpus, same, corpus))
+        faults += [fault for fault in earlier.faults if fault[0] in same]
+    return Reading.of(files, dialect, corpus, faults), len(files) - len(same)

@@ -1,0 +1,51 @@
+import socket
+import subprocess
+import sys
+
+import pytest
+
+import linkdisc
+from linkdisc.collection import collection, folders
+from linkdisc.runtime import cluster
+
+
+@pytest.fixture(autouse=True)
+def small_shards(monkeypatch):
+    monkeypatch.setattr(folders, "SHARD_BYTES", 10_000)
+    monkeypatch.setattr(collection, "SHARD_TOKENS", 3000)
+
+
+def test_any_number_of_jobs_gives_the_same(pottery):
+    one, two, five = (
+        list(linkdisc.suggest(pottery, min_score=0, options=linkdisc.Options(jobs=jobs, cache=False)))
+        for jobs in (1, 2, 5)
+    )
+    assert one == two == five and len(one) > 100
+
+
+def test_a_cluster_gives_the_same(cli, pottery, tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**settings, local_directory=tmp_path) as workers:
+        monkeypatch.chdir(tmp_path)
+        for command in (["suggest", "pottery", "--format", "jsonl", "--min-score", "0"], ["stats", "pottery"]):
+            remote = cli(*command, "--no-cache", "--scheduler", workers.scheduler_address)
+            assert (remote.status, remote.out) == (0, cli(*command, "--no-cache").out)
+        assert workers.scheduler.n_tasks > 20
+    assert not list((tmp_path / "cache" / "cluster").iterdir())
+
+
+def test_an_unreachable_scheduler(cli, pottery, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        assert cli("suggest", pottery, "--scheduler", address).fails_with(f"no Dask scheduler answers at {address}")
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys, linkdisc.cli; linkdisc.cli.run(['--help']); print({'numpy', 'yaml', 'bs4'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
