@@ -40,7 +40,7 @@ def test_profiles_agree_with_dense_products():
     assert np.allclose(np.sort(top)[:, -5:], np.sort(matrix.toarray())[:, -5:])
     rows, query = np.arange(20), np.arange(20) % 4
     assert np.allclose(profiles.dot(rows, queries, query), (top @ queries.toarray().T)[rows, query], atol=1e-6)
-    assert np.allclose(profiles.spread(voters, 30).toarray(), voters.toarray() @ top, atol=1e-6)
+    assert np.allclose(profiles.spread(voters, 30).toarray(), voters.toarray() @ (top > 0), atol=1e-6)
     assert np.allclose(entries(matrix, rows, rows), matrix.toarray()[rows, rows])
 
 

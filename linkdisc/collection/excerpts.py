@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,7 @@ from linkdisc.text.prose import BLOCK_END, OBJECT, Style
 CONTEXT = 40
 """Characters of source on each side of an anchor, by which it is found again in a changed file."""
 _REACH = 70
-_LINE_END = re.compile(r"\r\n?|\n")
-_SENTENCE_END = re.compile(rf"[.!?]\s+(?=[^a-z])|[。．！？]|(?={BLOCK_END})")
+_SENTENCE_END = re.compile(rf"[.!?。．！？{BLOCK_END}](?:(?<![.!?])|\s+(?=[^a-z]))")
 _BLANKS = re.compile(r"\s{2,}|[^\S ]")
 _OBJECTS = re.compile(f"{OBJECT}+")
 _BRACKETS = {")": "(", "）": "（"}
@@ -38,7 +38,8 @@ class Excerpt(NamedTuple):
 
 
 def line_starts(text: str) -> list[int]:
-    return [int(text.startswith(BOM)), *(end.end() for end in _LINE_END.finditer(text))]
+    lines = (text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    return [int(text.startswith(BOM)), *accumulate([len(line) + 1 for line in lines[:-1]])]
 
 
 def line_and_column(starts: list[int], offset: int) -> tuple[int, int]:
@@ -83,6 +84,8 @@ def visible_texts(collection: Collection, sources: Array, spans: Spans) -> list[
 
 
 def tidy(text: str) -> str:
+    if text.isprintable() and "  " not in text and OBJECT not in text:
+        return text
     return _BLANKS.sub(" ", _OBJECTS.sub("…", text) if OBJECT in text else text)
 
 
@@ -90,9 +93,8 @@ def sentence_around(visible: str, start: int, end: int) -> tuple[str, str, str]:
     end = _closed(visible, start, end)
     low = max(0, start - _REACH)
     before, after = visible[low:start], visible[end : end + _REACH]
-    ends = [mark.end() for mark in _SENTENCE_END.finditer(before + "A")]
-    if ends:
-        before = before[ends[-1] :]
+    if len(pieces := _SENTENCE_END.split(before + "A")) > 1:
+        before = pieces[-1][:-1]
     elif low:
         before = "…" + before[before.find(" ", 0, 20) + 1 :]
     if mark := _SENTENCE_END.search(after):

@@ -14,7 +14,7 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.runtime.arrays import Array, Strings
 from linkdisc.runtime.shards import Runner, split
 
-SHARD_BYTES = 500_000
+SHARD_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ _ASSET = re.compile(
     r"py|rs|c|cpp|h|js|ts|css|sh|ipynb|canvas|base|excalidraw|docx?|xlsx?|pptx?|epub|edn|lua)$",
     re.I,
 )
+_PLAIN_PATH = re.compile(r"[\w.][\w./-]*")
 _PATH_END = re.compile(r"[#?]")
 _LAST_WORD = re.compile(r"[A-Z]?[a-z]+$|[A-Z]+$")
 
@@ -126,6 +127,8 @@ class Resolver:
         return BROKEN if found is None else found
 
     def _by_url(self, folder: str, url: str) -> int:
+        if _PLAIN_PATH.fullmatch(url) and (found := self._ids.get(posixpath.normpath(f"./{folder}/{url}"))) is not None:
+            return found
         if template := NAMING_TEMPLATE.search(url):
             near = self._routes.find(route_of(posixpath.normpath(posixpath.join(folder, template[2]))))
             return self._by_name(folder, template[2].strip("/")) if near is None else near

@@ -45,9 +45,9 @@ def _undefined_reference(_: Any) -> tuple[str, str]:
 def _character_offsets(body: str, shift: int) -> Sequence[int]:
     """For each UTF-8 byte of the body, and for its end, the offset of its character in the file."""
     if body.isascii():
-        return range(shift, shift + len(body) + 1)
+        return np.arange(shift, shift + len(body) + 1).data
     begins = np.frombuffer(body.encode() + b" ", np.uint8) & 0xC0 != 0x80
-    return (np.cumsum(begins) + (shift - 1)).tolist()
+    return (np.cumsum(begins) + (shift - 1)).data
 
 
 class _Reader:
@@ -71,16 +71,16 @@ class _Reader:
                     add("\n", start, start + 1)
                 else:
                     self.prose.add_object(start)
-                continue
-            ((kind, value),) = event.items()
-            if kind == "Text":
+            elif "Text" in event:
                 if not self._muted:
-                    add(value, start, end, Style.BARRED if self._sealed else 0)
-            elif kind == "Start":
-                self._start(value, start, end)
-            elif kind == "End":
-                self._end(value if value.__class__ is str else next(iter(value)), start, end)
+                    add(event["Text"], start, end, Style.BARRED if self._sealed else 0)
+            elif "Start" in event:
+                self._start(event["Start"], start, end)
+            elif "End" in event:
+                tag = event["End"]
+                self._end(tag if tag.__class__ is str else next(iter(tag)), start, end)
             elif not self._muted:
+                ((kind, value),) = event.items()
                 self._leaf(kind, value, start, end)
 
     def _start(self, tag: Any, start: int, end: int) -> None:

@@ -23,7 +23,7 @@ class Tally:
     @classmethod
     def of(cls, documents: Array, keys: Array) -> "Tally":
         known = distinct(keys)
-        holders = distinct(pair_key(documents, np.searchsorted(known, keys)))
+        holders = distinct(pair_key(documents, find(known, keys)))
         return cls(known, np.bincount(unpair(holders)[1], minlength=len(known)).astype(np.float32), holders)
 
     def total(self, keys: Array) -> Array:

@@ -21,10 +21,11 @@ from linkdisc.runtime.shards import Runner
 FEWEST_LINKS = 30
 TOKENS = 800_000
 RATE = 1.5e-3
-DECAY = 1.0
+DECAY = 0.3
 EPOCHS = 4
 MOST_STEPS = 1200
-DROPOUT = 0.05
+_OVERSAMPLING = 5
+"""Unlinked candidates are sampled at this many times their chance: the unlikely ones teach little."""
 SLACK = 1.5
 """By this factor a collection may link less than the pretrained model expects, and still count as fully linked."""
 
@@ -40,16 +41,21 @@ class Cases(Examples):
 def _cases(documents: Array, collection: Collection, knowledge: Knowledge, links: Links, model: Model) -> Cases:
     batch = collection.batch(documents)
     scene = find_candidates(Sources(knowledge, batch, batch.local(links[:0])))
-    _, rows, features = likely_features(model.first, Described(scene))
-    label, chance = labels_of(scene, links)[rows], model.second_pass(features)
-    source, own = documents[scene.candidates.owner[rows]], links[links.rows_of(documents)[0]]
+    label, source = labels_of(scene, links), documents[scene.candidates.owner]
+    own, rng = links[links.rows_of(documents)[0]], np.random.default_rng(int(documents[0]))
     # Where a page is embedded or cited, nothing is known of which phrase would have linked to it.
-    is_moot = find(own[own.last == own.first].pairs, pair_key(source, scene.candidates.target[rows])) >= 0
-    share = np.where(label, 1, np.clip(chance * 10, 0.2, 1) * ~is_moot)
-    kept = np.flatnonzero(np.random.default_rng(int(documents[0])).random(len(share)) < share)
-    values = features.values[[features.names.index(name) for name in model.second.names]].take(kept, 1)
-    exposure = np.ones(len(kept), np.float32)
-    return Cases(np.ascontiguousarray(values.T), label[kept], 1 / share[kept], exposure, chance[kept], source[kept])
+    is_moot = find(own[own.last == own.first].pairs, pair_key(source, scene.candidates.target)) >= 0
+    weight = np.zeros(len(label), np.float32)
+
+    def sample(rows: Array, chance: Array) -> Array:
+        share = np.where(label[rows], 1, np.clip(chance * _OVERSAMPLING, 0.2, 1))
+        weight[rows] = (rng.random(len(rows)) < share * (label | ~is_moot)[rows]) / share
+        return weight[rows] > 0
+
+    _, rows, features = likely_features(model.first, Described(scene), sample)
+    rows, features = rows[weight[rows] > 0], features.take(np.flatnonzero(weight[rows]))
+    values, exposure = model.second.inputs(features.names, features.values), np.ones(len(rows), np.float32)
+    return Cases(values, label[rows], weight[rows], exposure, model.second_pass(features), source[rows])
 
 
 def exposure_of(made: Array, deserved: Array) -> float:
@@ -72,9 +78,10 @@ def tuned(model: Model, cases: Cases) -> Model:
     made, deserved = np.bincount(document, cases.label), np.bincount(document, cases.chance * cases.weight)
     rate = exposure_of(made[made > 0], deserved[made > 0] / SLACK)
     seen = rate / -np.expm1(-rate * deserved - 1e-9)
-    cases = replace(cases, exposure=np.minimum(seen, 1).astype(np.float32)[document])[made[document] > 0]
+    exposure = np.minimum(seen, 1).astype(np.float32)[document]
+    cases = replace(cases, exposure=exposure, weight=cases.weight * (made[document] > 0))
     steps = int(min(MOST_STEPS, 20 + EPOCHS * cases.label.sum() * 5 / 512))
-    return Model(model.first, fit(model.second, cases, Schedule(steps, 512, RATE, DECAY, DROPOUT), 0, anchored=True))
+    return Model(model.first, fit(model.second, cases, Schedule(steps, 512, RATE, DECAY), 0, anchored=True))
 
 
 def gather_cases(model: Model, collection: Collection, knowledge: Knowledge, links: Links, runner: Runner) -> Cases:

@@ -25,6 +25,7 @@ from linkdisc.text.phrases import Matches
 
 MOST_HOMONYMS = 5
 _NEAREST_HOMONYMS = 40
+_AMPLE_CHANCES = 40
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,11 @@ class Scene:
     candidates: Candidates
 
 
+def _is_unsettled(knowledge: Knowledge, seen: Array) -> Array:
+    """Whether a name is still worth a look where the authors, with this many chances, hardly ever linked it."""
+    return seen * min(knowledge.graph.rate, 1) < _AMPLE_CHANCES
+
+
 def _across(size: int, matches: Matches, values: Array) -> Array:
     """For each boundary between tokens, the greatest value of a match that reaches across it."""
     long = np.flatnonzero((matches.last - matches.first > 1) & (values > 0))
@@ -134,7 +140,9 @@ def _mentions(sources: Sources) -> tuple[Mentions, Wordings]:
         for value in (is_name, linked / (seen + 1), is_offered)
     )
 
-    free = np.flatnonzero((knowledge.is_open[phrase] | (linked > LEAST_STRENGTH * seen))[group])
+    free = np.flatnonzero(
+        (knowledge.is_open[phrase] & _is_unsettled(knowledge, seen) | (linked > LEAST_STRENGTH * seen))[group]
+    )
     free = free[batch.is_clear(matches[free], sources.links)]
     matches, group = matches[free], group[free]
     first, last = matches.first, matches.last
@@ -180,7 +188,8 @@ def _candidates(sources: Sources, wordings: Wordings) -> Candidates:
     source = sources.batch.documents[owner]
     linked = knowledge.tallies.sense.others_at(source, knowledge.tallies.sense_place[sense])
     is_linked = linked > LEAST_STRENGTH * wordings.seen[wording]
-    kept = np.flatnonzero((target != source) & (knowledge.is_offered[sense] | is_linked))
+    is_offered = knowledge.is_offered[sense] & _is_unsettled(knowledge, wordings.seen[wording])
+    kept = np.flatnonzero((target != source) & (is_offered | is_linked))
     kept = kept[stable_order(wording[kept])]
     wording, owner, sense, target = wording[kept], owner[kept], sense[kept], target[kept]
     linked, is_full = linked[kept], is_full[kept]

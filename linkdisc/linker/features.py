@@ -43,8 +43,9 @@ class Features:
     def take(self, items: Array) -> "Features":
         return Features(self.names, self.values.take(items, 1))
 
-    def __add__(self, other: "Features") -> "Features":
-        return Features(self.names + other.names, np.concatenate([self.values, other.values]))
+    @classmethod
+    def join(cls, parts: Sequence["Features"]) -> "Features":
+        return cls(sum((part.names for part in parts), ()), np.concatenate([part.values for part in parts]))
 
     def __getitem__(self, name: str) -> Array:
         return self.values[self.names.index(name)]
@@ -64,12 +65,17 @@ class Described:
     def candidates(self) -> Features:
         return Features.of([group(self.scene) for group in OF_CANDIDATE])
 
-    def first_pass(self, rows: Array) -> Features:
-        return self.wordings.take(self.scene.candidates.wording[rows]) + self.candidates.take(rows)
+    def _first(self, rows: Array) -> list[Features]:
+        return [self.wordings.take(self.scene.candidates.wording[rows]), self.candidates.take(rows)]
 
-    def second_pass(self, rows: Array, chance: Array) -> Features:
-        likely = self.scene.candidates[rows]
-        groups = [group(self.scene, likely) for group in OF_LIKELY]
-        return self.first_pass(rows) + Features.of(
-            groups + [group(self.scene, likely, chance) for group in OF_FIRST_PASS]
+    def first_pass(self, rows: Array) -> Features:
+        return Features.join(self._first(rows))
+
+    def second_pass(self, rows: Array, chance: Array, wanted: Array) -> Features:
+        """Of the `wanted` among the likely `rows`; the others count only as their rivals."""
+        likely, scene = self.scene.candidates[rows], self.scene
+        rivals = Features.of([group(scene, likely, chance) for group in OF_FIRST_PASS]).take(wanted)
+        likely = likely[wanted]
+        return Features.join(
+            [*self._first(rows[wanted]), Features.of([group(scene, likely) for group in OF_LIKELY]), rivals]
         )

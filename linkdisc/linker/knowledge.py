@@ -19,10 +19,10 @@ from linkdisc.text.word_classes import WordClass
 
 WEAK_SENSES = 3
 LINKED_SENSES = 5
-LEAST_STRENGTH = 0.003
+LEAST_STRENGTH = 0.005
 """The share of a phrase's documents that must link it to a target, for links alone to make that a candidate."""
 _GRAPH_WIDTH = 32
-_POSTINGS = 40
+_POSTINGS = 30
 _WIDESPREAD = 350
 _COMMON = 50
 """A phrase that only headings or marked terms offer as a name is none when more pages than this offer it."""
@@ -66,8 +66,6 @@ class Graph:
     has_links: Array
     out_degree: Array
     links: Profiles
-    mentions: Profiles
-    """For each document, the pages that it names, rare names first. It stands in for links where there are none."""
     naming: Array
     """Sorted (document, page that it names) keys."""
     linkers: Array
@@ -110,7 +108,7 @@ class Knowledge:
 def _tally(anchors: Anchors, links: Links, table: PhraseTable, senses: Senses, folder: Array) -> Tallies:
     source = anchors.source
     phrase, target = Tally.of(source, anchors.key), Tally.of(links.source, links.target)
-    sense = Tally.of(source, pair_key(np.searchsorted(table.keys, anchors.key), anchors.target))
+    sense = Tally.of(source, pair_key(find(table.keys, anchors.key), anchors.target))
     return Tallies(
         phrase,
         find(phrase.keys, table.keys).astype(np.int32),
@@ -156,7 +154,6 @@ def _graph(background: Background, links: Links, has_links: Array, usage: Usage,
         has_links,
         np.diff(adjacency.indptr).astype(np.float32),
         Profiles.of(from_rows(source, target, text.idf_of(np.bincount(target)[target]), (size, size)), _GRAPH_WIDTH),
-        Profiles.of(from_rows(namer, named, text.idf_of(named_by)[named], (size, size)), _GRAPH_WIDTH),
         naming,
         adjacency.T @ background.topics.vectors,
         strongest(terms, _POSTINGS),

@@ -11,7 +11,7 @@ from linkdisc.runtime.arrays import Array, find, pair_key, pick, ranges
 from linkdisc.runtime.sparse import Profiles, entries, from_rows, rows_of, strongest
 
 _NEIGHBOURS = 12
-_QUERY_TERMS = 24
+_QUERY_TERMS = 20
 _SIBLINGS = 4
 
 
@@ -56,7 +56,6 @@ def _similar_documents(sources: Sources) -> csr_array:
     query = strongest(sources.weights, _QUERY_TERMS)
     query.resize((query.shape[0], graph.postings.shape[0]))
     scores = query @ graph.postings
-    scores.sort_indices()
     scores.data[scores.indices == sources.number[rows_of(scores)]] = 0
     return strongest(scores, _NEIGHBOURS)
 
@@ -76,9 +75,7 @@ def _siblings(sources: Sources) -> csr_array:
 def _votes(voters: csr_array, links: Profiles, rows: Candidates) -> tuple[Array, Array]:
     """The weighted share of each source's voters that link to the target, and the voters' whole weight."""
     weight = np.bincount(rows_of(voters), voters.data, voters.shape[0]).astype(np.float32)[rows.owner]
-    return entries(links.spread(voters, voters.shape[1], weighted=False), rows.owner, rows.target) / (
-        weight + 0.02
-    ), weight
+    return entries(links.spread(voters, voters.shape[1]), rows.owner, rows.target) / (weight + 0.02), weight
 
 
 def graph_links(scene: Scene, rows: Candidates) -> Columns:

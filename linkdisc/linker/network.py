@@ -11,6 +11,9 @@ import numpy as np
 
 from linkdisc.runtime.arrays import Array, Table
 
+_BLOCK = 4096
+"""Examples that fit in the processor's cache together."""
+
 
 def sigmoid(logits: Array) -> Array:
     return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
@@ -46,9 +49,16 @@ class Network:
         scale = np.maximum(sample.std(0), np.float32(0.2))
         return cls(tuple(names), sample.mean(0), scale, sample.min(0), sample.max(0), weights, biases)
 
+    def inputs(self, names: Sequence[str], values: Array) -> Array:
+        """From a row for each feature to a row for each example. A feature that is not given is at its mean."""
+        rows = dict(zip(names, values, strict=True))
+        means = np.broadcast_to(self.mean[:, None], (len(self.names), values.shape[1]))
+        return np.ascontiguousarray(
+            np.array([rows.get(name, mean) for name, mean in zip(self.names, means, strict=True)]).T
+        )
+
     def standardise(self, values: Array) -> Array:
-        scaled = np.maximum(values, self.low)
-        np.minimum(scaled, self.high, out=scaled)
+        scaled = np.clip(values, self.low, self.high)
         scaled -= self.mean
         scaled /= self.scale
         return scaled
@@ -59,8 +69,15 @@ class Network:
         known = [place for place, name in enumerate(names) if name in places]
         own = [places[names[place]] for place in known]
         weights = self.weights[0][own] / self.scale[own, None]
-        held = np.clip(values if len(known) == len(names) else values[known], self.low[own, None], self.high[own, None])
-        inflow = held.T @ weights
+        values, low, high = (
+            values if len(known) == len(names) else values[known],
+            self.low[own, None],
+            self.high[own, None],
+        )
+        inflow = np.empty((values.shape[1], weights.shape[1]), np.float32)
+        for start in range(0, len(inflow), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            np.matmul(np.clip(values[:, block], low, high).T, weights, out=inflow[block])
         inflow -= self.mean[own] @ weights
         return inflow
 
@@ -85,7 +102,9 @@ class Schedule:
 def _gradients(weights: list[Array], biases: list[Array], inputs: Array, batch: Examples) -> list[Array]:
     layers = [inputs]
     for matrix, bias in zip(weights[:-1], biases[:-1], strict=True):
-        layers.append(np.maximum(layers[-1] @ matrix + bias, 0))
+        inflow = layers[-1] @ matrix
+        inflow += bias
+        layers.append(np.maximum(inflow, 0, out=inflow))
     chance = sigmoid(layers[-1] @ weights[-1] + biases[-1])[:, 0]
     made = chance * batch.exposure
     # The slope of the log loss of `exposure * chance`; at an exposure of 1 it is the usual `chance - label`.
@@ -94,9 +113,10 @@ def _gradients(weights: list[Array], biases: list[Array], inputs: Array, batch: 
     for_weights, for_biases = [], []
     for depth in reversed(range(len(weights))):
         for_weights.append(layers[depth].T @ error)
-        for_biases.append(error.sum(0))
+        for_biases.append(np.ones(len(error), np.float32) @ error)
         if depth:
-            error = (error @ weights[depth].T) * (layers[depth] > 0)
+            error = error * weights[depth].T if error.shape[1] == 1 else error @ weights[depth].T
+            error *= layers[depth] > 0
     return for_weights[::-1] + for_biases[::-1]
 
 
@@ -111,16 +131,19 @@ def fit(network: Network, examples: Examples, schedule: Schedule, seed: int, anc
     flat = np.concatenate([array.ravel() for array in arrays])
     values, decayed = _views(flat, arrays), flat[: sum(matrix.size for matrix in network.weights)]
     home, speed, spread = decayed * anchored, np.zeros_like(flat), np.zeros_like(flat)
-    examples = replace(examples, weight=(examples.weight / examples.weight.mean()).astype(np.float32))
+    weight = (examples.weight / examples.weight.mean()).astype(np.float32)
+    examples = Examples(network.standardise(examples.values), examples.label, weight, examples.exposure)
     size, order = min(schedule.batch, len(examples)), np.zeros(0, np.int64)
     # Each step takes a window of one long mask, since drawing a mask costs as much as the step itself.
     cells = size * len(network.names)
-    mask = (rng.random(8 * cells, np.float32) >= schedule.dropout) / np.float32(1 - schedule.dropout)
+    mask = (rng.random(8 * cells * bool(schedule.dropout), np.float32) >= schedule.dropout) / np.float32(
+        1 - schedule.dropout
+    )
     for step in range(1, schedule.steps + 1):
         if len(order) < size:
             order = rng.permutation(len(examples))
         batch, order = examples[order[:size]], order[size:]
-        inputs = network.standardise(batch.values)
+        inputs = batch.values
         if schedule.dropout:
             inputs *= mask[rng.integers(7 * cells) :][:cells].reshape(inputs.shape)
         slopes = _gradients(values[:depth], values[depth:], inputs, batch)

@@ -90,12 +90,12 @@ def relation(scene: Scene, rows: Candidates) -> Columns:
     """The costlier comparisons of source and target, made only for the likely candidates."""
     sources, knowledge = scene.sources, scene.sources.knowledge
     source = sources.number[rows.owner]
-    cosine = knowledge.background.topics.profiles.dot(rows.target, sources.weights, rows.owner)
+    cosine, contested = np.zeros(len(rows), np.float32), np.bincount(rows.wording)[rows.wording] > 1
+    profiles = knowledge.background.topics.profiles
+    cosine[contested] = profiles.dot(rows.target[contested], sources.weights, rows.owner[contested])
     names_back: Array = find(knowledge.graph.naming, pair_key(rows.target, source)) >= 0
     return {
-        "cosine": np.sqrt(np.maximum(cosine, 0)),
         "cosine_lead": _lead(rows.wording, np.sqrt(cosine)),
-        "cosine_to_best": cosine / (best_other(rows.owner, cosine) + cosine + 1e-3),
         "target_names_source": names_back,
         "rarely_named_source": names_back / (1 + log(pick(knowledge.graph.named_by, source))),
     }

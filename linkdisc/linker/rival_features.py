@@ -80,10 +80,8 @@ def relatedness(scene: Scene, rows: Candidates, chance: Array) -> Columns:
     rest = surest.sum(axis=1)[rows.owner] - own + 0.5
     target = vectors.take(rows.target, 0)
     agreement = np.einsum("ij,ij->i", (surest @ vectors).take(rows.owner, 0), target)
-    columns = {"related_topic": (agreement - own * np.einsum("ij,ij->i", target, target)) / rest}
-    scale = np.float32(np.log(knowledge.size + 2))
-    for name, edges in (("links", graph.links), ("mentions", graph.mentions)):
-        inward = entries(edges.spread(surest, knowledge.size), rows.owner, rows.target)
-        columns[f"related_{name}_in"] = np.sqrt(inward / rest / scale)
-        columns[f"related_{name}_out"] = np.sqrt(edges.dot(rows.target, surest, rows.owner) / rest / scale)
-    return columns
+    onward = graph.links.dot(rows.target, surest, rows.owner)
+    return {
+        "related_topic": (agreement - own * np.einsum("ij,ij->i", target, target)) / rest,
+        "related_links": np.sqrt(onward / rest / np.float32(np.log(knowledge.size + 2))),
+    }

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkdisc.index.links import Anchors
 from linkdisc.index.titles import Kind, NameList
-from linkdisc.runtime.arrays import Array, Table, changes, distinct, group_max, pair_key, unpair
+from linkdisc.runtime.arrays import Array, Table, changes, distinct, find, group_max, pair_key, unpair
 from linkdisc.text.phrases import PhraseTable
 
 
@@ -37,10 +37,10 @@ class Senses(Table):
 def list_senses(named: NameList, anchors: Anchors, anchor_prefixes: Array) -> tuple[PhraseTable, Senses]:
     names = named.names
     table = PhraseTable.of(np.concatenate([names.key, anchors.key]), np.concatenate([named.prefixes, anchor_prefixes]))
-    name_keys = pair_key(np.searchsorted(table.keys, names.key), names.target)
+    name_keys = pair_key(find(table.keys, names.key), names.target)
     order = np.lexsort((names.folded, -names.share, names.kind, name_keys))
     name_keys, names = name_keys[order], names[order]
-    keys = distinct(np.concatenate([name_keys, pair_key(np.searchsorted(table.keys, anchors.key), anchors.target)]))
+    keys = distinct(np.concatenate([name_keys, pair_key(find(table.keys, anchors.key), anchors.target)]))
     firsts = np.flatnonzero(changes(name_keys))
     rows = np.searchsorted(keys, name_keys[firsts])
 

@@ -118,7 +118,7 @@ def records(collection: Collection, chosen: Proposals, others: Others) -> Iterat
         strict=True,
     )
     for excerpt, sentence, target, score, evidence, targets, scores in rows:
-        alternatives = tuple(Alternative(names[t], s) for t, s in zip(targets, scores, strict=True) if t >= 0)
+        alternatives = tuple([Alternative(names[t], s) for t, s in zip(targets, scores, strict=True) if t >= 0])
         section = section_of(collection, target, evidence)
         fields: tuple[Any, ...] = *excerpt, names[target], score, alternatives, section, reason(evidence), sentence
         yield Suggestion(*fields)

@@ -44,9 +44,9 @@ PARTS = (10, 10, 10, 25, 25, 60, 200, 1000)
 """Sizes of the small collections that are cut from each large one, so that the model has met a vault of ten notes."""
 PART_SAY = 0.45
 FIRST_HIDDEN = (32, 16)
-SECOND_HIDDEN = (96, 32)
+SECOND_HIDDEN = (64, 32)
 FIRST = Schedule(1200, 512, 4e-3, 1.5, 0.3)
-SECOND = Schedule(1200, 512, 3e-3, 1.5, 0.3)
+SECOND = Schedule(2000, 1024, 3e-3, 1.3, 0.3)
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 def printable(text: str) -> str:
     """The text on one line, without the characters that move the cursor, set colours or reorder a line."""
-    return _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+    return text if text.isprintable() else _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
 def json_text(value: Any, indent: int | None = None) -> str:
     text = _encode(value) if indent is None else json.dumps(value, ensure_ascii=False, indent=indent)
-    return _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text if text.isprintable() else _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _cell(value: Any) -> Any:

@@ -18,6 +18,8 @@ class Places:
         """`named` are the documents as the user gave them, among which a draft already has its path."""
         self._root, self._named = Path(root), {*named, *(f"./{name}" for name in named)}
 
+        self._is_folder = self._root.is_dir()
+
     def __call__(self, document: str) -> str:
         is_draft = document in self._named and os.path.isfile(document)
-        return printable(document if is_draft or not self._root.is_dir() else str(self._root / document))
+        return printable(document if is_draft or not self._is_folder else str(self._root / document))

@@ -82,10 +82,13 @@ class Profiles:
         places += (query * dense.shape[1]).astype(np.int32)[:, None]
         return np.einsum("ij,ij->i", dense.take(places), self.weights.take(rows, 0))
 
-    def spread(self, queries: csr_array, width: int, weighted: bool = True) -> csr_array:
-        """`queries @ profiles`, a matrix with `width` columns. Unless `weighted`, every entry counts as 1."""
-        weights = self.weights[queries.indices]
-        weights = (weights if weighted else weights > 0) * queries.data[:, None]
+    def spread(
+        self,
+        queries: csr_array,
+        width: int,
+    ) -> csr_array:
+        """`queries @ profiles`, a matrix with `width` columns, with every entry of a profile counted as 1."""
+        weights = (self.weights[queries.indices] > 0) * queries.data[:, None]
         bounds = queries.indptr.astype(np.int64) * self.columns.shape[1]
         shape = queries.shape[0], width
         product = csr_array((weights.ravel(), self.columns[queries.indices].ravel(), bounds), shape=shape)

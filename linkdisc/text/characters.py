@@ -104,7 +104,7 @@ def code_points(text: str) -> Array:
 def kinds_of(points: Array) -> Array:
     """`kind_of` for a whole array of code points."""
     table = np.zeros(int(points.max(initial=0)) + 1, np.int32)
-    table[points] = 1
+    table[:128] = table[points[points >= 128]] = 1
     present = np.flatnonzero(table)
     table[present] = [kind_of(chr(point)) for point in present.tolist()]
-    return table[points]
+    return table.take(points)

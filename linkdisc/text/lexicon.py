@@ -2,10 +2,10 @@
 
 import unicodedata
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 from typing import Final
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from linkdisc.runtime.arrays import Array, Table
 from linkdisc.text.characters import ALONE, kind_of
@@ -37,7 +37,7 @@ def fold(text: str) -> str:
 
 def word_keys(words: list[str]) -> Array:
     """64-bit hashes that are the same in every run and collection, so that knowledge needs no shared vocabulary."""
-    return np.frombuffer(b"".join([blake2b(word.encode(), digest_size=8).digest() for word in words]), "<u8")
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, words)), np.uint64, len(words))
 
 
 def _shape(form: str) -> int:

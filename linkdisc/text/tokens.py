@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Table, bounds_of, covered, ranges
+from linkdisc.runtime.arrays import Array, Table, bounds_of, changes, covered, ranges
 from linkdisc.text.addresses import find_addresses
 from linkdisc.text.characters import ALONE, DIGIT, HANGUL, LETTER, MARK, Gap, code_points, kinds_of
 from linkdisc.text.prose import BLOCK_END, OBJECT, Prose, Style
+
+_BASE = 0x9E3779B97F4A7C15
+_ROW = 1024
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,13 @@ class _Pieces:
     exact: Array
     documents: Array
 
+    @cached_property
+    def piece_at(self) -> Array:
+        return np.arange(len(self.start), dtype=np.int32).repeat(np.diff(self.at))
+
     def source_span(self, first: Array, last: Array) -> tuple[Array, Array, Array, Array]:
         """The pieces that hold these first and last characters, and the source offsets around them."""
-        head, tail = np.searchsorted(self.at, first, "right") - 1, np.searchsorted(self.at, last, "right") - 1
+        head, tail = self.piece_at.take(first).astype(np.int64), self.piece_at.take(last).astype(np.int64)
         start = self.start[head] + np.where(self.exact[head], first - self.at[head], 0)
         end = np.where(self.exact[tail], self.start[tail] + last + 1 - self.at[tail], self.end[tail])
         return head, tail, start, end
@@ -109,8 +117,11 @@ def _cut(kinds: Array) -> tuple[Array, Array]:
 
 
 def _gap_bits(kinds: Array, low: Array, high: Array) -> Array:
-    bits = np.bitwise_or.reduceat(np.append(kinds, np.int32(0)), np.stack([low, high], 1).ravel())[::2]
-    return np.where(high > low, bits, 0).astype(np.uint16)
+    bits, long = kinds.take(low) * (high > low), np.flatnonzero(high - low > 1)
+    sizes = (high - low)[long]
+    if len(long):
+        bits[long] = np.bitwise_or.reduceat(kinds.take(ranges(low[long], sizes)), bounds_of(sizes)[:-1])
+    return bits.astype(np.uint16)
 
 
 def _gaps(kinds: Array, first: Array, stop: Array) -> tuple[Array, Array]:
@@ -121,12 +132,28 @@ def _gaps(kinds: Array, first: Array, stop: Array) -> tuple[Array, Array]:
     return _gap_bits(kinds, low, first), _gap_bits(kinds, stop, high)
 
 
-def _spellings(points: Array, kinds: Array, first: Array, after: Array, stop: Array) -> tuple[Array, list[str]]:
-    spaced = np.insert(np.where(kinds & LETTER, points, np.uint32(32)), stop[after == 0], 32)
-    words = spaced.tobytes().decode("utf-32-le").split()
-    forms = list(dict.fromkeys(words))
-    numbers = dict(zip(forms, range(len(forms)), strict=True))
-    return np.fromiter(map(numbers.__getitem__, words), np.int32, len(first)), forms
+def _powers(base: int, rows: int) -> tuple[Array, Array]:
+    """Two short tables whose products are the successive powers of a number, modulo 2 to the 64th."""
+    low = np.cumprod(np.full(_ROW, base, np.uint64))
+    return low, np.cumprod(np.full(rows, low[-1]))
+
+
+def _spellings(text: str, points: Array, first: Array, stop: Array) -> tuple[Array, list[str]]:
+    """Each token's form, numbered as they first occur. A polynomial hash spares making a string of every token."""
+    rows = len(points) // _ROW + 1
+    (low, high), (low_inverse, high_inverse) = _powers(_BASE, rows), _powers(pow(_BASE, -1, 2**64), rows)
+    sums = np.outer(high, low).ravel()[: len(points)]
+    np.cumsum(np.multiply(sums, points, out=sums), out=sums)
+    hashes = (
+        (sums.take(stop - 1) - sums.take(first - 1)) * high_inverse.take(first // _ROW) * low_inverse.take(first % _ROW)
+    )
+    order = np.argsort(hashes)
+    opens = changes(hashes.take(order))
+    earliest = np.minimum.reduceat(order, np.flatnonzero(opens)) if len(order) else order
+    number, form = np.argsort(np.argsort(earliest)), np.empty(len(first), np.int32)
+    form[order] = number.take(np.cumsum(opens) - 1)
+    earliest.sort()
+    return form, [text[start:end] for start, end in zip(first[earliest].tolist(), stop[earliest].tolist(), strict=True)]
 
 
 def _inseparable(kinds: Array, first: Array, before: Array, shares_source: Array) -> Array:
@@ -148,7 +175,7 @@ def tokenize(documents: Sequence[Prose]) -> Tokenized:
     _join_symbols(points, kinds)
     first, stop = _cut(kinds)
     before, after = _gaps(kinds, first, stop)
-    form, forms = _spellings(points, kinds, first, after, stop)
+    form, forms = _spellings(text, points, first, stop)
     head, tail, start, end = pieces.source_span(first, stop - 1)
     bounds = np.searchsorted(first, pieces.documents)
 
