@@ -1,12 +1,9 @@
 """Turn plain texts with a table of anchorless links into a JSON Lines collection that `linkdisc train` can learn from.
 
 Each text is cut to its lead, and a link is put on the first mention there of its target's name.
-
-    python benchmarks/leads.py TEXTS links.tsv leads.jsonl
 """
 
 import json
-import sys
 from pathlib import Path
 
 from linkdisc.api.options import Options, working_on
@@ -37,7 +34,3 @@ def write_leads(texts: Path, table: Path, output: Path) -> None:
                 ],
             }
             out.write(json.dumps(record) + "\n")
-
-
-if __name__ == "__main__":
-    write_leads(*map(Path, sys.argv[1:4]))

@@ -11,7 +11,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolving import BROKEN, EXTERNAL, name_key, url_path
 from linkdisc.index.text import count_terms
 from linkdisc.records import Syntax
-from linkdisc.runtime.arrays import Array, best_first, changes, distinct, find, owners
+from linkdisc.runtime.arrays import Array, changes, distinct, find, owners
 from linkdisc.text.lexicon import Lexicon, Shape
 from linkdisc.text.phrases import Words
 from linkdisc.text.prose import Prose, Style
@@ -79,11 +79,13 @@ def terms_of(collection: Collection) -> Terms:
         parts.append(count_terms(batch.owner, kept, (len(shard), len(stems))))
     counts = vstack(parts, format="csr")
     counts += count_terms(owners(np.diff(titles.bounds)), find(stems, heads.stem), counts.shape)
-    order = best_first(term, np.bincount(corpus.tokens.form, minlength=len(term)))
+    uses = np.bincount(np.append(corpus.tokens.form, titles.tokens.form + len(corpus.forms)), minlength=len(term))
+    order = np.lexsort((lexicon.folded, -uses, term))
     usual, forms = order[changes(term[order])], corpus.forms.tolist() + titles.forms
     names, shape = [forms[form].lower() for form in usual.tolist()], lexicon.shape[usual]
     is_word = (shape & Shape.NUMBER == 0) & ((lexicon.size[usual] > 1) | (shape & Shape.SPACELESS > 0))
-    return Terms(Bag(counts, names), is_word & ~_is_stop(names, shape, collection.language))
+    used = np.flatnonzero(np.bincount(counts.indices, minlength=len(stems)))
+    return Terms(Bag(counts, names).only(used), (is_word & ~_is_stop(names, shape, collection.language))[used])
 
 
 def inside_links(collection: Collection) -> Bag:

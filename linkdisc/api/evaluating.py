@@ -57,11 +57,12 @@ def simulate(
     *,
     keep: Sequence[float] = KEEPS,
     seeds: int = 3,
+    by_page: bool = False,
     every: int | None = None,
     seed: int = 0,
     gold: Location | None = None,
     options: Options | None = None,
 ) -> Simulation:
-    """`evaluate` again and again, with each share in `keep` of the training links."""
+    """`evaluate` again and again, with each share in `keep` of the training links, or `by_page`, of their pages."""
     with working_on(collection, options) as work:
-        return simulating.simulate(_bench(work, gold, Split(every, seed)), keep or KEEPS, seeds, seed)
+        return simulating.simulate(_bench(work, gold, Split(every, seed)), keep or KEEPS, seeds, seed, by_page)

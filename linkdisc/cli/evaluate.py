@@ -52,6 +52,7 @@ def evaluate(collection: str, form: str, plot: str | None, **request: Any) -> No
     help="Shares of links to keep, such as 1,0.1,0.  [default: 1 down to 0.00001, and 0]",
 )
 @click.option("--seeds", type=click.IntRange(min=1), default=3, show_default=True, help="Random draws at each share.")
+@click.option("--by-page", is_flag=True, help="Keep all the links of a share of the pages, and none of the rest.")
 @common.with_options
 def simulate(collection: str, form: str, plot: str | None, keep: tuple[list[float], ...], **request: Any) -> None:
     """Evaluate with fewer and fewer training links.

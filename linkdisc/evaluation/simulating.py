@@ -67,8 +67,10 @@ def _figures(bench: Bench, trials: list[Trial]) -> dict[str, float]:
     return figures
 
 
-def _run(bench: Bench, systems: Sequence[str], keep: float, seed: int) -> tuple[float, dict[str, dict[str, float]]]:
-    evidence = [bench.evidence(fold, thin(fold.links, keep, seed)) for fold in bench.folds]
+def _run(
+    bench: Bench, systems: Sequence[str], keep: float, seed: int, by_page: bool
+) -> tuple[float, dict[str, dict[str, float]]]:
+    evidence = [bench.evidence(fold, thin(fold.links, keep, seed, by_page)) for fold in bench.folds]
     pairs = list(zip(bench.folds, evidence, strict=True))
     figures = {name: _figures(bench, [bench.trial(name, *pair, every=False) for pair in pairs]) for name in systems}
     return float(np.mean([len(item.links.pairs) for item in evidence])), figures
@@ -83,11 +85,11 @@ def _crossing(steps: list[Step], measure: str, rival: str) -> Crossing:
     return Crossing(measure, rival, above, None)
 
 
-def simulate(bench: Bench, keeps: Sequence[float], seeds: int, first_seed: int) -> Simulation:
-    _, constant = _run(bench, _WITHOUT_LINKS, 0, 0)
+def simulate(bench: Bench, keeps: Sequence[float], seeds: int, first_seed: int, by_page: bool) -> Simulation:
+    _, constant = _run(bench, _WITHOUT_LINKS, 0, 0, by_page)
     varying, steps = [name for name in ALL_SYSTEMS if name not in constant], []
     for keep in progress(sorted(set(keeps), reverse=True), "Thinning"):
-        runs = [_run(bench, varying, keep, first_seed + seed) for seed in range(seeds if 0 < keep < 1 else 1)]
+        runs = [_run(bench, varying, keep, first_seed + seed, by_page) for seed in range(seeds if 0 < keep < 1 else 1)]
         figures = [found | constant for _, found in runs]
         systems = {
             name: {
