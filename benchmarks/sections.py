@@ -1,4 +1,4 @@
-"""When a right suggestion names a section, is it the one that the author linked to? Measured on collections as saved."""
+"""When a right suggestion names a section, is it the one that the author linked to?"""
 
 from collections import Counter, defaultdict
 from urllib.parse import unquote

@@ -21,12 +21,15 @@ WILD = (
     "ltgwiki-pages-articles.xml.bz2",
     "enwiki-sample.xml.bz2",
 )
+PYTHON_DOCS = Path("/usr/share/doc/python3.11/html")
 
 
 def collections() -> list[Path]:
+    if not PYTHON_DOCS.is_dir():
+        sys.exit("training needs Debian's package python3.11-doc")
     texts, leads = data("wild", "wikispeedia"), WORK / "wikispeedia-leads.jsonl"
     write_leads(texts, texts / "links.tsv", leads)
-    return [*(data("gold", name) for name in GOLD), *(data("wild", name) for name in WILD), leads]
+    return [*(data("gold", name) for name in GOLD), *(data("wild", name) for name in WILD), leads, PYTHON_DOCS]
 
 
 def held_out() -> None:

@@ -53,6 +53,7 @@ def read_container(path: Path, runner: Runner) -> tuple[Dialect, Corpus, list[Fa
         entries, dialect = chain(list(islice(rest, 1)), rest), dump.dialect
     else:
         hint = "; name its folder first, and then the file" if format_of(path.name) else ""
+        hint = hint or {b"": "; it is empty", b"[": "; write one object a line, not one array"}.get(mark, "")
         raise LinkdiscError(f"{path}: not a folder, a MediaWiki dump or JSON Lines{hint}")
     corpus = join_parts(runner.map(read_entries, _shards(entries), dialect, label="Reading", holds_gil=True), faults)
     # An export may list a page twice, in which case the later entry stands.

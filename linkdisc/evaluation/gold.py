@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ _COLUMNS = {"source": ("from", "document"), "target": ("to", "destination"), "an
 
 def plain(anchor: str) -> str:
     """An anchor as it is compared: letters and digits, without case."""
-    return _NOT_WORD.sub("", anchor).casefold()
+    return _NOT_WORD.sub("", unicodedata.normalize("NFC", anchor)).casefold()
 
 
 @dataclass(frozen=True)

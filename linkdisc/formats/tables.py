@@ -31,6 +31,8 @@ def json_records(lines: Iterable[str], name: str) -> Iterator[Row]:
 def field(row: Row, name: str, kind: type | tuple[type, ...], required: bool = True) -> Any:
     place, record = row
     value = record.get(name)
+    # Data frames write a column of whole numbers as 16.0 once it has a gap.
+    value = int(value) if kind is int and isinstance(value, float) and value.is_integer() else value
     if value is None and required:
         raise LinkdiscError(f"{place}: the record has no {name!r}")
     if value is not None and (not isinstance(value, kind) or isinstance(value, bool) or value != value):

@@ -34,16 +34,20 @@ def rivals(scene: Scene, rows: Candidates, chance: Array) -> Columns:
     token, holder = ranges(wordings.first[live], sizes), live[owners(sizes)]
     overlap = group_max(holder, best_other(token, wording_chance[holder]), len(wordings))
 
+    standing = scene.sources.links[scene.sources.links.last > scene.sources.links.first]
     at_token = group_max(token, wording_chance[holder], len(batch.words) + 1)
+    at_token[standing.tokens()] = 1
     block = np.cumsum(batch.words.tokens.before & Gap.BLOCK > 0)
-    in_block = np.bincount(block[first], chance, len(block) + 2)
+    in_block = np.bincount(block[first], chance, len(block) + 2) + np.bincount(
+        block[standing.first], None, len(block) + 2
+    )
     sizes = np.bincount(block, minlength=len(block) + 2)
     same_document = np.append(-1, batch.owner[batch.words.tokens.before & Gap.BLOCK > 0])
     around = np.zeros(len(rows))
     for other in (block[first] - 1, block[first] + 1):
         is_near = np.append(same_document, -1)[other] == rows.owner
         around += is_near * in_block[other] / (sizes[other] + 1)
-    total = np.bincount(rows.owner, chance, len(batch.documents))[rows.owner]
+    total = np.bincount(np.append(rows.owner, standing.owner), np.append(chance, np.ones(len(standing))))[rows.owner]
     goes_on = batch.words.tokens.after & Gap.BLOCK == 0
     return {
         "first_pass": np.log(chance / (1 - chance + 1e-4)),
