@@ -9,12 +9,14 @@ from scipy.stats import t as student
 from linkdisc.analysis.bags import Bag, Terms, citations_of, inside_links, terms_of
 from linkdisc.analysis.classifiers import Classifier, Linear, PlsiPhits
 from linkdisc.analysis.labels import Labels
+from linkdisc.analysis.plsi import Observations
 from linkdisc.analysis.stop_links import find_stop_links
 from linkdisc.analysis.trials import HELD_OUT, Splits
 from linkdisc.collection.collection import Collection
 from linkdisc.methods import ClassModel
 from linkdisc.runtime.arrays import Array
 
+_STARTS = 4
 _SHOWN = 8
 
 
@@ -138,7 +140,10 @@ def _confidence(margins: Array, held_margins: Array, is_right: Array) -> Array:
 
 def _factors(material: Material, seed: int) -> list[Factor]:
     labels, terms, classifier = material.labels, len(material.stems.names), material.plsi
-    model = classifier.fit(np.arange(len(labels.of)), seed)
+    data = Observations.of(classifier.terms, classifier.citations, classifier.alpha)
+    # One fit may end with two topics in one factor, which would mislead a reader.
+    fits = (classifier.fit(np.arange(len(labels.of)), start) for start in range(seed, seed + _STARTS))
+    model = max(fits, key=lambda fit: fit.likelihood(data))
 
     def top(bag: Bag, chances: Array, weight: float) -> list[str]:
         best = np.argsort(-chances * (bag.holders > 0), kind="stable")[: _SHOWN * (weight > 0)]

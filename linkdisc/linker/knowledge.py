@@ -10,7 +10,7 @@ from linkdisc.index.links import Anchors, Tally, anchors_of, with_target
 from linkdisc.index.titles import Kind
 from linkdisc.linker.background import Background
 from linkdisc.linker.senses import Senses, list_senses
-from linkdisc.linker.usage import Question, Usage, survey
+from linkdisc.linker.usage import Usage, survey
 from linkdisc.runtime.arrays import Array, bounds_of, distinct, find, pair_key, pick, rank_within, unpair
 from linkdisc.runtime.shards import Runner
 from linkdisc.runtime.sparse import Profiles, from_rows, rows_of, strongest
@@ -66,8 +66,6 @@ class Graph:
     has_links: Array
     out_degree: Array
     links: Profiles
-    passed_over: Profiles
-    """For each document with links, pages that it names and does not link, the commonest first."""
     naming: Array
     """Sorted (document, page that it names) keys."""
     linkers: Array
@@ -142,8 +140,6 @@ def _graph(background: Background, links: Links, has_links: Array, usage: Usage,
     named_by = np.bincount(named, minlength=size).astype(np.float32)
     named_by_linked = np.bincount(named[has_links[namer]], minlength=size).astype(np.float32)
 
-    inward = np.bincount(target, minlength=size)
-    passed = np.flatnonzero(has_links[namer] & (find(links.pairs, pair_key(namer, named)) < 0))
     profiles = background.topics.profiles
     linked = np.flatnonzero(has_links)
     terms = csr_array(
@@ -157,8 +153,7 @@ def _graph(background: Background, links: Links, has_links: Array, usage: Usage,
         links.pairs,
         has_links,
         np.diff(adjacency.indptr).astype(np.float32),
-        Profiles.of(from_rows(source, target, text.idf_of(inward[target]), (size, size)), _GRAPH_WIDTH),
-        Profiles.of(from_rows(namer[passed], named[passed], named_by[named[passed]], (size, size)), _GRAPH_WIDTH),
+        Profiles.of(from_rows(source, target, text.idf_of(np.bincount(target)[target]), (size, size)), _GRAPH_WIDTH),
         naming,
         adjacency.T @ background.topics.vectors,
         strongest(terms, _POSTINGS),
@@ -197,9 +192,7 @@ def gather_knowledge(collection: Collection, background: Background, links: Link
     is_full = senses.kind & Kind.FULL > 0
     full = Menu.of(phrase, is_full, len(table))
     is_name, is_anchor = np.diff(full.bounds) > 0, tallies.phrase_place >= 0
-    usage = survey(
-        collection, links, Question(table, senses.key, is_name, is_anchor, has_links, tallies.cased.keys), runner
-    )
+    usage = survey(collection, table, senses.key, is_name, is_anchor, has_links, tallies.cased.keys, runner)
 
     offers = np.bincount(phrase, senses.kind > 0, len(table)).astype(np.float32)
     is_offered = _offered(senses, usage, background.lengths, offers, is_name)

@@ -83,9 +83,7 @@ def graph_links(scene: Scene, rows: Candidates) -> Columns:
     sources, knowledge = scene.sources, scene.sources.knowledge
     graph, tallies = knowledge.graph, knowledge.tallies
     source = sources.number[rows.owner]
-    neighbours = _similar_documents(sources)
-    similar, similarity = _votes(neighbours, graph.links, rows)
-    passed, _ = _votes(neighbours, graph.passed_over, rows)
+    similar, similarity = _votes(_similar_documents(sources), graph.links, rows)
     siblings, _ = _votes(_siblings(sources), graph.links, rows)
 
     folder = pick(knowledge.background.layout.folder, source)
@@ -97,8 +95,6 @@ def graph_links(scene: Scene, rows: Candidates) -> Columns:
     norm = np.sqrt(np.einsum("ij,ij->i", linkers, linkers))
     return {
         "similar_documents_link": np.sqrt(similar),
-        "similar_documents_pass": np.sqrt(passed * np.float32(min(graph.rate, 0.5))),
-        "similar_documents_surprise": _surprise(5 * similar, 5 * (similar + passed), graph.rate),
         "similar_documents_weight": np.sqrt(similarity),
         "siblings_link": np.sqrt(siblings),
         "folder_links": np.sqrt(from_folder / (graph.linked_in_folder[folder] - sources.counted[rows.owner] + 2)),
@@ -119,10 +115,6 @@ def spelling_links(scene: Scene, rows: Candidates) -> Columns:
     cased_seen = np.maximum(pick(knowledge.usage.spelt_in, place) - counted, cased)
     folded = tallies.folded.others(source, with_target(wordings.folded, rows.target))
 
-    free = np.maximum(
-        wordings.seen - knowledge.usage.swallowed.others(source, wordings.phrase.astype(np.int64)), wordings.linked
-    )
-
     def word_rate(tally: Tally, stem: Array, token: Array) -> Array:
         linked = tally.others(source, stem) * (stem != 0)
         seen = np.maximum(pick(graph.linked_terms, sources.term.take(token, mode="clip")) - counted, linked)
@@ -130,8 +122,6 @@ def spelling_links(scene: Scene, rows: Candidates) -> Columns:
 
     left, right = neighbour_words(words.stem, words.tokens.before, words.tokens.after, wordings)
     return {
-        "free_strength": np.sqrt(rows.linked / (free + 1)),
-        "swallowed": (wordings.seen - free) / (wordings.seen + 1),
         "spelling_probability": np.sqrt(cased / (cased_seen + 1)),
         "spelling_links": log(cased),
         "spelling_share": folded / (rows.linked + 0.5),

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkdisc.collection.collection import Batch, Collection, Links
-from linkdisc.index.links import Tally
+from linkdisc.collection.collection import Batch, Collection
 from linkdisc.index.titles import case_keys
 from linkdisc.runtime.arrays import Array, Table, changes, distinct, find, pair_key, stable_order, unpair
 from linkdisc.runtime.shards import Runner
@@ -102,12 +101,10 @@ class Usage:
     namers: Array
     named: Array
     """Pairs of a document and a phrase in it that is some page's full name."""
-    swallowed: Tally
-    """For each phrase, the documents in which all its mentions lie in the anchors of other phrases."""
 
 
 @dataclass(frozen=True)
-class Question:
+class _Question:
     table: PhraseTable
     sense_keys: Array
     is_name: Array
@@ -125,7 +122,6 @@ class _Answer:
     spellings: Array
     namers: Array
     named: Array
-    swallowed: Array
 
 
 def _spellings_in(batch: Batch, matches: Matches, known: Array) -> Array:
@@ -137,7 +133,7 @@ def _sum_runs(columns: Array, firsts: Array) -> Array:
     return np.add.reduceat(columns, firsts, axis=1, dtype=np.int32) if len(firsts) else columns.astype(np.int32)
 
 
-def _survey(documents: Array, collection: Collection, links: Links, question: Question) -> _Answer:
+def _survey(documents: Array, collection: Collection, question: _Question) -> _Answer:
     batch = collection.batch(documents)
     matches = question.table.match(batch.words)
     matches = matches[stable_order(matches.phrase)]
@@ -159,12 +155,6 @@ def _survey(documents: Array, collection: Collection, links: Links, question: Qu
     count, mid, capital = _sum_runs(columns[2:5], uses)[:, is_own]
     position = (matches.first - batch.bounds[owner])[uses[is_own]]
     naming = uses[question.is_name[phrase]]
-    made = batch.local(links)
-    last_of_link = np.zeros(len(batch.words) + 1, np.int64)
-    last_of_link[made.first[made.last > made.first]] = made.last[made.last > made.first]
-    is_free = linkable & (batch.is_clear(matches, made) | (last_of_link[matches.first] == matches.last))
-    could, could_freely = _sum_runs(np.stack([linkable, is_free]), uses)
-    swallowed = uses[(could > 0) & (could_freely == 0)]
     return _Answer(
         matches.phrase[phrases],
         _sum_runs(columns, phrases).T,
@@ -173,22 +163,29 @@ def _survey(documents: Array, collection: Collection, links: Links, question: Qu
         _spellings_in(batch, matches[linkable & question.is_anchor[matches.phrase]], question.spellings),
         source[naming].astype(np.int32),
         matches.phrase[naming],
-        pair_key(source[swallowed], matches.phrase[swallowed]),
     )
 
 
-def survey(collection: Collection, links: Links, question: Question, runner: Runner) -> Usage:
-    table, sense_keys, spellings = question.table, question.sense_keys, question.spellings
+def survey(
+    collection: Collection,
+    table: PhraseTable,
+    sense_keys: Array,
+    is_name: Array,
+    is_anchor: Array,
+    has_links: Array,
+    spellings: Array,
+    runner: Runner,
+) -> Usage:
+    question = _Question(table, sense_keys, is_name, is_anchor, has_links, spellings)
     sums = np.zeros((len(table), 3 + len(HABITS)), np.float32)
     own, spelt_in = np.zeros((len(sense_keys), 4), np.float32), np.zeros(len(spellings), np.float32)
-    namers, named, swallowed = [], [], []
-    for answer in runner.map(_survey, collection.shards(), collection, links, question, label="Counting phrases"):
+    namers, named = [], []
+    for answer in runner.map(_survey, collection.shards(), collection, question, label="Counting phrases"):
         sums[answer.phrases] += answer.sums
         own[answer.senses] = answer.own
         np.add.at(spelt_in, answer.spellings, np.float32(1))
         namers.append(answer.namers)
         named.append(answer.named)
-        swallowed.append(answer.swallowed)
     documents, linked, mentions = sums[:, :3].T.copy()
     return Usage(
         documents,
@@ -199,5 +196,4 @@ def survey(collection: Collection, links: Links, question: Question, runner: Run
         spelt_in,
         np.concatenate(namers),
         np.concatenate(named),
-        Tally.of(*unpair(np.concatenate(swallowed))),
     )
