@@ -1,3 +1,4 @@
+from dataclasses import replace
 from importlib import resources
 
 import numpy as np
@@ -6,15 +7,17 @@ from conftest import EXAMPLES, PAGES
 from helpers import opened
 
 import linkdisc
-from linkdisc.index.links import Tally, without_sources
+from linkdisc.index.links import Tally, thin, without_sources
 from linkdisc.linker import training
 from linkdisc.linker.background import Background
 from linkdisc.linker.candidates import Sources, find_candidates
 from linkdisc.linker.features import Described
 from linkdisc.linker.knowledge import gather_knowledge
+from linkdisc.linker.linker import Linker
 from linkdisc.linker.model import likely_features
 from linkdisc.linker.network import Examples, Network, Schedule, fit, sigmoid
 from linkdisc.linker.weights import load_weights
+from linkdisc.runtime.arrays import pair_key
 from linkdisc.runtime.shards import Runner
 
 
@@ -34,12 +37,28 @@ def test_a_documents_own_links_are_no_evidence_for_it():
     others = without_sources(collection.links, np.array([collection.numbers["raku.md"]]))
     with_own, without = (described(collection, links, "raku.md") for links in (collection.links, others))
     assert with_own.scene.candidates.target.tolist() == without.scene.candidates.target.tolist()
-    chance, rows, expected = likely_features(model.first, without)
-    actual = with_own.second_pass(rows, chance[rows])
+    expected = likely_features(model.first, without)[2]
+    actual = likely_features(model.first, with_own)[2]
     counts = ("phrase_links", "sense_links", "anchor_probability", "anchor_strength", "inward_links", "folder_links")
     for name in (*counts, "spelling_probability", "spelling_share", "siblings_link", "like_its_linkers"):
         assert np.allclose(actual[name], expected[name], atol=1e-4), name
         assert actual[name].any(), name
+
+
+def test_adapting_does_not_learn_by_heart_that_a_link_is_missing():
+    collection = opened(EXAMPLES)
+    left = thin(collection.links, 0.8, 0)
+    linker = Linker.fit(collection, Background.of(collection, Runner()), left, load_weights(), Runner())
+    apart = np.concatenate([documents for documents, _ in linker.model.spares])
+    assert sorted(apart) == np.unique(left.source).tolist()
+
+    def missing_links_score(model):
+        found = Linker(linker.knowledge, model).propose(np.arange(collection.size), collection, left)
+        return found.score[
+            np.isin(pair_key(found.source, found.target), np.setdiff1d(collection.links.pairs, left.pairs))
+        ].sum()
+
+    assert missing_links_score(linker.model) > 1.03 * missing_links_score(replace(linker.model, spares=()))
 
 
 @pytest.mark.parametrize("exposure", [1, 0.3])

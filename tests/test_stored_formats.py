@@ -8,6 +8,8 @@ import pytest
 from conftest import PAGES
 
 import linkdisc
+from linkdisc.linker.model import SHIFT, SLOPE
+from linkdisc.linker.network import sigmoid
 
 
 def test_decisions_of_version_1(folder):
@@ -56,5 +58,5 @@ def test_weights_of_version_1(folder, pottery, tmp_path):
     np.savez(tmp_path / "w.npz", **arrays)
     options = linkdisc.Options(weights=tmp_path / "w.npz")
     (link,) = linkdisc.suggest(folder(PAGES | {"a.md": "The loom."}), ["a.md"], options=options)
-    assert link.score == pytest.approx(0.75)
+    assert link.score == pytest.approx(sigmoid(SLOPE * np.log(3) + SHIFT), abs=1e-4)
     assert len(linkdisc.suggest(pottery, options=options)) > 0

@@ -13,8 +13,8 @@ from linkdisc.linker.candidates import Sources, find_candidates
 from linkdisc.linker.features import Described
 from linkdisc.linker.knowledge import Knowledge
 from linkdisc.linker.labels import anchored_sources, labels_of, sample_documents
-from linkdisc.linker.model import Model, likely_features
-from linkdisc.linker.network import Examples, Schedule, fit
+from linkdisc.linker.model import Model, likely_features, logits_of
+from linkdisc.linker.network import Examples, Network, Schedule, fit, sigmoid
 from linkdisc.runtime.arrays import Array, find, pair_key
 from linkdisc.runtime.shards import Runner
 
@@ -28,6 +28,10 @@ _OVERSAMPLING = 5
 """Unlinked candidates are sampled at this many times their chance: the unlikely ones teach little."""
 SLACK = 1.5
 """By this factor a collection may link less than the pretrained model expects, and still count as fully linked."""
+SPARES = 4
+MEMORABLE = 3000
+"""Links below which the network would learn by heart that a document lacks a link, and so hide the very thing that is
+sought. There, each document is scored by one of `SPARES` networks that was adapted without it."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ def _cases(documents: Array, collection: Collection, knowledge: Knowledge, links
     _, rows, features = likely_features(model.first, Described(scene), sample)
     rows, features = rows[weight[rows] > 0], features.take(np.flatnonzero(weight[rows]))
     values, exposure = model.second.inputs(features.names, features.values), np.ones(len(rows), np.float32)
-    return Cases(values, label[rows], weight[rows], exposure, model.second_pass(features), source[rows])
+    return Cases(values, label[rows], weight[rows], exposure, sigmoid(logits_of(model.second, features)), source[rows])
 
 
 def exposure_of(made: Array, deserved: Array) -> float:
@@ -71,6 +75,13 @@ def exposure_of(made: Array, deserved: Array) -> float:
     return float(high)
 
 
+def _refit(network: Network, cases: Cases) -> Network:
+    if not cases.label.any():
+        return network
+    steps = int(min(MOST_STEPS, 20 + EPOCHS * cases.label.sum() * 5 / 512))
+    return fit(network, cases, Schedule(steps, 512, RATE, DECAY), 0, anchored=True)
+
+
 def tuned(model: Model, cases: Cases) -> Model:
     if cases.label.sum() < FEWEST_LINKS:
         return model
@@ -80,8 +91,12 @@ def tuned(model: Model, cases: Cases) -> Model:
     seen = rate / -np.expm1(-rate * deserved - 1e-9)
     exposure = np.minimum(seen, 1).astype(np.float32)[document]
     cases = replace(cases, exposure=exposure, weight=cases.weight * (made[document] > 0))
-    steps = int(min(MOST_STEPS, 20 + EPOCHS * cases.label.sum() * 5 / 512))
-    return Model(model.first, fit(model.second, cases, Schedule(steps, 512, RATE, DECAY), 0, anchored=True))
+    spares = []
+    if cases.label.sum() < MEMORABLE:
+        for part in range(min(SPARES, len(made))):
+            is_apart = document % SPARES == part
+            spares.append((np.unique(cases.source[is_apart]), _refit(model.second, cases[~is_apart])))
+    return Model(model.first, _refit(model.second, cases), tuple(spares))
 
 
 def gather_cases(model: Model, collection: Collection, knowledge: Knowledge, links: Links, runner: Runner) -> Cases:

@@ -11,6 +11,8 @@ from linkdisc.runtime.arrays import Array, distinct, find, pair_key
 
 LIKELY = 0.012
 """The first pass's chance below which a candidate is not looked at again."""
+SLOPE, SHIFT = 0.85, -0.25
+"""Platt scaling of the second pass, which is too sure of documents unlike those that it learned from."""
 
 
 def first_pass(network: Network, described: Described) -> Array:
@@ -41,15 +43,22 @@ def likely_features(
     return chance, rows[wanted], described.second_pass(rows, chance[rows], wanted)
 
 
+def logits_of(network: Network, features: Features) -> Array:
+    return network.logits(network.inflow(features.names, features.values))
+
+
 @dataclass(frozen=True)
 class Model:
     first: Network
     second: Network
-
-    def second_pass(self, features: Features) -> Array:
-        return sigmoid(self.second.logits(self.second.inflow(features.names, features.values)))
+    spares: tuple[tuple[Array, Network], ...] = ()
+    """Some sorted documents, with a second pass that was adapted without them and that scores them."""
 
     def score(self, described: Described) -> Array:
         chance, rows, features = likely_features(self.first, described)
-        chance[rows] = self.second_pass(features)
+        logits, scene = logits_of(self.second, features), described.scene
+        for documents, spare in self.spares:
+            own = np.flatnonzero(find(documents, scene.sources.batch.documents)[scene.candidates.owner[rows]] >= 0)
+            logits[own] = logits_of(spare, features.take(own))
+        chance[rows] = sigmoid(SLOPE * logits + SHIFT)
         return chance
