@@ -27,6 +27,8 @@ NEVER = {
     "html": 'A <span title="Loom">b</span> <!-- Loom --> <kbd>Loom</kbd> <a href="//x.org">a Loom</a>\n',
     "template": "A {{ site.x | Loom }} {% if Loom %} ${ f({ Loom }) } %% Loom %%\n",
     "liquid block": "{% highlight sh %}\nLoom\n{% endhighlight %}\n",
+    "generated part": "<!-- START doctoc -->\n\n- Loom\n\n<!-- END doctoc -->\n",
+    "baked query": "<!--#lua query[[from p]] -->\n* Loom\n<!--/lua-->\n",
     "external link": "[a Loom](https://example.org)\n",
     "broken link": "[a Loom](missing.md) [[missing|Loom]]\n",
     "undefined reference": "[a Loom][elsewhere] and [Loom]\n",
@@ -65,6 +67,8 @@ FOUND = {
     "table": ("| a |\n|---|\n| loom |\n", "loom"),
     "after an entity": ("Warp &amp; loom.\n", "loom"),
     "after template marks in code": ("Type `{{` at the loom, then `}}`.\n", "loom"),
+    "after a generated part": ("<!-- toc -->\n- Loom\n<!-- tocstop -->\n\nThe loom.\n", "loom"),
+    "between other comments": ("<!-- toc -->\n<!-- tabs:start -->\n\nThe loom.\n\n<!-- tabs:end -->\n", "loom"),
     "first of several": ("A loom, then a loom.\n", "loom"),
 }
 
@@ -128,3 +132,10 @@ def test_homonyms_are_told_apart_by_context(folder):
     found = {s.source: s for s in linkdisc.suggest(root, ["a.md", "b.md"], min_score=0) if s.anchor == "shuttle"}
     assert (found["a.md"].target, found["b.md"].target) == ("Shuttle (weaving).md", "Shuttle (bus).md")
     assert found["a.md"].alternatives[0].target == "Shuttle (bus).md"
+
+
+@pytest.mark.parametrize(("anchor", "learned"), [("big contraption", True), ("here", False), ("this page", False)])
+def test_an_anchor_that_only_points_is_not_learned(folder, anchor, learned):
+    linking = {f"{number}.md": f"See [{anchor}](Loom.md) now." for number in range(5)}
+    root = folder({**PAGES, **linking, "a.md": f"See {anchor} now."})
+    assert anchors(root, "a.md", "Loom.md") == [anchor] * learned

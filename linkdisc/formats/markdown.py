@@ -12,7 +12,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.front_matter import read_front_matter
 from linkdisc.formats.markdown_dialects import Masked, extra_syntax, mask, read_properties
-from linkdisc.formats.markdown_templates import find_templates
+from linkdisc.formats.markdown_templates import find_generated, find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
 from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import OBJECT, Style
@@ -189,6 +189,7 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     reader.read(start)
     read_properties(text, start, dialect.name, page)
     templates = list(find_templates(masked.text, start, reader.literal))
+    page.prose.barred += find_generated(text, start, reader.literal)
     if extra := extra_syntax(masked.text, start, dialect.name, is_mdx):
         literal = Ranges(reader.literal)
         page.prose.hidden += [span for span in extra if span[0] not in literal]

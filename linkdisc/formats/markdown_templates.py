@@ -1,8 +1,9 @@
-"""Stretches of a page that another program reads: templates, comments and TeX."""
+"""Stretches of a page that another program reads or writes: templates, comments, TeX and generated parts."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
 
 _TEX = re.compile(r"\$\$|\\\(|\\\[(?=[ \t]*[\r\n])|\\begin\{")
 _OPENER = re.compile(r"\{\{|\{%|%%|\$\{|#\+BEGIN_(SRC|QUERY|EXAMPLE|EXPORT|COMMENT)|" + _TEX.pattern)
@@ -10,6 +11,20 @@ _CLOSER = {"{{": "}}", "{%": "%}", "%%": "%%", "$$": "$$", "\\(": "\\)", "\\[": 
 _BRACE = re.compile(r"[{}]")
 _LIQUID_BLOCK = re.compile(r"\{%-?\s*(highlight|comment|raw|capture)\b")
 _HUGO_BLOCK = re.compile(r"\{\{[<%]\s*(highlight|mermaid|katex|math|code)\b")
+_GENERATED = {
+    r"#lua\b": r"/lua",  # SilverBullet
+    r"include: ": r"endInclude",  # MarkdownSnippets
+    r"snippet: ": r"endSnippet",
+    r"START doctoc": r"END doctoc",
+    r"toc -->": r"tocstop",
+    r"\[\[\[cog\b": r"\[\[\[end\]\]\]",
+    r"BEGIN_TF_DOCS": r"END_TF_DOCS",
+    r"(?:AUTO-GENERATED-CONTENT|ALL-CONTRIBUTORS-LIST):START": r"[A-Z-]{1,30}:END",
+    r"(?i:(?:begin|start)[ _:-]{1,2}(?:auto-?)?generated)": r"(?i:end[ _:-]{1,2}(?:auto-?)?generated)",
+}
+"""How the comments begin that open and close a part which some tool writes anew."""
+_COMMENT = r"<!-- ?"
+_GENERATOR = re.compile(_COMMENT + "(?:" + "|".join(f"({opener})" for opener in _GENERATED) + ")")
 
 
 class _Closers:
@@ -49,6 +64,11 @@ class _Closers:
         return end or self.after(re.escape(_CLOSER[opener[0]]), opener.end())
 
 
+def _is_literal(place: int, literal: list[tuple[int, int]]) -> bool:
+    before = bisect_right(literal, place, key=itemgetter(0))
+    return before > 0 and place < literal[before - 1][1]
+
+
 def find_templates(
     text: str, start: int, literal: list[tuple[int, int]], tex_only: bool = False
 ) -> Iterator[tuple[int, int]]:
@@ -56,9 +76,17 @@ def find_templates(
     closers = _Closers(text)
     while opener := (_TEX if tex_only else _OPENER).search(text, start):
         start = opener.end()
-        before = bisect_right(literal, (opener.start(), len(text) + 1))
-        if before and opener.start() < literal[before - 1][1]:
-            continue
-        if end := closers.end_of(opener):
+        if not _is_literal(opener.start(), literal) and (end := closers.end_of(opener)):
+            yield opener.start(), end
+            start = end
+
+
+def find_generated(text: str, start: int, literal: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Parts that a tool writes anew, which would wipe out any link."""
+    closers, endings = _Closers(text), list(_GENERATED.values())
+    while opener := _GENERATOR.search(text, start):
+        start = opener.end()
+        ending = _COMMENT + endings[(opener.lastindex or 0) - 1]
+        if not _is_literal(opener.start(), literal) and (end := closers.after(ending, start)):
             yield opener.start(), end
             start = end

@@ -14,8 +14,8 @@ from linkdisc.linker.usage import Usage, survey
 from linkdisc.runtime.arrays import Array, bounds_of, distinct, find, pair_key, pick, rank_within, unpair
 from linkdisc.runtime.shards import Runner
 from linkdisc.runtime.sparse import Profiles, from_rows, rows_of, strongest
-from linkdisc.text.phrases import PhraseTable
-from linkdisc.text.word_classes import WordClass
+from linkdisc.text.phrases import PhraseTable, Words
+from linkdisc.text.word_classes import WordClass, pointers
 
 WEAK_SENSES = 3
 LINKED_SENSES = 5
@@ -200,6 +200,8 @@ def gather_knowledge(collection: Collection, background: Background, links: Link
     often_linked = (uses > LEAST_STRENGTH * usage.linked_documents[phrase]) & (
         rank_within(phrase, uses) < LINKED_SENSES
     )
+    words, spans = Words.of(pointers(collection.language), collection.language)
+    often_linked &= ~np.isin(phrase, find(table.keys, words.keys(spans)))
     further = Menu.of(phrase, (is_offered | often_linked) & ~is_full, len(table))
     graph = _graph(background, links, has_links, usage, full, senses)
     is_open = np.bincount(phrase[is_offered], minlength=len(table)) > 0

@@ -61,7 +61,7 @@ def load_weights(path: Path | None = None) -> Model:
             with np.load(file, allow_pickle=False) as arrays:
                 if (version := int(arrays["format_version"])) > FORMAT_VERSION:
                     raise LinkdiscError(f"{path}: these weights are of format {version}, which needs a newer linkdisc")
-                return Model(*(_network(arrays, name) for name in _PASSES))
+                return Model(_network(arrays, "first"), _network(arrays, "second"))
     except OSError as error:
         raise LinkdiscError(f"{path}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, AttributeError, EOFError, zipfile.BadZipFile, zlib.error):

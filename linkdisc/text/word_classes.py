@@ -80,6 +80,15 @@ _CLASSES = {
         WordClass.BE: "は が",
     },
 }
+_POINTERS = {
+    "en": "here,click here,see here,there,this,that,this one,this page,this link,link,more,read more,above,below",
+    "de": "hier,hier klicken,dort,diese Seite,dieser Seite,Link,mehr,weiterlesen,oben,unten",
+    "fr": "ici,cliquez ici,là,cette page,ce lien,lien",
+    "es": "aquí,haga clic aquí,esta página,este enlace,enlace",
+    "ru": "здесь,тут,сюда,ссылка",
+    "zh": "这里,這裡,此处,链接",
+    "ja": "こちら,ここ,リンク",
+}
 _ENGLISH_ENDINGS = (
     (("ing", "ed"), WordClass.PARTICIPLE),
     (("ly", "al", "ic", "ive", "ous", "ful", "able", "ish", "ian", "ese", "est"), WordClass.ADJECTIVE),
@@ -87,6 +96,11 @@ _ENGLISH_ENDINGS = (
     (("s",), WordClass.PLURAL),
 )
 _ANY_ENDING = tuple(ending for endings, _ in _ENGLISH_ENDINGS for ending in endings)
+
+
+def pointers(language: str) -> list[str]:
+    """Anchors that only point. Where one led in another sentence says nothing of this one."""
+    return _POINTERS.get(language, _POINTERS["en"]).split(",")
 
 
 def _ending(word: str) -> int:
