@@ -15,6 +15,7 @@ from linkdisc.runtime.arrays import Array, Strings
 from linkdisc.runtime.shards import Runner, split
 
 SHARD_BYTES = 1_000_000
+_LEAST_BYTES = 200_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Reading:
 
 
 def _read(files: list[File], dialect: Dialect, runner: Runner) -> tuple[Corpus, list[Fault]]:
-    shards = split(np.arange(len(files)), np.array([file.size + 200 for file in files], np.int64), SHARD_BYTES)
+    sizes = np.array([file.size + 200 for file in files], np.int64)
+    # A middling folder gets smaller shards, so that no core waits long for another.
+    shards = split(np.arange(len(files)), sizes, min(SHARD_BYTES, max(_LEAST_BYTES, int(sizes.sum()) // 8 + 1)))
     work, faults = [[files[number] for number in shard] for shard in shards], list[Fault]()
     return join_parts(runner.map(read_files, work, dialect, label="Reading", holds_gil=True), faults), faults
 

@@ -127,8 +127,12 @@ class Resolver:
         return BROKEN if found is None else found
 
     def _by_url(self, folder: str, url: str) -> int:
-        if _PLAIN_PATH.fullmatch(url) and (found := self._ids.get(posixpath.normpath(f"./{folder}/{url}"))) is not None:
-            return found
+        if _PLAIN_PATH.fullmatch(url):
+            joined = posixpath.normpath(f"./{folder}/{url}")
+            if (found := self._ids.get(joined)) is not None:
+                return found
+            if joined.startswith("../") and not url.endswith("/"):
+                return EXTERNAL
         if template := NAMING_TEMPLATE.search(url):
             near = self._routes.find(route_of(posixpath.normpath(posixpath.join(folder, template[2]))))
             return self._by_name(folder, template[2].strip("/")) if near is None else near

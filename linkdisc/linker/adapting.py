@@ -28,7 +28,7 @@ _OVERSAMPLING = 5
 """Unlinked candidates are sampled at this many times their chance: the unlikely ones teach little."""
 SLACK = 1.5
 """By this factor a collection may link less than the pretrained model expects, and still count as fully linked."""
-SPARES = 4
+SPARES = 3
 MEMORABLE = 3000
 """Links below which the network would learn by heart that a document lacks a link, and so hide the very thing that is
 sought. There, each document is scored by one of `SPARES` networks that was adapted without it."""
@@ -75,14 +75,14 @@ def exposure_of(made: Array, deserved: Array) -> float:
     return float(high)
 
 
-def _refit(network: Network, cases: Cases) -> Network:
-    if not cases.label.any():
+def _refit(rows: Array | slice, network: Network, cases: Cases) -> Network:
+    if not (links := cases.label[rows].sum()):
         return network
-    steps = int(min(MOST_STEPS, 20 + EPOCHS * cases.label.sum() * 5 / 512))
-    return fit(network, cases, Schedule(steps, 512, RATE, DECAY), 0, anchored=True)
+    steps = int(min(MOST_STEPS, 20 + EPOCHS * links * 5 / 512))
+    return fit(network, cases[rows], Schedule(steps, 512, RATE, DECAY), 0, anchored=True)
 
 
-def tuned(model: Model, cases: Cases) -> Model:
+def tuned(model: Model, cases: Cases, runner: Runner) -> Model:
     if cases.label.sum() < FEWEST_LINKS:
         return model
     document = np.unique(cases.source, return_inverse=True)[1]
@@ -91,12 +91,10 @@ def tuned(model: Model, cases: Cases) -> Model:
     seen = rate / -np.expm1(-rate * deserved - 1e-9)
     exposure = np.minimum(seen, 1).astype(np.float32)[document]
     cases = replace(cases, exposure=exposure, weight=cases.weight * (made[document] > 0))
-    spares = []
-    if cases.label.sum() < MEMORABLE:
-        for part in range(min(SPARES, len(made))):
-            is_apart = document % SPARES == part
-            spares.append((np.unique(cases.source[is_apart]), _refit(model.second, cases[~is_apart])))
-    return Model(model.first, _refit(model.second, cases), tuple(spares))
+    parts = [document % SPARES == part for part in range(min(SPARES, len(made))) if made.sum() < MEMORABLE]
+    whole, *spares = runner.map(_refit, [slice(None), *(~part for part in parts)], model.second, cases)
+    apart = (np.unique(cases.source[part]) for part in parts)
+    return Model(model.first, whole, tuple(zip(apart, spares, strict=True)))
 
 
 def gather_cases(model: Model, collection: Collection, knowledge: Knowledge, links: Links, runner: Runner) -> Cases:
@@ -107,4 +105,4 @@ def gather_cases(model: Model, collection: Collection, knowledge: Knowledge, lin
 def adapt(model: Model, collection: Collection, knowledge: Knowledge, links: Links, runner: Runner) -> Model:
     if (links.last > links.first).sum() < FEWEST_LINKS:
         return model
-    return tuned(model, gather_cases(model, collection, knowledge, links, runner))
+    return tuned(model, gather_cases(model, collection, knowledge, links, runner), runner)
