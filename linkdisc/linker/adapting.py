@@ -19,11 +19,12 @@ from linkdisc.runtime.arrays import Array, find, pair_key
 from linkdisc.runtime.shards import Runner
 
 FEWEST_LINKS = 30
-TOKENS = 800_000
+TOKENS = 1_200_000
 RATE = 1.5e-3
-DECAY = 0.3
+"""For a few links. It grows by as much with each 1,000 steps, since more links bear a bolder change."""
+DECAY = 0.2
 EPOCHS = 4
-MOST_STEPS = 1200
+MOST_STEPS = 1600
 _OVERSAMPLING = 5
 """Unlinked candidates are sampled at this many times their chance: the unlikely ones teach little."""
 SLACK = 1.5
@@ -79,7 +80,7 @@ def _refit(rows: Array | slice, network: Network, cases: Cases) -> Network:
     if not (links := cases.label[rows].sum()):
         return network
     steps = int(min(MOST_STEPS, 20 + EPOCHS * links * 5 / 512))
-    return fit(network, cases[rows], Schedule(steps, 512, RATE, DECAY), 0, anchored=True)
+    return fit(network, cases[rows], Schedule(steps, 512, RATE * (1 + steps / 1000), DECAY), 0, anchored=True)
 
 
 def tuned(model: Model, cases: Cases, runner: Runner) -> Model:
