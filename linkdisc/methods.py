@@ -22,6 +22,10 @@ class Methods(NamedTuple):
     expand: str = "none"
     """What joins the anchor in a full-text query."""
 
+    @property
+    def needs_links(self) -> bool:
+        return self.select == "link-anchors" or self.rank.startswith("anchor-") or self.targets == "links"
+
 
 SYSTEMS = {
     "iclm": Methods("link-anchors", "anchor-strength", "links"),

@@ -143,3 +143,11 @@ def test_a_journal_of_format_1_opens(folder, tmp_path):
         f"state/journal/{name_for(root)}",
     )
     assert linkdisc.undo(root).links == 1 and (root / "a.md").read_text() == "A loom."
+
+
+def test_a_link_that_was_changed_since_stays_and_is_named(cli, folder):
+    root = folder(PAGES | {"a.md": "The loom."})
+    linkdisc.apply(root, linkdisc.suggest(root, ["a.md"], min_score=0))
+    (root / "a.md").write_text("The [loom](Frame.md).")
+    assert "“loom” was changed or removed" in cli("undo", root).err
+    assert (root / "a.md").read_text() == "The [loom](Frame.md)."

@@ -15,6 +15,7 @@ from linkdisc.analysis.joining import Joined, join_papers
 from linkdisc.analysis.labels import Labels, read_labels
 from linkdisc.analysis.stats import Stats, gather_stats
 from linkdisc.analysis.trials import Splits, check_labels
+from linkdisc.api.checks import check_model, within
 from linkdisc.api.options import Location, Options, Work, working_on
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.errors import LinkdiscError
@@ -72,10 +73,11 @@ def stats(
 def _trying(
     collection: Location, labels: LabelSource | None, model: ClassModel, seeds: range, options: Options | None
 ) -> Iterator[tuple[Material, Splits]]:
-    if model.name not in CLASS_MODELS or not 0 <= model.alpha <= 1 or not seeds:
-        raise LinkdiscError(
-            f"the model must be {' or '.join(CLASS_MODELS)}, with alpha from 0 to 1 and a split at least"
-        )
+    if model.name not in CLASS_MODELS:
+        raise LinkdiscError(f"the model must be {' or '.join(CLASS_MODELS)}")
+    check_model(model)
+    within(1, splits=seeds.stop - seeds.start)
+    within(0, seed=seeds.start)
     with working_on(collection, options) as work:
         known = _labels(work, labels)
         check_labels(known)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from linkdisc.api.checks import root_of
 from linkdisc.api.options import Location, Options, Work, log, working_on
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.collection.decisions import add_decisions
@@ -18,7 +19,7 @@ STYLES = ("auto", "markdown", "wikilink")
 
 
 def editable_root(collection: Location) -> Path:
-    root = Path(collection)
+    root = root_of(collection)
     if root.is_file():
         raise LinkdiscError(f"{root}: a dump or a JSON Lines file cannot be edited in place; only a folder can")
     if not root.is_dir():

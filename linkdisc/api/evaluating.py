@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from linkdisc.api.checks import within
 from linkdisc.api.options import Location, Options, Work, working_on
 from linkdisc.errors import LinkdiscError
 from linkdisc.evaluation import evaluating, simulating
@@ -18,6 +19,12 @@ from linkdisc.linker.weights import load_weights
 
 def _gold(work: Work, path: Location | None) -> Gold:
     return own_links(work.collection) if path is None else gold_from_file(Path(path), work.collection)
+
+
+def _split(every: int | None, seed: int, hide: float = 1) -> Split:
+    within(1, every=every)
+    within(0, seed=seed)
+    return Split(every, seed, hide)
 
 
 def _bench(work: Work, gold: Location | None, split: Split) -> Bench:
@@ -39,7 +46,8 @@ def evaluate(
     """Hide the links of some documents, learn from the rest, and score every system on finding them again."""
     if suggestions is not None and (knowledge_from is not None or hide < 1):
         raise LinkdiscError("--suggestions scores a finished file, so --knowledge-from and --hide do not apply")
-    split = Split(every, seed, hide)
+    within(0, 1, hide=hide)
+    split = _split(every, seed, hide)
     with working_on(collection, options) as work:
         if suggestions is not None:
             return evaluate_file(Path(suggestions), work.collection, _gold(work, gold), split)
@@ -64,5 +72,9 @@ def simulate(
     options: Options | None = None,
 ) -> Simulation:
     """`evaluate` again and again, with each share in `keep` of the training links, or `by_page`, of their pages."""
+    split = _split(every, seed)
+    within(1, seeds=seeds)
+    for share in keep:
+        within(0, 1, keep=share)
     with working_on(collection, options) as work:
-        return simulating.simulate(_bench(work, gold, Split(every, seed)), keep or KEEPS, seeds, seed, by_page)
+        return simulating.simulate(_bench(work, gold, split), keep or KEEPS, seeds, seed, by_page)

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from linkdisc.api.checks import root_of, within
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.naming import select_sources
 from linkdisc.collection.opening import open_collection
@@ -82,9 +83,8 @@ def as_list(names: Sequence[Location] | Location) -> list[str]:
 def working_on(location: Location, options: Options | None, documents: Sequence[Location] = ()) -> Iterator[Work]:
     """Open a collection, log what was skipped, and pick the sources."""
     options = options or Options()
-    if options.jobs is not None and options.jobs < 1:
-        raise LinkdiscError("jobs must be at least 1")
-    root, runner = Path(location), Runner(options.jobs or available_cores())
+    within(1, jobs=options.jobs)
+    root, runner = root_of(location), Runner(options.jobs or available_cores())
     settings = read_settings(root).overridden(tuple(as_list(options.exclude)), language=options.language)
     # Shards are the unit of parallel work. BLAS threads on top would fight them, and make sums depend on the machine.
     with threadpool_limits(1), ExitStack() as stack:

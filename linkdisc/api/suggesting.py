@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkdisc.api.options import Location, Options, Work, as_list, working_on
+from linkdisc.api.checks import check_methods, within
+from linkdisc.api.options import Location, Options, Work, as_list, log, working_on
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.decisions import read_decisions
 from linkdisc.collection.naming import find_document
@@ -54,7 +55,11 @@ def _method(work: Work, methods: Methods | None, min_score: float | None, defaul
     """The paper's methods have scores of their own, to which neither the threshold nor rescoring applies."""
     collection = work.collection
     decisions = read_decisions(collection.root)
+    within(0, min_score=min_score)
     if methods is not None:
+        check_methods(methods)
+        if methods.needs_links and not len(collection.links):
+            log.warning("these methods learn from links, and the collection has none")
         return System(work.evidence(), methods), Rules.of(collection, decisions, min_score or 0, learn=False)
     threshold = collection.settings.overridden(min_score=min_score).min_score
     rules = Rules.of(collection, decisions, default if threshold is None else threshold, learn=True)
@@ -73,6 +78,7 @@ def suggestions_in(
     methods: Methods | None = None,
     confident: bool = False,
 ) -> Suggestions:
+    within(1, limit=limit)
     opened, target = work.collection, _target(work, to)
     proposer, rules = _method(work, methods, min_score, CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE)
     # Some of the paper's methods count over the whole collection, which is best done once for all sources.

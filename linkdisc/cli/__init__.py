@@ -84,6 +84,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
     status = run()
     # Nor is it worth looking for cycles on the way out.
     gc.freeze()

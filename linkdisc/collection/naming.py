@@ -36,6 +36,7 @@ def find_document(collection: Collection, name: str) -> int:
         lambda document: (document.id, without_extension(document.id)),
         lambda document: (document.title,),
         lambda document: (*document.aliases, posixpath.basename(document.id)),
+        lambda document: (document.title.partition(" (")[0],),
     )
     for names_of in ways:
         found = [number for number, document in enumerate(documents) if wanted in map(fold, names_of(document))]
@@ -43,9 +44,11 @@ def find_document(collection: Collection, name: str) -> int:
             return found[0]
         if found:
             raise LinkdiscError(f"{name!r} could be {' or '.join(collection.ids[number] for number in found[:5])}")
-    guess = difflib.get_close_matches(name, collection.ids[:20_000], 1, 0.75)
+    some = documents[:20_000]
+    known = {fold(way): document.id for document in some for way in (document.title, document.id)}
+    guess = difflib.get_close_matches(wanted, known, 1, 0.75)
     raise LinkdiscError(
-        f"{name}: no such document in {collection.root}" + (f"; did you mean {guess[0]}?" if guess else "")
+        f"{name}: no such document in {collection.root}" + (f"; did you mean {known[guess[0]]}?" if guess else "")
     )
 
 

@@ -1,6 +1,7 @@
 """Carrying out a plan, and taking a run back."""
 
 import contextlib
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from linkdisc.records import Outcome, Refusal
 from linkdisc.runtime.files import remove_leftovers, write_atomically
 from linkdisc.runtime.progress import progress
 
+_log = logging.getLogger("linkdisc")
 _TELLING = 12
 """Characters of context, blanks apart, that identify a link from one side alone."""
 
@@ -83,6 +85,8 @@ def _removals(text: str, file: EditedFile, is_untouched: bool) -> list[Splice]:
         size = len(link.opening + link.anchor + link.closing)
         if place := (link.at, link.at + size) if is_untouched else _find_again(text, link):
             splices += [(place[0], place[0] + len(link.opening), ""), (place[1] - len(link.closing), place[1], "")]
+        else:
+            _log.warning("%s: the link on “%s” was changed or removed since, and stays so", file.source, link.anchor)
     return sorted(splices)
 
 

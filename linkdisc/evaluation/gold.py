@@ -11,6 +11,7 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.collection.naming import document_finder
+from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import field, read_table
 from linkdisc.index.titles import Kind, title_names
 from linkdisc.runtime.arrays import Array, changes, find, pair_key, ranges
@@ -95,5 +96,7 @@ def gold_from_file(path: Path, collection: Collection) -> Gold:
             anchors[source << 32 | target].update([plain(text)] * bool(text))
             pairs.append((source, target))
             texts.append(text)
+    if not pairs:
+        raise LinkdiscError(f"{path}: it holds no link from one document to another")
     sources, targets = np.array(pairs, np.int64).reshape(-1, 2).T
     return Gold(_locate(collection, sources, targets, texts), dict(anchors))

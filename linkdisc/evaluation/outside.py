@@ -42,6 +42,8 @@ def read_guesses(path: Path, collection: Collection) -> Guesses:
         numbers.append((source, start, end, target))
         scores.append(_number(row, "score", -place))
         anchors.append(None if anchor is None else plain(str(anchor)))
+    if not numbers:
+        raise LinkdiscError(f"{path}: it holds no suggestions")
     source_of, start_of, end_of, target_of = np.array(numbers, np.int64).reshape(-1, 4).T
     return Guesses(source_of, start_of, end_of, target_of, np.array(scores), np.array(anchors, object))
 

@@ -19,6 +19,8 @@ def json_records(lines: Iterable[str], name: str) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             place = f"{name}, line {number}"
+            if not line.lstrip().startswith(("{", "[")):
+                raise LinkdiscError(f"{place}: not JSON Lines, in which each line is one JSON object")
             try:
                 record = json.loads(line)
             except (ValueError, RecursionError) as error:

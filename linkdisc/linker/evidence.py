@@ -21,7 +21,7 @@ _KINDS = {
     Kind.FILE: "its file name",
     Kind.ASIDE: "named in its title",
     Kind.INITIALS: "its initials",
-    Kind.PART: "part of its title",
+    Kind.PART: "part of its name",
     Kind.HEADING: "a heading there",
     Kind.TERM: "a term marked there",
     Kind.KEYWORD: "a key word there",

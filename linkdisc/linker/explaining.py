@@ -14,6 +14,7 @@ from linkdisc.linker.rules import Rules
 from linkdisc.linker.settling import Fate, Proposer, judge
 from linkdisc.records import Explanation
 from linkdisc.runtime.arrays import Array
+from linkdisc.systems import System
 from linkdisc.text.phrases import LONGEST, PhraseTable, Spans, Words
 from linkdisc.text.prose import Style
 
@@ -62,6 +63,16 @@ def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int
     return f"{head}, but “{best.anchor}” → {target} on line {best.line} scores {winner.score[0]:.2f}"
 
 
+def _absence(collection: Collection, proposer: Proposer, is_name: bool, to: int | None) -> str:
+    """Why a phrase that could be an anchor is not scored at all."""
+    if isinstance(proposer, System):
+        return "these methods do not select it, rank it below the cut of --density, or give it no such target"
+    if is_name:
+        return "it names a page, but is too common a word, or one that the authors hardly ever link"
+    page = "no other page is" if to is None else f"{collection.ids[to]} is not"
+    return f"{page} known by this phrase; an alias would make it so"
+
+
 def _outside_prose(collection: Collection, source: int, phrase: str) -> Iterator[Explanation]:
     text = collection.corpus.source[source]
     if found := re.search(r"(?<!\w)" + r"\s+".join(map(re.escape, phrase.split())) + r"(?!\w)", text, re.IGNORECASE):
@@ -105,10 +116,8 @@ def explain(
             else:
                 local = here[np.argsort(~batch.may_anchor(here, batch.local(links)), kind="stable")[:1]]
                 span = Spans(local.first + shift, local.last + shift)
-                page = "no other page is" if to is None else f"{collection.ids[to]} is not"
                 obstacle = _obstacle(batch, collection, links, local)
-                reasons = (
-                    [obstacle] if obstacle else reasons or [f"{page} known by this phrase; an alias would make it so"]
-                )
+                is_name = bool((named != source).any() if to is None else to in named)
+                reasons = [obstacle] if obstacle else reasons or [_absence(collection, proposer, is_name, to)]
             place = next(excerpts(collection, np.array([source]), span))
             yield Explanation(place.source, place.line, place.column, place.anchor, tuple(reasons))

@@ -1,0 +1,36 @@
+"""Arguments that the command line checks for itself, and a program may still get wrong."""
+
+import math
+import os
+from pathlib import Path
+
+from linkdisc.errors import LinkdiscError
+from linkdisc.methods import EXPANSIONS, RANKINGS, RETRIEVALS, SELECTIONS, ClassModel, Methods
+
+
+def root_of(collection: str | os.PathLike[str]) -> Path:
+    """An empty name, as from a shell variable that is not set, would mean the current folder."""
+    if not os.fspath(collection):
+        raise LinkdiscError("the collection's name is empty; the current folder is `.`")
+    return Path(collection)
+
+
+def within(low: float, high: float = math.inf, /, **values: float | None) -> None:
+    for name, value in values.items():
+        if value is not None and not low <= value <= high:
+            bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
+            raise LinkdiscError(f"{name} must be {bounds}, not {value}")
+
+
+def check_methods(methods: Methods) -> None:
+    for name, known in (("select", SELECTIONS), ("rank", RANKINGS), ("targets", RETRIEVALS), ("expand", EXPANSIONS)):
+        if getattr(methods, name) not in known:
+            raise LinkdiscError(f"{name} must be one of {', '.join(known)}")
+    within(0, 1, density=methods.density)
+    within(0, 100, window=methods.window)
+
+
+def check_model(model: ClassModel) -> None:
+    within(0, 1, alpha=model.alpha)
+    within(1, 1000, factors=model.factors, neighbours=model.neighbours)
+    within(1, stems=model.stems, cited=model.cited)
