@@ -13,6 +13,11 @@ NEVER = {
     "formula": "Let $x + Loom$ be it.\n",
     "display formula with a blank line": "$$\na\n\nLoom\n$$\n",
     "tex brackets": "Let \\(x + Loom\\) be it.\n",
+    "tex display on one line": "So \\[ V = \\text{Loom} \\] holds.\n",
+    "templater": '<% tp.file.include("Loom") %>\n',
+    "abbreviation": "A LM.\n\n*[LM]: Loom\n",
+    "linked by a property": '---\nrelated: "[[Loom|it]]"\n---\nThe Loom.\n',
+    "drawing": "---\nexcalidraw-plugin: parsed\n---\nLoom ^abc123\n",
     "url": "At http://example.org/a/Loom?x now.\n",
     "url without scheme": "At example.org/Loom now.\n",
     "mail": "Ask big.loom@example.org now.\n",
@@ -61,6 +66,7 @@ FOUND = {
     "after wide characters": ("\ufeff🧶 İß the Loom stands.", "Loom"),
     "old mac line ends": ("One.\r\r```\rLoom\r```\rThe loom.\r", "loom"),
     "between rules": ("A.\n\n---\nThe Loom stands.\n\n---\n", "Loom"),
+    "in escaped brackets": ("A \\[big loom\\] stands.\n", "loom"),
     "between prices": ("From $9 a loom to $12 more.\n", "loom"),
     "code span": ("Call ``Loom()`` now.\n", "``Loom()``"),
     "emphasis": ("A **loom** stands.\n", "loom"),
@@ -139,3 +145,16 @@ def test_an_anchor_that_only_points_is_not_learned(folder, anchor, learned):
     linking = {f"{number}.md": f"See [{anchor}](Loom.md) now." for number in range(5)}
     root = folder({**PAGES, **linking, "a.md": f"See {anchor} now."})
     assert anchors(root, "a.md", "Loom.md") == [anchor] * learned
+
+
+@pytest.mark.parametrize("body", ["{{ Loom }}", "<%= Loom %>", '<a name="x">The Loom.</a>'])
+def test_never_in_html(folder, body):
+    assert anchors(folder({**PAGES, "a.html": f"<p>Some {body}</p>"}), "a.html", "Loom.md") == []
+
+
+def test_a_page_that_introduces_itself_does_not_mean_its_homonym(folder):
+    pages = {"tool.md": "# Bat (tool)\n\nA bat is a disc.", "animal.md": "# Bat (animal)\n\nIt flies."}
+    root = folder(pages | {"a.md": "A bat is here."})
+    assert anchors(root, "tool.md", "animal.md") == [] and "bat" in [
+        s.anchor for s in linkdisc.suggest(root, min_score=0)
+    ]

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from conftest import PAGES
-from helpers import opened, snapshot
+from helpers import linked, opened, snapshot
 from renderers import shown
 from test_reader_properties import EXTENSIONS, soup
 
@@ -249,3 +249,15 @@ def test_the_round_trip_on_any_input(folder, kind):
     assert len(opened(root).links.pairs) - pairs == outcome.links > 10
     assert linkdisc.apply(root, found).links == 0
     assert linkdisc.undo(root).links == outcome.links and snapshot(root) == before
+
+
+@pytest.mark.parametrize(
+    ("base", "written"),
+    [("../", "k.html"), ("..", "k.html"), ("../x.html", "k.html"), ("https://example.org/", "/k.html")],
+)
+def test_addresses_count_from_the_pages_base(folder, base, written):
+    page = f'<base href="{base}"><p>We fired the wood kiln, with <a href="g.html">this glaze</a>.'
+    root = folder({"sub/b.html": page, "g.html": "<title>Glaze</title>", "k.html": "<title>Wood kiln</title>"})
+    assert linked(opened(root)) == [("sub/b.html", "this glaze", "g.html")]
+    assert linkdisc.apply(root, min_score=0).links == 1
+    assert f'<a href="{written}">wood kiln</a>' in (root / "sub/b.html").read_text()

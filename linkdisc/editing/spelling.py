@@ -15,6 +15,7 @@ from linkdisc.editing.habits import Habits, habits_of
 from linkdisc.errors import Refused
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import url_fragment, wiki_fragment
+from linkdisc.formats.html_base import BASE, rebased
 from linkdisc.records import Document, Heading, Syntax
 
 EDITABLE = ("markdown", "mdx", "html", "wikitext")
@@ -34,6 +35,10 @@ def _with_ending(path: str, ending: str) -> str:
     if ending in ("same", "html"):
         return path if ending == "same" else (posixpath.join(folder, "index") if is_index else stem) + ".html"
     return (folder if is_index else stem).rstrip("/") + "/" * (ending == "slash")
+
+
+def _base(page: Document) -> str:
+    return page.properties.get(BASE, "") if page.format == "html" else ""
 
 
 class Speller:
@@ -119,8 +124,12 @@ class Speller:
 
     def _urls(self, source: Document, target: int, habits: Habits) -> Iterator[str]:
         """Addresses in the collection's manner, and last the plain relative path."""
+        if _base(source).startswith("/"):
+            # Where that base lies among the files is known only from root-relative links.
+            yield from map(quote, self._rooted(target, habits))
+            return
         name = self._documents[target].id
-        relative = posixpath.relpath(f"/{name}", posixpath.dirname(f"/{source.id}"))
+        relative = posixpath.relpath(f"/{name}", posixpath.join("/", posixpath.dirname(source.id), _base(source)))
         dot = "./" if habits.dot_slash and not relative.startswith("../") else ""
         if habits.url_form == "template" and habits.template and not re.search(r"[\"'(){}%#]", name):
             yield habits.template.replace("\0", relative if "ref" in habits.template else name)
@@ -131,9 +140,8 @@ class Speller:
         yield dot + quote(relative)
 
     def _url(self, source: Document, target: int, heading: Heading | None, habits: Habits) -> str:
-        url = next(
-            (url for url in self._urls(source, target, habits) if self._leads(source, url, Syntax.URL, target)), None
-        )
+        urls, base = self._urls(source, target, habits), _base(source)
+        url = next((url for url in urls if self._leads(source, rebased(url, base), Syntax.URL, target)), None)
         if url is None:
             raise Refused("no address leads to the target")
         kind = self._documents[target].format

@@ -7,6 +7,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.decoding import BOM
 from linkdisc.formats.page import Page
 from linkdisc.formats.plain_yaml import load_yaml
+from linkdisc.records import Link, Syntax
 
 LARGEST = 256_000
 _OPENING = re.compile(rf"{BOM}?(?:[ \t]*(?:\r\n?|\n)){{0,5}}(---|\+\+\+)[ \t]*(?:\r\n?|\n)")
@@ -15,6 +16,7 @@ _CLOSING = {
     "+++": re.compile(r"(?<=[\r\n])\+\+\+[ \t]*(?:\r\n?|\n|\Z)"),
 }
 _ALIAS_KEYS = ("aliases", "alias", "title-aliases", "redirect_from")
+_PROPERTY_LINK = re.compile(r"""["']\[\[([^][|\r\n]{1,400})(?:\|[^][\r\n]{0,400})?\]\]["']""")
 _NOTHING = frozenset({"", "~", "null"})
 
 
@@ -31,6 +33,11 @@ def read_front_matter(text: str, page: Page) -> int:
         return closing.end()
     if isinstance(values, dict):
         take_properties({key.lower(): value for key, value in values.items()}, page)
+        # Obsidian shows these as links. Like an embed, one has no anchor in the prose.
+        cited = _PROPERTY_LINK.finditer(text, opening.end(), closing.start())
+        page.links += [Link(link.start(), link.start(), link[1], Syntax.EMBED) for link in cited]
+        if "excalidraw-plugin" in values:
+            page.properties.setdefault("linkdisc", "not-source")
     elif values:
         page.problems.append("front matter ignored: it is not a list of keys and values")
     return closing.end()

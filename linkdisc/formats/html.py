@@ -12,6 +12,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats import html_elements as elements
 from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.html_base import BASE, base_folder, rebased
 from linkdisc.formats.markdown_templates import find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
 from linkdisc.formats.selectors import parse_selectors
@@ -130,6 +131,8 @@ class _Reader:
                 self.page.redirect = Link(0, 0, refresh[2].strip(), Syntax.URL)
         elif tag == "meta" and attributes.get("name") == "linkdisc":
             self.page.properties["linkdisc"] = attributes.get("content", "")
+        elif tag == "base" and "href" in attributes:
+            self.page.properties.setdefault(BASE, base_folder(attributes["href"]))
         elif tag in ("br", "img", "input", "embed") and not self._muted:
             self.prose.add_object(at)
 
@@ -154,7 +157,9 @@ class _Reader:
         self._muted += element.is_muted
         self._open[tag] += 1
         self._stack.append(element)
-        self.prose.enter(elements.STYLES.get(tag, 0), is_link=tag == "a" and "href" in attributes)
+        is_link = tag == "a" and "href" in attributes
+        # No link can stand inside another `a`, not even one that only names a place.
+        self.prose.enter(Style.BARRED if tag == "a" and not is_link else elements.STYLES.get(tag, 0), is_link=is_link)
         if len(self._stack) > DEEPEST:
             raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
 
@@ -222,7 +227,9 @@ class _Reader:
     def _finish(self, text: str) -> Page:
         page = self.page
         page.title = " ".join("".join(self._title).split())
-        page.prose.hidden += find_templates(text, 0, Ranges(self._literal).pairs(), tex_only="{%" not in text)
+        page.prose.hidden += find_templates(text, 0, Ranges(self._literal).pairs(), sure_only="{%" not in text)
+        if base := page.properties.get(BASE):
+            page.links = [link._replace(destination=rebased(link.destination, base)) for link in page.links]
         if self._contents:
             page.keep_within(self._contents)
         return page

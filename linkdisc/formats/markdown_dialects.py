@@ -17,6 +17,7 @@ _OUTLINE_INDENT = re.compile(r"^\t+", re.M)
 _EVERYWHERE = (
     re.compile(r"\{[:#.][^{}\r\n]{0,200}\}"),  # attribute lists
     re.compile(r"\^(?<=\s\^)[A-Za-z0-9-]+(?=[ \t]*(?:[\r\n]|\Z))"),  # block ids
+    re.compile(r"\*\[(?<![^\r\n]\*\[)[^]\r\n]{1,100}\]:[^\r\n]*"),  # abbreviations
     re.compile(r":::+[^\r\n]*"),
     re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
 )

@@ -5,9 +5,20 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from operator import itemgetter
 
-_TEX = re.compile(r"\$\$|\\\(|\\\[(?=[ \t]*[\r\n])|\\begin\{")
-_OPENER = re.compile(r"\{\{|\{%|%%|\$\{|#\+BEGIN_(SRC|QUERY|EXAMPLE|EXPORT|COMMENT)|" + _TEX.pattern)
-_CLOSER = {"{{": "}}", "{%": "%}", "%%": "%%", "$$": "$$", "\\(": "\\)", "\\[": "\\]", "\\begin{": "\\end{"}
+# On one line, `\[` is an escaped bracket unless a sign of TeX follows.
+_DISPLAY = r"\\\[(?=[ \t]*[\r\n]|(?=[^\]\r\n]{0,300}?(?:\\[a-zA-Z]|[=^]))[^\r\n]{1,400}?\\\])"
+_SURE = re.compile(r"\$\$|\\\(|\\begin\{|<%|\{\{(?=[^{}<>]{1,400}\}\})|" + _DISPLAY)
+_OPENER = re.compile(r"\{\{|\{%|%%|\$\{|#\+BEGIN_(SRC|QUERY|EXAMPLE|EXPORT|COMMENT)|" + _SURE.pattern)
+_CLOSER = {
+    "{{": "}}",
+    "{%": "%}",
+    "<%": "%>",
+    "%%": "%%",
+    "$$": "$$",
+    "\\(": "\\)",
+    "\\[": "\\]",
+    "\\begin{": "\\end{",
+}
 _BRACE = re.compile(r"[{}]")
 _LIQUID_BLOCK = re.compile(r"\{%-?\s*(highlight|comment|raw|capture)\b")
 _HUGO_BLOCK = re.compile(r"\{\{[<%]\s*(highlight|mermaid|katex|math|code)\b")
@@ -70,11 +81,11 @@ def _is_literal(place: int, literal: list[tuple[int, int]]) -> bool:
 
 
 def find_templates(
-    text: str, start: int, literal: list[tuple[int, int]], tex_only: bool = False
+    text: str, start: int, literal: list[tuple[int, int]], sure_only: bool = False
 ) -> Iterator[tuple[int, int]]:
     """Their spans, in order. An opener inside one of the sorted `literal` ranges (code, formulas) opens nothing."""
     closers = _Closers(text)
-    while opener := (_TEX if tex_only else _OPENER).search(text, start):
+    while opener := (_SURE if sure_only else _OPENER).search(text, start):
         start = opener.end()
         if not _is_literal(opener.start(), literal) and (end := closers.end_of(opener)):
             yield opener.start(), end

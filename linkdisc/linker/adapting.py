@@ -28,7 +28,8 @@ MOST_STEPS = 1600
 _OVERSAMPLING = 5
 """Unlinked candidates are sampled at this many times their chance: the unlikely ones teach little."""
 SLACK = 1.5
-"""By this factor a collection may link less than the pretrained model expects, and still count as fully linked."""
+"""By this factor a collection may link less than the pretrained model expects, and still count as fully linked.
+The allowance fades as links get scarce, where it would only lower every score."""
 SPARES = 3
 MEMORABLE = 3000
 """Links below which the network would learn by heart that a document lacks a link, and so hide the very thing that is
@@ -88,7 +89,8 @@ def tuned(model: Model, cases: Cases, runner: Runner) -> Model:
         return model
     document = np.unique(cases.source, return_inverse=True)[1]
     made, deserved = np.bincount(document, cases.label), np.bincount(document, cases.chance * cases.weight)
-    rate = exposure_of(made[made > 0], deserved[made > 0] / SLACK)
+    rate = exposure_of(made[made > 0], deserved[made > 0])
+    rate = min(1, rate * (1 + (SLACK - 1) * SLACK * rate))
     seen = rate / -np.expm1(-rate * deserved - 1e-9)
     exposure = np.minimum(seen, 1).astype(np.float32)[document]
     cases = replace(cases, exposure=exposure, weight=cases.weight * (made[document] > 0))

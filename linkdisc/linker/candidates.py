@@ -8,11 +8,13 @@ from scipy.sparse import csr_array
 
 from linkdisc.collection.collection import Batch, LocalLinks
 from linkdisc.index.text import count_terms
+from linkdisc.index.titles import Kind
 from linkdisc.linker.knowledge import LEAST_STRENGTH, Knowledge
 from linkdisc.runtime.arrays import (
     Array,
     Table,
     changes,
+    find,
     group_max,
     owners,
     pair_key,
@@ -26,6 +28,7 @@ from linkdisc.text.phrases import Matches
 MOST_HOMONYMS = 5
 _NEAREST_HOMONYMS = 40
 _AMPLE_CHANCES = 40
+_OPENING = 12
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,14 @@ def _across(size: int, matches: Matches, values: Array) -> Array:
     return group_max(ranges(matches.first[long] + 1, inner), values[long].repeat(inner), size + 1)
 
 
+def _introduces(sources: Sources, matches: Matches, owner: Array) -> Array:
+    """Whether each is a page's own name in its opening words, where it means that page and no homonym."""
+    senses, is_own = sources.knowledge.senses, matches.first - sources.batch.bounds[owner] < _OPENING
+    sense = find(senses.key, pair_key(matches.phrase[is_own], sources.number[owner[is_own]]))
+    is_own[is_own] = pick(senses.kind, sense) & (Kind.TITLE | Kind.ALIAS | Kind.BARE) > 0
+    return is_own
+
+
 def _mentions(sources: Sources) -> tuple[Mentions, Wordings]:
     knowledge, batch = sources.knowledge, sources.batch
     matches = knowledge.table.match(batch.words)
@@ -144,6 +155,7 @@ def _mentions(sources: Sources) -> tuple[Mentions, Wordings]:
         (knowledge.is_open[phrase] & _is_unsettled(knowledge, seen) | (linked > LEAST_STRENGTH * seen))[group]
     )
     free = free[batch.is_clear(matches[free], sources.links)]
+    free = free[~_introduces(sources, matches[free], owner[free])]
     matches, group = matches[free], group[free]
     first, last = matches.first, matches.last
     opens = changes(group)

@@ -1,0 +1,22 @@
+"""`<base href>`, from which a page's relative addresses count."""
+
+import re
+
+BASE = "base href"
+"""The property of an HTML page that holds its `base_folder`."""
+_HOST = re.compile(r"(?:[a-z][a-z0-9+.-]*:)?//[^/]*", re.I)
+_NOT_RELATIVE = re.compile(r"[a-z][a-z0-9+.-]*:|[/#?]|$", re.I)
+
+
+def base_folder(href: str) -> str:
+    """With its last slash, or empty for the page's own. A host is taken for the collection's."""
+    path = re.split(r"[?#]", href.strip())[0]
+    if host := _HOST.match(path):
+        path = path[host.end() :] or "/"
+    path += "/" * (path.rpartition("/")[2] == "..")
+    return path[: path.rfind("/") + 1]
+
+
+def rebased(address: str, base: str) -> str:
+    """As it would be written in a page without the base."""
+    return address if _NOT_RELATIVE.match(address) else base + address
