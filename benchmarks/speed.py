@@ -3,6 +3,7 @@
 python benchmarks/speed.py [suggest] [scale] [peer] [shortcut] [experiments] [readers]
 """
 
+import compileall
 import os
 import random
 import shutil
@@ -89,10 +90,8 @@ def peer() -> Rows:
     part, program = data("gold", "simplewiki") / "s", LINKDISC.with_name("vaultlinker")
     if not program.exists():
         sys.exit("this comparison needs `pip install vaultlinker`")
-    theirs, ours = (
-        seconds(program, copy_of(part)),
-        median(seconds(LINKDISC, "suggest", part, "--no-cache") for _ in range(3)),
-    )
+    pairs = [(seconds(program, copy_of(part)), seconds(LINKDISC, "suggest", part, "--no-cache")) for _ in range(5)]
+    theirs, ours = map(median, zip(*pairs, strict=True))
     yield "1,374 articles, no cache", f"vaultlinker ({theirs:.1f} s)", ours / theirs, f"{ours:.1f} s"
 
 
@@ -154,5 +153,7 @@ def readers() -> Rows:
 PARTS = {part.__name__: part for part in (suggest, scale, peer, shortcut, experiments, readers)}
 
 if __name__ == "__main__":
+    # An installed package has its byte code, and a checkout may not.
+    compileall.compile_dir(Path(linkdisc.__file__).parent, quiet=1)
     print(f"{os.cpu_count()} cores\n")
     table(["work", "against", "ratio", "measured"], (row for name in sys.argv[1:] or PARTS for row in PARTS[name]()))

@@ -17,6 +17,7 @@ from linkdisc.linker.model import Model, likely_features, logits_of
 from linkdisc.linker.network import Examples, Network, Schedule, fit, sigmoid
 from linkdisc.runtime.arrays import Array, find, pair_key
 from linkdisc.runtime.shards import Runner
+from linkdisc.runtime.spool import Spool
 
 FEWEST_LINKS = 30
 TOKENS = 1_200_000
@@ -24,7 +25,7 @@ RATE = 1.5e-3
 """For a few links. It grows by as much with each 1,000 steps, since more links bear a bolder change."""
 DECAY = 0.2
 EPOCHS = 4
-MOST_STEPS = 1600
+MOST_STEPS = 2200
 _OVERSAMPLING = 5
 """Unlinked candidates are sampled at this many times their chance: the unlikely ones teach little."""
 SLACK = 1.5
@@ -102,7 +103,12 @@ def tuned(model: Model, cases: Cases, runner: Runner) -> Model:
 
 def gather_cases(model: Model, collection: Collection, knowledge: Knowledge, links: Links, runner: Runner) -> Cases:
     shards = collection.shards(sample_documents(anchored_sources(links), collection.corpus.lengths, TOKENS, 0))
-    return Cases.join(list(runner.map(_cases, shards, collection, knowledge, links, model, label="Adapting")))
+    # The rows of features are the largest thing in memory, so they are never held twice.
+    values, rest = Spool(), []
+    for part in runner.map(_cases, shards, collection, knowledge, links, model, label="Adapting"):
+        values.add(part.values.ravel())
+        rest.append(replace(part, values=part.label))
+    return replace(Cases.join(rest), values=values.joined().reshape(-1, len(model.second.names)))
 
 
 def adapt(model: Model, collection: Collection, knowledge: Knowledge, links: Links, runner: Runner) -> Model:

@@ -132,7 +132,7 @@ def fit(network: Network, examples: Examples, schedule: Schedule, seed: int, anc
     values, decayed = _views(flat, arrays), flat[: sum(matrix.size for matrix in network.weights)]
     home, speed, spread = decayed * anchored, np.zeros_like(flat), np.zeros_like(flat)
     weight = (examples.weight / examples.weight.mean()).astype(np.float32)
-    examples = Examples(network.standardise(examples.values), examples.label, weight, examples.exposure)
+    examples = Examples(examples.values, examples.label, weight, examples.exposure)
     size, order = min(schedule.batch, len(examples)), np.zeros(0, np.int64)
     # Each step takes a window of one long mask, since drawing a mask costs as much as the step itself.
     cells = size * len(network.names)
@@ -143,7 +143,7 @@ def fit(network: Network, examples: Examples, schedule: Schedule, seed: int, anc
         if len(order) < size:
             order = rng.permutation(len(examples))
         batch, order = examples[order[:size]], order[size:]
-        inputs = batch.values
+        inputs = network.standardise(batch.values)
         if schedule.dropout:
             inputs *= mask[rng.integers(7 * cells) :][:cells].reshape(inputs.shape)
         slopes = _gradients(values[:depth], values[depth:], inputs, batch)
