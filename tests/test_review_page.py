@@ -67,3 +67,10 @@ def test_thousands_of_suggestions_and_the_slider(show, folder):
     assert shown >= 3000 and find("#counts")[0].text.endswith(f"{shown} ticked") and len(find("*")) < 1000
     find("#score")[0].send_keys(Keys.END)
     assert find("#counts")[0].text == "0 shown, 0 ticked"
+
+
+def test_text_far_from_a_suggestion_is_folded(show, folder):
+    find = show(folder({**PAGES, "a.md": "One.\n\nTwo.\n\nThree.\n\nThe loom.\n"}), "a.md", "--min-score", "0")
+    assert "Three." in find("main")[0].text and "Two." not in find("main")[0].text
+    find("summary")[0].click()
+    assert "Two." in find("main")[0].text

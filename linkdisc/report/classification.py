@@ -37,7 +37,7 @@ def classification_report(name: str, result: Classification) -> Report:
         f"{result.labelled:,} of {counted(result.documents, 'document')} have one of {len(result.classes)} labels."
     )
     factors: list[tuple[Cell, ...]] = [
-        (str(number), factor.share, factor.label, " ".join(factor.terms), "  ".join(factor.links[:_LINKS_SHOWN]))
+        (str(number), factor.share, factor.label, " ".join(factor.terms), ", ".join(factor.links[:_LINKS_SHOWN]))
         for number, factor in enumerate(result.factors, 1)
     ]
     return Report(

@@ -1,5 +1,7 @@
 """What review, apply and undo say."""
 
+import shutil
+import textwrap
 from collections.abc import Iterator
 
 from linkdisc.collection.collection import Collection
@@ -21,16 +23,16 @@ def question(link: Suggestion, collection: Collection, position: str, places: Pl
         number = collection.numbers[name]
         return printable(collection.corpus.document(number).title), printable(opening_of(collection, number, length))
 
-    title, opening = page(link.target, 200)
+    (title, opening), width = page(link.target, 200), max(shutil.get_terminal_size().columns, 40)
     lines = [
         ink.bold(f"{position}  {places(link.source)}:{link.line}:{link.column}"),
         f"    {ink.sentence(link.sentence)}",
         f"  → {ink.bold(title)}  {ink.target(address(link))}  {link.score:.2f}  {ink.faint(link.why)}",
-        f"    {ink.faint(opening)}",
+        *(f"    {ink.faint(line)}" for line in textwrap.wrap(opening, width - 4)),
     ]
     for number, other in enumerate(link.alternatives, 1):
-        title, opening = page(other.target, 60)
-        lines.append(f"  {number} {title}  {ink.target(other.target)}  {other.score:.2f}  {ink.faint(opening)}")
+        title, opening = page(other.target, min(width - 6, 100))
+        lines += [f"  {number} {title}  {ink.target(other.target)}  {other.score:.2f}", f"    {ink.faint(opening)}"]
     return "\n" + "\n".join(lines)
 
 

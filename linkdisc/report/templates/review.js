@@ -77,6 +77,21 @@ function paragraph(parts) {
   return make("div", {}, text, ...rows);
 }
 
+// Long stretches without a suggestion are folded, so that the first one is in sight.
+function* folded(paragraphs) {
+  const holds = (parts) => parts?.some((part) => typeof part !== "string" && isShown(part[0]));
+  let fold = null;
+  for (const [place, parts] of paragraphs.entries()) {
+    if (paragraphs.slice(Math.max(place - 1, 0), place + 2).some(holds)) {
+      fold = null;
+      yield paragraph(parts);
+    } else {
+      if (!fold) yield (fold = make("details", {}, make("summary", { className: "note" }, "Text without suggestions")));
+      fold.append(paragraph(parts));
+    }
+  }
+}
+
 function draw() {
   const pages = matching();
   if (!pages.includes(current)) current = pages[0];
@@ -84,7 +99,7 @@ function draw() {
   view.replaceChildren(make("h2", {}, current ? current.title : "No suggestions to show"));
   if (current) {
     view.append(make("p", { className: "note" }, current.id));
-    for (const parts of current.paragraphs) view.append(paragraph(parts));
+    for (const node of folded(current.paragraphs)) view.append(node);
   }
   drawList();
 }
