@@ -21,8 +21,8 @@ from linkdisc.runtime.spool import Spool
 
 FEWEST_LINKS = 30
 TOKENS = 1_200_000
-RATE = 1.5e-3
-"""For a few links. It grows by as much with each 1,000 steps, since more links bear a bolder change."""
+RATE, MOST_RATE = 1.2e-3, 4.8e-3
+"""The first is for 1,000 links. It grows with their cube root: a bold change on a few links does harm."""
 DECAY = 0.2
 EPOCHS = 4
 MOST_STEPS = 2200
@@ -82,7 +82,8 @@ def _refit(rows: Array | slice, network: Network, cases: Cases) -> Network:
     if not (links := cases.label[rows].sum()):
         return network
     steps = int(min(MOST_STEPS, 20 + EPOCHS * links * 5 / 512))
-    return fit(network, cases[rows], Schedule(steps, 512, RATE * (1 + steps / 1000), DECAY), 0, anchored=True)
+    rate = min(MOST_RATE, RATE * float(links / 1000) ** (1 / 3))
+    return fit(network, cases[rows], Schedule(steps, 512, rate, DECAY), 0, anchored=True)
 
 
 def tuned(model: Model, cases: Cases, runner: Runner) -> Model:
