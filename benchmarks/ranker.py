@@ -102,20 +102,23 @@ def calibration() -> None:
 def _everyday(corpus: str) -> list:
     """Half of a page's links are hidden. The pages that the other half lead to are no answers either way."""
     whole = bench_of(corpus)
-    bench, runs = (
-        replace(whole, folds=folds_of(whole.collection, own_links(whole.collection), Split(hide=0.5))),
-        [[], []],
-    )
+    bench = replace(whole, folds=folds_of(whole.collection, own_links(whole.collection), Split(hide=0.5)))
+    runs = [], [], []
     for fold in bench.folds:
-        for run, links in zip(runs, (fold.links, without_sources(fold.links, fold.held_out)), strict=True):
-            linker = Linker.fit(bench.collection, whole.background, links, bench.model, bench.runner)
+        bare = without_sources(fold.links, fold.held_out)
+        knowing, ignorant = (
+            Linker.fit(bench.collection, whole.background, links, bench.model, bench.runner)
+            for links in (fold.links, bare)
+        )
+        for run, linker, links in zip(runs, (knowing, knowing, ignorant), (fold.links, bare, bare), strict=True):
             found = try_linker(linker, bench.collection, links, fold, bench.runner).guesses
             run.append(found[find(fold.links.pairs, pair_key(found.source, found.target)) < 0])
     return [corpus, *(average_precision(Guesses.join(run), bench.hidden, bench.collection.ids) for run in runs)]
 
 
 def everyday() -> None:
-    table(["half of a page's links hidden", "the others seen", "the others unseen"], with_mean(map(_everyday, GOLD)))
+    header = "half of a page's links hidden", "the others seen", "unseen in scoring", "unseen in fitting too"
+    table(header, with_mean(map(_everyday, GOLD)))
 
 
 def _feature_names() -> dict[str, list[str]]:

@@ -104,16 +104,17 @@ def shortcut() -> Rows:
         paragraph = max(other.read_text(encoding="utf-8").split("\n\n"), key=len).replace("](", "] (")[:600]
         page.write_text(f"{page.read_text(encoding='utf-8')}\n{paragraph}\n", encoding="utf-8")
     warm, fresh = (
-        {
-            (s.source, s.start, s.target): s.score
-            for s in linkdisc.suggest(copy, pages[::2], min_score=0, options=options)
-        }
+        {(s.source, s.start, s.target): s.score for s in linkdisc.suggest(copy, pages, min_score=0, options=options)}
         for options in (Options(jobs=None), Options(jobs=None, cache=False))
     )
-    shown = [{key for key, score in side.items() if score >= 0.3} for side in (warm, fresh)]
-    gaps = [abs(warm[key] - fresh[key]) for key in shown[0] | shown[1] if key in warm and key in fresh]
-    detail = f"{len(shown[1])} suggestions; scores differ by {np.mean(gaps):.3f} on average, {max(gaps):.2f} at most"
-    yield "suggestions that stay after 77 edits", "cold run", len(shown[0] & shown[1]) / len(shown[1]), detail
+    for name, some in (("77 edited pages", pages[::2]), ("77 other pages", pages[1::2])):
+        ids = {page.relative_to(copy).as_posix() for page in some}
+        shown = [{key for key, score in side.items() if score >= 0.3 and key[0] in ids} for side in (warm, fresh)]
+        gaps = [abs(warm[key] - fresh[key]) for key in shown[0] | shown[1] if key in warm and key in fresh]
+        detail = (
+            f"{len(shown[1])} suggestions; scores differ by {np.mean(gaps):.3f} on average, {max(gaps):.2f} at most"
+        )
+        yield f"suggestions that stay in {name}", "cold run", len(shown[0] & shown[1]) / len(shown[1]), detail
 
 
 def _queries_a_second(wiki: Path) -> list[float]:
