@@ -53,7 +53,7 @@ class PlsiPhits:
         others = np.random.default_rng(seed).permutation(np.setdiff1d(np.arange(len(labels.of)), unknown))
         model, is_known = self.fit(others, seed), labels.of[others] >= 0
         folded = model.fold_in(Observations.of(self.terms[unknown], self.citations[unknown], self.alpha))
-        ranks = np.arange(1, min(max(self.neighbours, _JURY), is_known.sum()) + 1)
+        ranks = np.arange(1, min(max(self.neighbours, _JURY), int(is_known.sum())) + 1)
         nearest = labels.of[others[is_known]][KDTree(unit(model.mixtures[is_known])).query(unit(folded), ranks)[1]]
         votes = np.zeros((len(unknown), len(labels.classes)))
         for rank, voters in enumerate(nearest.T[: self.neighbours]):

@@ -151,7 +151,8 @@ def measure(
     draws = np.random.default_rng(seed).multinomial(
         len(documents), np.full(len(documents), 1 / len(documents)), RESAMPLES
     )
-    low, high = np.percentile([_figures(right, draw[owner], draw @ gold, cuts) for draw in draws], [2.5, 97.5], axis=0)
+    resampled: Array = np.array([_figures(right, draw[owner], float(draw @ gold), cuts) for draw in draws])
+    low, high = np.percentile(resampled, [2.5, 97.5], axis=0)
     values = _figures(right, np.ones(len(right)), len(hidden), cuts)
     ap, best_f1, *at_cuts = map(Estimate, values.tolist(), low.tolist(), high.tolist())
     places = np.flatnonzero(right)

@@ -42,10 +42,10 @@ def rivals(scene: Scene, rows: Candidates, chance: Array) -> Columns:
         block[standing.first], None, len(block) + 2
     )
     sizes = np.bincount(block, minlength=len(block) + 2)
-    same_document = np.append(-1, batch.owner[batch.words.tokens.before & Gap.BLOCK > 0])
+    same_document = np.pad(batch.owner[batch.words.tokens.before & Gap.BLOCK > 0], 1, constant_values=-1)
     around = np.zeros(len(rows))
     for other in (block[first] - 1, block[first] + 1):
-        is_near = np.append(same_document, -1)[other] == rows.owner
+        is_near = same_document[other] == rows.owner
         around += is_near * in_block[other] / (sizes[other] + 1)
     total = np.bincount(np.append(rows.owner, standing.owner), np.append(chance, np.ones(len(standing))))[rows.owner]
     goes_on = batch.words.tokens.after & Gap.BLOCK == 0

@@ -22,7 +22,7 @@ _PER_FEATURE = ("mean", "scale", "low", "high")
 
 
 def save_weights(model: Model, path: Path) -> None:
-    arrays = {"format_version": np.array(FORMAT_VERSION)}
+    arrays: dict[str, Array] = {"format_version": np.array(FORMAT_VERSION)}
     for name in _PASSES:
         network: Network = getattr(model, name)
         arrays[f"{name}.names"] = np.array(network.names, "S")

@@ -37,6 +37,11 @@ def covered(size: int, starts: Array, ends: Array) -> Array:
     return mask
 
 
+def shifted(values: Array, first: int) -> Array:
+    """The value before each, with `first` before them all."""
+    return np.concatenate(([first], values))[:-1]
+
+
 def find(table: Array, keys: Array) -> Array:
     """Each key's place in a sorted table, or -1."""
     if not len(table):

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Table, bounds_of, changes, covered, ranges
+from linkdisc.runtime.arrays import Array, Table, bounds_of, changes, covered, ranges, shifted
 from linkdisc.text.addresses import find_addresses
 from linkdisc.text.characters import ALONE, DIGIT, HANGUL, LETTER, MARK, Gap, code_points, kinds_of
 from linkdisc.text.prose import BLOCK_END, OBJECT, Prose, Style
@@ -127,7 +127,7 @@ def _gap_bits(kinds: Array, low: Array, high: Array) -> Array:
 def _gaps(kinds: Array, first: Array, stop: Array) -> tuple[Array, Array]:
     blocks = np.flatnonzero(kinds == Gap.BLOCK)
     following = np.searchsorted(blocks, first)
-    low = np.maximum(blocks[following - 1], np.append(0, stop)[:-1])
+    low = np.maximum(blocks[following - 1], shifted(stop, 0))
     high = np.minimum(blocks[following] + 1, np.append(first, len(kinds))[1:])
     return _gap_bits(kinds, low, first), _gap_bits(kinds, stop, high)
 
@@ -159,7 +159,7 @@ def _spellings(text: str, points: Array, first: Array, stop: Array) -> tuple[Arr
 def _inseparable(kinds: Array, first: Array, before: Array, shares_source: Array) -> Array:
     """Which tokens are one name with the token before: `kiln.py`, `kiln_log`, `1,000`, the inside of a code span."""
     this = kinds[first]
-    previous = np.append(0, this)[:-1]
+    previous = shifted(this, 0)
     spaced = (this | previous) & ALONE == 0
     in_name = spaced & ((before == Gap.STOP) | (before == Gap.UNDERSCORE))
     in_number = (before == Gap.COMMA) & (this & previous & DIGIT > 0)
@@ -189,7 +189,7 @@ def tokenize(documents: Sequence[Prose]) -> Tokenized:
             own = slice(bounds[number], bounds[number + 1])
             low, high = np.searchsorted(start[own], np.array(prose.barred).T)
             style[own][covered(own.stop - own.start, low, high)] |= Style.BARRED
-    tied = _inseparable(kinds, first, before, (head == np.append(-1, tail)[:-1]) & ~pieces.exact[head])
+    tied = _inseparable(kinds, first, before, (head == shifted(tail, -1)) & ~pieces.exact[head])
     style[tied] |= Style.NO_START
     style[np.roll(tied, -1)] |= Style.NO_END
     in_prose = pieces.exact[head]
