@@ -54,6 +54,8 @@ class Document:
     headings: tuple[Heading, ...] = ()
     redirect: Link | None = None
     is_target: bool = True
+    address: str = ""
+    """Where the collection's tool serves it, if that is known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import linkdisc
@@ -32,3 +33,13 @@ def words_of(page):
 
 def snapshot(root):
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def record(text, anchor, target="Loom.md", source="a.md", **more):
+    start = text.index(anchor)
+    return (
+        json.dumps(
+            {"source": source, "start": start, "end": start + len(anchor), "anchor": anchor, "target": target, **more}
+        )
+        + "\n"
+    )

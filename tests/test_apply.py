@@ -1,26 +1,14 @@
-import json
 import os
 import random
 import subprocess
 
 import pytest
 from conftest import PAGES
-from helpers import linked, opened, snapshot
+from helpers import linked, opened, record, snapshot
 from renderers import shown
 from test_reader_properties import EXTENSIONS, soup
 
 import linkdisc
-
-
-def record(text, anchor, target="Loom.md", source="a.md", **more):
-    start = text.index(anchor)
-    return (
-        json.dumps(
-            {"source": source, "start": start, "end": start + len(anchor), "anchor": anchor, "target": target, **more}
-        )
-        + "\n"
-    )
-
 
 DEEP = {"tools/Big loom (old).md": "# Loom\n\nText.\n\n## The Back Beam\n", "tools/Reed.md": "x"}
 TARGET = "tools/Big loom (old).md"
@@ -56,20 +44,6 @@ def test_a_link_is_spelt_as_the_collection_does(folder, cli, files, source, sect
     root = folder({**DEEP, **files, source: "The rig stands.\n"})
     assert cli("apply", root, "-", feed=record("The rig", "rig", TARGET, source, section=section)).status == 0
     assert (root / source).read_text() == f"The {expected} stands.\n"
-
-
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        ({"hugo.toml": ""}, '[rig]({{< relref "t/loom.md" >}})'),
-        ({"_config.yml": ""}, "[rig]({% link t/loom.md %})"),
-        ({"_config.yml": "", "b.md": "[x](/a/)"}, "[rig](/machines/one/)"),
-    ],
-)
-def test_site_generators(folder, cli, files, expected):
-    root = folder({**files, "t/loom.md": "---\npermalink: /machines/one/\n---\n", "a.md": "rig"})
-    assert cli("apply", root, "-", feed=record("rig", "rig", "t/loom.md")).status == 0
-    assert (root / "a.md").read_text() == expected
 
 
 @pytest.mark.parametrize(

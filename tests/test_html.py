@@ -86,3 +86,8 @@ def test_a_licence_line_in_every_text_file_is_no_place_for_links(folder):
     files = {f"n{n}.txt": f"Note {n} ends.\nPrinted on the loom of the weavers' guild." for n in range(12)}
     root = folder({**PAGES, **files, "a.txt": "A loom."})
     assert (anchors(root, "n1.txt", "Loom.md"), anchors(root, "a.txt", "Loom.md")) == ([], ["loom"])
+
+
+def test_a_signature_is_no_place_for_a_link(folder):
+    text = '<dl><dt class="sig sig-object">weave(<em>loom</em>)</dt><dd>Takes looms.</dd></dl>'
+    assert anchors(folder({"loom.html": "<h1>Loom</h1>", "a.html": text}), "a.html", "loom.html") == ["looms"]

@@ -137,3 +137,29 @@ def test_links_agree_with_mwparserfromhell(seed):
     text = " ".join(fragment(2) for _ in range(15))
     expected = [str(link.title) for link in mwparserfromhell.parse(text).filter_wikilinks(recursive=False)]
     assert [link.destination for link in read_wikitext(text, Dialect()).links] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("See [loom] here.", []),
+        ("[irc://x.org loom chat]", []),
+        ("<DynamicPageList>category=loom</DynamicPageList>", []),
+        ("<h2>The loom</h2>", []),
+        ("<poem>The <span>loom</span></poem>", ["loom"]),
+        ("If a<b, <foo> the loom.", ["loom"]),
+    ],
+)
+def test_no_link_where_mediawiki_would_not_show_one(folder, text, expected):
+    assert anchors(folder({"Loom.wiki": "x", "A.wiki": text}), "A.wiki", "Loom.wiki") == expected
+
+
+def test_what_only_looks_like_a_disambiguation_page(folder):
+    texts = "{{Italic disambiguation}}", "<!-- {{disambig}} -->", "{{Place disambiguation}}"
+    root = folder({f"{number}.wiki": text for number, text in enumerate(texts)})
+    assert opened(root).is_target.tolist() == [True, True, False]
+
+
+def test_a_folder_holds_articles_only(folder):
+    names = "Template:Box", "User_talk%3AAda", "Talk:Loom", "Looms: a history"
+    assert opened(folder({f"{name}.wiki": "x" for name in names})).ids == ["Looms: a history.wiki"]

@@ -5,9 +5,10 @@ import sys
 
 import pytest
 from conftest import EXAMPLES, PAGES
-from helpers import snapshot
+from helpers import opened, snapshot
 
 import linkdisc
+from linkdisc.analysis.labels import read_labels
 
 
 @pytest.mark.parametrize("command", [["suggest"], ["apply", "--min-score", "0"], ["undo"], ["review"]])
@@ -67,3 +68,28 @@ def test_a_closed_standard_input_is_an_empty_one(folder):
     command = ["sh", "-c", '"$0" -m linkdisc rank "$1" <&-', sys.executable, folder(PAGES)]
     done = subprocess.run(command, capture_output=True, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,title,label\nkiln.md,"Not\n# this",tools\n# a comment\n',
+        '{"id": "kiln.md", "title": "Not this", "label": "tools"}\n',
+        "pottery/kiln.md\ttools\n",
+    ],
+)
+def test_a_table_as_other_programs_write_it(folder, monkeypatch, text):
+    monkeypatch.chdir(EXAMPLES.parent)
+    collection = opened(EXAMPLES)
+    labels = read_labels(collection, folder({"labels": text}) / "labels", None, None)
+    assert (labels.classes, [collection.ids[number] for number in labels.labelled]) == (["tools"], ["kiln.md"])
+
+
+def test_an_unknown_header_is_told_the_known_one(cli, folder):
+    path = folder({"l.csv": "doc,topic\nkiln.md,tools\n"}) / "l.csv"
+    assert cli("classify", EXAMPLES, "--labels", path).fails_with("would need document and label")
+
+
+def test_scoring_suggestions_that_were_made_with_the_links_in_place(cli, folder):
+    path = folder({"own.csv": cli("suggest", EXAMPLES, "--min-score", "0", "--format", "csv").out}) / "own.csv"
+    assert "copy without those links" in cli("evaluate", EXAMPLES, "--suggestions", path).out

@@ -15,7 +15,10 @@ from linkdisc.runtime.arrays import Array
 from linkdisc.text.lexicon import fold
 
 MOST_CLASSES = 200
-_COLUMNS = {"document": ("id", "path", "file", "source", "page", "name", "title"), "label": ("class", "category")}
+_COLUMNS = {
+    "document": ("id", "path", "file", "filename", "source", "page", "name", "title"),
+    "label": ("class", "category"),
+}
 
 
 @dataclass(frozen=True)

@@ -9,23 +9,26 @@ from linkdisc.collection import chrome
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.reading import name_from_path
 from linkdisc.collection.resolving import Resolver
-from linkdisc.collection.sites import Site
+from linkdisc.collection.sites.site import Site
 from linkdisc.records import Document
 
 _LONGEST_CHAIN = 20
 
 
-def _titled_by_site(document: Document, site: Site) -> Document:
-    """The navigation's name is the title of a page that has none, and another name of one that has."""
-    name = site.titles.get(document.id)
-    if not name or name == document.title:
-        return document
-    return replace(document, aliases=(*document.aliases, name)) if document.has_title else replace(document, title=name)
+def _placed(document: Document, site: Site, is_published: bool) -> Document:
+    """The tool's name for a page is the title of one that has none, and another name of one that has."""
+    address = site.address(document)
+    routes = (*document.routes, site.source_path(document)) if address else document.routes
+    title, aliases = document.title, document.aliases
+    if (name := site.title(document)) and name != title:
+        title, aliases = (title, (*aliases, name)) if document.has_title else (name, aliases)
+    is_target = document.is_target and is_published
+    return replace(document, title=title, aliases=aliases, routes=routes, address=address, is_target=is_target)
 
 
 def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
     """Make each redirect an alias, and an address, of the page at the end of its chain."""
-    documents, resolver = corpus.documents, Resolver(corpus, site.dialect)
+    documents, resolver = corpus.documents, Resolver(corpus, site)
     onward = {n: resolver.resolve(d.id, *d.redirect[2:]) for n, d in enumerate(documents) if d.redirect}
     arrivals = defaultdict(list)
     for number, target in onward.items():
@@ -45,7 +48,8 @@ def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
 
 
 def _titled(corpus: Corpus, site: Site) -> Corpus:
-    documents = [_titled_by_site(document, site) for document in corpus.documents]
+    unpublished = site.unpublished(corpus.documents)
+    documents = [_placed(document, site, document.id not in unpublished) for document in corpus.documents]
     web = [number for number, document in enumerate(documents) if document.format == "html" and not document.redirect]
     for number, document in zip(web, chrome.without_site_name([documents[number] for number in web]), strict=True):
         documents[number] = document
@@ -56,8 +60,8 @@ def _titled(corpus: Corpus, site: Site) -> Corpus:
 
 
 def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
-    """The corpus with its titles settled and its redirects and chrome gone, and the number of redirects."""
-    if site.titles or (corpus.roles & Role.WEB).any():
+    """The corpus with titles and addresses settled and redirects and chrome gone, and the number of redirects."""
+    if type(site) is not Site or (corpus.roles & Role.WEB).any():
         corpus = _titled(corpus, site)
     if redirects := int(np.count_nonzero(corpus.roles & Role.REDIRECT)):
         corpus = _fold_redirects(corpus, site)

@@ -11,6 +11,7 @@ from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.resolving import Resolver
 from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
+from linkdisc.collection.sites.site import Site
 from linkdisc.formats.dialect import Dialect
 from linkdisc.runtime.arrays import Array, bounds_of, covered, distinct, owners, pair_key, pick, ranges
 from linkdisc.runtime.shards import split
@@ -118,7 +119,7 @@ class Batch:
 class Collection:
     root: Path
     settings: Settings
-    dialect: Dialect
+    site: Site
     mounts: Sequence[Mount]
     corpus: Corpus
     language: str
@@ -131,6 +132,10 @@ class Collection:
     notes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
+    def dialect(self) -> Dialect:
+        return self.site.dialect
+
+    @property
     def ids(self) -> list[str]:
         return self.corpus.ids
 
@@ -140,7 +145,7 @@ class Collection:
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver(self.corpus.slice(0, self.size), self.dialect, self.mounts)
+        return Resolver(self.corpus.slice(0, self.size), self.site, self.mounts)
 
     @cached_property
     def is_target(self) -> Array:

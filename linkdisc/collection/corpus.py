@@ -25,7 +25,7 @@ class Role:
     """Bits for what a document is, and may not be."""
 
     NO_PAGE: Final = 1
-    """A disambiguation page, which is no target for anyone."""
+    """A disambiguation page or an unpublished one, which is no target for anyone."""
     NO_SOURCE: Final = 2
     NO_TARGET: Final = 4
     REDIRECT: Final = 8
@@ -41,7 +41,7 @@ _OPT_OUTS = {
 
 
 _OF_FORMAT = {"html": Role.WEB, "text": Role.PLAIN}
-_ADDRESS_KEYS = ("permalink", "url", "slug", "id")
+_ADDRESS_KEYS = ("permalink", "url", "slug")
 
 
 def _role(document: Document) -> int:
@@ -50,7 +50,7 @@ def _role(document: Document) -> int:
 
 
 def _naming(document: Document) -> int:
-    names = document.id, document.title, document.aliases, document.routes, document.is_target
+    names = document.id, document.title, document.aliases, document.routes, document.is_target, document.address
     return xxhash.xxh3_64_intdigest(ascii((names, [document.properties.get(key) for key in _ADDRESS_KEYS])).encode())
 
 
@@ -81,12 +81,10 @@ _TABLES: dict[str, type] = {"tokens": Tokens, "links": WrittenLinks}
 
 
 def _decode(record: str) -> Document:
-    name, title, kind, digest, has_title, aliases, routes, properties, headings, redirect, is_target = json.loads(
-        record
-    )
+    name, title, kind, digest, has_title, aliases, routes, properties, headings, redirect, *rest = json.loads(record)
     sections, onward = tuple(map(Heading._make, headings)), redirect and Link(*redirect)
     return Document(
-        name, title, kind, digest, has_title, tuple(aliases), tuple(routes), properties, sections, onward, is_target
+        name, title, kind, digest, has_title, tuple(aliases), tuple(routes), properties, sections, onward, *rest
     )
 
 

@@ -12,7 +12,8 @@ from linkdisc.collection.files import file_at, find_files
 from linkdisc.collection.folders import Reading, read_folder
 from linkdisc.collection.resolving import Resolver
 from linkdisc.collection.settings import Settings
-from linkdisc.collection.sites import Site, survey_site
+from linkdisc.collection.sites.site import Site
+from linkdisc.collection.sites.surveying import survey_site
 from linkdisc.errors import LinkdiscError
 from linkdisc.runtime.arrays import Array, ranges
 from linkdisc.runtime.cache import Cache
@@ -27,7 +28,6 @@ FEW = 0.005
 @dataclass(frozen=True)
 class Opened:
     reading: Reading
-    site: Site
     collection: Collection
 
 
@@ -58,7 +58,7 @@ def _read(
 
 def _resolved_again(corpus: Corpus, old: Collection) -> Array | None:
     """Only the edited documents' links, where no page has changed its names and so no other link its target."""
-    resolver = Resolver(corpus, old.dialect)
+    resolver = Resolver(corpus, old.site)
     if (
         (corpus.roles & Role.WEB).any()
         or not np.array_equal(corpus.namings, old.corpus.namings)
@@ -87,11 +87,11 @@ def _built(root: Path, settings: Settings, reading: Reading, site: Site, notes: 
         raise LinkdiscError(f"{root}: no readable documents" + (f" ({notes[0]})" if notes else ""))
     language, resolver = (
         _language_of(corpus, settings.language or site.dialect.language),
-        Resolver(corpus, site.dialect),
+        Resolver(corpus, site),
     )
     lexicon, resolved = Lexicon.of(corpus.forms.tolist(), language), resolver.resolve_all(corpus)
     return Collection(
-        root, settings, site.dialect, resolver.mounts, corpus, language, lexicon, resolved, len(corpus), redirects
+        root, settings, site, resolver.mounts, corpus, language, lexicon, resolved, len(corpus), redirects
     )
 
 
@@ -99,7 +99,7 @@ def open_collection(root: Path, settings: Settings, runner: Runner, cache: Cache
     old, notes, collection = cache.get(Opened), list[str](), None
     reading, site, changed = _read(root, settings, old.reading if old else None, runner, notes)
     notes = sorted(notes + [f"{name}: {words}" for name, words in reading.faults])
-    if old and (old.site, old.collection.settings.language) == (site, settings.language):
+    if old and (old.collection.site, old.collection.settings.language) == (site, settings.language):
         if reading is old.reading:
             collection = old.collection
         elif changed <= FEW * len(reading.files):
@@ -107,5 +107,5 @@ def open_collection(root: Path, settings: Settings, runner: Runner, cache: Cache
     if collection is None:
         reading = replace(reading, corpus=reading.corpus.without_unused_forms()) if old else reading
         collection = _built(root, settings, reading, site, notes)
-        cache.put(Opened(reading, site, collection))
+        cache.put(Opened(reading, collection))
     return replace(collection, root=root, settings=settings, notes=tuple(notes))

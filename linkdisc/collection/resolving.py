@@ -13,8 +13,8 @@ import numpy as np
 
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.routes import Mount, Routes, route_of
-from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.extensions import without_extension
+from linkdisc.collection.sites.site import Site
+from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.records import Syntax
 from linkdisc.runtime.arrays import Array
 from linkdisc.text.lexicon import fold
@@ -56,10 +56,12 @@ def url_path(url: str) -> str:
 class Resolver:
     """`mounts` are learned from the corpus's own links unless they are given."""
 
-    def __init__(self, corpus: Corpus, dialect: Dialect, mounts: Sequence[Mount] | None = None) -> None:
-        self._corpus, self._dialect, self._given_mounts = corpus, dialect, mounts
+    def __init__(self, corpus: Corpus, site: Site, mounts: Sequence[Mount] | None = None) -> None:
+        self._corpus, self._dialect, self._given_mounts = corpus, site.dialect, mounts
+        self._base = [(route_of(site.base) + "/", "")] if site.base else []
         self._ids = {name: number for number, name in enumerate(corpus.ids)}
-        self._routes = Routes(corpus, dialect.name)
+        self._routes = Routes(corpus)
+        self._serves_elsewhere = site.dialect.name in ("hugo", "jekyll", "docusaurus")
 
     @cached_property
     def mounts(self) -> Sequence[Mount]:
@@ -81,6 +83,9 @@ class Resolver:
         for source, destination, syntax in zip(
             corpus.link_sources.tolist(), corpus.destinations.tolist(), corpus.links.syntax.tolist(), strict=True
         ):
+            if self._serves_elsewhere:
+                targets.append(self.resolve(ids[source], destination, syntax))
+                continue
             key = folders[source], destination, syntax
             target = known.get(key)
             if target is None:
@@ -90,6 +95,8 @@ class Resolver:
 
     def resolve(self, source: str, destination: str, syntax: int) -> int:
         """The number of the document that a link in `source` leads to, or `EXTERNAL`, `BROKEN` or `NOWHERE`."""
+        if syntax == Syntax.URL and (found := self._as_served(source, destination)) is not None:
+            return found
         target = self._from_folder(posixpath.dirname(source), destination, syntax)
         return self._from_page(source, destination, syntax) if target == BROKEN else target
 
@@ -102,6 +109,16 @@ class Resolver:
     def sharing(self, name: str) -> int:
         """How many documents' paths end in this name."""
         return len(self._suffixes.get(name_key(name), ()))
+
+    def _as_served(self, source: str, url: str) -> int | None:
+        """A browser reads a relative address from where the page is served, which is not where its file lies."""
+        if not self._serves_elsewhere or source not in self._ids or _SCHEME.match(url) or url.startswith(("/", "{")):
+            return None
+        if not (path := url_path(url)) or format_of(path) in ("markdown", "mdx"):
+            return None
+        address = self._corpus.documents[self._ids[source]].address
+        joined = posixpath.normpath(posixpath.join(posixpath.dirname(address), path))
+        return self._routes.served.get(route_of(joined)) if address else None
 
     def _from_folder(self, folder: str, destination: str, syntax: int) -> int:
         if syntax == Syntax.URL:
@@ -149,13 +166,22 @@ class Resolver:
             return EXTERNAL
         if found is None:
             route = route_of(joined)
-            found = self._routes.find_mounted(route, self.mounts) if path[0] == "/" else self._routes.find(route)
+            found = (
+                self._routes.find_mounted(route, [*self.mounts, *self._base])
+                if path[0] == "/"
+                else self._routes.find(route)
+            )
         if found is None:
             found = self._ids.get(posixpath.normpath(posixpath.join(folder, _PATH_END.split(url)[0])))
         is_outside = joined.startswith("../") and not path.endswith("/")
         return found if found is not None else EXTERNAL if is_outside else BROKEN
 
     def _by_name(self, folder: str, name: str) -> int:
+        if (
+            _VAULT.match(name)
+            and (found := self._routes.served.get(route_of(name.partition("#")[0].strip()))) is not None
+        ):
+            return found
         name = _VAULT.sub("", name).strip()
         if "://" in name:
             return EXTERNAL

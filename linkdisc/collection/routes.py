@@ -1,7 +1,6 @@
 """The addresses at which a site serves its pages, worked out from the pages and the links between them."""
 
 import posixpath
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -14,8 +13,6 @@ from linkdisc.text.lexicon import fold
 
 Mount = tuple[str, str]
 """The start of an address, and the start of the routes that it stands for: `("docs/", "content/en/")`."""
-_ORDER_PREFIX = re.compile(r"(?:^|(?<=/))\d+[-_. ]+(?=[^\d/])")
-_DATED = re.compile(r"(?:.*/)?_posts/(?:.*/)?(\d{4})-(\d\d)-(\d\d)-(.*)")
 _MOST_NAMESAKES = 30
 
 
@@ -26,33 +23,20 @@ def route_of(path: str) -> str:
     return folder if name in INDEX_NAMES or name == "." else path
 
 
-def declared_paths(document: Document, dialect: str) -> Iterator[str]:
-    """Where a page says that it is served, or where its generator puts it, the likeliest first."""
-    properties, path = document.properties, without_extension(document.id)
-    folder, name = posixpath.split(path)
-    folder = posixpath.dirname(folder) if name == "index" else folder
+def declared_paths(document: Document) -> Iterator[str]:
+    """Where a page says that it is served, the likeliest first."""
+    properties, (folder, name) = document.properties, posixpath.split(without_extension(document.id))
     yield from (properties[key] for key in ("permalink", "url") if properties.get(key, "").startswith("/"))
     if "permalink" in properties:
         yield properties["permalink"]
-    for key in ("slug", "id") if dialect == "docusaurus" else ("slug",):
-        if slug := properties.get(key):
-            yield (
-                slug
-                if "/" in slug
-                else posixpath.join(_ORDER_PREFIX.sub("", folder) if dialect == "docusaurus" else folder, slug)
-            )
-            yield slug
-    if dated := _DATED.fullmatch(path):
-        yield "/".join(dated.groups())
-    if dialect == "docusaurus":
-        yield _ORDER_PREFIX.sub("", path)
-    if dialect == "hugo":
-        yield path.replace(" ", "-")
+    if slug := properties.get("slug"):
+        yield slug if "/" in slug else posixpath.join(posixpath.dirname(folder) if name == "index" else folder, slug)
+        yield slug
 
 
 class Routes:
-    def __init__(self, corpus: Corpus, dialect: str) -> None:
-        self._corpus, self._dialect = corpus, dialect
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
 
     @cached_property
     def of_files(self) -> dict[str, int]:
@@ -62,21 +46,27 @@ class Routes:
         return {route_of(ids[number]): number for number in order}
 
     @cached_property
+    def served(self) -> dict[str, int]:
+        documents = enumerate(self._corpus.documents)
+        return {route_of(document.address): number for number, document in documents if document.address}
+
+    @cached_property
     def _all(self) -> dict[str, int]:
-        routes = dict(self.of_files)
+        routes = self.of_files | self.served
         for number, document in enumerate(self._corpus.documents):
-            for path in (*declared_paths(document, self._dialect), *document.routes):
+            for path in (*(() if document.address else declared_paths(document)), *document.routes):
                 routes.setdefault(route_of(path), number)
         return routes
 
     def find(self, route: str) -> int | None:
+        """A file's own path comes first."""
         found = self.of_files.get(route)
         return self._all.get(route) if found is None else found
 
     def find_mounted(self, route: str, mounts: Iterable[Mount]) -> int | None:
         for address, place in (*mounts, ("", "")):
             if f"{route}/".startswith(address):
-                found = self.find((place + route[len(address) :]).rstrip("/"))
+                found = self._all.get((place + route[len(address) :]).rstrip("/"))
                 if found is not None:
                     return found
         return None

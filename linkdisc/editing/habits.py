@@ -1,5 +1,6 @@
 """How a collection spells its links."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -12,7 +13,7 @@ from linkdisc.formats.extensions import format_of
 from linkdisc.records import Syntax
 
 _WIKI_TOOLS = ("obsidian", "foam", "silverbullet", "logseq", "dendron")
-_TEMPLATES = {"hugo": '{{< relref "\0" >}}', "jekyll": "{% link \0 %}"}
+_QUOTED = re.compile(r"""(["'])[^"']*\1""")
 _SAMPLE = 20_000
 
 
@@ -27,9 +28,9 @@ class Habits:
     dot_slash: bool
     whole_path: bool
     template: str
-    """A template destination, with NUL for the path."""
-    base: str
-    """What stands before a root-relative address, such as `{{ site.baseurl }}`."""
+    """A template destination in use, with NUL for the path."""
+    wrapper: str
+    """Likewise for a root-relative address, such as `{{ site.baseurl }}` and NUL."""
     unicode_fragments: bool
     addresses: dict[int, str]
     """A root-relative address in use for each target."""
@@ -41,6 +42,13 @@ def _ending(path: str, target: str) -> str:
     return "none" if not format_of(path) else "same" if format_of(path) == format_of(target) else "html"
 
 
+def _wrapper(url: str) -> str:
+    if not url.startswith("{{"):
+        return "\0"
+    template = url[: url.rfind("}}") + 2]
+    return _QUOTED.sub("\\1\0\\1", template, 1) if "|" in template else f"{template}\0"
+
+
 def habits_of(collection: Collection, formats: tuple[str, ...]) -> Habits:
     """The commonest choices in the links of documents of these formats, and the tool's own where there are none."""
     corpus, dialect = collection.corpus, collection.dialect.name
@@ -50,7 +58,7 @@ def habits_of(collection: Collection, formats: tuple[str, ...]) -> Habits:
     )
     rows = rows[:: len(rows) // _SAMPLE + 1]
     votes: dict[str, Counter[str]] = {
-        name: Counter() for name in ("form", "url", "ending", "dot", "whole", "template", "base")
+        name: Counter() for name in ("form", "url", "ending", "dot", "whole", "template", "wrapper")
     }
     addresses, unicode_fragments = {}, False
     for url, syntax, target in zip(
@@ -69,7 +77,7 @@ def habits_of(collection: Collection, formats: tuple[str, ...]) -> Habits:
             votes["template"].update([url.replace(template[2], "\0")] * ("#" not in url and "post_url" not in url))
         elif path.startswith("/"):
             form, addresses[target] = "rooted", path
-            votes["base"][url[: url.find("}}") + 2] if url.startswith("{{") and "|" not in url else ""] += 1
+            votes["wrapper"][_wrapper(url)] += 1
         else:
             form = "relative"
             votes["dot"].update(["yes" if path.startswith("./") else "no"] * (not path.startswith("../")))
@@ -84,15 +92,15 @@ def habits_of(collection: Collection, formats: tuple[str, ...]) -> Habits:
         )
 
     is_markdown = "markdown" in formats
-    url_form = commonest("url", "template" if is_markdown and dialect in _TEMPLATES else "relative")
+    url_form = commonest("url", "template" if is_markdown and dialect in ("hugo", "jekyll") else "relative")
     return Habits(
         commonest("form", "wiki" if is_markdown and dialect in _WIKI_TOOLS else url_form),
         url_form,
         commonest("ending", "same", f"{url_form} "),
         commonest("dot", "no") == "yes",
         dialect == "silverbullet" or commonest("whole", "no") == "yes",
-        commonest("template", _TEMPLATES.get(dialect, "")),
-        commonest("base", ""),
+        commonest("template", ""),
+        commonest("wrapper", "\0"),
         unicode_fragments,
         addresses,
     )

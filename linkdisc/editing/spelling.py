@@ -9,13 +9,12 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.reading import INDEX_NAMES
-from linkdisc.collection.routes import declared_paths
 from linkdisc.editing.habits import Habits, habits_of
+from linkdisc.editing.urls import base_of, urls_to
 from linkdisc.errors import Refused
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import url_fragment, wiki_fragment
-from linkdisc.formats.html_base import BASE, rebased
+from linkdisc.formats.html_base import rebased
 from linkdisc.records import Document, Heading, Syntax
 
 EDITABLE = ("markdown", "mdx", "html", "wikitext")
@@ -26,19 +25,6 @@ _NOT_IN_LABEL = re.compile(r"[][|`*<\\&$\r\n]")
 class Markup(NamedTuple):
     opening: str
     closing: str
-
-
-def _with_ending(path: str, ending: str) -> str:
-    stem = without_extension(path)
-    folder, name = posixpath.split(stem)
-    is_index = name.lower() in INDEX_NAMES
-    if ending in ("same", "html"):
-        return path if ending == "same" else (posixpath.join(folder, "index") if is_index else stem) + ".html"
-    return (folder if is_index else stem).rstrip("/") + "/" * (ending == "slash")
-
-
-def _base(page: Document) -> str:
-    return page.properties.get(BASE, "") if page.format == "html" else ""
 
 
 class Speller:
@@ -54,8 +40,14 @@ class Speller:
     def _html(self) -> Habits:
         return habits_of(self._collection, ("html",))
 
+    @cached_property
+    def _unpublished(self) -> set[str]:
+        return self._collection.site.unpublished(self._documents)
+
     def markup(self, source: Document, target: int, anchor: str, section: str | None, in_table: bool) -> Markup:
         page = self._documents[target]
+        if page.id in self._unpublished:
+            raise Refused(f"the site does not publish {page.id}")
         heading = next((heading for heading in page.headings if heading.text == section), None)
         if source.format == "wikitext":
             return self._wikitext(source, target, anchor, heading)
@@ -86,9 +78,11 @@ class Speller:
             return
         path = without_extension(page.id) if page.format == "markdown" else page.id
         short = posixpath.basename(path)
-        if not self._markdown.whole_path and self._collection.resolver.sharing(short) == 1:
-            yield short
-        yield path
+        is_unique = self._collection.resolver.sharing(short) == 1
+        if self._dialect == "dendron":
+            yield short if is_unique else page.address
+        else:
+            yield from (short, path) if is_unique and not self._markdown.whole_path else (path,)
 
     def _wikilink(self, source: Document, target: int, anchor: str, heading: Heading | None, bar: str) -> Markup | None:
         """`None` where a wikilink cannot hold the name or the anchor, and a Markdown link must do."""
@@ -106,41 +100,8 @@ class Speller:
             return Markup("[[", "]]")
         return Markup("[[", f"{bar}{name}]]") if self._dialect == "dendron" else Markup(f"[[{name}{bar}", "]]")
 
-    def _rooted(self, target: int, habits: Habits) -> Iterator[str]:
-        if target in habits.addresses:
-            yield habits.addresses[target]
-        page = self._documents[target]
-        yield from (
-            page.properties[key] for key in ("permalink", "url") if page.properties.get(key, "").startswith("/")
-        )
-        is_served = habits.ending != "same" or page.format == "html"
-        for path in (*(declared_paths(page, self._dialect) if is_served else ()), page.id):
-            path = path.lstrip("/")
-            for address, place in sorted(self._collection.mounts, key=lambda mount: -len(mount[1])):
-                if path.lower().startswith(place):
-                    yield "/" + _with_ending(
-                        address + (path.lower() if self._dialect == "hugo" else path)[len(place) :], habits.ending
-                    )
-
-    def _urls(self, source: Document, target: int, habits: Habits) -> Iterator[str]:
-        """Addresses in the collection's manner, and last the plain relative path."""
-        if _base(source).startswith("/"):
-            # Where that base lies among the files is known only from root-relative links.
-            yield from map(quote, self._rooted(target, habits))
-            return
-        name = self._documents[target].id
-        relative = posixpath.relpath(f"/{name}", posixpath.join("/", posixpath.dirname(source.id), _base(source)))
-        dot = "./" if habits.dot_slash and not relative.startswith("../") else ""
-        if habits.url_form == "template" and habits.template and not re.search(r"[\"'(){}%#]", name):
-            yield habits.template.replace("\0", relative if "ref" in habits.template else name)
-        elif habits.url_form == "rooted":
-            yield from (habits.base + quote(path) for path in self._rooted(target, habits))
-        elif habits.ending in ("html", "none") and self._dialect not in ("mkdocs", "docusaurus"):
-            yield dot + quote(_with_ending(relative, habits.ending))
-        yield dot + quote(relative)
-
     def _url(self, source: Document, target: int, heading: Heading | None, habits: Habits) -> str:
-        urls, base = self._urls(source, target, habits), _base(source)
+        urls, base = urls_to(target, source, self._collection, habits), base_of(source)
         url = next((url for url in urls if self._leads(source, rebased(url, base), Syntax.URL, target)), None)
         if url is None:
             raise Refused("no address leads to the target")

@@ -12,6 +12,7 @@ from linkdisc.evaluation.gold import Gold, plain
 from linkdisc.evaluation.splits import Split, check_enough, fold_of
 from linkdisc.evaluation.whole_links import Guesses, measure
 from linkdisc.formats.tables import Row, field, read_table
+from linkdisc.runtime.arrays import pair_key
 
 _COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys(("source", "target", "anchor", "score", "start", "end"), ())
 _FURTHEST = 2**31
@@ -56,6 +57,8 @@ def evaluate_file(path: Path, collection: Collection, gold: Gold, split: Split) 
     guesses = guesses[np.isin(guesses.source, judged)]
     result = measure(path.name, guesses, fold.hidden, collection, judged, split.seed)
     notes = [] if split.every else ["Only the documents that the file names are judged; --every 1 judges all."]
+    if fold.hidden.keys().isdisjoint(pair_key(guesses.source, guesses.target).tolist()):
+        notes.append("None of them leads to a page that its source links to. Make them on a copy without those links.")
     if not any(fold.hidden.values()) or any(anchor is None for anchor in guesses.anchor):
         notes.append("Where either side has no anchor, a link is right when its target is.")
     return Evaluation(collection.size, len(judged), 1, len(fold.hidden), 0, [result], notes=notes)

@@ -1,6 +1,7 @@
 """YAML and TOML front matter."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from linkdisc.errors import Unreadable
@@ -33,6 +34,7 @@ def read_front_matter(text: str, page: Page) -> int:
         return closing.end()
     if isinstance(values, dict):
         take_properties({key.lower(): value for key, value in values.items()}, page)
+        page.properties.update(_for_generators(values))
         # Obsidian shows these as links. Like an embed, one has no anchor in the prose.
         cited = _PROPERTY_LINK.finditer(text, opening.end(), closing.start())
         page.links += [Link(link.start(), link.start(), link[1], Syntax.EMBED) for link in cited]
@@ -43,11 +45,22 @@ def read_front_matter(text: str, page: Page) -> int:
     return closing.end()
 
 
+def _for_generators(values: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """What decides a page's address, or whether it has one, and lies deeper than the plain values."""
+    if isinstance(values.get("categories"), list):
+        yield "categories.all", "/".join(map(str, values["categories"]))
+    for key in ("build", "_build"):
+        if isinstance(values.get(key), dict):
+            yield "build.render", str(values[key].get("render", ""))
+
+
 def _parse(block: str, fence: str) -> Any:
     if len(block) > LARGEST:
         raise Unreadable(f"it is over {LARGEST:,} characters")
-    if fence == "---":
-        return load_yaml(block, first_line=2)
+    return load_yaml(block, first_line=2) if fence == "---" else parse_toml(block)
+
+
+def parse_toml(block: str) -> Any:
     import tomllib
 
     try:

@@ -159,7 +159,8 @@ class _Reader:
         self._stack.append(element)
         is_link = tag == "a" and "href" in attributes
         # No link can stand inside another `a`, not even one that only names a place.
-        self.prose.enter(Style.BARRED if tag == "a" and not is_link else elements.STYLES.get(tag, 0), is_link=is_link)
+        is_barred = (tag == "a" and not is_link) or elements.is_signature(tag, attributes)
+        self.prose.enter(Style.BARRED if is_barred else elements.STYLES.get(tag, 0), is_link=is_link)
         if len(self._stack) > DEEPEST:
             raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
 

@@ -64,5 +64,10 @@ def names_chrome(names: str) -> bool:
     return "section" not in listed and any(_CHROME_NAME.fullmatch(name) for name in listed)
 
 
+def is_signature(tag: str, attributes: dict[str, str]) -> bool:
+    """Sphinx sets a function's name and parameters as text, though they are code."""
+    return tag == "dt" and "sig" in attributes.get("class", "").split()
+
+
 def names_disambiguation(names: str) -> bool:
     return "disambig" in names and not _DISAMBIGUATION.isdisjoint(names.split())

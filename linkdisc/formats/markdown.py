@@ -12,6 +12,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.front_matter import read_front_matter
 from linkdisc.formats.markdown_dialects import Masked, extra_syntax, mask, read_properties
+from linkdisc.formats.markdown_enclosures import find_unrendered
 from linkdisc.formats.markdown_templates import find_generated, find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
 from linkdisc.records import Heading, Link, Syntax
@@ -190,6 +191,7 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     read_properties(text, start, dialect.name, page)
     templates = list(find_templates(masked.text, start, reader.literal))
     page.prose.barred += find_generated(text, start, reader.literal)
+    page.prose.barred += find_unrendered(text, start, dialect.name, reader.literal)
     if extra := extra_syntax(masked.text, start, dialect.name, is_mdx):
         literal = Ranges(reader.literal)
         page.prose.hidden += [span for span in extra if span[0] not in literal]

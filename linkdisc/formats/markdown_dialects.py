@@ -22,7 +22,11 @@ _EVERYWHERE = (
     re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
 )
 _OWN = {
-    "mkdocs": (re.compile(r"--8<--[^\r\n]*"), re.compile(r"\+\+(?<!\w\+\+)[\w+-]{1,60}\+\+")),
+    "mkdocs": (
+        re.compile(r"^::: [^\r\n]*+(?:\r?\n[ \t][^\r\n]*+)*+", re.M),
+        re.compile(r"--8<--[^\r\n]*"),
+        re.compile(r"\+\+(?<!\w\+\+)[\w+-]{1,60}\+\+"),
+    ),
     "logseq": (
         re.compile(r"\(\([0-9a-f-]{36}\)\)"),
         re.compile(r"#\+(?:BEGIN|END)_\w+", re.I),

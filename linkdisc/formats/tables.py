@@ -48,29 +48,49 @@ def _separator(lines: list[str]) -> str:
     return max("\t;,|", key=lambda mark: sum(len(row) > 1 for row in csv.reader(sample, delimiter=mark)))
 
 
+def _rows(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    is_between_rows = True
+
+    def without_comments() -> Iterator[str]:
+        nonlocal is_between_rows
+        for line in lines:
+            is_comment, is_between_rows = is_between_rows and line[0] == "#", False
+            yield "\n" if is_comment else line
+
+    reader = csv.reader(without_comments(), delimiter=_separator(lines), skipinitialspace=True)
+    for row in reader:
+        is_between_rows = True
+        if any(map(str.strip, row)):
+            yield reader.line_num, [cell.strip() for cell in row]
+
+
+def _chosen(headings: Sequence[str], columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """The place of each column. Of two headings for one, the earlier in `columns` wins: an id beats a title."""
+    places = {heading.lower(): place for place, heading in enumerate(headings)}
+    return {name: places[own] for name, others in columns.items() for own in (*others[::-1], name) if own in places}
+
+
 def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> Iterator[Row]:
     """Records with the keys of `columns`, whose values are other headings for them.
 
     Without a header row, columns are taken in that order. Blank rows and lines that open with `#` are skipped.
     """
     lines = io.StringIO(read_text_file(path), newline=None).readlines()
-    headings = {heading: name for name, others in columns.items() for heading in (name, *others)}
     if next(filter(None, map(str.strip, lines)), "").startswith("{"):
         for place, record in json_records(lines, str(path)):
-            yield place, {headings.get(key.lower(), key): value for key, value in record.items()}
+            values = list(record.values())
+            yield place, {name: values[at] for name, at in _chosen(list(record), columns).items()}
         return
     try:
-        reader = csv.reader(
-            ("\n" if line[0] == "#" else line for line in lines), delimiter=_separator(lines), skipinitialspace=True
-        )
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if any(map(str.strip, row))]
+        rows = list(_rows(lines))
     except csv.Error as error:
         raise LinkdiscError(f"{path}: {error}") from None
-    names: Sequence[str | None] = list(columns)
-    for place_in_file, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
-        found = [headings.get(cell.lower()) for cell in cells]
-        if set(found) >= set(list(columns)[:2]):
-            names, rows = found, [row for row in rows[place_in_file + 1 :] if row[1] != cells]
+    chosen, needed = {name: at for at, name in enumerate(columns)}, list(columns)[:2]
+    hint = f" (as a header, it would need {' and '.join(needed)})"
+    for row_number, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
+        if (found := _chosen(cells, columns)).keys() >= set(needed):
+            chosen, rows, hint = found, [row for row in rows[row_number + 1 :] if row[1] != cells], ""
             break
     for number, cells in rows:
-        yield f"{path}, line {number}", {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
+        record = {name: cells[at] for name, at in chosen.items() if at < len(cells) and cells[at]}
+        yield f"{path}, line {number}{hint * (number == rows[0][0])}", record

@@ -6,16 +6,17 @@ from itertools import pairwise
 
 from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.html_elements import BLOCKS
+from linkdisc.formats.html_elements import BLOCKS, HEADINGS
 from linkdisc.formats.page import Page
-from linkdisc.formats.wikitext_masks import CLEAR, CODE, OPAQUE, mask
+from linkdisc.formats.wikitext_masks import CLEAR, CODE, OPAQUE, mask, without_tags
 from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import OBJECT, Style
 
 _REDIRECT = re.compile(rf"{BOM}?\s*+#([^\W\d_]+)\s*+:?\s*+\[\[:?([^\[\]|\n]+)[^\[\]\n]*+\]\]")
 _DISAMBIGUATION = re.compile(
-    r"__DISAMBIG__|\{\{\s*+(?:[\w -]{0,30}disambig(?:uation)?|dab|hndis|geodis|numberdis|begriffsklärung|homonymie|"
-    r"desambiguaci[óo]n|disambigua|desambiguação|ujednoznacznienie|неоднозначность|пояснение|aimai|消歧义)\s*[|}]",
+    r"__DISAMBIG__|\{\{\s*+(?!italic |needs? |r )(?:[\w -]{0,30}disambig(?:uation)?|dab|hndis|geodis|numberdis|"
+    r"begriffsklärung|homonymie|desambiguaci[óo]n|disambigua|desambiguação|ujednoznacznienie|неоднозначность|"
+    r"пояснение|aimai|消歧义)\s*[|}]",
     re.I,
 )
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
@@ -23,6 +24,7 @@ _LIST_MARK = re.compile(r"[*#:;]+[ \t]*")
 _TABLE_LINE = re.compile(r"[ \t:]*+(\{\||\|\}|\|-|\|\+|\||!)")
 _CELL_BREAK = re.compile(r"\|\||!!")
 _INLINE = re.compile(rf"{OPAQUE}+|{CLEAR}+|{CODE}|'{{2,}}|</?([A-Za-z]\w*+)[^<>]*+>|&#?\w{{1,30}};|__[A-Z]+__")
+_OPEN_BRACKET = re.compile(r"\[(\w)")
 _QUOTES = {2: Style.EMPHASIS, 3: Style.STRONG, 4: Style.STRONG}
 _SEALING = ("code", "tt", "kbd", "a")
 
@@ -98,6 +100,8 @@ class _Reader:
                 prose.add(content, at, start, Style.CODE | self._sealed)
             elif mark[1] and mark[1].lower() in BLOCKS:
                 prose.end_block(at)
+                if mark[1].lower() in HEADINGS:
+                    self._sealed = 0 if mark[0][1] == "/" else Style.BARRED
             elif first != CLEAR:
                 prose.add_object(at)
                 if mark[1] and mark[1].lower() in _SEALING:
@@ -114,5 +118,7 @@ def read_wikitext(text: str, dialect: Dialect) -> Page:
         return page
     masked, page.links, code = mask(text, dialect)
     _Reader(page, masked, code).read()
-    page.is_target = not _DISAMBIGUATION.search(text)
+    # `[[[` opens no link, so none can begin just after a bracket.
+    page.prose.barred += [bracket.span(1) for bracket in _OPEN_BRACKET.finditer(masked)]
+    page.is_target = not (_DISAMBIGUATION.search(text) and _DISAMBIGUATION.search(without_tags(text)))
     return page

@@ -2,11 +2,13 @@
 
 import html
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Final
 
 from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.html_elements import BLOCKS, FORMATTING, VOID
 from linkdisc.formats.page import DEEPEST
 from linkdisc.records import Link, Syntax
 
@@ -16,14 +18,16 @@ CLEAR: Final = "\x02"
 """Nothing is shown here."""
 CODE: Final = "\x03"
 
-_SEALED = (
-    "ref references nowiki pre math chem ce source syntaxhighlight gallery timeline score graph imagemap hiero "
-    "includeonly templatedata templatestyles inputbox mapframe maplink categorytree script style code tt kbd"
-).replace(" ", "|")
-_TAG = re.compile(rf"<!--|<({_SEALED})(?:\s[^<>]*+)?/?>", re.I)
+_INLINE = "a abbr bdi bdo data del dfn ins mark q rb rp rt rtc ruby span sub sup time"
+_WRAPPERS = {"noinclude", "onlyinclude", "poem", "translate"}
+_HOLDS_PROSE = {*BLOCKS, *FORMATTING, *VOID, *_INLINE.split(), *_WRAPPERS} - {"pre", "code", "tt", "kbd", "section"}
+"""Any other pair of tags is some extension's, which reads what is between them in its own way."""
+_TAG = re.compile(r"<!--|<([A-Za-z][\w-]{0,40})(?:\s[^<>]*+)?/?>")
+_CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})\s*>")
 _BRACES = re.compile(r"\{\{+|\}\}+")
-_BRACKETS = re.compile(r"\[\[(?!\[)|\]\]")
-_EXTERNAL = re.compile(r"\[((?:https?:|ftp:|mailto:|//)[^\s\[\]<>]*+)[ \t]*+([^\[\]\n]*+)\]")
+_BRACKETS = re.compile(r"\[\[|\]\]")
+_PROTOCOL = r"(?:[a-z]{2,10}:)?//|(?:bitcoin|geo|magnet|mailto|matrix|news|sips?|sms|tel|urn|xmpp):(?! )"
+_EXTERNAL = re.compile(rf"(?<!\[)\[((?:{_PROTOCOL})[^\s\[\]<>]*+)[ \t]*+([^\[\]\n]*+)\]", re.I)
 _TRAIL = re.compile(r"[^\W\d_]*")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 _ELSEWHERE = re.compile(
@@ -46,18 +50,23 @@ def _overwrite(text: str, edits: list[Edit]) -> str:
 
 
 def _tags(text: str, code: dict[int, tuple[int, str]]) -> Iterator[Edit]:
-    start, unclosed = 0, set()
+    start, closers = 0, defaultdict[str, deque[re.Match[str]]](deque)
+    for closer in _CLOSING_TAG.finditer(text):
+        closers[closer[1].lower()].append(closer)
     while tag := _TAG.search(text, start):
         name, start = (tag[1] or "").lower(), tag.end()
+        if name in _HOLDS_PROSE:
+            continue
         if not name:
             end = text.find("-->", start)
             start = len(text) if end < 0 else end + 3
         elif not tag[0].endswith("/>"):
-            closer = None if name in unclosed else re.compile(rf"</{name}\s*>", re.I).search(text, start)
-            if closer is None:
-                unclosed.add(name)
+            waiting = closers[name]
+            while waiting and waiting[0].start() < start:
+                waiting.popleft()
+            if not waiting:
                 continue
-            inner, start = text[start : closer.start()], closer.end()
+            inner, start = text[start : waiting[0].start()], waiting[0].end()
             if name in ("code", "tt", "kbd"):
                 if "[[" in inner:
                     start = tag.end()
@@ -124,6 +133,11 @@ def _links(text: str, dialect: Dialect, links: list[Link]) -> Iterator[Edit]:
             start -= 1
         elif stack:
             yield from _link(text, stack.pop(), start, dialect, links)
+
+
+def without_tags(text: str) -> str:
+    """With comments, and what extensions read, overwritten."""
+    return _overwrite(text, list(_tags(text, {})))
 
 
 def mask(text: str, dialect: Dialect) -> tuple[str, list[Link], dict[int, tuple[int, str]]]:

@@ -63,12 +63,17 @@ def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int
     return f"{head}, but “{best.anchor}” → {target} on line {best.line} scores {winner.score[0]:.2f}"
 
 
-def _absence(collection: Collection, proposer: Proposer, is_name: bool, to: int | None) -> str:
+def _absence(collection: Collection, proposer: Proposer, phrase: str, is_name: bool, to: int | None) -> str:
     """Why a phrase that could be an anchor is not scored at all."""
     if isinstance(proposer, System):
         return "these methods do not select it, rank it below the cut of --density, or give it no such target"
     if is_name:
         return "it names a page, but is too common a word, or one that the authors hardly ever link"
+    for number in collection.resolver.named(phrase) if to is None else [to]:
+        if not collection.is_target[number]:
+            return (
+                f"{collection.ids[number]} is no target: it is a disambiguation page, or the site does not publish it"
+            )
     page = "no other page is" if to is None else f"{collection.ids[to]} is not"
     return f"{page} known by this phrase; an alias would make it so"
 
@@ -118,6 +123,6 @@ def explain(
                 span = Spans(local.first + shift, local.last + shift)
                 obstacle = _obstacle(batch, collection, links, local)
                 is_name = bool((named != source).any() if to is None else to in named)
-                reasons = [obstacle] if obstacle else reasons or [_absence(collection, proposer, is_name, to)]
+                reasons = [obstacle] if obstacle else reasons or [_absence(collection, proposer, phrase, is_name, to)]
             place = next(excerpts(collection, np.array([source]), span))
             yield Explanation(place.source, place.line, place.column, place.anchor, tuple(reasons))

@@ -1,0 +1,73 @@
+"""Docusaurus: docs, blog and pages, each served by a plugin of its own."""
+
+import os
+import posixpath
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from linkdisc.collection.files import File
+from linkdisc.collection.sites.configuration import is_on, way
+from linkdisc.collection.sites.site import Site
+from linkdisc.formats.decoding import read_text_file
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.records import Document
+
+CONFIGS = ("docusaurus.config.js", "docusaurus.config.ts", "docusaurus.config.mjs")
+_ROUTE_BASE = re.compile(r"""\b(docs|blog)\s*:\s*\{(?:[^{}]|\{[^{}]*+\}){0,2000}?routeBasePath\s*:\s*['"]([^'"]*)""")
+_MOVES = re.compile(r"\b(?:routeBasePath|path)\s*:")
+_PART = re.compile(r"(?:src/pages|versioned_docs/[^/]+|i18n/[^/]+/[^/]+|[^/]+)/")
+_ORDER = re.compile(r"^\d+\s*[-_.]+\s*(?=[^\d_.\s-])")
+_DATED = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/](.*)")
+
+
+def _doc_path(folder: str, name: str, properties: dict[str, str]) -> str:
+    is_index = name.lower() in ("index", "readme", posixpath.basename(folder).lower())
+    folder = "/".join(_ORDER.sub("", step) for step in folder.split("/"))
+    own = properties.get("slug") or ("" if is_index else properties.get("id") or _ORDER.sub("", name))
+    return posixpath.join("/", folder, own)
+
+
+def _post_path(stem: str, properties: dict[str, str]) -> str:
+    stem = stem.removesuffix("/index")
+    dated = _DATED.fullmatch(stem)
+    return properties.get("slug") or ("/".join([*dated.groups()[1:4], dated[1] + dated[5]]) if dated else stem)
+
+
+@dataclass(frozen=True)
+class Docusaurus(Site):
+    routes: dict[str, str] = field(default_factory=dict)
+    """Where each part is served."""
+
+    NOT_PAGES = r"(?:build|static)/.*"
+
+    @classmethod
+    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Docusaurus":
+        """The settings are a program, so `base` is known only if all that moves a part was understood."""
+        script = "".join(read_text_file(folder / name) for name in CONFIGS if os.path.isfile(folder / name))
+        moved = {f"{part}/": route for part, route in _ROUTE_BASE.findall(script)}
+        is_known = script and len(_MOVES.findall(script)) == len(moved) and not os.path.exists(folder / "versions.json")
+        tops = sorted({file.id[: file.id.find("/") + 1] for file in files} - {""})
+        return cls(
+            dialect,
+            way(folder, root),
+            tuple(tops) if script and folder == root and "docs/" in tops else ("",),
+            "" if is_known else None,
+            {"docs/": "docs", "blog/": "blog", "src/pages/": ""} | moved,
+        )
+
+    def part(self, document: Document) -> str:
+        part = _PART.match(self.source_path(document))
+        return part[0] if part and (part[0] in self.routes or part[0].count("/") > 1) else ""
+
+    def address(self, document: Document) -> str:
+        part, properties = self.part(document), document.properties
+        if part and part not in self.routes:
+            return ""
+        stem = without_extension(self.source_path(document)).removeprefix(part)
+        path = _post_path(stem, properties) if part == "blog/" else _doc_path(*posixpath.split(stem), properties)
+        return posixpath.normpath("/" + f"{self.routes.get(part, '')}/{path}".lstrip("/"))
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        return {page.id for page in documents if "/_" in f"/{page.id}" or is_on(page.properties.get("draft"))}

@@ -1,0 +1,149 @@
+"""Jekyll: posts, collections, defaults and permalinks."""
+
+import os
+import posixpath
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from linkdisc.collection.files import File
+from linkdisc.collection.sites.configuration import folders_below, is_off, is_on, items, load, table, text, way
+from linkdisc.collection.sites.patterns import date_in, date_parts, filled
+from linkdisc.collection.sites.site import Site
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.records import Document
+
+_STYLES = {
+    "date": "/:categories/:year/:month/:day/:title:output_ext",
+    "pretty": "/:categories/:year/:month/:day/:title/",
+    "ordinal": "/:categories/:year/:y_day/:title:output_ext",
+    "weekdate": "/:categories/:year/W:week/:short_day/:title:output_ext",
+    "none": "/:categories/:title:output_ext",
+}
+_POST = re.compile(r"(.*/)?_posts/(?:.*/)?\d{4}-\d\d?-\d\d?-(.*)")
+Default = tuple[str, str, dict[str, str]]
+"""A scope's path and type, and the front matter that it gives."""
+
+
+def _slug(name: str, kept: str = "") -> str:
+    return re.sub(rf"(?:(?![{kept} ])[\W_]| )+", "-", name).strip("-")
+
+
+def _is_under(path: str, pattern: str) -> bool:
+    pattern = pattern.strip("/")
+    return not pattern or fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+
+
+@dataclass(frozen=True)
+class Jekyll(Site):
+    source: str = ""
+    permalink: str = _STYLES["date"]
+    collections: dict[str, str] = field(default_factory=dict)
+    """The permalink of each collection that is written out, which may be empty."""
+    collections_folder: str = ""
+    defaults: tuple[Default, ...] = ()
+    excluded: tuple[str, ...] = ()
+    included: tuple[str, ...] = ()
+    last_day: str = ""
+
+    NOT_PAGES = r"(?:_site|_layouts|_includes|vendor)/.*"
+
+    @classmethod
+    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Jekyll":
+        is_set = os.path.isfile(folder / "_config.yml")
+        settings = load(folder / "_config.yml") if is_set else {}
+        collections = {name: table(own) for name, own in table(settings.get("collections")).items()}
+        collections["posts"] = collections.get("posts", {}) | {"output": True}
+        defaults = []
+        for entry in map(table, items(settings.get("defaults"))):
+            scope, values = table(entry.get("scope")), table(entry.get("values"))
+            plain = {key: value for key, value in values.items() if text(value)}
+            defaults.append((text(scope.get("path")), text(scope.get("type")), plain))
+        style, source = text(settings.get("permalink"), "date"), folder / text(settings.get("source"))
+        return cls(
+            dialect,
+            way(folder, root),
+            folders_below(root, [source]),
+            source=way(folder, source),
+            base=text(settings.get("baseurl")).rstrip("/") if is_set else None,
+            permalink=_STYLES.get(style, style),
+            collections={
+                name: text(own.get("permalink")) for name, own in collections.items() if is_on(own.get("output"))
+            },
+            collections_folder=text(settings.get("collections_dir")).strip("/"),
+            # The narrowest scope wins.
+            defaults=tuple(sorted(defaults, key=lambda default: (len(default[0]), bool(default[1])))),
+            excluded=tuple(filter(text, items(settings.get("exclude")))),
+            included=tuple(filter(text, items(settings.get("include")))),
+            last_day=(date.max if is_on(settings.get("future")) else date.today()).isoformat(),
+        )
+
+    def source_path(self, document: Document) -> str:
+        path = (self.home + document.id).removeprefix(self.source)
+        return (
+            path.removeprefix(f"{self.collections_folder}/")
+            if path.startswith(f"{self.collections_folder}/_")
+            else path
+        )
+
+    def _page(self, document: Document) -> tuple[str, str, dict[str, str]]:
+        """Its path, its collection or `pages`, and its front matter with the defaults."""
+        path = self.source_path(document)
+        top = path.partition("/")[0].lower()
+        kind = (
+            "posts" if _POST.fullmatch(path) else top[1:] if top[0] == "_" and top[1:] in self.collections else "pages"
+        )
+        properties: dict[str, str] = {}
+        for scope, wanted, values in self.defaults:
+            properties |= values if wanted in ("", kind, kind.removesuffix("s")) and _is_under(path, scope) else {}
+        return path, kind, properties | document.properties
+
+    def address(self, document: Document) -> str:
+        path, kind, properties = self._page(document)
+        if self.base is None and ("permalink" in properties or kind != "posts"):
+            return ""
+        stem = without_extension(path)
+        folder, name = posixpath.split(stem)
+        ending = "/" if self.permalink.endswith("/") else ":output_ext" * self.permalink.endswith(":output_ext")
+        if kind == "pages":
+            usual = "/:path/" if name == "index" else f"/:path/:basename{ending}"
+            return filled(properties.get("permalink", usual), {"path": folder, "basename": name, "output_ext": ".html"})
+        post, day = _POST.fullmatch(stem), date_in(properties.get("date", "")) or date_in(name)
+        title = properties.get("slug") or (post[2] if post else name)
+        categories = (post[1] or "" if post else "").split("/")
+        categories += (
+            properties.get("categories.all", "").split("/")
+            if "categories.all" in properties
+            else properties.get("categories", "").split()
+        )
+        categories.append(properties.get("category", ""))
+        values = date_parts(day) | {
+            "collection": kind,
+            "path": stem.partition("/")[2],
+            "name": _slug(name).lower(),
+            "title": _slug(title, "._~!$&'()+,;=@"),
+            "slug": _slug(title).lower(),
+            "categories": "/".join(dict.fromkeys(category.lower() for category in categories)),
+            "output_ext": ".html",
+        }
+        values |= {"i_month": f"{day.month}", "i_day": f"{day.day}", "y_day": f"{day:%j}"} if day else {}
+        usual = self.permalink if post else f"/:collection/:path{ending}"
+        return filled(properties.get("permalink") or self.collections[kind] or usual, values)
+
+    def _is_built(self, document: Document) -> bool:
+        path, kind, properties = self._page(document)
+        day = date_in(properties.get("date", "")) or date_in(posixpath.basename(path))
+        if is_off(properties.get("published")) or (kind == "posts" and day and day.isoformat() > self.last_day):
+            return False
+        if self.base is None:
+            return "/_drafts/" not in f"/{path}"
+        steps = path.split("/")[kind != "pages" :]
+        is_hidden = kind != "posts" and any(step[0] == "_" and step not in self.included for step in steps)
+        is_excluded = any(_is_under(path, pattern) for pattern in self.excluded)
+        return not (is_hidden or is_excluded) or any(_is_under(path, pattern) for pattern in self.included)
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        return {document.id for document in documents if not self._is_built(document)}

@@ -1,0 +1,51 @@
+"""mdBook, in which `SUMMARY.md` says which files are chapters and what they are called."""
+
+import os
+import posixpath
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from linkdisc.collection.files import File
+from linkdisc.collection.sites.configuration import load, table, text, way
+from linkdisc.collection.sites.site import Site
+from linkdisc.errors import LinkdiscError, Unreadable
+from linkdisc.formats.decoding import read_text_file
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.readers import read_page
+from linkdisc.records import Document
+
+
+def _chapters(root: Path, summary: Path, dialect: Dialect) -> dict[str, str]:
+    source, here = read_text_file(summary), way(root, summary.parent)
+    try:
+        links = read_page(source, "markdown", dialect).links
+    except Unreadable as error:
+        raise LinkdiscError(f"{summary}: {error}") from None
+    paths = (way(root, root / posixpath.join(here, unquote(link.destination))).rstrip("/") for link in links)
+    return {path: source[link.start : link.end].replace("`", "") for path, link in zip(paths, links, strict=True)}
+
+
+@dataclass(frozen=True)
+class MdBook(Site):
+    chapters: dict[str, str] = field(default_factory=dict)
+
+    NOT_PAGES = r"(?:.*/)?SUMMARY\.md|book/.*\.html|theme/.*"
+
+    @classmethod
+    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "MdBook":
+        settings = load(folder / "book.toml") if os.path.isfile(folder / "book.toml") else {}
+        summaries = [root / file.id for file in files if posixpath.basename(file.id) == "SUMMARY.md"]
+        own = folder / text(table(settings.get("book")).get("src"), "src") / "SUMMARY.md"
+        chapters: dict[str, str] = {}
+        for summary in summaries or filter(os.path.isfile, [own]):
+            chapters |= _chapters(root, summary, dialect)
+        return cls(dialect, chapters=chapters)
+
+    def title(self, document: Document) -> str:
+        return self.chapters.get(document.id, "")
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        """All but the chapters, unless the collection holds none and so is no part of the book."""
+        ids = {document.id for document in documents}
+        return set() if ids.isdisjoint(self.chapters) else ids - self.chapters.keys()

@@ -1,0 +1,61 @@
+"""MkDocs: the folder of pages, the titles in `nav`, and the pages that it leaves out."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from linkdisc.collection.files import File, compile_patterns
+from linkdisc.collection.sites.configuration import folders_below, items, load, text, way
+from linkdisc.collection.sites.site import Site
+from linkdisc.formats.dialect import Dialect
+from linkdisc.records import Document
+
+CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
+
+
+def _navigation(entries: Any) -> Iterator[tuple[str, str]]:
+    for entry in items(entries):
+        for title, value in entry.items() if isinstance(entry, dict) else ():
+            if isinstance(value, str):
+                yield value, title
+            elif isinstance(value, list):
+                # A section's first entry, when it has no title of its own, is the section's page.
+                yield from [(page, title) for page in value[:1] if isinstance(page, str)]
+                yield from _navigation(value)
+
+
+def _settings(folder: Path) -> dict[str, Any]:
+    return next((load(folder / name) for name in CONFIGS if os.path.isfile(folder / name)), {})
+
+
+def docs_folder(folder: Path) -> Path:
+    return Path(os.path.normpath(folder / text(_settings(folder).get("docs_dir"), "docs")))
+
+
+@dataclass(frozen=True)
+class MkDocs(Site):
+    titles: dict[str, str] = field(default_factory=dict)
+    left_out: frozenset[str] = frozenset()
+
+    NOT_PAGES = r"site/.*\.html|overrides/.*"
+
+    @classmethod
+    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "MkDocs":
+        settings, docs = _settings(folder), docs_folder(folder)
+        titles = {way(root, docs / page).rstrip("/"): title for page, title in _navigation(settings.get("nav"))}
+        rules = "\n".join(text(settings.get(key)) for key in ("exclude_docs", "draft_docs")).strip()
+        left_out = []
+        if rules:
+            patterns = compile_patterns(rules.splitlines())
+            left_out = [file.id for file in files if patterns.match_file(way(docs, root / file.id).rstrip("/"))]
+        return cls(
+            dialect, pages=folders_below(root, [docs] * bool(settings)), titles=titles, left_out=frozenset(left_out)
+        )
+
+    def title(self, document: Document) -> str:
+        return self.titles.get(document.id, "")
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        return set(self.left_out)

@@ -1,0 +1,35 @@
+"""Stretches that look like Markdown, but that the site's generator passes on unrendered."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from linkdisc.formats.html_elements import BLOCKS
+from linkdisc.formats.page import Ranges
+
+_SHORTCODE = re.compile(r"\{\{<\s*+(/?)\s*+([\w/.-]++)([^{}]*+)\}\}")
+_BLOCK_TAG = re.compile(rf"<(/?)({'|'.join(sorted(BLOCKS - {'hr'}))})(?=[\s>])([^<>]*+)>", re.I)
+_ASKS_FOR_MARKDOWN = re.compile(r"""\smarkdown\b(?!\s*=\s*["']?0)""")
+_ENCLOSURES = {"hugo": _SHORTCODE, "mkdocs": _BLOCK_TAG, "jekyll": _BLOCK_TAG}
+
+
+def _pairs(marks: Iterator[re.Match[str]]) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    unclosed: dict[str, list[re.Match[str]]] = defaultdict(list)
+    for mark in marks:
+        openers = unclosed[mark[2].lower()]
+        if not mark[1]:
+            openers.append(mark)
+        elif openers:
+            yield openers.pop(), mark
+
+
+def find_unrendered(text: str, start: int, dialect: str, literal: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The body of Hugo's `{{< name >}}`, which only its template could render; and for Python-Markdown and kramdown,
+    a block of HTML, blank lines or not, unless it has the attribute `markdown`.
+    """
+    if (pattern := _ENCLOSURES.get(dialect)) is None:
+        return []
+    code = Ranges(literal)
+    pairs = _pairs(mark for mark in pattern.finditer(text, start) if mark.start() not in code)
+    raw = [(opener.end(), closer.start()) for opener, closer in pairs if not _ASKS_FOR_MARKDOWN.search(opener[3])]
+    return Ranges(raw).pairs()

@@ -1,0 +1,194 @@
+"""Site generators. Addresses follow the rules of Hugo 0.162, Jekyll 4.3 and Docusaurus 3.5."""
+
+import json
+import random
+from itertools import pairwise
+
+import pytest
+from helpers import anchors, linked, opened, record
+
+import linkdisc
+
+HUGO = {"hugo.toml": 'baseURL = "https://example.org/"'}
+DATED = {"config.toml": 'baseURL = "https://example.org/site/"\n[permalinks]\nposts = "/:year/:month/:slug/"'}
+LANGUAGES = {"config/_default/languages.yaml": "en: {}\nde: {}"}
+JEKYLL = {"_config.yml": "title: x"}
+BLOG = {"_config.yml": "baseurl: /blog\npermalink: pretty"}
+TOPICS = {"_config.yml": "exclude: [old/]\ncollections:\n  topics: {output: true}\n  private: {output: false}"}
+SCOPED = {"_config.yml": "defaults:\n- scope: {path: news, type: posts}\n  values: {permalink: /n/:year/:slug/}"}
+DOCUSAURUS = {"docusaurus.config.js": "module.exports = {}"}
+MOVED = {"docusaurus.config.js": "module.exports = {presets: [['classic', {docs: {a: {}, routeBasePath: '/'}}]]}"}
+BOOK = {"book.toml": "", "src/SUMMARY.md": "- [A](a.md)\n- [`#[loom]`](./t/README.md)\n"}
+
+
+def page(front="", body="A loom holds the warp.\n"):
+    return f"---\n{'' if 'title:' in front else 'title: Loom'}\n{front}\n---\n{body}"
+
+
+@pytest.mark.parametrize(
+    ("site", "name", "front", "address"),
+    [
+        (HUGO, "content/t/Big Loom (old).md", "", "/t/big-loom-old/"),
+        (HUGO, "content/t/loom/index.md", "slug: My Rig", "/t/my-rig/"),
+        (HUGO, "content/t/_index.md", "", "/t/"),
+        (HUGO, "content/t/loom.md", "url: rel/z", "/rel/z/"),
+        ({"hugo.toml": "uglyURLs = true"}, "content/t/loom.md", "", "/t/loom.html"),
+        (DATED, "content/posts/a.md", "title: 'One: the - first?'\ndate: 2020-03-01", "/2020/03/one-the-first/"),
+        (DATED, "content/posts/undated.md", "", ""),
+        (LANGUAGES, "content/loom.en.md", "", "/loom/"),
+        (LANGUAGES, "content/loom.de.md", "", "/de/loom/"),
+        (JEKYLL, "t/index.md", "", "/t/"),
+        (JEKYLL, "_posts/2021-05-02-Loom.md", "categories: Tools old", "/tools/old/2021/05/02/Loom.html"),
+        (
+            JEKYLL,
+            "news/_posts/2019-1-2-a b.md",
+            "categories: [c, D]\ndate: 2019-02-03",
+            "/news/c/d/2019/02/03/a-b.html",
+        ),
+        (BLOG, "t/loom.md", "", "/t/loom/"),
+        ({"_config.yml": "source: src"}, "src/loom.md", "", "/loom.html"),
+        (TOPICS, "_topics/s/loom.md", "", "/topics/s/loom.html"),
+        (SCOPED, "news/_posts/2019-01-02-Loom.md", "", "/n/2019/loom/"),
+        (DOCUSAURUS, "docs/t/a.md", "slug: /spin", "/docs/spin"),
+        (DOCUSAURUS, "docs/loom/loom.md", "", "/docs/loom"),
+        (DOCUSAURUS, "docs/01-t/02-loom.md", "id: rig", "/docs/t/rig"),
+        (DOCUSAURUS, "blog/2021-01-02-loom/index.md", "", "/blog/2021/01/02/loom"),
+        (MOVED, "docs/t/loom.md", "", "/t/loom"),
+    ],
+)
+def test_where_a_page_is_served(folder, site, name, front, address):
+    assert [d.address for d in opened(folder({**site, name: page(front)})).corpus.documents] == [address]
+
+
+@pytest.mark.parametrize(
+    ("site", "source", "habit", "target", "url"),
+    [
+        (HUGO, "content/d/a.md", "", "content/t/loom.md", '{{< relref "../t/loom.md" >}}'),
+        (HUGO, "content/d/a.md", "../b/", "content/t/loom.md", "../../t/loom/"),
+        (HUGO, "content/d/a.md", "b.md", "content/t/loom.md", "../t/loom.md"),
+        (HUGO, "content/d/a.md", "/d/b", "content/t/loom.md", "/t/loom"),
+        (DATED, "content/d/a.md", "/site/d/b/", "content/posts/x.md", "/site/2021/05/loom/"),
+        (DATED, "content/d/a.md", "", "content/t/loom (old).md", "/site/t/loom-old/"),
+        (JEKYLL, "d/a.md", "", "t/loom.md", "{% link t/loom.md %}"),
+        (JEKYLL, "d/a.md", "b.html", "_posts/2021-05-02-x.md", "../2021/05/02/x.html"),
+        (BLOG, "d/a.md", "", "t/loom.md", '{{ "/t/loom/" | relative_url }}'),
+        (BLOG, "d/a.md", "{{ '/d/b/' | absolute_url }}", "t/loom.md", "{{ '/t/loom/' | absolute_url }}"),
+        (BLOG, "d/a.md", "/blog/d/b/", "t/loom.md", "/blog/t/loom/"),
+        (DOCUSAURUS, "docs/d/a.md", "", "docs/loom.md", "../loom.md"),
+        (DOCUSAURUS, "docs/d/a.md", "", "blog/2021-05-02-x.md", "/blog/2021/05/02/x"),
+        (BOOK, "src/a.md", "", "src/t/README.md", "t/index.html"),
+    ],
+)
+def test_a_new_link_is_one_that_the_generator_follows(folder, cli, site, source, habit, target, url):
+    text = page(body=f"[b]({habit}) rig" if habit else "rig")
+    root = folder({**site, source: text, source.replace("a.md", "b.md"): page(), target: page("date: 2021-05-02")})
+    assert cli("apply", root, "-", feed=record(text, "rig", target, source)).status == 0
+    assert (root / source).read_text() == text.replace("rig", f"[rig]({url})")
+    assert (source, "rig", target) in linked(opened(root))
+
+
+def test_jekylls_link_tag_counts_from_the_site_and_needs_front_matter(folder, cli):
+    text, post = page(body="rig"), "2021-05-02-x.md"
+    root = folder({**JEKYLL, "_posts/2020-01-01-a.md": text, f"_posts/{post}": page(), "README.md": "rig"})
+    cli("apply", root / "_posts", "-", feed=record(text, "rig", post, "2020-01-01-a.md"))
+    cli("apply", root, "-", feed=record("rig", "rig", f"_posts/{post}", "README.md"))
+    assert (root / "_posts/2020-01-01-a.md").read_text().endswith(f"[rig]({{% link _posts/{post} %}})")
+    assert (root / "README.md").read_text() == f"[rig](_posts/{post})"
+
+
+@pytest.mark.parametrize(
+    ("site", "source", "target", "front"),
+    [
+        (HUGO, "content/a.md", "content/loom.md", "draft: true"),
+        (HUGO, "content/a.md", "content/loom.md", "date: 2999-01-01"),
+        (HUGO, "content/a.md", "content/loom.md", "expiryDate: 2001-01-01"),
+        (HUGO, "content/a.md", "content/loom.md", "build: {render: never}"),
+        (HUGO | {"content/b/index.md": "x"}, "content/a.md", "content/b/loom.md", ""),
+        (JEKYLL, "a.md", "loom.md", "published: false"),
+        (JEKYLL, "a.md", "_drafts/loom.md", ""),
+        (TOPICS, "a.md", "_private/loom.md", ""),
+        (TOPICS, "a.md", "old/loom.md", ""),
+        (DOCUSAURUS, "docs/a.md", "docs/_loom.mdx", ""),
+        (BOOK, "src/a.md", "src/loom.md", ""),
+        ({"mkdocs.yml": "exclude_docs: |\n  old/\n"}, "docs/a.md", "docs/old/loom.md", ""),
+    ],
+)
+def test_a_page_that_is_not_built_is_no_target(folder, cli, site, source, target, front):
+    root = folder({**site, source: "The loom.", target: page(front)})
+    assert anchors(root, source, target) == []
+    assert "does not publish" in linkdisc.explain(root, "loom", [source])[0].reasons[0]
+    run = cli("apply", root, "-", feed=record("The loom.", "loom", target, source))
+    assert run.status == 1 and "does not publish" in run.err and (root / source).read_text() == "The loom."
+
+
+def test_drafts_are_targets_where_the_site_builds_them(folder):
+    files = {"content/a.md": "The loom.", "content/loom.md": page("draft: true"), "README.md": "x"}
+    root = folder({"hugo.toml": "buildDrafts = true", **files})
+    assert anchors(root, "content/a.md", "content/loom.md") == ["loom"] and "README.md" not in opened(root).ids
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text", "expected"),
+    [
+        ("hugo", "{{< note >}}\nThe loom.\n{{< /note >}}", []),
+        ("hugo", "{{% note %}}\nThe loom.\n{{% /note %}}", ["loom"]),
+        ("hugo", "{{< figure >}}\nThe loom. `{{< /figure >}}`", ["loom"]),
+        ("mkdocs", "<div>\n\n<div>x</div>\n\nThe loom.\n\n</div>", []),
+        ("jekyll", '<div markdown="1">\n\nThe loom.\n\n</div>', ["loom"]),
+        ("markdown", "<div>\n\nThe loom.\n\n</div>", ["loom"]),
+        ("mkdocs", "::: weave.Frame\n    options:\n      heading: The loom\n", []),
+    ],
+)
+def test_no_link_where_the_generator_would_show_its_markup(folder, dialect, text, expected):
+    root = folder({"linkdisc.toml": f'dialect = "{dialect}"', "a.md": text, "loom.md": page()})
+    assert anchors(root, "a.md", "loom.md") == expected
+
+
+def test_another_programs_config_file_makes_no_hugo_site(folder):
+    assert opened(folder({"config.toml": "port = 1", "content/a.md": "x"})).dialect.name == "markdown"
+
+
+@pytest.mark.parametrize("name", ["hugo.toml", "_config.yml", "book.toml", "dendron.yml"])
+def test_broken_site_settings_are_named(folder, cli, name):
+    assert cli("suggest", folder({name: "a: [", "a.md": "x"})).fails_with(name)
+
+
+def test_dendrons_vaults(folder, cli):
+    text = "[[one|dendron://old/t.loom]] rig"
+    config = "workspace:\n  vaults:\n  - fsPath: v1\n  - {fsPath: v2, name: old}\n"
+    root = folder({"dendron.yml": config, "v1/t.loom.md": page(), "v2/notes/t.loom.md": page(), "v1/a.md": text})
+    assert linked(opened(root)) == [("v1/a.md", "one", "v2/notes/t.loom.md")]
+    assert cli("apply", root, "-", feed=record(text, "rig", "v1/t.loom.md", "v1/a.md")).status == 0
+    assert (root / "v1/a.md").read_text().endswith("[[rig|dendron://v1/t.loom]]")
+
+
+@pytest.mark.parametrize(
+    ("setting", "name"), [("", "Jan 22nd, 2023"), (':journal/page-title-format "EEE, dd.MM.yyyy"', "Sun, 22.01.2023")]
+)
+def test_logseq_names_a_journal_by_its_date(folder, setting, name):
+    root = folder({"logseq/config.edn": setting, "journals/2023_01_22.md": "- x", "pages/a.md": f"- [[{name}]]"})
+    assert linked(opened(root)) == [("pages/a.md", name, "journals/2023_01_22.md")]
+
+
+@pytest.mark.parametrize("name", ["hugo.yaml", "_config.yml", "mkdocs.yml", "dendron.yml"])
+def test_any_settings_and_front_matter_are_read_or_refused_cleanly(folder, cli, name):
+    rng = random.Random(name)
+    keys = "languages permalinks permalink collections defaults scope values exclude include module mounts source "
+    keys += "target contentDir baseURL vaults fsPath exclude_docs docs_dir nav posts output slug url date categories"
+    words = ["", "/", "..", ":year/:x", "2020-13-45", "content", "true", "[", "a b", "0000-01-01"]
+
+    def value(depth):
+        if depth < 2 and rng.random() < 0.3:
+            return [value(depth + 1) for _ in range(2)]
+        return table(depth + 1) if depth < 2 and rng.random() < 0.4 else rng.choice(words)
+
+    def table(depth=0):
+        return {key: value(depth) for key in rng.sample(keys.split(), 8)}
+
+    for number in range(25):
+        names = "content/a.md", "content/b/_index.md", "_posts/2020-01-01-x.md", "docs/a.md"
+        pages = {path: f"---\n{json.dumps(table())}\n---\nrig [x](../b/) [y](/a)" for path in names}
+        root = folder({name: json.dumps(table()), **pages}, f"site{number}")
+        feed = "".join(record(pages[one], "rig", other, one) for one, other in pairwise(names))
+        run = cli("apply", root, "-", feed=feed)
+        assert run.status < 2 or run.fails_with(name)
