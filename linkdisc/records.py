@@ -54,6 +54,7 @@ class Document:
     headings: tuple[Heading, ...] = ()
     redirect: Link | None = None
     is_target: bool = True
+    has_front_matter: bool = False
     address: str = ""
     """Where the collection's tool serves it, if that is known."""
 

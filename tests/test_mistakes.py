@@ -76,6 +76,7 @@ def test_a_closed_standard_input_is_an_empty_one(folder):
         'id,title,label\nkiln.md,"Not\n# this",tools\n# a comment\n',
         '{"id": "kiln.md", "title": "Not this", "label": "tools"}\n',
         "pottery/kiln.md\ttools\n",
+        "id,title,label\n1,Kiln,tools\n",
     ],
 )
 def test_a_table_as_other_programs_write_it(folder, monkeypatch, text):

@@ -31,6 +31,10 @@ def page(front="", body="A loom holds the warp.\n"):
         (HUGO, "content/t/Big Loom (old).md", "", "/t/big-loom-old/"),
         (HUGO, "content/t/loom/index.md", "slug: My Rig", "/t/my-rig/"),
         (HUGO, "content/t/_index.md", "", "/t/"),
+        (HUGO | {"config.toml": "uglyURLs = true"}, "content/A - B.md", "", "/a---b/"),
+        ({"hugo.yaml": "languages: {de: {permalinks: {p: /b/:slug/}}}"}, "content/p/a.de.md", "", "/de/b/loom/"),
+        (JEKYLL, "_posts/2020-01-05-a.md", "date: 2020-01-05 10:30:00 -0800", "/2020/01/05/a.html"),
+        (JEKYLL, "_posts/2020-01-05-a.md", "date: 2020-01-05 22:30:00 -0800", ""),
         (HUGO, "content/t/loom.md", "url: rel/z", "/rel/z/"),
         ({"hugo.toml": "uglyURLs = true"}, "content/t/loom.md", "", "/t/loom.html"),
         (DATED, "content/posts/a.md", "title: 'One: the - first?'\ndate: 2020-03-01", "/2020/03/one-the-first/"),
@@ -69,6 +73,8 @@ def test_where_a_page_is_served(folder, site, name, front, address):
         (HUGO, "content/d/a.md", "/d/b", "content/t/loom.md", "/t/loom"),
         (DATED, "content/d/a.md", "/site/d/b/", "content/posts/x.md", "/site/2021/05/loom/"),
         (DATED, "content/d/a.md", "", "content/t/loom (old).md", "/site/t/loom-old/"),
+        (HUGO, "content/d/a.md", "/tags/loom/", "content/t/loom.md", '{{< relref "../t/loom.md" >}}'),
+        (HUGO, "content/d/a.md", "/d/b.md", "content/t/loom.md", "/t/loom.md"),
         (JEKYLL, "d/a.md", "", "t/loom.md", "{% link t/loom.md %}"),
         (JEKYLL, "d/a.md", "b.html", "_posts/2021-05-02-x.md", "../2021/05/02/x.html"),
         (BLOG, "d/a.md", "", "t/loom.md", '{{ "/t/loom/" | relative_url }}'),
@@ -104,7 +110,11 @@ def test_jekylls_link_tag_counts_from_the_site_and_needs_front_matter(folder, cl
         (HUGO, "content/a.md", "content/loom.md", "expiryDate: 2001-01-01"),
         (HUGO, "content/a.md", "content/loom.md", "build: {render: never}"),
         (HUGO | {"content/b/index.md": "x"}, "content/a.md", "content/b/loom.md", ""),
+        (HUGO | {"content/b/_index.md": page("cascade: {draft: true}")}, "content/a.md", "content/b/loom.md", ""),
+        ({"hugo.toml": 'ignoreFiles = ["lo+m"]'}, "content/a.md", "content/loom.md", ""),
         (JEKYLL, "a.md", "loom.md", "published: false"),
+        (JEKYLL, "a.md", "_posts/loom.md", ""),
+        ({"mkdocs.yml": "site_name: x", "docs/t/index.md": "x"}, "docs/a.md", "docs/t/README.md", ""),
         (JEKYLL, "a.md", "_drafts/loom.md", ""),
         (TOPICS, "a.md", "_private/loom.md", ""),
         (TOPICS, "a.md", "old/loom.md", ""),
@@ -116,7 +126,7 @@ def test_jekylls_link_tag_counts_from_the_site_and_needs_front_matter(folder, cl
 def test_a_page_that_is_not_built_is_no_target(folder, cli, site, source, target, front):
     root = folder({**site, source: "The loom.", target: page(front)})
     assert anchors(root, source, target) == []
-    assert "does not publish" in linkdisc.explain(root, "loom", [source])[0].reasons[0]
+    assert "does not publish" in linkdisc.explain(root, "loom", [source], to=target)[0].reasons[0]
     run = cli("apply", root, "-", feed=record("The loom.", "loom", target, source))
     assert run.status == 1 and "does not publish" in run.err and (root / source).read_text() == "The loom."
 
@@ -134,6 +144,9 @@ def test_drafts_are_targets_where_the_site_builds_them(folder):
         ("hugo", "{{% note %}}\nThe loom.\n{{% /note %}}", ["loom"]),
         ("hugo", "{{< figure >}}\nThe loom. `{{< /figure >}}`", ["loom"]),
         ("mkdocs", "<div>\n\n<div>x</div>\n\nThe loom.\n\n</div>", []),
+        ("mkdocs", '<div class="note markdown">\n\nThe loom.', []),
+        ("hugo", '{{< tab name="a {b} markdown" >}}\nThe loom.\n{{< /tab >}}', []),
+        ("obsidian", "A (loom:: 3) and `= loom`.", []),
         ("jekyll", '<div markdown="1">\n\nThe loom.\n\n</div>', ["loom"]),
         ("markdown", "<div>\n\nThe loom.\n\n</div>", ["loom"]),
         ("mkdocs", "::: weave.Frame\n    options:\n      heading: The loom\n", []),
@@ -144,8 +157,33 @@ def test_no_link_where_the_generator_would_show_its_markup(folder, dialect, text
     assert anchors(root, "a.md", "loom.md") == expected
 
 
-def test_another_programs_config_file_makes_no_hugo_site(folder):
-    assert opened(folder({"config.toml": "port = 1", "content/a.md": "x"})).dialect.name == "markdown"
+def test_an_outdated_address_is_broken(folder, cli):
+    root = folder({**HUGO, "content/loom.md": page("slug: rig"), "content/a.md": "[x](/loom/) [y](/rig/)"})
+    assert cli("stats", root, "--format", "json").json["broken_links"] == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "inside", "dialect"),
+    [
+        ({"config.toml": "port = 1", "content/a.md": "x"}, "", "markdown"),
+        ({".obsidian/x": "", "archetypes/default.md": "x", "_posts/a.md": "x"}, "", "obsidian"),
+        ({"_index.md": "[[Loom]]", "SUMMARY.md": "[a](_index.md)"}, "", "obsidian"),
+        ({"SUMMARY.md": "[a](a.md)"}, "", "mdbook"),
+        (HUGO, "notes/", "markdown"),
+        (TOPICS, "old/", "markdown"),
+        (HUGO, "content/en/docs/", "hugo"),
+    ],
+)
+def test_notes_that_only_resemble_a_site_keep_their_targets(folder, files, inside, dialect):
+    root = folder({**files, f"{inside}a.md": "The loom.", f"{inside}Loom.md": page()}) / inside
+    assert (opened(root).dialect.name, anchors(root, "a.md", "Loom.md")) == (dialect, ["loom"])
+
+
+def test_a_wikilink_in_one_folder_is_right_for_the_whole_vault(folder, cli):
+    root = folder({".obsidian/x": "", "Loom.md": "x", "p/t/Loom.md": "x", "p/Dye.md": "x", "p/a.md": "rig ink"})
+    feed = record("rig ink", "rig", "t/Loom.md") + record("rig ink", "ink", "Dye.md")
+    assert cli("apply", root / "p", "-", feed=feed).status == 0
+    assert (root / "p/a.md").read_text() == "[[p/t/Loom|rig]] [[Dye|ink]]"
 
 
 @pytest.mark.parametrize("name", ["hugo.toml", "_config.yml", "book.toml", "dendron.yml"])

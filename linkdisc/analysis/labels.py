@@ -15,10 +15,7 @@ from linkdisc.runtime.arrays import Array
 from linkdisc.text.lexicon import fold
 
 MOST_CLASSES = 200
-_COLUMNS = {
-    "document": ("id", "path", "file", "filename", "source", "page", "name", "title"),
-    "label": ("class", "category"),
-}
+_NAMES = ("id", "path", "file", "filename", "source", "page", "name", "title")
 
 
 @dataclass(frozen=True)
@@ -47,9 +44,9 @@ class Labels:
         return np.bincount(self.of[self.labelled], minlength=len(self.classes))
 
 
-def _from_file(path: Path, collection: Collection) -> list[str]:
+def _from_column(path: Path, collection: Collection, headings: tuple[str, ...]) -> list[str]:
     number_of, names = document_finder(collection), [""] * collection.size
-    for row in read_table(path, _COLUMNS):
+    for row in read_table(path, {"document": headings, "label": ("class", "category")}):
         number = number_of(str(field(row, "document", (str, int))), row[0])
         label = field(row, "label", (str, int), required=False)
         name = names[number] if label is None else str(label)
@@ -57,6 +54,17 @@ def _from_file(path: Path, collection: Collection) -> list[str]:
             raise LinkdiscError(f"{row[0]}: {collection.ids[number]} was given the label {names[number]!r} before")
         names[number] = name
     return names
+
+
+def _from_file(path: Path, collection: Collection) -> list[str]:
+    """From the first column that names documents throughout; an `id` may be only a row's number."""
+    errors = []
+    for first in range(len(_NAMES)):
+        try:
+            return _from_column(path, collection, _NAMES[first:])
+        except LinkdiscError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _from_folders(ids: list[str], depth: int) -> list[str]:

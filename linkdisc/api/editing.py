@@ -21,7 +21,9 @@ STYLES = ("auto", "markdown", "wikilink")
 def editable_root(collection: Location) -> Path:
     root = root_of(collection)
     if root.is_file():
-        raise LinkdiscError(f"{root}: a dump or a JSON Lines file cannot be edited in place; only a folder can")
+        raise LinkdiscError(
+            f"{root}: name a folder; a single file, such as a dump or JSON Lines, cannot be edited in place"
+        )
     if not root.is_dir():
         raise LinkdiscError(f"{root}: no such folder")
     return root

@@ -17,13 +17,11 @@ _LONGEST_CHAIN = 20
 
 def _placed(document: Document, site: Site, is_published: bool) -> Document:
     """The tool's name for a page is the title of one that has none, and another name of one that has."""
-    address = site.address(document)
-    routes = (*document.routes, site.source_path(document)) if address else document.routes
     title, aliases = document.title, document.aliases
     if (name := site.title(document)) and name != title:
         title, aliases = (title, (*aliases, name)) if document.has_title else (name, aliases)
     is_target = document.is_target and is_published
-    return replace(document, title=title, aliases=aliases, routes=routes, address=address, is_target=is_target)
+    return replace(document, title=title, aliases=aliases, address=site.address(document), is_target=is_target)
 
 
 def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:

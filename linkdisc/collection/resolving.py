@@ -58,9 +58,9 @@ class Resolver:
 
     def __init__(self, corpus: Corpus, site: Site, mounts: Sequence[Mount] | None = None) -> None:
         self._corpus, self._dialect, self._given_mounts = corpus, site.dialect, mounts
-        self._base = [(route_of(site.base) + "/", "")] if site.base else []
+        self._home = site.home
         self._ids = {name: number for number, name in enumerate(corpus.ids)}
-        self._routes = Routes(corpus)
+        self._routes = Routes(corpus, site)
         self._serves_elsewhere = site.dialect.name in ("hugo", "jekyll", "docusaurus")
 
     @cached_property
@@ -105,10 +105,6 @@ class Resolver:
         key = name_key(name).strip("/")
         matches = self._suffixes.get(key) or self._titles.get(key, [])
         return [number for number in matches if name_key(self._corpus.ids[number]) == key] or sorted(set(matches))
-
-    def sharing(self, name: str) -> int:
-        """How many documents' paths end in this name."""
-        return len(self._suffixes.get(name_key(name), ()))
 
     def _as_served(self, source: str, url: str) -> int | None:
         """A browser reads a relative address from where the page is served, which is not where its file lies."""
@@ -162,15 +158,13 @@ class Resolver:
             return NOWHERE
         joined = posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
         found = self._ids.get(joined)
+        if found is None and self._serves_elsewhere and path[0] == "/":
+            found = self._routes.of_sources.get(joined)
         if found is None and _ASSET.search(joined) and self._routes.of_files.get(route_of(joined)) is None:
             return EXTERNAL
         if found is None:
             route = route_of(joined)
-            found = (
-                self._routes.find_mounted(route, [*self.mounts, *self._base])
-                if path[0] == "/"
-                else self._routes.find(route)
-            )
+            found = self._routes.find_mounted(route, self.mounts) if path[0] == "/" else self._routes.find(route)
         if found is None:
             found = self._ids.get(posixpath.normpath(posixpath.join(folder, _PATH_END.split(url)[0])))
         is_outside = joined.startswith("../") and not path.endswith("/")
@@ -207,7 +201,7 @@ class Resolver:
     def _distance(self, folder: str, key: str, number: int) -> tuple[bool, bool, int]:
         """Of pages that share a name, the one whose whole path it is wins, then a neighbour, then the shallowest."""
         path = self._corpus.ids[number]
-        return name_key(path) != key, posixpath.dirname(path) != folder, path.count("/")
+        return name_key(self._home + path) != key, posixpath.dirname(path) != folder, path.count("/")
 
     def _by_hint(self, hint: str) -> int:
         """`topic kilns` or `Glossary kiln`: the one page of that name in a folder that the first word names."""
@@ -239,6 +233,7 @@ class Resolver:
     def _suffixes(self) -> dict[str, list[int]]:
         suffixes = defaultdict(list)
         for name, number in self._ids.items():
+            name = self._home + name
             parts = name_key(name).split("/")
             # In Logseq a slash is part of the name, and the folder is not.
             cuts = {min(name.count("/"), len(parts) - 1)} if self._dialect.name == "logseq" else range(len(parts))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.reading import INDEX_NAMES
+from linkdisc.collection.sites.site import Site
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
 from linkdisc.text.lexicon import fold
@@ -14,6 +15,7 @@ from linkdisc.text.lexicon import fold
 Mount = tuple[str, str]
 """The start of an address, and the start of the routes that it stands for: `("docs/", "content/en/")`."""
 _MOST_NAMESAKES = 30
+_FEWEST_AGAINST_SETTINGS = 3
 
 
 def route_of(path: str) -> str:
@@ -34,9 +36,14 @@ def declared_paths(document: Document) -> Iterator[str]:
         yield slug
 
 
+def own_mounts(site: Site) -> list[Mount]:
+    """Links are written with the site's base address, or without it where the generator adds it."""
+    return [(f"{route_of(site.base)}/", ""), ("", "")] if site.base else [("", "")]
+
+
 class Routes:
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+    def __init__(self, corpus: Corpus, site: Site) -> None:
+        self._corpus, self._site = corpus, site
 
     @cached_property
     def of_files(self) -> dict[str, int]:
@@ -51,10 +58,18 @@ class Routes:
         return {route_of(document.address): number for number, document in documents if document.address}
 
     @cached_property
+    def of_sources(self) -> dict[str, int]:
+        return {self._site.source_path(document): number for number, document in enumerate(self._corpus.documents)}
+
+    @cached_property
     def _all(self) -> dict[str, int]:
-        routes = self.of_files | self.served
-        for number, document in enumerate(self._corpus.documents):
-            for path in (*(() if document.address else declared_paths(document)), *document.routes):
+        """Where the site's settings give a page's address, its file's path is none."""
+        documents, site = self._corpus.documents, self._site
+        is_settled = [site.base is not None and bool(document.address) for document in documents]
+        routes = {route: number for route, number in self.of_files.items() if not is_settled[number]} | self.served
+        for number, document in enumerate(documents):
+            guesses = () if is_settled[number] else (*declared_paths(document), site.source_path(document))
+            for path in (*guesses, *document.routes):
                 routes.setdefault(route_of(path), number)
         return routes
 
@@ -64,7 +79,7 @@ class Routes:
         return self._all.get(route) if found is None else found
 
     def find_mounted(self, route: str, mounts: Iterable[Mount]) -> int | None:
-        for address, place in (*mounts, ("", "")):
+        for address, place in (*mounts, *own_mounts(self._site)):
             if f"{route}/".startswith(address):
                 found = self._all.get((place + route[len(address) :]).rstrip("/"))
                 if found is not None:
@@ -72,7 +87,19 @@ class Routes:
         return None
 
     def learn_mounts(self, addresses: set[str]) -> list[Mount]:
-        """The mounts that explain these root-relative routes: the commonest, and any that most of its addresses fit."""
+        """The mounts that explain these root-relative routes. The site's settings come before any guess."""
+        if self._site.base is None:
+            return self._guess_mounts(addresses, 1)
+        votes = Counter(
+            (start, place)
+            for start, place in own_mounts(self._site)
+            for address in addresses
+            if f"{address}/".startswith(start) and address[len(start) :] in self._all
+        )
+        return [mount for mount, _ in votes.most_common(1)] or self._guess_mounts(addresses, _FEWEST_AGAINST_SETTINGS)
+
+    def _guess_mounts(self, addresses: set[str], fewest: int) -> list[Mount]:
+        """The commonest, and any that most of its addresses fit."""
         by_name = defaultdict(list)
         for route in self._all if addresses else ():
             by_name[route.rpartition("/")[2]].append(route)
@@ -82,7 +109,10 @@ class Routes:
             mounts = [_mount_between(address, route) for route in routes]
             shortest = min((len(mount[0]) for mount in mounts), default=0)
             votes.update({mount for mount in mounts if len(mount[0]) == shortest})
-        ranked = sorted(votes, key=lambda mount: (-votes[mount], len(mount[1]), mount))[:20]
+        ranked = sorted(
+            (mount for mount in votes if votes[mount] >= fewest),
+            key=lambda mount: (-votes[mount], len(mount[1]), mount),
+        )[:20]
         under = {mount: sum(address.startswith(mount[0]) for address in addresses) for mount in ranked}
         # Below the main mount's address, an address that fits no page is of a part of the site that is not here.
         others = [mount for mount in ranked[1:] if not (ranked[0][0] and mount[0].startswith(ranked[0][0]))]

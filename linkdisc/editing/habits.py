@@ -70,7 +70,10 @@ def habits_of(collection: Collection, formats: tuple[str, ...]) -> Habits:
         name, path = corpus.ids[target], url_path(url)
         if syntax == Syntax.WIKI or url.startswith("[["):
             votes["form"]["wiki"] += 1
-            votes["whole"].update(["yes" if name_key(path) == name_key(name) else "no"] * ("/" in name))
+            votes["whole"].update(
+                ["yes" if name_key(path) == name_key(collection.site.home + name) else "no"]
+                * ("/" in collection.site.home + name)
+            )
             continue
         if template := NAMING_TEMPLATE.search(url):
             form = "template"

@@ -3,12 +3,15 @@
 import html
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote
 
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.files import find_files
+from linkdisc.collection.resolving import name_key
 from linkdisc.editing.habits import Habits, habits_of
 from linkdisc.editing.urls import base_of, urls_to
 from linkdisc.errors import Refused
@@ -44,6 +47,14 @@ class Speller:
     def _unpublished(self) -> set[str]:
         return self._collection.site.unpublished(self._documents)
 
+    @cached_property
+    def _namesakes(self) -> Counter[str]:
+        """Counted over the whole vault, of which the collection may be one folder."""
+        collection, depth = self._collection, self._collection.site.home.count("/")
+        ids = [file.id for file in find_files(collection.root.resolve().parents[depth - 1], (), [])] if depth else []
+        paths = {*ids, *map(collection.site.source_path, self._documents)}
+        return Counter(name_key(posixpath.basename(path)) for path in paths)
+
     def markup(self, source: Document, target: int, anchor: str, section: str | None, in_table: bool) -> Markup:
         page = self._documents[target]
         if page.id in self._unpublished:
@@ -76,9 +87,10 @@ class Speller:
         if self._dialect == "logseq":
             yield page.title
             return
-        path = without_extension(page.id) if page.format == "markdown" else page.id
+        path = self._collection.site.source_path(page)
+        path = without_extension(path) if page.format == "markdown" else path
         short = posixpath.basename(path)
-        is_unique = self._collection.resolver.sharing(short) == 1
+        is_unique = self._namesakes[name_key(short)] == 1
         if self._dialect == "dendron":
             yield short if is_unique else page.address
         else:

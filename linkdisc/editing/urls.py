@@ -7,9 +7,8 @@ from urllib.parse import quote
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.reading import INDEX_NAMES
-from linkdisc.collection.routes import declared_paths
+from linkdisc.collection.routes import declared_paths, own_mounts
 from linkdisc.editing.habits import Habits
-from linkdisc.formats.decoding import BOM
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.html_base import BASE
 from linkdisc.records import Document
@@ -48,18 +47,23 @@ def _mounted(path: str, collection: Collection) -> Iterator[str]:
 
 
 def _rooted(target: int, collection: Collection, habits: Habits) -> Iterator[str]:
-    if target in habits.addresses:
-        yield habits.addresses[target]
     page, site = collection.corpus.documents[target], collection.site
     is_served = habits.ending != "same" or page.format == "html"
+    if site.base is not None:
+        # A guessed mount is good enough to read a link by, but not to write one against the site's settings.
+        if not is_served:
+            yield f"/{site.source_path(page)}"
+        elif page.address and collection.mounts and collection.mounts[0] in own_mounts(site):
+            yield site.base * bool(collection.mounts[0][0]) + _served(page, habits.ending)
+        return
+    if target in habits.addresses:
+        yield habits.addresses[target]
     if page.address.startswith("/"):
         yield from _mounted(_served(page, habits.ending) if is_served else site.source_path(page), collection)
-    elif site.base is None:
-        yield from (
-            page.properties[key] for key in ("permalink", "url") if page.properties.get(key, "").startswith("/")
-        )
-        for path in (*(declared_paths(page) if is_served else ()), page.id):
-            yield from (_with_ending(url, habits.ending) or "/" for url in _mounted(path, collection))
+        return
+    yield from (page.properties[key] for key in ("permalink", "url") if page.properties.get(key, "").startswith("/"))
+    for path in (*(declared_paths(page) if is_served else ()), page.id):
+        yield from (_with_ending(url, habits.ending) or "/" for url in _mounted(path, collection))
 
 
 def _whole(page: Document, collection: Collection) -> Iterator[str]:
@@ -84,9 +88,8 @@ def _templated(page: Document, relative: str, collection: Collection, habits: Ha
 
 def _takes_templates(source: Document, collection: Collection) -> bool:
     """Jekyll copies a page without front matter as it is."""
-    if collection.dialect.name != "jekyll" or "_posts/" in collection.site.source_path(source):
-        return True
-    return collection.corpus.source[collection.numbers[source.id]].removeprefix(BOM).startswith("---")
+    is_post = "_posts/" in collection.site.source_path(source)
+    return collection.dialect.name != "jekyll" or is_post or source.has_front_matter
 
 
 def urls_to(target: int, source: Document, collection: Collection, habits: Habits) -> Iterator[str]:

@@ -27,6 +27,7 @@ def read_front_matter(text: str, page: Page) -> int:
     closing = opening and _CLOSING[opening[1]].search(text, opening.end())
     if not opening or not closing:
         return int(text.startswith(BOM))
+    page.has_front_matter = True
     try:
         values = _parse(text[opening.end() : closing.start()], opening[1])
     except Unreadable as error:
@@ -45,13 +46,18 @@ def read_front_matter(text: str, page: Page) -> int:
     return closing.end()
 
 
-def _for_generators(values: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _for_generators(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     """What decides a page's address, or whether it has one, and lies deeper than the plain values."""
     if isinstance(values.get("categories"), list):
-        yield "categories.all", "/".join(map(str, values["categories"]))
+        yield f"{prefix}categories.all", "/".join(map(str, values["categories"]))
     for key in ("build", "_build"):
         if isinstance(values.get(key), dict):
-            yield "build.render", str(values[key].get("render", ""))
+            yield f"{prefix}build.render", str(values[key].get("render", ""))
+    cascade = values.get("cascade")
+    for part in () if prefix else cascade if isinstance(cascade, list) else [cascade]:
+        if isinstance(part, dict) and part.keys().isdisjoint(("target", "_target")):
+            yield from _for_generators(part, "cascade.")
+            yield from [("cascade.draft", str(part.get("draft")))] * ("draft" in part)
 
 
 def _parse(block: str, fence: str) -> Any:

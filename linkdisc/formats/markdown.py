@@ -151,7 +151,8 @@ class _Reader:
 
     def _leaf(self, kind: str, value: Any, start: int, end: int) -> None:
         if kind == "Code":
-            self.prose.add(value, start, end, Style.CODE | (Style.BARRED if self._sealed else 0))
+            is_query = self._dialect == "obsidian" and value.startswith(("= ", "$= "))
+            self.prose.add(value, start, end, Style.CODE | (Style.BARRED if self._sealed or is_query else 0))
             self.literal.append((start, end))
         elif kind in ("InlineHtml", "Html"):
             self.prose.add_object(start)

@@ -33,6 +33,8 @@ _OWN = {
         re.compile(r"(?<=- )(?:TODO|DOING|DONE|LATER|NOW|WAITING|CANCELL?ED)\b"),
         re.compile(r"(?:SCHEDULED|DEADLINE|CLOCK): [<\[][^\r\n]*|:LOGBOOK:|:END:"),
     ),
+    # Dataview's inline fields.
+    "obsidian": (re.compile(r"\([^][():\r\n]{1,60}+::(?= )"),),
     "mdx": (
         re.compile(r"^(?:import|export) [^\r\n]*(?:\r?\n[^\r\n]+)*+", re.M),
         re.compile(r"</?[A-Z](?:[^<>{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+>"),

@@ -7,20 +7,26 @@ from collections.abc import Iterator
 from linkdisc.formats.html_elements import BLOCKS
 from linkdisc.formats.page import Ranges
 
-_SHORTCODE = re.compile(r"\{\{<\s*+(/?)\s*+([\w/.-]++)([^{}]*+)\}\}")
+_SHORTCODE = re.compile(r"\{\{<\s*+(/?)\s*+([\w/.-]++)(?:[^{}]++|\{[^{}]*+\})*+\}\}")
 _BLOCK_TAG = re.compile(rf"<(/?)({'|'.join(sorted(BLOCKS - {'hr'}))})(?=[\s>])([^<>]*+)>", re.I)
-_ASKS_FOR_MARKDOWN = re.compile(r"""\smarkdown\b(?!\s*=\s*["']?0)""")
+_ASKS_FOR_MARKDOWN = re.compile(r"""(?:[^"']|"[^"]*+"|'[^']*+')*?\smarkdown(?![\w-]|\s*=\s*["']?0)""")
 _ENCLOSURES = {"hugo": _SHORTCODE, "mkdocs": _BLOCK_TAG, "jekyll": _BLOCK_TAG}
 
 
-def _pairs(marks: Iterator[re.Match[str]]) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+def _enclosed(marks: Iterator[re.Match[str]], text: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Each opener, and where it is closed."""
     unclosed: dict[str, list[re.Match[str]]] = defaultdict(list)
     for mark in marks:
         openers = unclosed[mark[2].lower()]
         if not mark[1]:
             openers.append(mark)
         elif openers:
-            yield openers.pop(), mark
+            yield openers.pop(), mark.start()
+    yield from (
+        (mark, len(text))
+        for mark in unclosed["div"]
+        if mark[0][0] == "<" and text[mark.start() - 1 : mark.start()] in "\r\n"
+    )
 
 
 def find_unrendered(text: str, start: int, dialect: str, literal: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -30,6 +36,6 @@ def find_unrendered(text: str, start: int, dialect: str, literal: list[tuple[int
     if (pattern := _ENCLOSURES.get(dialect)) is None:
         return []
     code = Ranges(literal)
-    pairs = _pairs(mark for mark in pattern.finditer(text, start) if mark.start() not in code)
-    raw = [(opener.end(), closer.start()) for opener, closer in pairs if not _ASKS_FOR_MARKDOWN.search(opener[3])]
+    enclosed = _enclosed((mark for mark in pattern.finditer(text, start) if mark.start() not in code), text)
+    raw = [(mark.end(), end) for mark, end in enclosed if dialect == "hugo" or not _ASKS_FOR_MARKDOWN.match(mark[3])]
     return Ranges(raw).pairs()

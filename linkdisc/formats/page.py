@@ -57,6 +57,7 @@ class Page:
     links: list[Link] = field(default_factory=list)
     redirect: Link | None = None
     is_target: bool = True
+    has_front_matter: bool = False
     problems: list[str] = field(default_factory=list)
     """Faults that did not stop the reading."""
 

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -16,18 +17,42 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
 
-_KINDS = ("toml", "yaml", "yml", "json")
+KINDS = ("toml", "yaml", "yml", "json")
 _SWITCHES = "builddrafts buildfuture buildexpired uglyurls disablepathtolower defaultcontentlanguageinsubdir"
 
 
 def _settings(folder: Path) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    for place in (folder, folder / "config" / "_default"):
-        for name in ("config", "hugo", *(() if place == folder else ("languages", "permalinks", "module"))):
-            for path in filter(os.path.isfile, (place / f"{name}.{kind}" for kind in _KINDS)):
-                values = load(path)
-                settings |= values if name in ("config", "hugo") or name in values else {name: values}
+    def first(place: Path, *names: str) -> dict[str, Any]:
+        paths = (place / f"{name}.{kind}" for name in names for kind in KINDS)
+        return next(map(load, filter(os.path.isfile, paths)), {})
+
+    default = folder / "config" / "_default"
+    settings = first(folder, "hugo", "config") | first(default, "hugo", "config")
+    for name in ("languages", "permalinks", "module"):
+        if values := first(default, name):
+            settings[name] = values.get(name, values)
     return settings
+
+
+def _permalinks(settings: dict[str, Any], language: str) -> dict[str, str]:
+    permalinks = table(settings.get("permalinks"))
+    patterns = permalinks | table(permalinks.get("page"))
+    patterns |= {f"{section}/": pattern for section, pattern in table(permalinks.get("section")).items()}
+    return {f"{language}:{section}": pattern for section, pattern in patterns.items() if text(pattern)}
+
+
+def _ignored(settings: dict[str, Any], files: list[File]) -> frozenset[str]:
+    found = set()
+    for pattern in filter(text, items(settings.get("ignorefiles"))):
+        # Go's regular expressions are not quite Python's.
+        with suppress(re.error):
+            found |= {file.id for file in files if re.search(pattern, Path(file.path).as_posix())}
+    return frozenset(found)
+
+
+def _words(text: str) -> str:
+    """A title or a slug in an address."""
+    return re.sub(r"\s++-?\s*+|-\s++", "-", re.sub(r"[^\w\s./#+~@-]", "", text).strip())
 
 
 def _contents(settings: dict[str, Any], languages: dict[str, Any]) -> dict[str, tuple[str, str]]:
@@ -49,7 +74,8 @@ class Hugo(Site):
     languages: tuple[str, ...] = ("en",)
     """The default one first."""
     permalinks: dict[str, str] = field(default_factory=dict)
-    """By section, and for the section's own pages by its name and a slash."""
+    """By `language:section`, with a closing slash for the section's own pages."""
+    ignored: frozenset[str] = frozenset()
     switches: frozenset[str] = frozenset()
     today: str = ""
 
@@ -58,22 +84,31 @@ class Hugo(Site):
     @classmethod
     def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Hugo":
         settings = _settings(folder)
-        languages, permalinks = table(settings.get("languages")), table(settings.get("permalinks"))
-        contents = _contents(settings, languages)
-        patterns = permalinks | table(permalinks.get("page"))
-        patterns |= {f"{section}/": pattern for section, pattern in table(permalinks.get("section")).items()}
+        languages = table(settings.get("languages"))
+        contents, codes = (
+            _contents(settings, languages),
+            (text(settings.get("defaultcontentlanguage"), "en").lower(), *languages),
+        )
+        permalinks: dict[str, str] = {}
+        for code in codes:
+            permalinks |= _permalinks(settings, code) | _permalinks(table(languages.get(code)), code)
+        has_one_host = not any("baseurl" in table(own) for own in languages.values())
         address = re.sub(r"^(?:(?:\w+:)?//)?[^/]*", "", text(settings.get("baseurl")))
         return cls(
             dialect,
             way(folder, root),
             folders_below(root, [folder / name for name in contents]),
-            address.rstrip("/") if settings else None,
+            address.rstrip("/") if settings and has_one_host else None,
             contents,
-            (text(settings.get("defaultcontentlanguage"), "en").lower(), *languages),
-            {section: pattern for section, pattern in patterns.items() if text(pattern)},
+            codes,
+            permalinks,
+            _ignored(settings, files),
             frozenset(name for name in _SWITCHES.split() if is_on(settings.get(name))),
             date.today().isoformat(),
         )
+
+    def is_in_use(self) -> bool:
+        return any(self.home.startswith(name) or name.startswith(self.home) for name in self.contents)
 
     def _placed(self, document: Document) -> tuple[str, str]:
         """Its path below the content folder, and that folder's language."""
@@ -95,10 +130,6 @@ class Hugo(Site):
     def part(self, document: Document) -> str:
         return self._page(document)[2]
 
-    def _tidy(self, path: str) -> str:
-        path = re.sub(r"\s++-?\s*+|-\s*+", "-", re.sub(r"[^\w\s./#+~@-]", "", path).strip())
-        return path if "disablepathtolower" in self.switches else path.lower()
-
     def address(self, document: Document) -> str:
         (folder, name, language), properties = self._page(document), document.properties
         is_at_top = language == self.languages[0] and "defaultcontentlanguageinsubdir" not in self.switches
@@ -111,15 +142,20 @@ class Hugo(Site):
         section = posixpath.join(folder, name if is_section else "").partition("/")[0]
         slug = "" if is_section else properties.get("slug", "")
         values = date_parts(date_in(properties.get("date") or properties.get("publishdate", "")))
-        values |= {"section": section, "title": document.title, "slug": slug or document.title}
-        values |= dict.fromkeys(("filename", "contentbasename"), name)
-        values |= dict.fromkeys(("slugorfilename", "slugorcontentbasename"), slug or name)
-        pattern = self.permalinks.get(section.lower() + "/" * is_section if section or is_section else "/")
-        if not (path := filled(pattern, values) if pattern else posixpath.join("/", folder, slug or name)):
+        values |= {"section": section} | ({} if "/" in folder else {"sections": section})
+        values |= dict.fromkeys(("filename", "contentbasename"), _words(name))
+        values |= dict.fromkeys(("slugorfilename", "slugorcontentbasename"), _words(slug or name))
+        # Hugo's versions differ in what becomes of these marks.
+        titles = {"title": document.title, "slug": slug or document.title}
+        values |= {key: _words(title) for key, title in titles.items() if not re.search(r"[/#+~@%]", title)}
+        own = section.lower() + "/" * is_section if section or is_section else "/"
+        pattern = self.permalinks.get(f"{language}:{own}")
+        path = filled(pattern, values) if pattern else posixpath.join("/", folder, _words(slug) or name)
+        if not path:
             return ""
-        return (
-            prefix + self._tidy(path).rstrip("/") + (".html" if "uglyurls" in self.switches and not is_section else "/")
-        )
+        path = _words(path.replace(" ", "-")).rstrip("/")
+        ending = ".html" if "uglyurls" in self.switches and not is_section else "/"
+        return prefix + (path if "disablepathtolower" in self.switches else path.lower()) + ending
 
     def _is_held_back(self, properties: dict[str, str]) -> bool:
         start = date_in(properties.get("publishdate") or properties.get("date", ""))
@@ -135,12 +171,19 @@ class Hugo(Site):
         pages = [(document, *self._page(document)) for document in documents]
         # All else below a leaf bundle is its resources.
         bundles = {folder for _, folder, name, _ in pages if folder and name == "index"}
-        found = set()
+        cascades = {folder: page.properties for page, folder, name, _ in pages if name == "_index"}
+        found = set(self.ignored)
         for document, folder, name, _ in pages:
-            steps, properties = folder.split("/"), document.properties
-            above = ("/".join(steps[:depth]) for depth in range(1, len(steps) + (name != "index")))
-            render = properties.get("build.render", "")
-            is_unrendered = is_on(properties.get("headless")) or render.lower() in ("never", "link", "false")
-            if is_unrendered or self._is_held_back(properties) or not bundles.isdisjoint(above):
+            steps = folder.split("/") if folder else []
+            above = ["/".join(steps[:depth]) for depth in range(len(steps) + 1)]
+            properties = {
+                key.removeprefix("cascade."): value
+                for place in above
+                for key, value in cascades.get(place, {}).items()
+                if key.startswith("cascade.")
+            } | document.properties
+            is_unrendered = properties.get("build.render", "").lower() in ("never", "link", "false")
+            is_resource = not bundles.isdisjoint(above[:-1] if name == "index" else above)
+            if is_unrendered or is_resource or is_on(properties.get("headless")) or self._is_held_back(properties):
                 found.add(document.id)
         return found

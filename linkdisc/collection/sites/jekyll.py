@@ -24,12 +24,23 @@ _STYLES = {
     "none": "/:categories/:title:output_ext",
 }
 _POST = re.compile(r"(.*/)?_posts/(?:.*/)?\d{4}-\d\d?-\d\d?-(.*)")
+_ZONED = re.compile(r"(\d\d?):(\d\d)[:.\d]{0,12} ?([+-])(\d\d):?(\d\d)?$")
 Default = tuple[str, str, dict[str, str]]
 """A scope's path and type, and the front matter that it gives."""
 
 
 def _slug(name: str, kept: str = "") -> str:
     return re.sub(rf"(?:(?![{kept} ])[\W_]| )+", "-", name).strip("-")
+
+
+def _day(text: str) -> date | None:
+    """Not known if the date has an offset by which it is another in UTC, since then the builder's zone decides."""
+    day = date_in(text)
+    if day and (zoned := _ZONED.search(text)):
+        hours, minutes, offset_hours, offset_minutes = (int(part or 0) for part in zoned.group(1, 2, 4, 5))
+        utc = 60 * hours + minutes - (60 * offset_hours + offset_minutes) * (-1 if zoned[3] == "-" else 1)
+        return day if 0 <= utc < 24 * 60 else None
+    return day
 
 
 def _is_under(path: str, pattern: str) -> bool:
@@ -81,21 +92,22 @@ class Jekyll(Site):
             last_day=(date.max if is_on(settings.get("future")) else date.today()).isoformat(),
         )
 
+    def is_in_use(self) -> bool:
+        is_near = self.home.startswith(self.source) or self.source.startswith(self.home)
+        # A dated name would be built among posts as well as among pages.
+        return is_near and (not self.home or self._is_built(Document("2000-01-01-any.md", "", "markdown", "")))
+
     def source_path(self, document: Document) -> str:
         path = (self.home + document.id).removeprefix(self.source)
-        return (
-            path.removeprefix(f"{self.collections_folder}/")
-            if path.startswith(f"{self.collections_folder}/_")
-            else path
-        )
+        is_collected = path.startswith(f"{self.collections_folder}/_")
+        return path.removeprefix(f"{self.collections_folder}/") if is_collected else path
 
     def _page(self, document: Document) -> tuple[str, str, dict[str, str]]:
         """Its path, its collection or `pages`, and its front matter with the defaults."""
         path = self.source_path(document)
         top = path.partition("/")[0].lower()
-        kind = (
-            "posts" if _POST.fullmatch(path) else top[1:] if top[0] == "_" and top[1:] in self.collections else "pages"
-        )
+        collection = top[1:] if top.startswith("_") and top[1:] in self.collections else "pages"
+        kind = "posts" if _POST.fullmatch(path) else collection
         properties: dict[str, str] = {}
         for scope, wanted, values in self.defaults:
             properties |= values if wanted in ("", kind, kind.removesuffix("s")) and _is_under(path, scope) else {}
@@ -105,20 +117,20 @@ class Jekyll(Site):
         path, kind, properties = self._page(document)
         if self.base is None and ("permalink" in properties or kind != "posts"):
             return ""
+        # GitHub Pages renders a page that has no front matter, and Jekyll alone copies it.
+        if not (document.has_front_matter or kind == "posts" or document.format == "html"):
+            return ""
         stem = without_extension(path)
         folder, name = posixpath.split(stem)
         ending = "/" if self.permalink.endswith("/") else ":output_ext" * self.permalink.endswith(":output_ext")
         if kind == "pages":
             usual = "/:path/" if name == "index" else f"/:path/:basename{ending}"
             return filled(properties.get("permalink", usual), {"path": folder, "basename": name, "output_ext": ".html"})
-        post, day = _POST.fullmatch(stem), date_in(properties.get("date", "")) or date_in(name)
+        post, day = _POST.fullmatch(stem), _day(properties.get("date", name))
         title = properties.get("slug") or (post[2] if post else name)
         categories = (post[1] or "" if post else "").split("/")
-        categories += (
-            properties.get("categories.all", "").split("/")
-            if "categories.all" in properties
-            else properties.get("categories", "").split()
-        )
+        listed = properties.get("categories.all")
+        categories += listed.split("/") if listed else properties.get("categories", "").split()
         categories.append(properties.get("category", ""))
         values = date_parts(day) | {
             "collection": kind,
@@ -141,7 +153,8 @@ class Jekyll(Site):
         if self.base is None:
             return "/_drafts/" not in f"/{path}"
         steps = path.split("/")[kind != "pages" :]
-        is_hidden = kind != "posts" and any(step[0] == "_" and step not in self.included for step in steps)
+        is_hidden = any(step[0] == "_" and step not in self.included for step in steps)
+        is_hidden = not _POST.fullmatch(path) if kind == "posts" else is_hidden
         is_excluded = any(_is_under(path, pattern) for pattern in self.excluded)
         return not (is_hidden or is_excluded) or any(_is_under(path, pattern) for pattern in self.included)
 

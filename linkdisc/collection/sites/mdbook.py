@@ -29,6 +29,8 @@ def _chapters(root: Path, summary: Path, dialect: Dialect) -> dict[str, str]:
 @dataclass(frozen=True)
 class MdBook(Site):
     chapters: dict[str, str] = field(default_factory=dict)
+    is_book: bool = False
+    """Whether `book.toml` is there, and not only a file that is called a summary."""
 
     NOT_PAGES = r"(?:.*/)?SUMMARY\.md|book/.*\.html|theme/.*"
 
@@ -40,7 +42,7 @@ class MdBook(Site):
         chapters: dict[str, str] = {}
         for summary in summaries or filter(os.path.isfile, [own]):
             chapters |= _chapters(root, summary, dialect)
-        return cls(dialect, chapters=chapters)
+        return cls(dialect, chapters=chapters, is_book=os.path.isfile(folder / "book.toml"))
 
     def title(self, document: Document) -> str:
         return self.chapters.get(document.id, "")
@@ -48,4 +50,4 @@ class MdBook(Site):
     def unpublished(self, documents: list[Document]) -> set[str]:
         """All but the chapters, unless the collection holds none and so is no part of the book."""
         ids = {document.id for document in documents}
-        return set() if ids.isdisjoint(self.chapters) else ids - self.chapters.keys()
+        return ids - self.chapters.keys() if self.is_book and not ids.isdisjoint(self.chapters) else set()

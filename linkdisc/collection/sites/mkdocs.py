@@ -45,11 +45,18 @@ class MkDocs(Site):
     def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "MkDocs":
         settings, docs = _settings(folder), docs_folder(folder)
         titles = {way(root, docs / page).rstrip("/"): title for page, title in _navigation(settings.get("nav"))}
-        rules = "\n".join(text(settings.get(key)) for key in ("exclude_docs", "draft_docs")).strip()
-        left_out = []
-        if rules:
-            patterns = compile_patterns(rules.splitlines())
-            left_out = [file.id for file in files if patterns.match_file(way(docs, root / file.id).rstrip("/"))]
+        rules = [line for key in ("exclude_docs", "draft_docs") for line in text(settings.get(key)).splitlines()]
+        patterns, down, up = (
+            compile_patterns(["/templates/", *rules] * bool(settings)),
+            way(root, docs),
+            way(docs, root),
+        )
+        ids = {file.id for file in files}
+        left_out = {name for name in ids if patterns.match_file(name.removeprefix(down) if ".." in up else up + name)}
+        # Of the two, only `index.md` is built.
+        left_out |= ids & {
+            name.removesuffix("index.md") + "README.md" for name in ids if settings and name.endswith("index.md")
+        }
         return cls(
             dialect, pages=folders_below(root, [docs] * bool(settings)), titles=titles, left_out=frozenset(left_out)
         )

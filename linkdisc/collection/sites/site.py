@@ -35,6 +35,10 @@ class Site:
         not_page = re.compile("|".join(patterns))
         return [file for file in files if file.id.startswith(self.pages) and not not_page.fullmatch(file.id)]
 
+    def is_in_use(self) -> bool:
+        """Whether the tool reads the collection, and its settings do not merely lie in a folder above."""
+        return True
+
     def title(self, document: Document) -> str:
         """What the tool calls a page, if it has a name of its own for it."""
         return ""

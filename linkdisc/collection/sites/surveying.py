@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from linkdisc.collection.files import File
 from linkdisc.collection.settings import Settings
 from linkdisc.collection.sites import dendron, docusaurus, hugo, jekyll, logseq, mdbook, mkdocs
+from linkdisc.collection.sites.configuration import way
 from linkdisc.collection.sites.site import Site
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of
@@ -19,18 +20,8 @@ _MARKERS = {
     "mkdocs": mkdocs.CONFIGS,
     "mdbook": ("book.toml",),
     "docusaurus": docusaurus.CONFIGS,
-    "hugo": (
-        "hugo.toml",
-        "hugo.yaml",
-        "hugo.yml",
-        "hugo.json",
-        "archetypes",
-        "config/_default",
-        "config.toml",
-        "config.yaml",
-        "config.yml",
-    ),
-    "jekyll": ("_config.yml", "_posts"),
+    "hugo": (*(f"{name}.{kind}" for name in ("hugo", "config") for kind in hugo.KINDS), "config/_default"),
+    "jekyll": ("_config.yml",),
     "foam": (".foam",),
     "obsidian": (".obsidian",),
     "silverbullet": (".silverbullet.db.json", "_plug"),
@@ -42,6 +33,11 @@ _SIGNS = {
     "foam": (re.compile(r"^\[//begin\]|^\[([^]\n]+)\]: \S+\.md ['\"]", re.M), 0.2),
     "silverbullet": (re.compile(r"```space-lua|\$\{(?:query|template|widgets)\b"), 0.05),
     "obsidian": (re.compile(r"\[\[[^]\n]{1,200}\]\]"), 0.1),
+}
+_USUAL_FILES = {
+    "jekyll": re.compile(r"_posts/"),
+    "mdbook": re.compile(r"(?:src/)?SUMMARY\.md$"),
+    "hugo": re.compile(r"(?:content/)?_index\.md$|archetypes/default\.md$"),
 }
 _SITES: dict[str, Callable[[Path, Path, Dialect, list[File]], Site]] = {
     "dendron": dendron.Dendron.at,
@@ -56,15 +52,14 @@ _SAMPLE = 60
 _LEVELS_UP = 3
 
 
-def _marked(root: Path) -> tuple[str, Path] | None:
-    """A tool and the folder of its own file: the collection or one just above, as for a project's `docs`."""
+def _marked(root: Path) -> Iterator[tuple[str, Path]]:
+    """Tools and the folders of their own files: the collection or one just above, as for a project's `docs`."""
     for folder in (root, *root.parents)[: _LEVELS_UP + 1]:
         for name, markers in _MARKERS.items():
             if any(os.path.exists(folder / marker) and _reaches(name, folder / marker, root) for marker in markers):
-                return name, folder
+                yield name, folder
         if os.path.exists(folder / ".git"):
             break
-    return None
 
 
 def _reaches(name: str, marker: Path, root: Path) -> bool:
@@ -87,23 +82,28 @@ def _opening(path: str | Path) -> str:
 def _by_content(files: list[File]) -> str:
     pages = [file for file in files if format_of(file.id) in ("markdown", "mdx")]
     ids = {file.id for file in pages}
-    if ids & {"SUMMARY.md", "src/SUMMARY.md"}:
-        return "mdbook"
-    if ids & {"_index.md", "content/_index.md"}:
-        return "hugo"
     if {name.partition("/")[0] for name in ids} >= {"pages", "journals"}:
         return "logseq"
     texts = [_opening(file.path) for file in pages[:: len(pages) // _SAMPLE + 1]]
-    for name, (sign, share) in _SIGNS.items():
-        if sum(sign.search(text) is not None for text in texts) > share * len(texts):
-            return name
-    return "markdown"
+    signs = [
+        name
+        for name, (sign, share) in _SIGNS.items()
+        if sum(sign.search(text) is not None for text in texts) > share * len(texts)
+    ]
+    # Anyone's notes may have files of these names, but a site has no wikilinks.
+    named = (name for name, usual in _USUAL_FILES.items() if "obsidian" not in signs and any(map(usual.match, ids)))
+    return next(named, signs[0] if signs else "markdown")
+
+
+def _site(name: str, root: Path, folder: Path, files: list[File], settings: Settings) -> Site:
+    dialect = Dialect(name, settings.content_selector, settings.chrome_selector)
+    parse_selectors(dialect.content_selector), parse_selectors(dialect.chrome_selector)
+    return _SITES[name](root, folder, dialect, files) if name in _SITES else Site(dialect, way(folder, root))
 
 
 def survey_site(root: Path, files: list[File], settings: Settings) -> Site:
     root = root.resolve()
-    marked, folder = _marked(root) or ("", root)
-    name = settings.dialect or marked or _by_content(files)
-    dialect = Dialect(name, settings.content_selector, settings.chrome_selector)
-    parse_selectors(dialect.content_selector), parse_selectors(dialect.chrome_selector)
-    return _SITES[name](root, folder if name == marked else root, dialect, files) if name in _SITES else Site(dialect)
+    for name, folder in _marked(root):
+        if settings.dialect in (None, name) and (site := _site(name, root, folder, files, settings)).is_in_use():
+            return site
+    return _site(settings.dialect or _by_content(files), root, root, files, settings)
