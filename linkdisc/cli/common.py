@@ -27,7 +27,7 @@ class Number(click.FloatRange):
         return number
 
 
-class Numbers(click.ParamType[list[float]]):
+class Numbers(click.ParamType):  # type: ignore[type-arg]  # It is not generic in click 8.2.
     """Numbers within a range, parted by commas."""
 
     name = "numbers"
