@@ -5,6 +5,7 @@ from scipy.sparse import random_array
 from linkdisc.collection.collection import Proposals
 from linkdisc.linker.choosing import choose
 from linkdisc.runtime import arrays
+from linkdisc.runtime.arrays import find, hash_index
 from linkdisc.runtime.shards import Runner, split
 from linkdisc.runtime.sparse import Profiles, entries, strongest
 
@@ -82,3 +83,14 @@ def test_stable_order_and_find_against_plain_numpy(seed):
 
 def test_strings_may_hold_nul():
     assert arrays.Strings.of(["a\0b", ""]).tolist() == ["a\0b", ""]
+
+
+@pytest.mark.parametrize("kind", [np.int32, np.int64, np.uint64])
+@pytest.mark.parametrize(("size", "asked"), [(1, 2000), (3000, 50), (3000, 5000), (9000, 2000)])
+def test_find_gives_the_first_place_by_hashing_as_by_searching(kind, size, asked):
+    rng = np.random.default_rng(size)
+    values = rng.integers(np.iinfo(kind).min, np.iinfo(kind).max, 2 * size, kind)
+    table, keys = np.sort(rng.choice(values, size)), rng.choice(values, asked)
+    first = {key: place for place, key in reversed(list(enumerate(table.tolist())))}
+    expected = [first.get(key, -1) for key in keys.tolist()]
+    assert find(table, keys).tolist() == expected == find(table, keys, hash_index(table)).tolist()

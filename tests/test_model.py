@@ -66,8 +66,9 @@ def test_the_network_recovers_known_chances_from_partly_hidden_labels(exposure):
     rng = np.random.default_rng(0)
     side = rng.integers(0, 2, (20_000, 2)).astype(np.float32)
     label = rng.random(20_000) < np.where(side[:, 0] != side[:, 1], 0.8, 0.1) * exposure
-    examples = Examples(side, label, np.ones(20_000), np.full(20_000, exposure, np.float32))
-    network = fit(Network.fresh(["a", "b"], side, (16,), 0), examples, Schedule(600, 256, 0.02, 0), 0)
+    fresh = Network.fresh(["a", "b"], side, (16,), 0)
+    examples = Examples(fresh.standardise(side), label, np.ones(20_000), np.full(20_000, exposure, np.float32))
+    network = fit(fresh, examples, Schedule(600, 256, 0.02, 0), 0)
     corners = np.array([[0, 0, 1, 1], [0, 1, 0, 1]], np.float32)
     assert sigmoid(network.logits(network.inflow(["a", "b"], corners))) == pytest.approx([0.1, 0.8, 0.8, 0.1], abs=0.06)
 

@@ -82,6 +82,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Readers make millions of short-lived objects and hardly a cycle, so frequent collections are wasted.
     gc.set_threshold(200_000)
+    # A thread that comes back from numpy would otherwise wait 5 ms for one that runs Python.
+    sys.setswitchinterval(0.0002)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())

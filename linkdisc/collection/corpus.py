@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count, islice
 from operator import attrgetter
 from typing import Any, Final
 
@@ -208,10 +208,13 @@ class Corpus:
     def join(cls, parts: Iterable["Corpus"]) -> "Corpus":
         """The parts end to end, of which one at a time need be in memory. The first's forms keep their numbers."""
         numbers: dict[str, int] = {}
+        first = None
         renumbering: dict[int, tuple[Strings, Array]] = {}
         spools: dict[str, Spool] = defaultdict(Spool)
         for part in parts:
-            if id(part.forms) not in renumbering:
+            if first is None:
+                first, numbers = part.forms, dict(zip(part.forms.tolist(), count(), strict=False))
+            if part.forms is not first and id(part.forms) not in renumbering:
                 merged = [numbers.setdefault(form, len(numbers)) for form in part.forms.tolist()]
                 renumbering[id(part.forms)] = part.forms, np.array(merged, np.int32)
             columns = {name: getattr(part, name) for name in _PLAIN} | {n: np.diff(getattr(part, n)) for n in _BOUNDS}
@@ -219,7 +222,8 @@ class Corpus:
                 columns |= {name: getattr(part, name).data, f"{name} sizes": np.diff(getattr(part, name).bounds)}
             for name in _TABLES:
                 columns |= {f"{name} {key}": column for key, column in vars(getattr(part, name)).items()}
-            columns["tokens form"] = renumbering[id(part.forms)][1].take(part.tokens.form)
+            if part.forms is not first:
+                columns["tokens form"] = renumbering[id(part.forms)][1].take(part.tokens.form)
             for name, column in columns.items():
                 spools[name].add(column)
         whole = {name: spool.joined() for name, spool in spools.items()}
@@ -227,4 +231,5 @@ class Corpus:
         joined |= {name: bounds_of(whole[name]) for name in _BOUNDS}
         joined |= {name: Strings(whole[name], bounds_of(whole[f"{name} sizes"])) for name in _TEXTS}
         joined |= {name: kind(*(whole[f"{name} {key.name}"] for key in fields(kind))) for name, kind in _TABLES.items()}
-        return cls(forms=Strings.of(numbers), **joined)
+        first = first or Strings.of(())
+        return cls(forms=first.extended(islice(numbers, len(first), None)), **joined)

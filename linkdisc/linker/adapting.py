@@ -61,7 +61,8 @@ def _cases(documents: Array, collection: Collection, knowledge: Knowledge, links
 
     _, rows, features = likely_features(model.first, Described(scene), sample)
     rows, features = rows[weight[rows] > 0], features.take(np.flatnonzero(weight[rows]))
-    values, exposure = model.second.inputs(features.names, features.values), np.ones(len(rows), np.float32)
+    values = model.second.standardise(model.second.inputs(features.names, features.values))
+    exposure = np.ones(len(rows), np.float32)
     return Cases(values, label[rows], weight[rows], exposure, sigmoid(logits_of(model.second, features)), source[rows])
 
 

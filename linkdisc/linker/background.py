@@ -23,9 +23,10 @@ class Background:
 
     @classmethod
     def of(cls, collection: Collection, runner: Runner) -> "Background":
+        is_target = collection.is_target
+        titles = runner.beside(title_names, collection)
         text = TextIndex.of(collection, runner)
         topics = Topics.of(text, runner)
-        is_target = collection.is_target
-        inner = runner.map(inner_names, collection.shards(), collection, is_target, text, topics)
-        names = NameList.join([title_names(collection), *inner])
+        inner = list(runner.map(inner_names, collection.shards(), collection, is_target, text, topics))
+        names = NameList.join([titles(), *inner])
         return cls(text, topics, names, Layout.of(collection), is_target, collection.corpus.lengths[: collection.size])

@@ -22,7 +22,7 @@ def sigmoid(logits: Array) -> Array:
 @dataclass(frozen=True)
 class Examples(Table):
     values: Array
-    """A row of features for each example."""
+    """A row of features for each example. `fit` takes them standardised."""
     label: Array
     weight: Array
     exposure: Array
@@ -58,10 +58,11 @@ class Network:
         )
 
     def standardise(self, values: Array) -> Array:
-        scaled = np.clip(values, self.low, self.high)
-        scaled -= self.mean
-        scaled /= self.scale
-        return scaled
+        """In place."""
+        np.clip(values, self.low, self.high, out=values)
+        values -= self.mean
+        values /= self.scale
+        return values
 
     def inflow(self, names: Sequence[str], values: Array) -> Array:
         """What these features, a row each, add to the first hidden layer. Features that it never saw add nothing."""
@@ -143,7 +144,7 @@ def fit(network: Network, examples: Examples, schedule: Schedule, seed: int, anc
         if len(order) < size:
             order = rng.permutation(len(examples))
         batch, order = examples[order[:size]], order[size:]
-        inputs = network.standardise(batch.values)
+        inputs = batch.values
         if schedule.dropout:
             inputs *= mask[rng.integers(7 * cells) :][:cells].reshape(inputs.shape)
         slopes = _gradients(values[:depth], values[depth:], inputs, batch)

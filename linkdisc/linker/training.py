@@ -5,7 +5,7 @@ answers "would a careful author link this?".
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -129,10 +129,13 @@ def second_examples(lessons: Sequence[Lesson], first: Network, seed: int) -> tup
     return features.names, Examples.join(parts)
 
 
+def _trained(names: Sequence[str], examples: Examples, hidden: Sequence[int], schedule: Schedule, seed: int) -> Network:
+    network = Network.fresh(names, examples.values, hidden, seed)
+    return fit(network, replace(examples, values=network.standardise(examples.values)), schedule, seed)
+
+
 def train(lessons: Sequence[Lesson], seed: int = 0) -> Model:
     if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
         raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
-    names, examples = first_examples(lessons, seed)
-    first = fit(Network.fresh(names, examples.values, FIRST_HIDDEN, seed), examples, FIRST, seed)
-    names, examples = second_examples(lessons, first, seed)
-    return Model(first, fit(Network.fresh(names, examples.values, SECOND_HIDDEN, seed), examples, SECOND, seed))
+    first = _trained(*first_examples(lessons, seed), FIRST_HIDDEN, FIRST, seed)
+    return Model(first, _trained(*second_examples(lessons, first, seed), SECOND_HIDDEN, SECOND, seed))

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _FITS_IN_CACHE = 4000
+_MANY = 1000
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 def bounds_of(counts: Array | Sequence[int]) -> Array:
@@ -42,17 +44,48 @@ def shifted(values: Array, first: int) -> Array:
     return np.concatenate(([first], values))[:-1]
 
 
-def find(table: Array, keys: Array) -> Array:
-    """Each key's place in a sorted table, or -1."""
-    if not len(table):
-        return np.full(len(keys), -1)
-    if len(table) > _FITS_IN_CACHE and len(keys) > 1000 and (keys[1:] < keys[:-1]).any():
+def _search(table: Array, keys: Array) -> Array:
+    if len(table) > _FITS_IN_CACHE and len(keys) > _MANY and (keys[1:] < keys[:-1]).any():
         # Searches in order stay in the processor's cache, which more than pays for the sorting.
         order, place = np.argsort(keys), np.empty(len(keys), np.int64)
-        place[order] = find(table, keys.take(order))
+        place[order] = _search(table, keys.take(order))
         return place
     place = np.searchsorted(table, keys)
     place[table.take(place, mode="clip") != keys] = -1
+    return place
+
+
+def _slots(keys: Array, count: int) -> Array:
+    """Fibonacci hashing into a number of slots that is a power of two."""
+    slots = np.multiply(keys, _GOLDEN, dtype=np.uint64, casting="unsafe")
+    slots >>= np.uint64(65 - count.bit_length())
+    return slots.view(np.int64)
+
+
+def hash_index(table: Array) -> Array:
+    """For each slot: 0 if no key falls in it, or a key's place plus 1, negated if other keys fall there too."""
+    index = np.zeros(1 << (4 * len(table) + 1).bit_length(), np.int32)
+    slots, places = _slots(table, len(index)), np.arange(1, len(table) + 1, dtype=np.int32)
+    index[slots[::-1]] = places[::-1]
+    shared = slots[index.take(slots) != places]
+    index[shared] = -index[shared]
+    return index
+
+
+def find(table: Array, keys: Array, index: Array | None = None) -> Array:
+    """Each key's place in a sorted table of integers, or -1. The table's `hash_index` spares most binary searches."""
+    if not len(table):
+        return np.full(len(keys), -1)
+    if index is None:
+        if len(keys) < max(_MANY, len(table) // 2):
+            return _search(table, keys)
+        index = hash_index(table)
+    entry = index.take(_slots(keys, len(index)))
+    place = np.abs(entry, dtype=np.int64) - 1
+    is_other = table.take(place, mode="clip") != keys
+    np.putmask(place, is_other, -1)
+    unsure = np.flatnonzero(is_other & (entry < 0))
+    place[unsure] = _search(table, keys.take(unsure))
     return place
 
 
@@ -180,6 +213,11 @@ class Strings:
 
     def __getitem__(self, index: int) -> str:
         return self.data[self.bounds[index] : self.bounds[index + 1]].tobytes().decode("utf-8", "surrogatepass")
+
+    def extended(self, strings: Iterable[str]) -> "Strings":
+        more = Strings.of(strings)
+        bounds = np.concatenate([self.bounds, more.bounds[1:] + self.bounds[-1]])
+        return Strings(np.concatenate([self.data, more.data]), bounds)
 
     def slice(self, start: int, stop: int) -> "Strings":
         bounds = self.bounds[start : stop + 1]

@@ -58,6 +58,17 @@ class Runner:
         else:
             yield from progress(self._in_pool(function, chain(head, rest), shared, holds_gil), label, total)
 
+    def beside(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
+        """Start work that has no shards, while the caller goes on. Calling what is returned gives the result."""
+        if self.jobs == 1:
+            return lambda: function(*arguments)
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(function, *arguments)
+        pool.shutdown(wait=False)
+        return future.result
+
     def _in_pool(
         self, function: Callable[..., Result], shards: Iterator[Any], shared: tuple[Any, ...], holds_gil: bool
     ) -> Iterator[Result]:

@@ -28,7 +28,7 @@ class Spool:
             with suppress(OSError):
                 self._file = tempfile.TemporaryFile()  # noqa: SIM115
         if self._file is not None:
-            self._file.writelines(array.astype(self._parts[0].dtype, copy=False).tobytes() for array in self._parts)
+            self._file.writelines(np.ascontiguousarray(array, self._parts[0].dtype).data for array in self._parts)
             self._parts = [self._parts[0][:0].copy()]
 
     def joined(self) -> Array:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Table, distinct, find, ranges, stable_order
+from linkdisc.runtime.arrays import Array, Table, distinct, find, hash_index, ranges, stable_order
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Lexicon
 from linkdisc.text.prose import Prose
@@ -110,16 +110,13 @@ class PhraseTable:
     nodes: Array
     node_phrase: Array
     node_goes_on: Array
-    sieve: Array
-    """Whether any node's key opens with these bits. It turns most misses away without a binary search."""
+    node_index: Array
 
     @classmethod
     def of(cls, keys: Array, prefixes: Array) -> "PhraseTable":
         keys, prefixes = distinct(keys), distinct(prefixes)
         nodes = distinct(np.concatenate([keys, prefixes]))
-        sieve = np.zeros(1 << (8 * len(nodes) + 2).bit_length(), bool)
-        sieve[_slot(nodes, len(sieve))] = True
-        return cls(keys, nodes, find(keys, nodes).astype(np.int32), find(prefixes, nodes) >= 0, sieve)
+        return cls(keys, nodes, find(keys, nodes).astype(np.int32), find(prefixes, nodes) >= 0, hash_index(nodes))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -130,9 +127,7 @@ class PhraseTable:
         first, keys, size = np.arange(len(words)), words.stem, 1
         found = [Matches(first[:0], first[:0], self.node_phrase[:0])]
         while len(first):
-            likely = self.sieve[_slot(keys, len(self.sieve))]
-            first, keys = first[likely], keys[likely]
-            node = find(self.nodes, keys)
+            node = find(self.nodes, keys, self.node_index)
             known = node >= 0
             first, keys, node = first[known], keys[known], node[known]
             phrase = self.node_phrase[node]
@@ -144,7 +139,3 @@ class PhraseTable:
             size += 1
         matches = Matches.join(found)
         return matches[stable_order(matches.first)]
-
-
-def _slot(keys: Array, slots: int) -> Array:
-    return (keys >> np.uint64(65 - slots.bit_length())).view(np.int64)
