@@ -5,7 +5,6 @@ from scipy.sparse import random_array
 from linkdisc.collection.collection import Proposals
 from linkdisc.linker.choosing import choose
 from linkdisc.runtime import arrays
-from linkdisc.runtime.arrays import find, hash_index
 from linkdisc.runtime.shards import Runner, split
 from linkdisc.runtime.sparse import Profiles, entries, strongest
 
@@ -93,4 +92,5 @@ def test_find_gives_the_first_place_by_hashing_as_by_searching(kind, size, asked
     table, keys = np.sort(rng.choice(values, size)), rng.choice(values, asked)
     first = {key: place for place, key in reversed(list(enumerate(table.tolist())))}
     expected = [first.get(key, -1) for key in keys.tolist()]
-    assert find(table, keys).tolist() == expected == find(table, keys, hash_index(table)).tolist()
+    assert arrays.find(table, keys).tolist() == expected
+    assert arrays.find(table, keys, arrays.hash_index(table)).tolist() == expected

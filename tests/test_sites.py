@@ -93,6 +93,19 @@ def test_a_new_link_is_one_that_the_generator_follows(folder, cli, site, source,
     assert (source, "rig", target) in linked(opened(root))
 
 
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"hugo.toml": ""}, '[rig]({{< relref "t/loom.md" >}})'),
+        ({"_config.yml": "", "b.md": "[x](/a/)"}, "[rig](/machines/one/)"),
+    ],
+)
+def test_a_site_with_empty_settings(folder, cli, files, expected):
+    root = folder({**files, "t/loom.md": "---\npermalink: /machines/one/\n---\n", "a.md": "rig"})
+    assert cli("apply", root, "-", feed=record("rig", "rig", "t/loom.md")).status == 0
+    assert (root / "a.md").read_text() == expected
+
+
 def test_jekylls_link_tag_counts_from_the_site_and_needs_front_matter(folder, cli):
     text, post = page(body="rig"), "2021-05-02-x.md"
     root = folder({**JEKYLL, "_posts/2020-01-01-a.md": text, f"_posts/{post}": page(), "README.md": "rig"})
@@ -170,6 +183,7 @@ def test_an_outdated_address_is_broken(folder, cli):
         ({"_index.md": "[[Loom]]", "SUMMARY.md": "[a](_index.md)"}, "", "obsidian"),
         ({"SUMMARY.md": "[a](a.md)"}, "", "mdbook"),
         (HUGO, "notes/", "markdown"),
+        ({"mkdocs.yml": "site_name: x"}, "notes/", "markdown"),
         (TOPICS, "old/", "markdown"),
         (HUGO, "content/en/docs/", "hugo"),
     ],

@@ -59,10 +59,10 @@ def document_finder(collection: Collection) -> Callable[[str, str], int]:
     def number_of(name: str, place: str) -> int:
         if name not in known:
             path = name.replace("\\", "/").removeprefix("./")
+            found = resolver.named(path)
             # A path may be from the current folder, as `suggest` prints it.
-            found = resolver.named(path) or resolver.named(
-                (os.path.isfile(path) and _inside(collection, Path(path))) or path
-            )
+            if not found and os.path.isfile(path) and (inside := _inside(collection, Path(path))):
+                found = resolver.named(inside)
             if len(found) != 1:
                 options = " or ".join(collection.ids[number] for number in found[:5])
                 raise LinkdiscError(f"{place}: {name!r} " + (f"could be {options}" if found else "is no document here"))

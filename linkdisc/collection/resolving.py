@@ -4,8 +4,8 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from typing import Final
 from urllib.parse import unquote
 
@@ -77,27 +77,25 @@ class Resolver:
 
     def resolve_all(self, corpus: Corpus) -> Array:
         """The targets of the links in `corpus`, which is this one or a few of its documents."""
-        known: dict[tuple[str, str, int], int] = {}
-        ids, targets = corpus.ids, []
+        from_folder, ids = cache(self._from_folder), corpus.ids
         folders = [posixpath.dirname(name) for name in ids]
-        for source, destination, syntax in zip(
-            corpus.link_sources.tolist(), corpus.destinations.tolist(), corpus.links.syntax.tolist(), strict=True
-        ):
-            if self._serves_elsewhere:
-                targets.append(self.resolve(ids[source], destination, syntax))
-                continue
-            key = folders[source], destination, syntax
-            target = known.get(key)
-            if target is None:
-                target = known[key] = self._from_folder(*key)
-            targets.append(self._from_page(ids[source], destination, syntax) if target == BROKEN else target)
+        links = corpus.link_sources.tolist(), corpus.destinations.tolist(), corpus.links.syntax.tolist()
+        targets = [
+            self._resolve(ids[source], folders[source], destination, syntax, from_folder)
+            for source, destination, syntax in zip(*links, strict=True)
+        ]
         return np.array(targets, np.int32)
 
     def resolve(self, source: str, destination: str, syntax: int) -> int:
         """The number of the document that a link in `source` leads to, or `EXTERNAL`, `BROKEN` or `NOWHERE`."""
-        if syntax == Syntax.URL and (found := self._as_served(source, destination)) is not None:
+        return self._resolve(source, posixpath.dirname(source), destination, syntax, self._from_folder)
+
+    def _resolve(
+        self, source: str, folder: str, destination: str, syntax: int, from_folder: Callable[[str, str, int], int]
+    ) -> int:
+        if self._serves_elsewhere and (found := self._as_served(source, destination, syntax)) is not None:
             return found
-        target = self._from_folder(posixpath.dirname(source), destination, syntax)
+        target = from_folder(folder, destination, syntax)
         return self._from_page(source, destination, syntax) if target == BROKEN else target
 
     def named(self, name: str) -> list[int]:
@@ -106,9 +104,9 @@ class Resolver:
         matches = self._suffixes.get(key) or self._titles.get(key, [])
         return [number for number in matches if name_key(self._corpus.ids[number]) == key] or sorted(set(matches))
 
-    def _as_served(self, source: str, url: str) -> int | None:
+    def _as_served(self, source: str, url: str, syntax: int) -> int | None:
         """A browser reads a relative address from where the page is served, which is not where its file lies."""
-        if not self._serves_elsewhere or source not in self._ids or _SCHEME.match(url) or url.startswith(("/", "{")):
+        if syntax != Syntax.URL or source not in self._ids or _SCHEME.match(url) or url.startswith(("/", "{")):
             return None
         if not (path := url_path(url)) or format_of(path) in ("markdown", "mdx"):
             return None

@@ -8,8 +8,10 @@ from linkdisc.errors import LinkdiscError, Unreadable
 from linkdisc.formats.decoding import read_text_file
 
 
-def load(path: Path) -> dict[str, Any]:
-    """TOML, or YAML, of which JSON is a part."""
+def load(*paths: Path) -> dict[str, Any]:
+    """The first of these files that exists, if any does: TOML, or YAML, of which JSON is a part."""
+    if (path := next(filter(os.path.isfile, paths), None)) is None:
+        return {}
     from linkdisc.formats.front_matter import parse_toml
     from linkdisc.formats.plain_yaml import load_yaml
 

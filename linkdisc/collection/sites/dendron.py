@@ -1,6 +1,5 @@
 """Dendron, whose notes lie in named vaults."""
 
-import os
 import posixpath
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,7 +19,7 @@ class Dendron(Site):
 
     @classmethod
     def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Dendron":
-        settings = load(folder / "dendron.yml") if os.path.isfile(folder / "dendron.yml") else {}
+        settings = load(folder / "dendron.yml")
         vaults = map(table, items((settings | table(settings.get("workspace"))).get("vaults")))
         names = {way(folder, folder / text(vault.get("fspath"))): text(vault.get("name")) for vault in vaults}
         return cls(dialect, way(folder, root), vaults=names)

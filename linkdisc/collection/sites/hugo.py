@@ -1,6 +1,5 @@
 """Hugo: content folders, languages, permalinks, and what is left out of a build."""
 
-import os
 import posixpath
 import re
 from contextlib import suppress
@@ -23,8 +22,7 @@ _SWITCHES = "builddrafts buildfuture buildexpired uglyurls disablepathtolower de
 
 def _settings(folder: Path) -> dict[str, Any]:
     def first(place: Path, *names: str) -> dict[str, Any]:
-        paths = (place / f"{name}.{kind}" for name in names for kind in KINDS)
-        return next(map(load, filter(os.path.isfile, paths)), {})
+        return load(*(place / f"{name}.{kind}" for name in names for kind in KINDS))
 
     default = folder / "config" / "_default"
     settings = first(folder, "hugo", "config") | first(default, "hugo", "config")
@@ -50,9 +48,9 @@ def _ignored(settings: dict[str, Any], files: list[File]) -> frozenset[str]:
     return frozenset(found)
 
 
-def _words(text: str) -> str:
+def _words(name: str) -> str:
     """A title or a slug in an address."""
-    return re.sub(r"\s++-?\s*+|-\s++", "-", re.sub(r"[^\w\s./#+~@-]", "", text).strip())
+    return re.sub(r"\s++-?\s*+|-\s++", "-", re.sub(r"[^\w\s./#+~@-]", "", name).strip())
 
 
 def _contents(settings: dict[str, Any], languages: dict[str, Any]) -> dict[str, tuple[str, str]]:
@@ -85,10 +83,8 @@ class Hugo(Site):
     def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Hugo":
         settings = _settings(folder)
         languages = table(settings.get("languages"))
-        contents, codes = (
-            _contents(settings, languages),
-            (text(settings.get("defaultcontentlanguage"), "en").lower(), *languages),
-        )
+        contents = _contents(settings, languages)
+        codes = text(settings.get("defaultcontentlanguage"), "en").lower(), *languages
         permalinks: dict[str, str] = {}
         for code in codes:
             permalinks |= _permalinks(settings, code) | _permalinks(table(languages.get(code)), code)

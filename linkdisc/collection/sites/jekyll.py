@@ -65,7 +65,7 @@ class Jekyll(Site):
     @classmethod
     def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Jekyll":
         is_set = os.path.isfile(folder / "_config.yml")
-        settings = load(folder / "_config.yml") if is_set else {}
+        settings = load(folder / "_config.yml")
         collections = {name: table(own) for name, own in table(settings.get("collections")).items()}
         collections["posts"] = collections.get("posts", {}) | {"output": True}
         defaults = []

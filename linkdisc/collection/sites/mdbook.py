@@ -17,12 +17,12 @@ from linkdisc.records import Document
 
 
 def _chapters(root: Path, summary: Path, dialect: Dialect) -> dict[str, str]:
-    source, here = read_text_file(summary), way(root, summary.parent)
+    source = read_text_file(summary)
     try:
         links = read_page(source, "markdown", dialect).links
     except Unreadable as error:
         raise LinkdiscError(f"{summary}: {error}") from None
-    paths = (way(root, root / posixpath.join(here, unquote(link.destination))).rstrip("/") for link in links)
+    paths = (way(root, summary.parent / unquote(link.destination)).rstrip("/") for link in links)
     return {path: source[link.start : link.end].replace("`", "") for path, link in zip(paths, links, strict=True)}
 
 
@@ -36,7 +36,7 @@ class MdBook(Site):
 
     @classmethod
     def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "MdBook":
-        settings = load(folder / "book.toml") if os.path.isfile(folder / "book.toml") else {}
+        settings = load(folder / "book.toml")
         summaries = [root / file.id for file in files if posixpath.basename(file.id) == "SUMMARY.md"]
         own = folder / text(table(settings.get("book")).get("src"), "src") / "SUMMARY.md"
         chapters: dict[str, str] = {}

@@ -26,40 +26,32 @@ def _navigation(entries: Any) -> Iterator[tuple[str, str]]:
                 yield from _navigation(value)
 
 
-def _settings(folder: Path) -> dict[str, Any]:
-    return next((load(folder / name) for name in CONFIGS if os.path.isfile(folder / name)), {})
-
-
-def docs_folder(folder: Path) -> Path:
-    return Path(os.path.normpath(folder / text(_settings(folder).get("docs_dir"), "docs")))
-
-
 @dataclass(frozen=True)
 class MkDocs(Site):
     titles: dict[str, str] = field(default_factory=dict)
     left_out: frozenset[str] = frozenset()
+    holds_pages: bool = True
 
     NOT_PAGES = r"site/.*\.html|overrides/.*"
 
     @classmethod
     def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "MkDocs":
-        settings, docs = _settings(folder), docs_folder(folder)
+        settings = load(*(folder / name for name in CONFIGS))
+        docs = Path(os.path.normpath(folder / text(settings.get("docs_dir"), "docs")))
+        holds_pages = folder == root or root.is_relative_to(docs)
+        if not (settings and holds_pages):
+            return cls(dialect, holds_pages=holds_pages)
         titles = {way(root, docs / page).rstrip("/"): title for page, title in _navigation(settings.get("nav"))}
         rules = [line for key in ("exclude_docs", "draft_docs") for line in text(settings.get(key)).splitlines()]
-        patterns, down, up = (
-            compile_patterns(["/templates/", *rules] * bool(settings)),
-            way(root, docs),
-            way(docs, root),
-        )
+        patterns, down, up = compile_patterns(["/templates/", *rules]), way(root, docs), way(docs, root)
         ids = {file.id for file in files}
         left_out = {name for name in ids if patterns.match_file(name.removeprefix(down) if ".." in up else up + name)}
         # Of the two, only `index.md` is built.
-        left_out |= ids & {
-            name.removesuffix("index.md") + "README.md" for name in ids if settings and name.endswith("index.md")
-        }
-        return cls(
-            dialect, pages=folders_below(root, [docs] * bool(settings)), titles=titles, left_out=frozenset(left_out)
-        )
+        left_out |= ids & {name.removesuffix("index.md") + "README.md" for name in ids if name.endswith("index.md")}
+        return cls(dialect, pages=folders_below(root, [docs]), titles=titles, left_out=frozenset(left_out))
+
+    def is_in_use(self) -> bool:
+        return self.holds_pages
 
     def title(self, document: Document) -> str:
         return self.titles.get(document.id, "")

@@ -63,12 +63,12 @@ def _marked(root: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _reaches(name: str, marker: Path, root: Path) -> bool:
-    if name == "hugo" and marker.stem == "config":
-        # Many programs have a file of this name.
-        content = marker.with_name("content")
-        is_near = os.path.isdir(content) and (marker.parent == root or root.is_relative_to(content))
-        return is_near and re.search(r"(?im)^baseurl\b", _opening(marker)) is not None
-    return name != "mkdocs" or marker.parent == root or root.is_relative_to(mkdocs.docs_folder(marker.parent))
+    if name != "hugo" or marker.stem != "config":
+        return True
+    # Many programs have a file of this name.
+    content = marker.with_name("content")
+    is_near = os.path.isdir(content) and (marker.parent == root or root.is_relative_to(content))
+    return is_near and re.search(r"(?im)^baseurl\b", _opening(marker)) is not None
 
 
 def _opening(path: str | Path) -> str:
