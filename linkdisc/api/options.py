@@ -5,16 +5,18 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linkdisc.api.checks import root_of, within
-from linkdisc.collection.collection import Collection
+from linkdisc.collection.collection import Collection, Links
 from linkdisc.collection.naming import select_sources
 from linkdisc.collection.opening import open_collection
 from linkdisc.collection.settings import read_settings
+from linkdisc.collection.unreviewed import unreviewed_mask
 from linkdisc.errors import LinkdiscError
 from linkdisc.index.catalogue import Catalogue, Evidence
 from linkdisc.linker.keeping import linker_for
@@ -57,8 +59,14 @@ class Work:
     def narrowed(self, sources: list[int]) -> "Work":
         return replace(self, sources=np.array(sources, np.int64))
 
+    @cached_property
+    def links(self) -> Links:
+        """The links to learn from and score by: all but the unreviewed ones."""
+        mask = unreviewed_mask(self.collection)
+        return self.collection.links[~mask] if mask.any() else self.collection.links
+
     def evidence(self) -> Evidence:
-        return Evidence(Catalogue(self.collection, self.runner), self.collection.links)
+        return Evidence(Catalogue(self.collection, self.runner), self.links)
 
     def with_drafts(self, sources: Mapping[str, str]) -> "Work":
         """With those of the sources that are files outside the collection. Each is mapped to its place, for errors."""
@@ -72,7 +80,7 @@ class Work:
 
     def linker(self) -> Linker:
         model = load_weights(self.options.weights_path)
-        return linker_for(self.collection, len(self.sources), model, self.runner, self.cache)
+        return linker_for(self.collection, self.links, len(self.sources), model, self.runner, self.cache)
 
 
 def as_list(names: Sequence[Location] | Location) -> list[str]:

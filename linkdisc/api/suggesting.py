@@ -58,7 +58,7 @@ def _method(work: Work, methods: Methods | None, min_score: float | None, defaul
     within(0, min_score=min_score)
     if methods is not None:
         check_methods(methods)
-        if methods.needs_links and not len(collection.links):
+        if methods.needs_links and not len(work.links):
             log.warning("these methods learn from links, and the collection has none")
         return System(work.evidence(), methods), Rules.of(collection, decisions, min_score or 0, learn=False)
     threshold = collection.settings.overridden(min_score=min_score).min_score
@@ -83,7 +83,7 @@ def suggestions_in(
     proposer, rules = _method(work, methods, min_score, CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE)
     # Some of the paper's methods count over the whole collection, which is best done once for all sources.
     shards = opened.shards(work.sources) if methods is None else [work.sources]
-    parts = list(work.runner.map(settle, shards, opened, opened.links, proposer, rules, target, label="Scoring"))
+    parts = list(work.runner.map(settle, shards, opened, work.links, proposer, rules, target, label="Scoring"))
     chosen, others = Proposals.join([part.proposals for part in parts]), Others.join([part.others for part in parts])
     below = sum(part.below for part in parts)
     if limit is not None and limit < len(chosen):
@@ -126,4 +126,4 @@ def explain(
     with working_on(collection, options, documents) as work:
         opened, target = work.collection, _target(work, to)
         proposer, rules = _method(work, methods, min_score, DEFAULT_MIN_SCORE)
-        return list(explaining.explain(phrase, work.sources, opened, opened.links, proposer, rules, target))
+        return list(explaining.explain(phrase, work.sources, opened, work.links, proposer, rules, target))

@@ -70,6 +70,7 @@ def review(collection: str, documents: tuple[str, ...], style: str, options: Any
     from linkdisc.api.options import working_on
     from linkdisc.api.suggesting import suggestions_in
     from linkdisc.collection.decisions import check_writable
+    from linkdisc.editing.requests import Request
     from linkdisc.editing.reviewing import Review
     from linkdisc.report.wording import Places, counted
 
@@ -83,6 +84,7 @@ def review(collection: str, documents: tuple[str, ...], style: str, options: Any
     with suppress(KeyboardInterrupt, EOFError, OSError), _hang_up_as_interrupt():
         _ask(state, found.collection, Places(collection))
     editing.decide(collection, state.decisions)
-    outcome = editing.apply(collection, state.accepted, style=style, options=options) if state.accepted else None
+    accepted = [Request.of(link, "accept") for link in state.accepted]
+    outcome = editing.apply(collection, accepted, style=style, options=options) if state.accepted else None
     common.note(f"Kept {counted(len(state.decisions), 'decision')}.")
     return edit.report(outcome, collection, "Wrote") if outcome else 0

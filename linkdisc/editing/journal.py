@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
@@ -46,6 +46,7 @@ class EditedFile:
     new: str
     """Fingerprints of its bytes before and after."""
     links: list[WrittenLink]
+    unreviewed: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, change: Change) -> "EditedFile":
@@ -55,7 +56,9 @@ class EditedFile:
             end = label + len(anchor) + len(edit.closing)
             around = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
             links.append(WrittenLink(start, edit.opening, anchor, edit.closing, *around))
-        return cls(change.source, change.encoding, fingerprint(change.old), fingerprint(change.new), links)
+        return cls(
+            change.source, change.encoding, fingerprint(change.old), fingerprint(change.new), links, change.unreviewed
+        )
 
 
 def _home() -> Path:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
+from linkdisc.collection.unreviewed import unreviewed_line
 from linkdisc.editing.edits import Edit, insertions, splice_bytes
 from linkdisc.editing.requests import Request, best_of, locate
 from linkdisc.editing.spelling import EDITABLE, Speller
@@ -28,6 +29,7 @@ class Change:
     text: str
     encoding: str
     edits: list[Edit]
+    unreviewed: list[str]
 
 
 @dataclass
@@ -141,7 +143,9 @@ class _Planner:
                 self._refuse(request, "a link here would change the page's text or structure", text, edit.start)
         if edits:
             new = splice_bytes(data, text, encoding, insertions(edits))
-            self.plan.changes.append(Change(name, data, new, text, encoding, edits))
+            bulk = [asked[edit] for edit in edits if asked[edit].verdict != "accept"]
+            unreviewed = [unreviewed_line(name, request.anchor, request.target) for request in bulk]
+            self.plan.changes.append(Change(name, data, new, text, encoding, edits, unreviewed))
 
 
 def plan(collection: Collection, requests: Iterable[Request], style: str) -> Plan:

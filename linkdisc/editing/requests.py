@@ -25,11 +25,13 @@ class Request:
     before: str | None = None
     after: str | None = None
     section: str | None = None
+    verdict: str | None = None
+    """`accept` if a person has looked at the link."""
 
     @classmethod
-    def of(cls, link: Suggestion) -> "Request":
+    def of(cls, link: Suggestion, verdict: str | None = None) -> "Request":
         where = link.source, link.start, link.end, link.anchor
-        return cls(*where, link.target, link.score, link.digest, link.before, link.after, link.section)
+        return cls(*where, link.target, link.score, link.digest, link.before, link.after, link.section, verdict)
 
     @classmethod
     def parse(cls, row: Row) -> "Request":
@@ -38,7 +40,9 @@ class Request:
         if not 0 <= start < end <= min(start + _LONGEST_ANCHOR, 2**31):
             raise LinkdiscError(f"{row[0]}: {start} to {end} is not the span of an anchor")
         score = min(max(field(row, "score", (int, float), required=False) or 0, -1e300), 1e300)
-        optional = (field(row, name, str, required=False) for name in ("digest", "before", "after", "section"))
+        optional = (
+            field(row, name, str, required=False) for name in ("digest", "before", "after", "section", "verdict")
+        )
         return cls(source, start, end, anchor, target, score, *optional)
 
     def overlaps(self, other: "Request") -> bool:

@@ -5,6 +5,8 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+from linkdisc.collection import sidecar
+from linkdisc.collection.unreviewed import UNREVIEWED
 from linkdisc.editing.edits import Splice, splice_bytes
 from linkdisc.editing.journal import EditedFile, Journal, WrittenLink, fingerprint
 from linkdisc.editing.planning import Plan, editable_bytes
@@ -26,6 +28,7 @@ def carry_out(root: Path, plan: Plan) -> Outcome:
         return Outcome(0, 0, plan.skipped, tuple(refusals))
     journal = Journal(root)
     run, written = journal.begin(files), []
+    sidecar.update(root, {UNREVIEWED: [line for file in files for line in file.unreviewed]}, {})
     for change, file in progress(list(zip(plan.changes, files, strict=True)), "Writing"):
         try:
             if editable_bytes(root, change.source) != change.old:
@@ -119,6 +122,8 @@ def undo_last(root: Path, skip: bool) -> Outcome | None:
                 counts.append(_take_back(root, file))
             except (Refused, Unreadable) as refusal:
                 refused[file.source] = Refusal(file.source, str(refusal))
+        lines = [line for file in files if file.source not in refused for line in file.unreviewed]
+        sidecar.update(root, {}, {UNREVIEWED: lines})
         journal.write(run, [file for file in files if file.source in refused])
         if refused or any(count is not None for count in counts):
             return Outcome(sum(filter(None, counts)), sum(map(bool, counts)), 0, tuple(refused.values()))

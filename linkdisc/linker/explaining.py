@@ -50,6 +50,7 @@ def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int
                 Fate.SUGGESTED: " and is suggested",
                 Fate.LOW: f", under the threshold of {rules.min_score:g}",
                 Fate.LINKED: ", but this page already links there",
+                Fate.TAKEN: ", but it is already in a link",
                 Fate.FORBIDDEN: ", but a decision, a setting or a page's opt-out forbids it",
                 Fate.CAPPED: f", but this page has reached max-links, {rules.most_links}",
             }[fate[row]]

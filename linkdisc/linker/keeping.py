@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from linkdisc.collection.collection import Collection
+from linkdisc.collection.collection import Collection, Links
 from linkdisc.linker.background import Background
 from linkdisc.linker.knowledge import Knowledge
 from linkdisc.linker.linker import Linker
@@ -33,8 +33,9 @@ class Fitted:
     digests: Array
 
 
-def _footing(collection: Collection, model: Model) -> tuple[Any, ...]:
+def _footing(collection: Collection, links: Links, model: Model) -> tuple[Any, ...]:
     key = xxhash.xxh3_128(collection.corpus.namings[: collection.size].tobytes())
+    key.update(np.setdiff1d(collection.links.pairs, links.pairs, assume_unique=True).tobytes())
     for network in (model.first, model.second):
         key.update(" ".join(network.names).encode())
         for array in (network.mean, network.scale, network.low, network.high, *network.weights, *network.biases):
@@ -80,11 +81,13 @@ def _reused(fitted: Fitted, collection: Collection, sources: int) -> Linker | No
     return replace(fitted.linker, knowledge=replace(knowledge, senses=senses, usage=usage))
 
 
-def linker_for(collection: Collection, sources: int, model: Model, runner: Runner, cache: Cache) -> Linker:
-    footing, fitted = _footing(collection, model), cache.get(Fitted)
+def linker_for(
+    collection: Collection, links: Links, sources: int, model: Model, runner: Runner, cache: Cache
+) -> Linker:
+    footing, fitted = _footing(collection, links, model), cache.get(Fitted)
     linker = _reused(fitted, collection, sources) if fitted and fitted.footing == footing else None
     if linker is None:
         del fitted
-        linker = Linker.fit(collection, Background.of(collection, runner), collection.links, model, runner)
+        linker = Linker.fit(collection, Background.of(collection, runner), links, model, runner)
         cache.put(Fitted(linker, footing, collection.corpus.digests[: collection.size]))
     return linker

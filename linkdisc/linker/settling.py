@@ -13,7 +13,7 @@ from linkdisc.linker.choosing import choose
 from linkdisc.linker.evidence import reason, section_of
 from linkdisc.linker.rules import Rules
 from linkdisc.records import Alternative, Suggestion
-from linkdisc.runtime.arrays import Array, Table, best_first, find, pair_key, pick, places_in_runs
+from linkdisc.runtime.arrays import Array, Table, best_first, find, pair_key, pick, places_in_runs, ranges
 from linkdisc.text.phrases import Spans
 
 ALTERNATIVES = 3
@@ -33,6 +33,8 @@ class Fate(IntEnum):
     """The document already links to the target."""
     FORBIDDEN = 4
     CAPPED = 5
+    TAKEN = 6
+    """The anchor overlaps an unreviewed link."""
 
 
 def _phrase_keys(documents: Array, collection: Collection, proposals: Proposals) -> Array:
@@ -44,13 +46,15 @@ def _phrase_keys(documents: Array, collection: Collection, proposals: Proposals)
 def judge(
     documents: Array, collection: Collection, links: Links, proposer: Proposer, rules: Rules
 ) -> tuple[Proposals, Array]:
-    """A shard's proposals, and the fate of each."""
+    """A shard's proposals, and the fate of each. They are scored by `links`, but must fit among all links."""
     proposals = proposer.propose(documents, collection, links)
     phrase = _phrase_keys(documents, collection, proposals) if rules.needs_phrases else None
     if phrase is not None and rules.verdicts:
         proposals = replace(proposals, score=rules.rescored(proposals, phrase))
-    standing = links[links.rows_of(documents)[0]].pairs
+    written = collection.links[collection.links.rows_of(documents)[0]]
+    standing, labels = written.pairs, np.sort(ranges(written.first, written.last - written.first))
     fate = np.where(rules.forbids(proposals, phrase), Fate.FORBIDDEN, Fate.BEATEN).astype(np.int8)
+    fate[np.searchsorted(labels, proposals.first) < np.searchsorted(labels, proposals.last)] = Fate.TAKEN
     fate[find(standing, pair_key(proposals.source, proposals.target)) >= 0] = Fate.LINKED
     open_rows = np.flatnonzero(fate == Fate.BEATEN)
     chosen = open_rows[choose(proposals[open_rows])]

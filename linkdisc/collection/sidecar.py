@@ -1,0 +1,105 @@
+"""The files in a collection's `.linkdisc/` folder, which are committed with it.
+
+Each line of such a file is a whole JSON record with its own format version. So two people's files merge as the union
+of their lines, and a change is a set of lines to add and a set to remove.
+"""
+
+import contextlib
+import heapq
+import json
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from linkdisc.errors import LinkdiscError
+from linkdisc.formats.decoding import read_text_file
+from linkdisc.formats.tables import Row, field, json_records
+from linkdisc.runtime.files import remove_leftovers, write_atomically
+
+FOLDER = ".linkdisc"
+FORMAT_VERSION = 1
+_ATTRIBUTES = ".gitattributes"
+_CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+
+Lines = Mapping[str, Collection[str]]
+"""Lines by file name."""
+
+
+class Rewrite(NamedTuple):
+    """A file's path from the collection's root, and its bytes before and after; `None` where it does not exist."""
+
+    source: str
+    old: bytes | None
+    new: bytes | None
+
+
+def line_of(**fields: Any) -> str:
+    """A record as a line, without its empty fields."""
+    text = json.dumps({"version": FORMAT_VERSION} | {k: v for k, v in fields.items() if v}, ensure_ascii=False)
+    # A file name that is not UTF-8 holds lone surrogates, and this spells them as JSON does.
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _text(path: Path) -> str:
+    return read_text_file(path) if path.exists() else ""
+
+
+def _split(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def read_lines(root: Path, name: str) -> list[str]:
+    """A file's lines. The marks of a merge conflict are blanked, since both sides are wanted."""
+    return ["" if line.startswith(_CONFLICT_MARKS) else line.strip() for line in _split(_text(root / FOLDER / name))]
+
+
+def read_records(root: Path, name: str) -> list[Row]:
+    rows = list(json_records(read_lines(root, name), str(root / FOLDER / name)))
+    for row in rows:
+        if row[1].get("version") != FORMAT_VERSION and field(row, "version", int) > FORMAT_VERSION:
+            raise LinkdiscError(f"{row[0]}: this record was written by a newer linkdisc")
+    return rows
+
+
+def _rewrite(root: Path, name: str, added: Collection[str], removed: Collection[str]) -> Rewrite:
+    """Other lines keep their order and line ends. New ones are sorted in, so that merges seldom meet."""
+    path = root / FOLDER / name
+    if path.is_symlink() or path.parent.is_symlink():
+        raise LinkdiscError(f"{path}: linkdisc does not write through a symbolic link")
+    text, old = _text(path), path.read_bytes() if path.exists() else None
+    lines, unwanted = _split(text), set(removed) - set(added)
+    kept = [line for line in lines if line.strip() not in unwanted]
+    merged = list(heapq.merge(kept, sorted(set(added) - set(map(str.strip, lines)))))
+    if merged == lines:
+        return Rewrite(f"{FOLDER}/{name}", old, old)
+    end = "\r\n" if "\r\n" in text else "\n"
+    new = end.join(merged) + end * (not text or text.endswith(("\n", "\r")))
+    return Rewrite(f"{FOLDER}/{name}", old, new.encode() if merged else None)
+
+
+def rewrites(root: Path, added: Lines, removed: Lines) -> list[Rewrite]:
+    """What adding and removing these lines would do. A file comes and goes with its line in `.gitattributes`."""
+    names = sorted(name for name in {*added, *removed} if added.get(name) or removed.get(name))
+    files = [_rewrite(root, name, added.get(name, ()), removed.get(name, ())) for name in names]
+    rules = {f"{name} merge=union": file for name, file in zip(names, files, strict=True)}
+    come = [rule for rule, file in rules.items() if file.new and file.old is None]
+    go = [rule for rule, file in rules.items() if file.new is None]
+    return [file for file in (_rewrite(root, _ATTRIBUTES, come, go), *files) if file.new != file.old] if names else []
+
+
+def update(root: Path, added: Lines, removed: Lines) -> None:
+    """Add and remove lines. The folder is made when it is needed, and removed when it is empty."""
+    try:
+        remove_leftovers(root / FOLDER)
+        for file in rewrites(root, added, removed):
+            if file.new is None:
+                (root / file.source).unlink()
+            else:
+                (root / FOLDER).mkdir(exist_ok=True)
+                write_atomically(root / file.source, file.new)
+    except OSError as error:
+        raise LinkdiscError(f"{error.filename}: {error.strerror}") from None
+    finally:
+        if any(added.values()) or any(removed.values()):
+            with contextlib.suppress(OSError):
+                (root / FOLDER).rmdir()
