@@ -111,7 +111,7 @@ def _everyday(corpus: str) -> list:
             for links in (fold.links, bare)
         )
         for run, linker, links in zip(runs, (knowing, knowing, ignorant), (fold.links, bare, bare), strict=True):
-            found = try_linker(linker, bench.collection, links, fold, bench.runner).guesses
+            found = try_linker(linker, bench.evidence(fold, links), fold, bench.runner).guesses
             run.append(found[find(fold.links.pairs, pair_key(found.source, found.target)) < 0])
     return [corpus, *(average_precision(Guesses.join(run), bench.hidden, bench.collection.ids) for run in runs)]
 
@@ -159,7 +159,7 @@ def contributions() -> None:
                         models[title] = adapt(model, collection, knowledge, links, runner)
                 for title, model in models.items():
                     found[title].append(
-                        try_linker(Linker(knowledge, model), collection, links, fold, runner, False).guesses
+                        try_linker(Linker(knowledge, model), bench.evidence(fold, links), fold, runner, False).guesses
                     )
             for title, parts in found.items():
                 scores[title, keep].append(ap(corpus, Guesses.join(parts)))

@@ -15,7 +15,7 @@ from linkdisc.collection.excerpts import visible_texts
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.gold import gold_from_file, own_links
 from linkdisc.evaluation.splits import Split, folds_of
-from linkdisc.evaluation.stages import is_date_or_number, judge_targets
+from linkdisc.evaluation.stages import DENSITIES, AnchorTally, is_date_or_number, judge_targets
 from linkdisc.linker.weights import load_weights
 from linkdisc.runtime.shards import Runner
 from linkdisc.targets.retrieval import Targets
@@ -112,6 +112,28 @@ def test_anchor_measures_by_hand(folder):
     result = linkdisc.evaluate(folder({**PAGES, **{f"n{n}.md": text for n in range(5)}}), every=1)
     at = {scores.density: scores for scores in result.anchor_discovery[0].scores}
     assert (at[0.01].precision, at[0.04].precision, at[0.04].recall) == (0, pytest.approx(5 / 14), 0.5)
+
+
+def test_no_method_has_a_floor_on_its_scores(folder):
+    """Half of the pages' mentions are never linked, so the ranker scores them low, and must still offer them."""
+    text = "the " * 60 + "[wool](Wool.md) or the loom."
+    result = linkdisc.evaluate(folder({**PAGES, **{f"n{n}.md": text for n in range(30)}}))
+    learned = result.anchor_discovery[-1]
+    assert learned.scores[-1].precision <= 0.5 and learned.scores[-1].recall == 1 and learned.best_f > 0.9
+
+
+def test_a_phrase_that_the_page_still_links_counts_against_no_method(folder):
+    text = "the " * 60 + "[wool](Wool.md) or the [loom](Loom.md), the wool or the loom."
+    pages = {"Wool.md": "the", "Loom.md": "the", **{f"n{n}.md": text for n in range(30)}}
+    result = linkdisc.evaluate(folder(pages), hide=0.5)
+    rows = [row for row in result.anchor_discovery if row.selection != "noun-phrases" and row.selection != "ngrams"]
+    assert {(row.scores[-1].precision, row.scores[-1].recall) for row in rows} == {(1, 1)}
+
+
+def test_best_f_by_hand():
+    counts = np.array([(3, 5, 4)] * len(DENSITIES))
+    tally = AnchorTally(counts, np.array([0.1, 0.9, 0.5, 0.5, 0.5]), np.array([0, 1, 1, 1, 0], bool))
+    assert tally.best_f == 2 * 3 / (4 + 4)
 
 
 def test_target_accuracy_by_hand():

@@ -1,12 +1,15 @@
+import concurrent.futures
+import multiprocessing
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 import linkdisc
 from linkdisc.collection import collection, folders
-from linkdisc.runtime import cluster
+from linkdisc.runtime import cluster, shards
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +52,29 @@ def test_help_imports_nothing_heavy():
         "import sys, linkdisc.cli; linkdisc.cli.run(['--help']); print({'numpy', 'yaml', 'bs4'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
+@pytest.mark.parametrize("start", multiprocessing.get_all_start_methods())
+def test_workers_end_when_their_parent_is_killed(start):
+    script = (
+        "import multiprocessing, time; from linkdisc.runtime.shards import Runner\n"
+        f"multiprocessing.set_start_method({start!r})\n"
+        "for _ in Runner(3).map(time.sleep, [0, 60, 60], holds_gil=True): print('working', flush=True)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as parent:
+        assert parent.stdout.readline() == "working\n"
+        parent.kill()
+        # The pipe reaches its end only when no worker holds it.
+        assert parent.communicate(timeout=30)[0] == ""
+
+
+def test_windows_gets_no_more_processes_than_it_can_wait_on(monkeypatch):
+    asked = []
+
+    def pool(workers, initializer):
+        asked.append(workers)
+        return concurrent.futures.ThreadPoolExecutor(1)
+
+    monkeypatch.setattr(concurrent.futures, "ProcessPoolExecutor", pool)
+    monkeypatch.setattr(shards, "sys", SimpleNamespace(platform="win32"))
+    assert list(shards.Runner(128).map(abs, [-1, -2], holds_gil=True)) == [1, 2] and asked == [61]

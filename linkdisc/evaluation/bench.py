@@ -57,11 +57,12 @@ class Bench:
         return {pair: anchors for fold in self.folds for pair, anchors in fold.hidden.items()}
 
     def evidence(self, fold: Fold, links: Links) -> Evidence:
-        return Evidence(self.catalogue, links, fold.training, self.borrowed)
+        # A held-out page whose remaining links are counted must also count among the pages that hold a phrase.
+        return Evidence(self.catalogue, links, np.union1d(fold.training, links.source), self.borrowed)
 
     def trial(self, system: str, fold: Fold, evidence: Evidence, every: bool = True) -> Trial:
         if system != LEARNED:
             return try_methods(SYSTEMS[system], evidence, fold)
         known = evidence.links[:0] if self.borrowed else evidence.links
         linker = Linker.fit(self.collection, self.background, known, self.model, self.runner)
-        return try_linker(linker, self.collection, evidence.links, fold, self.runner, every)
+        return try_linker(linker, evidence, fold, self.runner, every)

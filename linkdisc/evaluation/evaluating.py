@@ -9,12 +9,11 @@ from linkdisc.anchors.ranking import scored
 from linkdisc.anchors.selection import select
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.splits import Fold
-from linkdisc.evaluation.stages import Scores, judge_anchors
-from linkdisc.evaluation.trials import Trial, anchor_scores
+from linkdisc.evaluation.stages import DENSITIES, AnchorTally, Scores, judge_anchors
+from linkdisc.evaluation.trials import Trial
 from linkdisc.evaluation.whole_links import WholeLinks, measure
 from linkdisc.index.catalogue import Evidence
 from linkdisc.methods import LEARNED, SYSTEMS, Methods
-from linkdisc.runtime.arrays import Array
 from linkdisc.runtime.progress import progress
 
 _TEXT_SELECTIONS = ("tokens", "ngrams", "noun-phrases")
@@ -35,6 +34,8 @@ class AnchorDiscovery:
     selection: str
     ranking: str
     scores: list[Scores]
+    best_f: float
+    """F at 6% with the floor on scores that suits this method best."""
 
 
 @dataclass(frozen=True)
@@ -58,12 +59,12 @@ class Evaluation:
     notes: list[str] = field(default_factory=list)
 
 
-def _text_rows(fold: Fold, evidence: Evidence) -> dict[tuple[str, str, str], Array]:
+def _text_rows(fold: Fold, evidence: Evidence) -> dict[tuple[str, str, str], AnchorTally]:
     collection = evidence.catalogue.collection
     selections = _TEXT_SELECTIONS if collection.language == "en" else _TEXT_SELECTIONS[:2]
     candidates = {name: select(name, fold.held_out, evidence) for name in selections}
     return {
-        row: judge_anchors(scored(candidates[row[1]], evidence, Methods(*row[1:])), collection, fold).counts
+        row: judge_anchors(scored(candidates[row[1]], evidence, Methods(*row[1:])), evidence, fold).tally
         for row in TEXT_ROWS
         if row[1] in candidates
     }
@@ -76,8 +77,8 @@ def evaluate(bench: Bench, seed: int) -> Evaluation:
         evidence = bench.evidence(fold, fold.links)
         for system in progress(ALL_SYSTEMS, "Systems"):
             runs[system].append(bench.trial(system, fold, evidence))
-        for row, counts in _text_rows(fold, evidence).items() if has_anchors else ():
-            table[row].append(counts)
+        for row, tally in _text_rows(fold, evidence).items() if has_anchors else ():
+            table[row].append(tally)
     trials = {system: Trial.pool(runs[system]) for system in ALL_SYSTEMS}
     result = Evaluation(
         collection.size,
@@ -98,10 +99,11 @@ def evaluate(bench: Bench, seed: int) -> Evaluation:
     if collection.language != "en":
         result.notes.append("Noun phrases can be tagged in English only, so their rows are left out.")
     for system in ("gpnm", "iclm"):
-        table[system, SYSTEMS[system].select, SYSTEMS[system].rank] = [trials[system].anchor_counts]
-    table[LEARNED, LEARNED, LEARNED] = [trials[LEARNED].anchor_counts]
+        table[system, SYSTEMS[system].select, SYSTEMS[system].rank] = [trials[system].anchors]
+    table[LEARNED, LEARNED, LEARNED] = [trials[LEARNED].anchors]
     for row, parts in table.items():
-        result.anchor_discovery.append(AnchorDiscovery(*row, list(anchor_scores(np.sum(parts, axis=0)).values())))
+        tally = AnchorTally.pool(parts)
+        result.anchor_discovery.append(AnchorDiscovery(*row, list(map(tally.at, DENSITIES)), tally.best_f))
     for system, trial in trials.items():
         result.target_discovery.append(TargetDiscovery(system, int(trial.target_counts[-1]), trial.accuracy))
     return result

@@ -7,7 +7,7 @@ import numpy as np
 
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.stages import HIGH
-from linkdisc.evaluation.trials import Trial, anchor_scores
+from linkdisc.evaluation.trials import Trial
 from linkdisc.evaluation.whole_links import average_precision
 from linkdisc.index.links import thin
 from linkdisc.runtime.arrays import Array
@@ -62,7 +62,7 @@ def _figures(bench: Bench, trials: list[Trial]) -> dict[str, float]:
     trial = Trial.pool(trials)
     figures = {"ap": average_precision(trial.guesses, bench.hidden, bench.collection.ids)}
     if any(bench.hidden.values()):
-        scores = anchor_scores(trial.anchor_counts)[HIGH]
+        scores = trial.anchors.at(HIGH)
         figures |= dict(zip(MEASURES, (scores.precision, scores.f, trial.accuracy[RESULT_SET - 1]), strict=False))
     return figures
 

@@ -1,18 +1,20 @@
 """The paper's measures of each stage alone: anchor discovery (section V-A) and target discovery (V-B)."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from linkdisc.anchors.ranking import ranked_rows
+from linkdisc.anchors.ranking import phrase_keys, ranked_rows
 from linkdisc.anchors.selection import Anchors
-from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import visible_texts
 from linkdisc.evaluation.gold import plain
 from linkdisc.evaluation.splits import Fold
-from linkdisc.runtime.arrays import Array, places_in_runs
+from linkdisc.index.catalogue import Evidence
+from linkdisc.runtime.arrays import Array, changes, places_in_runs
 from linkdisc.targets.retrieval import Targets
+from linkdisc.text.phrases import LONGEST
 
 DENSITIES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 0.1)
 LOW, HIGH = 0.01, 0.06
@@ -40,16 +42,59 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class JudgedAnchors:
+class AnchorTally:
+    """How one method's anchors fared."""
+
     counts: Array
     """For each of `DENSITIES`: right, retrieved and gold anchors."""
+    score: Array
+    right: Array
+    """For each anchor that is retrieved at 6%, its score and whether it is right."""
+
+    @classmethod
+    def pool(cls, parts: Sequence["AnchorTally"]) -> "AnchorTally":
+        score, right = np.concatenate([part.score for part in parts]), np.concatenate([part.right for part in parts])
+        return cls(np.sum([part.counts for part in parts], axis=0), score, right)
+
+    def at(self, density: float) -> Scores:
+        return Scores.of(density, *self.counts[DENSITIES.index(density)].tolist())
+
+    @property
+    def best_f(self) -> float:
+        """F at 6% without the anchors below some score, for the score that suits the method best."""
+        order = np.argsort(-self.score, kind="stable")
+        f = 2 * np.cumsum(self.right[order]) / (np.arange(1, len(order) + 1) + self.counts[0, 2])
+        # A floor cannot part anchors of equal score.
+        return float(f[np.roll(changes(self.score[order]), -1)].max(initial=0))
+
+
+@dataclass(frozen=True)
+class JudgedAnchors:
+    tally: AnchorTally
     correct: Anchors
     """Those that are right at 6% and are no dates or numbers, on which target discovery is judged."""
     targets: list[set[int]]
 
 
-def judge_anchors(anchors: Anchors, collection: Collection, fold: Fold) -> JudgedAnchors:
-    """An anchor is right when its document links that phrase anywhere. A phrase counts once in a document."""
+def _eligible(anchors: Anchors, evidence: Evidence, fold: Fold) -> Anchors:
+    """Each document's phrases once, at their best score, less those that it still links."""
+    links = evidence.links[np.isin(evidence.links.source, fold.held_out)]
+    links = links[(links.last > links.first) & (links.last - links.first <= LONGEST)]
+    # A standing link outscores every other mention of its phrase, and is then dropped.
+    both = Anchors.join([anchors, Anchors(links.first, links.last, links.source, np.full(len(links), np.inf))])
+    both = both[np.argsort(both.source, kind="stable")]
+    keys = phrase_keys(both, evidence)
+    order = np.lexsort((both.first, -both.score, keys, both.source))
+    best = both[order[changes(both.source[order], keys[order])]]
+    return best[best.score < np.inf]
+
+
+def judge_anchors(anchors: Anchors, evidence: Evidence, fold: Fold) -> JudgedAnchors:
+    """Judge all of a method's scored anchors. One is right when its document links that phrase anywhere.
+
+    Every filter is applied here, so that each method meets the same ones.
+    """
+    collection, anchors = evidence.catalogue.collection, _eligible(anchors, evidence, fold)
     anchors = anchors[ranked_rows(anchors, collection, DENSITIES[-1])]
     keys = list(
         zip(anchors.source.tolist(), map(plain, visible_texts(collection, anchors.source, anchors)), strict=True)
@@ -58,8 +103,9 @@ def judge_anchors(anchors: Anchors, collection: Collection, fold: Fold) -> Judge
     right = np.array([unseen.pop(key, None) is not None for key in keys], bool)
     cuts = {density: ranked_rows(anchors, collection, density) for density in DENSITIES}
     counts = np.array([(right[rows].sum(), len(rows), len(fold.anchors)) for rows in cuts.values()])
+    tally = AnchorTally(counts, anchors.score[cuts[HIGH]], right[cuts[HIGH]])
     correct = [row for row in cuts[HIGH].tolist() if right[row] and not is_date_or_number(keys[row][1])]
-    return JudgedAnchors(counts, anchors[np.array(correct, np.int64)], [fold.anchors[keys[row]] for row in correct])
+    return JudgedAnchors(tally, anchors[np.array(correct, np.int64)], [fold.anchors[keys[row]] for row in correct])
 
 
 def judge_targets(found: Targets, gold: list[set[int]]) -> Array:

@@ -7,10 +7,9 @@ import numpy as np
 
 from linkdisc.anchors.ranking import scored
 from linkdisc.anchors.selection import Anchors, select
-from linkdisc.collection.collection import Collection, Links, Proposals
-from linkdisc.collection.settings import DEFAULT_MIN_SCORE
+from linkdisc.collection.collection import Links, Proposals
 from linkdisc.evaluation.splits import Fold
-from linkdisc.evaluation.stages import DENSITIES, MOST_TARGETS, Scores, judge_anchors, judge_targets
+from linkdisc.evaluation.stages import MOST_TARGETS, AnchorTally, judge_anchors, judge_targets
 from linkdisc.evaluation.whole_links import Guesses
 from linkdisc.index.catalogue import Evidence
 from linkdisc.linker.choosing import choose
@@ -24,24 +23,21 @@ from linkdisc.targets.retrieval import Targets, retrieve
 
 @dataclass(frozen=True)
 class Trial:
-    anchor_counts: Array
+    anchors: AnchorTally
     target_counts: Array
     guesses: Guesses
 
     @classmethod
     def pool(cls, trials: Sequence["Trial"]) -> "Trial":
-        counts = (
-            np.sum([getattr(trial, name) for trial in trials], axis=0) for name in ("anchor_counts", "target_counts")
+        return cls(
+            AnchorTally.pool([trial.anchors for trial in trials]),
+            np.sum([trial.target_counts for trial in trials], axis=0),
+            Guesses.join([trial.guesses for trial in trials]),
         )
-        return cls(next(counts), next(counts), Guesses.join([trial.guesses for trial in trials]))
 
     @property
     def accuracy(self) -> list[float]:
         return (self.target_counts[:-1] / max(self.target_counts[-1], 1)).tolist()
-
-
-def anchor_scores(counts: Array) -> dict[float, Scores]:
-    return {density: Scores.of(density, *row) for density, row in zip(DENSITIES, counts.tolist(), strict=True)}
 
 
 def _not_yet_linked(proposals: Proposals, links: Links) -> Proposals:
@@ -52,10 +48,10 @@ def try_methods(methods: Methods, evidence: Evidence, fold: Fold) -> Trial:
     """Whole links are judged with no cut by density, which would only shorten the list."""
     collection = evidence.catalogue.collection
     anchors = scored(select(methods.select, fold.held_out, evidence), evidence, methods)
-    judged = judge_anchors(anchors, collection, fold)
+    judged = judge_anchors(anchors, evidence, fold)
     targets = judge_targets(retrieve(judged.correct, evidence, methods, MOST_TARGETS), judged.targets)
     proposals = _not_yet_linked(as_proposals(anchors, retrieve(anchors, evidence, methods, 1)), evidence.links)
-    return Trial(judged.counts, targets, Guesses.of(collection, proposals))
+    return Trial(judged.tally, targets, Guesses.of(collection, proposals))
 
 
 def _targets_among(proposals: Proposals, anchors: Anchors) -> Targets:
@@ -66,15 +62,13 @@ def _targets_among(proposals: Proposals, anchors: Anchors) -> Targets:
     return found[best_first(found.anchor, found.score)]
 
 
-def try_linker(
-    linker: Linker, collection: Collection, links: Links, fold: Fold, runner: Runner, every: bool = True
-) -> Trial:
-    """Its anchors are those that it suggests by default. Unless `every`, beaten proposals are not kept as guesses."""
-    parts = runner.map(proposals_of, collection.shards(fold.held_out), linker, collection, links)
-    proposals = _not_yet_linked(Proposals.join(list(parts)), links)
+def try_linker(linker: Linker, evidence: Evidence, fold: Fold, runner: Runner, every: bool = True) -> Trial:
+    """An anchor has the score of its best target. Unless `every`, beaten proposals are not kept as guesses."""
+    collection = evidence.catalogue.collection
+    parts = runner.map(proposals_of, collection.shards(fold.held_out), linker, collection, evidence.links)
+    proposals = Proposals.join(list(parts))
     proposals = replace(proposals, score=np.round(proposals.score.astype(np.float64), 6))
-    chosen = proposals[choose(proposals)]
-    shown = chosen[chosen.score >= DEFAULT_MIN_SCORE]
-    judged = judge_anchors(Anchors(shown.first, shown.last, shown.source, shown.score), collection, fold)
+    judged = judge_anchors(Anchors(proposals.first, proposals.last, proposals.source, proposals.score), evidence, fold)
     targets = judge_targets(_targets_among(proposals, judged.correct), judged.targets)
-    return Trial(judged.counts, targets, Guesses.of(collection, proposals if every else chosen))
+    proposals = _not_yet_linked(proposals, evidence.links)
+    return Trial(judged.tally, targets, Guesses.of(collection, proposals if every else proposals[choose(proposals)]))

@@ -68,8 +68,16 @@ def _anchor_discovery(rows: list[AnchorDiscovery]) -> list[Section]:
     return [
         Section(
             "Anchor discovery (Table I)",
-            ("system", "selection", "ranking", *(f"{name} {_percent(d)}" for d in (LOW, HIGH) for name in "PRF")),
-            [(row.system, row.selection, row.ranking, *at(row, LOW), *at(row, HIGH)) for row in rows],
+            (
+                "system",
+                "selection",
+                "ranking",
+                *(f"{name} {_percent(d)}" for d in (LOW, HIGH) for name in "PRF"),
+                "best F",
+            ),
+            [(row.system, row.selection, row.ranking, *at(row, LOW), *at(row, HIGH), row.best_f) for row in rows],
+            "One rule for all: a method's best phrases fill each page's quota, however low they score, less those that "
+            "the page still links. Best F is F at 6% with the floor on scores that suits each method best.",
         ),
         Section(
             "Anchor precision by linking threshold (Figure 5)",

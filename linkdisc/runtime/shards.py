@@ -2,6 +2,8 @@
 
 import os
 import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Executor, Future
@@ -16,6 +18,8 @@ from linkdisc.runtime.progress import progress
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
+# Windows waits on at most 63 handles at once, of which the pool needs two.
+_MOST_WINDOWS_PROCESSES = 61
 
 
 def split(items: Array, sizes: Array, limit: int) -> list[Array]:
@@ -27,8 +31,17 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _leave_interrupts_to_parent() -> None:
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and end with it: an orphan would wait for work for ever, holding its pipes open."""
+    from multiprocessing import parent_process
+
+    def exit_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,8 @@ class Runner:
 
         pool: Executor
         if holds_gil:
-            pool = ProcessPoolExecutor(self.jobs, initializer=_leave_interrupts_to_parent)
+            workers = min(self.jobs, _MOST_WINDOWS_PROCESSES) if sys.platform == "win32" else self.jobs
+            pool = ProcessPoolExecutor(workers, initializer=_start_worker)
         else:
             pool = ThreadPoolExecutor(self.jobs)
         try:
