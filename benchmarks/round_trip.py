@@ -9,7 +9,7 @@ from kit import PROJECT, WORK, data, table
 import linkdisc
 from linkdisc.api.options import Options, working_on
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.resolving import BROKEN
+from linkdisc.collection.resolver import BROKEN
 
 sys.path.append(str(PROJECT / "tests"))
 from renderers import shown

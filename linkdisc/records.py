@@ -17,6 +17,8 @@ class Syntax(IntEnum):
     """A macro or an undefined reference, as a kind and a name: `topic kilns`."""
     EMBED = 5
     """As `WIKI`, but the page is shown in place instead of being linked."""
+    TAG = 6
+    """As `WIKI`, but there need be no page of that name."""
 
 
 class Link(NamedTuple):

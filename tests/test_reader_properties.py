@@ -11,8 +11,9 @@ from helpers import opened
 
 import linkdisc
 from linkdisc.errors import Unreadable
-from linkdisc.formats.dialect import DIALECTS, Dialect
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.readers import read_page
+from linkdisc.sites.dialects import DIALECTS
 from linkdisc.text.prose import Style
 from linkdisc.text.tokens import tokenize
 
@@ -60,7 +61,7 @@ def test_tokens_and_links_lie_where_they_say(kind):
     rng = random.Random(kind)
     for _ in range(600):
         text = soup(kind, rng)
-        page = read_page(text, kind, Dialect(rng.choice(DIALECTS)))
+        page = read_page(text, kind, rng.choice(list(DIALECTS.values())))
         read = tokenize([page.prose])
         tokens = read.tokens[read.tokens.style & Style.BARRED == 0]
         assert (np.diff(read.tokens.start) >= 0).all(), text

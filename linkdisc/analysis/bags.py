@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from linkdisc.analysis.addresses import canonical
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.resolving import BROKEN, EXTERNAL, name_key, url_path
+from linkdisc.collection.resolver import BROKEN, EXTERNAL, name_key, url_path
 from linkdisc.index.text import count_terms
 from linkdisc.records import Syntax
 from linkdisc.runtime.arrays import Array, changes, distinct, find, owners

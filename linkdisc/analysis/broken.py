@@ -9,7 +9,7 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
-from linkdisc.collection.resolving import BROKEN, name_key, url_path
+from linkdisc.collection.resolver import BROKEN, name_key, url_path
 from linkdisc.collection.routes import route_of
 from linkdisc.records import Syntax
 

@@ -13,7 +13,7 @@ from linkdisc.analysis.density import Density, chance_share, class_matrix, intra
 from linkdisc.analysis.labels import Labels
 from linkdisc.analysis.stop_links import StopLink, find_stop_links
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.resolving import EXTERNAL
+from linkdisc.collection.resolver import EXTERNAL
 from linkdisc.index.text import count_terms
 from linkdisc.records import Suggestion
 from linkdisc.runtime.arrays import Array

@@ -8,9 +8,9 @@ from linkdisc.api.options import Location, Options, Work, log, working_on
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.collection.decisions import add_decisions
 from linkdisc.editing import journal, planning, writing
+from linkdisc.editing.link_writer import EDITABLE
 from linkdisc.editing.patch import patch_lines
 from linkdisc.editing.requests import Request
-from linkdisc.editing.spelling import EDITABLE
 from linkdisc.errors import LinkdiscError
 from linkdisc.records import Decision, Outcome, Suggestion
 

@@ -8,9 +8,9 @@ import numpy as np
 from linkdisc.collection import chrome
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.reading import name_from_path
-from linkdisc.collection.resolving import Resolver
-from linkdisc.collection.sites.site import Site
+from linkdisc.collection.resolver import Resolver
 from linkdisc.records import Document
+from linkdisc.sites.site import Site
 
 _LONGEST_CHAIN = 20
 

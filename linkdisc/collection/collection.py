@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.corpus import Corpus, Role
-from linkdisc.collection.resolving import Resolver
+from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.dialect import Dialect
 from linkdisc.runtime.arrays import Array, bounds_of, covered, distinct, owners, pair_key, pick, ranges
 from linkdisc.runtime.shards import split
+from linkdisc.sites.site import Site
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Lexicon
 from linkdisc.text.phrases import Spans, Words

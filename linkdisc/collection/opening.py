@@ -10,14 +10,14 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.files import file_at, find_files
 from linkdisc.collection.folders import Reading, read_folder
-from linkdisc.collection.resolving import Resolver
+from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.settings import Settings
-from linkdisc.collection.sites.site import Site
-from linkdisc.collection.sites.surveying import survey_site
 from linkdisc.errors import LinkdiscError
 from linkdisc.runtime.arrays import Array, ranges
 from linkdisc.runtime.cache import Cache
 from linkdisc.runtime.shards import Runner
+from linkdisc.sites.registry import survey_site
+from linkdisc.sites.site import Site
 from linkdisc.text.language import detect_language, language_code
 from linkdisc.text.lexicon import Lexicon
 

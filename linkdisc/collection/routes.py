@@ -7,9 +7,9 @@ from functools import cached_property
 
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.reading import INDEX_NAMES
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
+from linkdisc.sites.site import Site
 from linkdisc.text.lexicon import fold
 
 Mount = tuple[str, str]

@@ -9,7 +9,7 @@ from typing import Any
 
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.decoding import read_text_file
-from linkdisc.formats.dialect import DIALECTS
+from linkdisc.sites.dialects import DIALECTS
 
 FILE_NAME = "linkdisc.toml"
 DEFAULT_MIN_SCORE = 0.3

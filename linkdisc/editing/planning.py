@@ -11,8 +11,8 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
 from linkdisc.collection.unreviewed import unreviewed_line
 from linkdisc.editing.edits import Edit, insertions, splice_bytes
+from linkdisc.editing.link_writer import EDITABLE, LinkWriter
 from linkdisc.editing.requests import Request, best_of, locate
-from linkdisc.editing.spelling import EDITABLE, Speller
 from linkdisc.editing.verifying import Reading, sound_edits
 from linkdisc.errors import Refused, Unreadable
 from linkdisc.formats.decoding import decode
@@ -61,7 +61,7 @@ def editable_bytes(root: Path, name: str) -> bytes:
 class _Planner:
     def __init__(self, collection: Collection, style: str) -> None:
         self.plan = Plan()
-        self._collection, self._speller = collection, Speller(collection, style)
+        self._collection, self._writer = collection, LinkWriter(collection, style)
 
     def _refuse(self, request: Request, reason: str, text: str | None = None, at: int = 0) -> None:
         line = None if text is None else line_and_column(line_starts(text), at)[0]
@@ -101,7 +101,7 @@ class _Planner:
                     raise Refused(obstacle)
                 in_table = bool(before.under(start, end).style[0] & Style.TABLE)
                 target = self._collection.numbers[request.target]
-                markup = self._speller.markup(document, target, request.anchor, request.section, in_table)
+                markup = self._writer.markup(document, target, request.anchor, request.section, in_table)
             except Refused as refusal:
                 self._refuse(request, str(refusal), text, start)
                 continue

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.collection.routes import declared_paths, own_mounts
-from linkdisc.editing.habits import Habits
+from linkdisc.editing.link_style import Habits
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.html_base import BASE
 from linkdisc.records import Document

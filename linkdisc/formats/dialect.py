@@ -1,24 +1,13 @@
 """What a reader must know of the collection to read one of its files."""
 
 from dataclasses import dataclass
-
-DIALECTS = (
-    "markdown",
-    "obsidian",
-    "foam",
-    "silverbullet",
-    "logseq",
-    "dendron",
-    "mkdocs",
-    "mdbook",
-    "hugo",
-    "jekyll",
-    "docusaurus",
-)
+from typing import Literal
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """Plain values only, since it is cached and sent to workers. Each tool's own is in its file in `sites/`."""
+
     name: str = "markdown"
     content_selector: str | None = None
     chrome_selector: str | None = None
@@ -29,3 +18,26 @@ class Dialect:
     """Whether MediaWiki ignores the case of a title's first letter."""
     language: str | None = None
     """The language that a dump declares."""
+    label_first: bool = False
+    """Whether a wikilink is `[[label|page]]`."""
+    heading_is_title: bool = True
+    """Whether an H1 names its page."""
+    dotted_names: bool = False
+    """Whether the dots in a file's name make a hierarchy, as folders do."""
+    is_mdx: bool = False
+    """Whether every Markdown file is MDX."""
+    python_markdown: bool = False
+    """Whether there are admonitions with indented bodies, and `Key: value` lines at the top."""
+    is_outline: bool = False
+    """Whether a page is a list nested by tabs, which opens with its `key:: value` properties."""
+    tags_are_links: bool = False
+    raw_blocks: Literal["", "html", "shortcode"] = ""
+    """The kind of block whose Markdown is not rendered."""
+    query_prefixes: tuple[str, ...] = ()
+    """How inline code begins that is run, and not shown."""
+    markup: tuple[str, ...] = ()
+    """Regular expressions for what is markup to the tool, and text to a CommonMark parser."""
+    unrendered: tuple[str, ...] = ()
+    """Regular expressions for text in which a link would show as its source."""
+    include: str = ""
+    """A regular expression for a directive that includes another file, whose path is its group."""

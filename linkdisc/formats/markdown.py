@@ -11,7 +11,7 @@ import pyromark
 from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.front_matter import read_front_matter
-from linkdisc.formats.markdown_dialects import Masked, extra_syntax, mask, read_properties
+from linkdisc.formats.markdown_dialects import Masked, extra_syntax, mask, read_directives, read_properties
 from linkdisc.formats.markdown_enclosures import find_unrendered
 from linkdisc.formats.markdown_templates import find_generated, find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
@@ -34,7 +34,6 @@ _SEALED_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|var|pre|script|style|math|sv
 _MACRO = re.compile(r"""\{\{\s*(\w+)\(\s*["']([^"']+)""")
 _EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
 _NO_DETAILS: dict[str, Any] = {}
-_NAMED_BY_FILE = ("logseq", "silverbullet")
 _HREF = re.compile(r"""<a\s[^<>]*?\bhref\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
 
 
@@ -52,7 +51,7 @@ def _character_offsets(body: str, shift: int) -> Sequence[int]:
 
 
 class _Reader:
-    def __init__(self, page: Page, masked: Masked, dialect: str) -> None:
+    def __init__(self, page: Page, masked: Masked, dialect: Dialect) -> None:
         self.page, self.prose, self._masked, self._dialect = page, page.prose, masked, dialect
         self.literal: list[tuple[int, int]] = []
         self.opens_with_heading = False
@@ -138,7 +137,7 @@ class _Reader:
         if "WikiLink" in details["link_type"]:
             # In a table the pipe is escaped, and the parser leaves the backslash on the name.
             destination, syntax = destination.rstrip("\\"), Syntax.WIKI
-            if self._dialect == "dendron" and details["link_type"]["WikiLink"]["has_pothole"]:
+            if self._dialect.label_first and details["link_type"]["WikiLink"]["has_pothole"]:
                 label, name = destination, self._masked.text[start + 3 + len(details["dest_url"]) : end - 2]
                 self.prose.truncate(first_span // 4)
                 self.prose.add(label, start + 2, start + 2 + len(label))
@@ -151,7 +150,7 @@ class _Reader:
 
     def _leaf(self, kind: str, value: Any, start: int, end: int) -> None:
         if kind == "Code":
-            is_query = self._dialect == "obsidian" and value.startswith(("= ", "$= "))
+            is_query = value.startswith(self._dialect.query_prefixes)
             self.prose.add(value, start, end, Style.CODE | (Style.BARRED if self._sealed or is_query else 0))
             self.literal.append((start, end))
         elif kind in ("InlineHtml", "Html"):
@@ -186,20 +185,21 @@ def _macro_links(text: str, templates: list[tuple[int, int]]) -> Iterator[Link]:
 def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     page = Page()
     start = read_front_matter(text, page)
-    masked = mask(text, dialect.name)
-    reader = _Reader(page, masked, dialect.name)
+    masked = mask(text, dialect)
+    reader = _Reader(page, masked, dialect)
     reader.read(start)
-    read_properties(text, start, dialect.name, page)
+    read_properties(text, start, dialect, page)
+    read_directives(text, dialect, reader.literal, page)
     templates = list(find_templates(masked.text, start, reader.literal))
     page.prose.barred += find_generated(text, start, reader.literal)
-    page.prose.barred += find_unrendered(text, start, dialect.name, reader.literal)
-    if extra := extra_syntax(masked.text, start, dialect.name, is_mdx):
+    page.prose.barred += find_unrendered(text, start, dialect, reader.literal)
+    if extra := extra_syntax(masked.text, start, dialect, is_mdx):
         literal = Ranges(reader.literal)
         page.prose.hidden += [span for span in extra if span[0] not in literal]
     if hidden := page.prose.hidden + templates:
         page.prose.hidden, unseen = hidden, Ranges(hidden)
         page.links = [link for link in page.links if link.start not in unseen]
         page.links += _macro_links(text, templates)
-    if not page.title and dialect.name not in _NAMED_BY_FILE:
+    if not page.title and dialect.heading_is_title:
         page.title = _title(page, reader.opens_with_heading)
     return page

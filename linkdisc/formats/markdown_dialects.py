@@ -7,8 +7,13 @@ every offset stays true.
 import re
 from dataclasses import dataclass, field
 
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.front_matter import take_properties
-from linkdisc.formats.page import Page
+from linkdisc.formats.page import Page, Ranges
+from linkdisc.records import Link, Syntax
+
+INCLUDES = "linkdisc.includes"
+"""The property that lists the files which a page includes, one a line."""
 
 _ADMONITION = re.compile(r"^([ \t]*)((?:!!!|\?\?\?\+?|===[!+]?) +\S[^\r\n]*)", re.M)
 _TEMPLATE_DESTINATION = re.compile(r"\]\((\{[{%][^()\r\n]{1,400}|\[\[[^][\r\n]{1,400}\]\])\)")
@@ -21,29 +26,16 @@ _EVERYWHERE = (
     re.compile(r":::+[^\r\n]*"),
     re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
 )
-_OWN = {
-    "mkdocs": (
-        re.compile(r"^::: [^\r\n]*+(?:\r?\n[ \t][^\r\n]*+)*+", re.M),
-        re.compile(r"--8<--[^\r\n]*"),
-        re.compile(r"\+\+(?<!\w\+\+)[\w+-]{1,60}\+\+"),
-    ),
-    "logseq": (
-        re.compile(r"\(\([0-9a-f-]{36}\)\)"),
-        re.compile(r"#\+(?:BEGIN|END)_\w+", re.I),
-        re.compile(r"(?<=- )(?:TODO|DOING|DONE|LATER|NOW|WAITING|CANCELL?ED)\b"),
-        re.compile(r"(?:SCHEDULED|DEADLINE|CLOCK): [<\[][^\r\n]*|:LOGBOOK:|:END:"),
-    ),
-    # Dataview's inline fields.
-    "obsidian": (re.compile(r"\([^][():\r\n]{1,60}+::(?= )"),),
-    "mdx": (
-        re.compile(r"^(?:import|export) [^\r\n]*(?:\r?\n[^\r\n]+)*+", re.M),
-        re.compile(r"</?[A-Z](?:[^<>{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+>"),
-        re.compile(r"\{[^{}]*+\}"),
-    ),
-}
+_MDX = (
+    re.compile(r"^(?:import|export) [^\r\n]*(?:\r?\n[^\r\n]+)*+", re.M),
+    re.compile(r"</?[A-Z](?:[^<>{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+>"),
+    re.compile(r"\{[^{}]*+\}"),
+)
 _PROPERTY = re.compile(r"^[ \t]*(?:- )?([\w.-]{1,60})::(?: |(?=[\r\n]))([^\r\n]*)", re.M)
 _OPENING_PROPERTIES = re.compile(r"\s*+(?:[ \t]*(?:- )?[\w.-]{1,60}::[^\r\n]*\r?\n?)+")
 _LEADING_FIELD = re.compile(r"^((?:[A-Za-z_-]{1,30}: [^\r\n]*\r?\n)+)\r?\n")
+_TAG = re.compile(r"""#(?<![^\s(]#)(?!\+)([^\s#\[\](),;!?"'`*]+)""")
+_TAGS_PROPERTY = re.compile(r"^[ \t]*(?:- )?tags::? ([^\r\n]+)", re.M | re.I)
 
 
 @dataclass
@@ -55,7 +47,7 @@ class Masked:
     """Destinations that are templates or wikilinks, by where their links end."""
 
 
-def mask(text: str, dialect: str) -> Masked:
+def mask(text: str, dialect: Dialect) -> Masked:
     masked = Masked(text)
 
     def admonition(match: re.Match[str]) -> str:
@@ -67,31 +59,50 @@ def mask(text: str, dialect: str) -> Masked:
         masked.destinations[match.end()] = match[1]
         return f"]({'x' * len(match[1])})"
 
-    if dialect == "mkdocs":
+    if dialect.python_markdown:
         masked.text = _ADMONITION.sub(admonition, masked.text)
-    if dialect == "logseq" and "\t- " in text:
+    if dialect.is_outline and "\t- " in text:
         masked.text = _OUTLINE_INDENT.sub(lambda indent: "\n" * len(indent[0]), masked.text)
     if "]({" in text or "]([[" in text:
         masked.text = _TEMPLATE_DESTINATION.sub(destination, masked.text)
     return masked
 
 
-def extra_syntax(text: str, start: int, dialect: str, is_mdx: bool) -> list[tuple[int, int]]:
+def extra_syntax(text: str, start: int, dialect: Dialect, is_mdx: bool) -> list[tuple[int, int]]:
     """Short stretches that are markup to the collection's tool, and text to the parser."""
-    patterns = (*_EVERYWHERE, *_OWN.get(dialect, ()), *(_OWN["mdx"] if is_mdx else ()))
+    patterns = (*_EVERYWHERE, *map(re.compile, dialect.markup), *(_MDX if is_mdx else ()))
     return [match.span() for pattern in patterns for match in pattern.finditer(text, start)]
 
 
-def read_properties(text: str, start: int, dialect: str, page: Page) -> None:
-    """`key:: value` lines, which may hold links but are no place for new ones; in Logseq the first name the page."""
-    if dialect == "mkdocs" and not start and (fields := _LEADING_FIELD.match(text)):
+def read_properties(text: str, start: int, dialect: Dialect, page: Page) -> None:
+    """`key:: value` lines may hold links, but get no new ones. Those that open an outline name it."""
+    if dialect.python_markdown and not start and (fields := _LEADING_FIELD.match(text)):
         page.prose.hidden.append(fields.span(1))
     if "::" not in text:
         return
     body = text[start:]
     page.prose.barred += [(start + line.start(), start + line.end()) for line in _PROPERTY.finditer(body)]
-    if dialect == "logseq" and (opening := _OPENING_PROPERTIES.match(body)):
+    if dialect.is_outline and (opening := _OPENING_PROPERTIES.match(body)):
         values = {
             key.lower(): value.replace("[[", "").replace("]]", "") for key, value in _PROPERTY.findall(opening[0])
         }
         take_properties(values, page)
+
+
+def _tags(text: str) -> list[tuple[int, str]]:
+    """Each `#tag`, and each bare name in a `tags::` property, with its offset."""
+    tags = [(tag.start(), tag[1].rstrip(".:")) for tag in _TAG.finditer(text)]
+    for line in _TAGS_PROPERTY.finditer(text):
+        tags += [(line.start(1), name.strip()) for name in line[1].split(",") if not re.search(r'[][#"]', name)]
+    return tags
+
+
+def read_directives(text: str, dialect: Dialect, literal: list[tuple[int, int]], page: Page) -> None:
+    """Add the dialect's tags, includes and unrendered blocks to the page. `literal` is where its code lies."""
+    for pattern in dialect.unrendered:
+        page.prose.barred += [match.span() for match in re.finditer(pattern, text)]
+    if dialect.include and (paths := re.findall(dialect.include, text)):
+        page.properties[INCLUDES] = "\n".join(paths)
+    if dialect.tags_are_links:
+        code = Ranges(literal)
+        page.links += [Link(start, start, name, Syntax.TAG) for start, name in _tags(text) if start not in code]

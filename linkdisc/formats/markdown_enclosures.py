@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.html_elements import BLOCKS
 from linkdisc.formats.page import Ranges
 
 _SHORTCODE = re.compile(r"\{\{<\s*+(/?)\s*+([\w/.-]++)(?:[^{}]++|\{[^{}]*+\})*+\}\}")
 _BLOCK_TAG = re.compile(rf"<(/?)({'|'.join(sorted(BLOCKS - {'hr'}))})(?=[\s>])([^<>]*+)>", re.I)
 _ASKS_FOR_MARKDOWN = re.compile(r"""(?:[^"']|"[^"]*+"|'[^']*+')*?\smarkdown(?![\w-]|\s*=\s*["']?0)""")
-_ENCLOSURES = {"hugo": _SHORTCODE, "mkdocs": _BLOCK_TAG, "jekyll": _BLOCK_TAG}
+_ENCLOSURES = {"shortcode": _SHORTCODE, "html": _BLOCK_TAG}
 
 
 def _enclosed(marks: Iterator[re.Match[str]], text: str) -> Iterator[tuple[re.Match[str], int]]:
@@ -29,13 +30,15 @@ def _enclosed(marks: Iterator[re.Match[str]], text: str) -> Iterator[tuple[re.Ma
     )
 
 
-def find_unrendered(text: str, start: int, dialect: str, literal: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The body of Hugo's `{{< name >}}`, which only its template could render; and for Python-Markdown and kramdown,
-    a block of HTML, blank lines or not, unless it has the attribute `markdown`.
+def find_unrendered(text: str, start: int, dialect: Dialect, literal: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """By the dialect's `raw_blocks`, the body of a `{{< name >}}`, which only its template could render, or a block of
+    HTML, blank lines or not, unless it has the attribute `markdown`.
     """
-    if (pattern := _ENCLOSURES.get(dialect)) is None:
+    if (pattern := _ENCLOSURES.get(dialect.raw_blocks)) is None:
         return []
     code = Ranges(literal)
     enclosed = _enclosed((mark for mark in pattern.finditer(text, start) if mark.start() not in code), text)
-    raw = [(mark.end(), end) for mark, end in enclosed if dialect == "hugo" or not _ASKS_FOR_MARKDOWN.match(mark[3])]
+    raw = [
+        (mark.end(), end) for mark, end in enclosed if pattern is _SHORTCODE or not _ASKS_FOR_MARKDOWN.match(mark[3])
+    ]
     return Ranges(raw).pairs()

@@ -9,7 +9,7 @@ def read_page(text: str, kind: str, dialect: Dialect) -> Page:
     if kind in ("markdown", "mdx"):
         from linkdisc.formats.markdown import read_markdown
 
-        return read_markdown(text, dialect, is_mdx=kind == "mdx" or dialect.name == "docusaurus")
+        return read_markdown(text, dialect, is_mdx=kind == "mdx" or dialect.is_mdx)
     if kind == "html":
         from linkdisc.formats.html import read_html
 

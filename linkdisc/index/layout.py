@@ -28,7 +28,7 @@ class Layout(Table):
         is_folder = collection.root.is_dir()
         for name in collection.ids[: collection.size]:
             place = without_extension(name) if is_folder else name.replace("/", " ")
-            if collection.dialect.name == "dendron":
+            if collection.dialect.dotted_names:
                 place = place.replace(".", "/")
             if posixpath.basename(place).lower() in INDEX_NAMES:
                 place = posixpath.dirname(place)

@@ -150,7 +150,7 @@ def name_words(collection: Collection) -> tuple[Words, Spans, Array, Array]:
     names = [
         (text, number, kind)
         for number in np.flatnonzero(collection.is_target).tolist()
-        for text, kind in _spellings(collection.corpus.documents[number], is_file, collection.dialect.name == "dendron")
+        for text, kind in _spellings(collection.corpus.documents[number], is_file, collection.dialect.dotted_names)
     ]
     target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
     return *Words.of([name[0] for name in names], collection.language), target, kind

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linkdisc.collection.files import File
-from linkdisc.collection.sites.configuration import items, load, table, text, way
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
+from linkdisc.sites.configuration import items, load, table, text, way
+from linkdisc.sites.site import Site
 
 
 @dataclass(frozen=True)

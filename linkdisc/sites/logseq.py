@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linkdisc.collection.files import File
-from linkdisc.collection.sites.configuration import way
-from linkdisc.collection.sites.patterns import date_in
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.dialect import Dialect
 from linkdisc.records import Document
+from linkdisc.sites.configuration import way
+from linkdisc.sites.permalinks import date_in
+from linkdisc.sites.site import Site
 
 _FORMAT = re.compile(r'^[^;\n]*:journal/page-title-format\s+"([^"]+)"', re.M)
 _JOURNAL = re.compile(r"journals/(\d{4}_\d\d_\d\d)\.md")

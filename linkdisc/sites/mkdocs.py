@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from linkdisc.collection.files import File, compile_patterns
-from linkdisc.collection.sites.configuration import folders_below, items, load, text, way
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.dialect import Dialect
 from linkdisc.records import Document
+from linkdisc.sites.configuration import folders_below, items, load, text, way
+from linkdisc.sites.site import Site
 
 CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from linkdisc.collection.files import File
-from linkdisc.collection.sites.configuration import folders_below, is_on, items, load, table, text, way
-from linkdisc.collection.sites.patterns import date_in, date_parts, filled
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
+from linkdisc.sites.configuration import folders_below, is_on, items, load, table, text, way
+from linkdisc.sites.permalinks import date_in, date_parts, filled
+from linkdisc.sites.site import Site
 
 KINDS = ("toml", "yaml", "yml", "json")
 _SWITCHES = "builddrafts buildfuture buildexpired uglyurls disablepathtolower defaultcontentlanguageinsubdir"

@@ -3,16 +3,18 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from linkdisc.collection.files import File
 from linkdisc.collection.settings import Settings
-from linkdisc.collection.sites import dendron, docusaurus, hugo, jekyll, logseq, mdbook, mkdocs
-from linkdisc.collection.sites.configuration import way
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of
 from linkdisc.formats.selectors import parse_selectors
+from linkdisc.sites import dendron, docusaurus, hugo, jekyll, logseq, mdbook, mkdocs
+from linkdisc.sites.configuration import way
+from linkdisc.sites.dialects import DIALECTS
+from linkdisc.sites.site import Site
 
 _MARKERS = {
     "dendron": ("dendron.yml", "root.schema.yml"),
@@ -96,7 +98,9 @@ def _by_content(files: list[File]) -> str:
 
 
 def _site(name: str, root: Path, folder: Path, files: list[File], settings: Settings) -> Site:
-    dialect = Dialect(name, settings.content_selector, settings.chrome_selector)
+    dialect = replace(
+        DIALECTS[name], content_selector=settings.content_selector, chrome_selector=settings.chrome_selector
+    )
     parse_selectors(dialect.content_selector), parse_selectors(dialect.chrome_selector)
     return _SITES[name](root, folder, dialect, files) if name in _SITES else Site(dialect, way(folder, root))
 

@@ -13,10 +13,10 @@ import numpy as np
 
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.routes import Mount, Routes, route_of
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.records import Syntax
 from linkdisc.runtime.arrays import Array
+from linkdisc.sites.site import Site
 from linkdisc.text.lexicon import fold
 
 EXTERNAL: Final = -1

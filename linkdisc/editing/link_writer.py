@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.files import find_files
-from linkdisc.collection.resolving import name_key
-from linkdisc.editing.habits import Habits, habits_of
+from linkdisc.collection.resolver import name_key
+from linkdisc.editing.link_style import Habits, habits_of
 from linkdisc.editing.urls import base_of, urls_to
 from linkdisc.errors import Refused
 from linkdisc.formats.extensions import without_extension
@@ -30,7 +30,7 @@ class Markup(NamedTuple):
     closing: str
 
 
-class Speller:
+class LinkWriter:
     def __init__(self, collection: Collection, style: str) -> None:
         self._collection, self._style = collection, style
         self._documents, self._dialect = collection.corpus.documents, collection.dialect.name

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linkdisc.collection.files import File
-from linkdisc.collection.sites.configuration import is_on, way
-from linkdisc.collection.sites.site import Site
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
+from linkdisc.sites.configuration import is_on, way
+from linkdisc.sites.site import Site
 
 CONFIGS = ("docusaurus.config.js", "docusaurus.config.ts", "docusaurus.config.mjs")
 _ROUTE_BASE = re.compile(r"""\b(docs|blog)\s*:\s*\{(?:[^{}]|\{[^{}]*+\}){0,2000}?routeBasePath\s*:\s*['"]([^'"]*)""")

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.resolving import NAMING_TEMPLATE, name_key, url_path
+from linkdisc.collection.resolver import NAMING_TEMPLATE, name_key, url_path
 from linkdisc.formats.extensions import format_of
 from linkdisc.records import Syntax
 

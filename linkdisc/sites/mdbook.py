@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from linkdisc.collection.files import File
-from linkdisc.collection.sites.configuration import load, table, text, way
-from linkdisc.collection.sites.site import Site
 from linkdisc.errors import LinkdiscError, Unreadable
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.readers import read_page
 from linkdisc.records import Document
+from linkdisc.sites.configuration import load, table, text, way
+from linkdisc.sites.site import Site
 
 
 def _chapters(root: Path, summary: Path, dialect: Dialect) -> dict[str, str]:
