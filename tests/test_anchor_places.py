@@ -43,6 +43,10 @@ NEVER = {
     "already linked by reference": "[it][r], the Loom\n\n[r]: ./Loom.md#top\n",
     "already linked by wikilink": "[[loom|it]], the Loom\n",
     "already linked in html": '<a href="Loom.md">it</a>, the Loom\n',
+    "already linked after an emoji": "[:smile: it](Loom.md), the Loom\n",
+    "already linked after a template": "[{{ icon }} it](Loom.md), the Loom\n",
+    "block opener": "/// loom\nHot.\n///\n",
+    "block opener with options": "- //// tab | The Loom\r\n      name: Loom\r\n\r\n  Hot.\r\n  ////\r\n",
     "inside a word": "An heirloom, a loomery, éloom.\n",
 }
 
@@ -59,6 +63,7 @@ def test_a_phrase_does_not_cross_a_block_a_sentence_or_the_edge_of_markup(folder
 
 FOUND = {
     "title": ("Thread the loom today.\n", "loom"),
+    "in a block": ("/// note | Mind\nThe loom.\n///\n", "loom"),
     "plural": ("We have three looms.\n", "looms"),
     "possessive": ("Oil the loom's beam.\n", "loom"),
     "alias": ("Build a weaving frame.\n", "weaving frame"),
@@ -158,3 +163,16 @@ def test_a_page_that_introduces_itself_does_not_mean_its_homonym(folder):
     assert anchors(root, "tool.md", "animal.md") == [] and "bat" in [
         s.anchor for s in linkdisc.suggest(root, min_score=0)
     ]
+
+
+@pytest.mark.parametrize(
+    "number", ["10:12", "12:30pm", "2024-12-05", "5/12/2024", "12-Mar-24", "v1.12.3", "1.0-12", "2024-03-05T10:12Z"]
+)
+def test_a_piece_of_a_number_is_no_anchor(folder, number):
+    root = folder({**PAGES, "12.md": "Tile twelve.", "2024.md": "A year.", "a.md": f"We wove at {number} sharp."})
+    assert anchors(root, "a.md", "12.md") == anchors(root, "a.md", "2024.md") == []
+
+
+@pytest.mark.parametrize(("text", "name"), [("On 2024-03-05 we wove.", "2024-03-05"), ("In 1914-1918 too.", "1918")])
+def test_a_whole_date_or_year_is_an_anchor(folder, text, name):
+    assert anchors(folder({**PAGES, f"{name}.md": "A time.", "a.md": text}), "a.md", f"{name}.md") == [name]

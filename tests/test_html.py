@@ -91,3 +91,28 @@ def test_a_licence_line_in_every_text_file_is_no_place_for_links(folder):
 def test_a_signature_is_no_place_for_a_link(folder):
     text = '<dl><dt class="sig sig-object">weave(<em>loom</em>)</dt><dd>Takes looms.</dd></dl>'
     assert anchors(folder({"loom.html": "<h1>Loom</h1>", "a.html": text}), "a.html", "loom.html") == ["looms"]
+
+
+@pytest.mark.parametrize("line", ["<font size=2>a line<br>", "<span><b>a line<br>", "<center>a line", "<div>a line"])
+def test_unclosed_elements_pile_up_without_harm(folder, line):
+    root = folder({**PAGES, "a.html": line * 900 + " <a href=Dye.md><i>wool</i> tint</a> on the Loom"})
+    assert anchors(root, "a.html", "Loom.md") == ["Loom"] and linked(opened(root)) == [
+        ("a.html", "wool tint", "Dye.md")
+    ]
+
+
+@pytest.mark.parametrize("command", ["suggest", "stats"])
+def test_own_reports_are_no_documents(folder, cli, command):
+    root = folder(PAGES)
+    (root / "report.html").write_text(cli(command, root, "--format", "html").out, encoding="utf-8")
+    assert opened(root).ids == sorted(PAGES)
+
+
+@pytest.mark.parametrize("command", [["suggest"], ["stats"], ["classify", "--label-folders", "1"]])
+def test_control_characters_do_not_reach_a_page(folder, cli, command):
+    title = '---\ntitle: "Lo\\e[31m\\u202eom"\n---\n'
+    root = folder(
+        {f"{kind}\x1b/{n}.md": f"{title}{kind} [x](\x07{n}.md)" for kind in ("wool", "dye") for n in range(12)}
+    )
+    run = cli(command[0], root, *command[1:], "--format", "html")
+    assert run.status == 0 and "<html" in run.out and not set(run.out) & set("\x1b\x07\u202e"), run.err

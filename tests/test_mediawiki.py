@@ -163,3 +163,25 @@ def test_what_only_looks_like_a_disambiguation_page(folder):
 def test_a_folder_holds_articles_only(folder):
     names = "Template:Box", "User_talk%3AAda", "Talk:Loom", "Looms: a history"
     assert opened(folder({f"{name}.wiki": "x" for name in names})).ids == ["Looms: a history.wiki"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "is_redirect"),
+    [
+        (None, "#NASA [[Loom]]", False),
+        ("en", "#WEITERLEITUNG [[Loom]]", False),
+        (None, "#Redirection: [[Loom]]", True),
+        ("ltg", "#redirect[[Loom]]", True),
+        ("ja", "＃転送 [[Loom]]", True),
+        ("ar", "#تحويل [[Loom]]", True),
+    ],
+)
+def test_only_mediawikis_own_words_make_a_redirect(language, text, is_redirect):
+    assert bool(read_wikitext(text, Dialect(language=language)).redirect) == is_redirect
+
+
+def test_namespace_aliases_and_those_of_a_fallback_language():
+    text = "[[Bild:Plan.pdf|a]] [[Benutzerin:X|b]] [[Kategorie:Y]] [[Foto:z.JPG|c]] [[Tema: Loom|d]]"
+    page = read_wikitext(text, Dialect(language="lb"))
+    assert [link.destination for link in page.links] == ["wiki:Benutzerin:X", "Tema: Loom"]
+    assert words_of(page) == ["b", "d"]

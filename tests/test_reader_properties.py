@@ -91,7 +91,7 @@ def test_random_bytes_are_read_or_named(folder, seed):
 
 @pytest.mark.parametrize(
     ("kind", "text"),
-    [("markdown", ">" * 999 + " x"), ("html", "<div>" * 999), ("wikitext", "{{a|" * 999), ("wikitext", "[[a" * 999)],
+    [("markdown", ">" * 999 + " x"), ("html", "<nav>" * 999), ("wikitext", "{{a|" * 999), ("wikitext", "[[a" * 999)],
     ids=range(4),
 )
 def test_deep_nesting_is_refused(kind, text):

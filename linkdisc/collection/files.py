@@ -1,25 +1,25 @@
 """Finding a folder's documents."""
 
-import contextlib
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from linkdisc.collection.ignore import GitRules, Patterns
 from linkdisc.errors import LinkdiscError
-from linkdisc.formats.decoding import read_text_file
-from linkdisc.formats.extensions import format_of
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, UNREAD_EXTENSIONS
 
 UNSETTLED = -1
 """The stamp of a file that was written a moment ago, and so must be read again next time."""
 _FINE_TICK = 20_000_000
 _COARSE_TICK = 2_100_000_000
 _NOT_PROSE = re.compile(r"(LICEN[SC]E|COPYING)\b.*|(robots|CMakeLists|requirements[\w-]*|.*\.rst)\.txt")
+_LICENCES = ("LICEN", "COPYING")
 
 
 class File(NamedTuple):
@@ -30,105 +30,110 @@ class File(NamedTuple):
     """Changes whenever the file does."""
 
 
-class _Rules(NamedTuple):
-    """Ignore patterns, and how a path in the collection becomes one from the patterns' own folder."""
-
-    spec: "GitIgnoreSpec"
-    prefix: str = ""
-    cut: int = 0
-
-    def verdict(self, path: str) -> bool | None:
-        return self.spec.check_file(self.prefix + path[self.cut :]).include
-
-
-def compile_patterns(patterns: Sequence[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(patterns)
-    except (ValueError, re.error) as error:
-        raise LinkdiscError(f"bad exclusion pattern: {error}") from None
-
-
-def _gitignore(folder: Path, prefix: str = "", cut: int = 0) -> list[_Rules]:
-    path = folder / ".gitignore"
-    if not path.is_file():
-        return []
-    valid = []
-    for line in read_text_file(path).splitlines():
-        # Git passes over a line that is no valid pattern.
-        with contextlib.suppress(LinkdiscError):
-            compile_patterns([line])
-            valid.append(line)
-    return [_Rules(compile_patterns(valid), prefix, cut)]
-
-
-def _inherited(root: Path) -> list[_Rules]:
-    """Rules from above the collection in its Git repository, unless they ignore the collection itself."""
-    rules: list[_Rules] = []
-    for folder in (root, *root.parents):
-        if folder != root:
-            rules = _gitignore(folder, root.relative_to(folder).as_posix() + "/") + rules
-        if (folder / ".git").exists():
-            return [rule for rule in rules if not rule.verdict("") and not rule.verdict("any-name")]
-    return []
-
-
-def _ignored(path: str, rules: list[_Rules]) -> bool:
-    for rule in reversed(rules):
-        if (verdict := rule.verdict(path)) is not None:
-            return verdict
-    return False
-
-
 def file_at(document_id: str, path: str, status: os.stat_result) -> File:
     times = status.st_mtime_ns, status.st_ctime_ns
     # Within one tick of the file system's clock, a file can change again and keep its times.
     tick = _FINE_TICK if max(times) % 10**7 else _COARSE_TICK
     is_settled = all(abs(time.time_ns() - moment) > tick for moment in times)
-    return File(
-        document_id, path, status.st_size, hash((*times, status.st_ino, status.st_size)) if is_settled else UNSETTLED
-    )
+    stamp = hash((*times, status.st_ino, status.st_size)) if is_settled else UNSETTLED
+    return File(document_id, path, status.st_size, stamp)
+
+
+@contextmanager
+def _entries(folder: str) -> Iterator[list[os.DirEntry[str]]]:
+    """A folder's entries. Where it can be held open, a `stat` of one need not walk the whole path again."""
+    handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if os.scandir in os.supports_fd else folder
+    try:
+        with os.scandir(handle) as entries:
+            yield list(entries)
+    finally:
+        if isinstance(handle, int):
+            os.close(handle)
+
+
+class _Walk:
+    """One listing of a collection. Every run makes one, so the work for an ordinary file is kept small."""
+
+    def __init__(self, root: Path, exclude: Sequence[str], rules: GitRules) -> None:
+        self.files: list[File] = []
+        self.notes: list[str] = []
+        self.unread: Counter[str] = Counter()
+        self._top = os.path.join(root.absolute(), "")
+        self._is_excluded = Patterns(exclude).verdict if exclude else None
+        self._long_ago = time.time_ns() - _COARSE_TICK
+        self._waiting = [("", rules)]
+        while self._waiting:
+            folder, rules = self._waiting.pop()
+            try:
+                with _entries(self._top + folder) as entries:
+                    self._visit(folder, entries, rules)
+            except OSError as error:
+                if not folder:
+                    raise LinkdiscError(f"{root}: {error.strerror}") from None
+                self.notes.append(f"{folder}: skipped: {error.strerror}")
+
+    def _visit(self, folder: str, entries: list[os.DirEntry[str]], rules: GitRules) -> None:
+        hidden = {entry.name for entry in entries if entry.name[0] == "."}
+        if folder and ".git" in hidden:
+            rules = GitRules.of_repository(Path(self._top, folder), cut=len(folder))
+        if ".gitignore" in hidden:
+            rules = rules.with_file(Path(self._top, folder, ".gitignore"), cut=len(folder))
+        is_excluded, has_rules, top, long_ago = self._is_excluded, bool(rules.files), self._top, self._long_ago
+        for entry in entries:
+            name, is_file = entry.name, entry.is_file(follow_symlinks=False)
+            stem, _, extension = name.rpartition(".")
+            extension = extension.lower() if stem else ""
+            is_document = extension in FORMAT_BY_EXTENSION
+            if name[0] == "." or (is_file and not is_document and extension not in UNREAD_EXTENSIONS):
+                continue
+            path = folder + name if is_file or not entry.is_dir(follow_symlinks=False) else f"{folder}{name}/"
+            if (is_excluded and is_excluded(path)) or (has_rules and rules.ignores(path)):
+                continue
+            if path[-1] == "/":
+                self._waiting += [(path, rules)] * (name != "node_modules")
+            elif (extension == "txt" or name.startswith(_LICENCES)) and _NOT_PROSE.fullmatch(name):
+                continue
+            elif not is_file:
+                if entry.is_symlink() and (is_document or os.path.isdir(top + path)):
+                    self.notes.append(f"{path}: skipped: it is a symbolic link")
+            elif not is_document:
+                self.unread[extension] += 1
+            else:
+                try:
+                    path.encode()
+                    status = entry.stat()
+                except UnicodeError:
+                    self.notes.append(f"{os.fsencode(path).decode(errors='replace')}: skipped: its name is not UTF-8")
+                    continue
+                except OSError as error:
+                    self.notes.append(f"{path}: skipped: {error.strerror}")
+                    continue
+                modified, changed, size = status.st_mtime_ns, status.st_ctime_ns, status.st_size
+                if modified < long_ago > changed:
+                    # What `file_at` gives for an old file, without its look at the clock.
+                    stamp = hash((modified, changed, status.st_ino, size))
+                    self.files.append(tuple.__new__(File, (path, top + path, size, stamp)))
+                else:
+                    self.files.append(file_at(path, top + path, status))
 
 
 def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[File]:
     """The documents below `root`, by id. Symbolic links are not followed, so none leads outside or into a loop."""
-    excluded = [_Rules(compile_patterns(exclude))] if exclude else []
-    found, waiting = [], [("", _inherited(root.resolve()))]
-    while waiting:
-        folder, rules = waiting.pop()
-        entries = list(_entries(root, folder, notes))
-        if any(entry.name == ".gitignore" for entry in entries):
-            rules = rules + _gitignore(root / folder, cut=len(folder))
-        for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
-            path = folder + entry.name + "/" * is_folder
-            if entry.name[0] == "." or (
-                entry.name == "node_modules" if is_folder else _NOT_PROSE.fullmatch(entry.name)
-            ):
-                continue
-            if (rules or excluded) and (_ignored(path, excluded) or _ignored(path, rules)):
-                continue
-            if is_folder:
-                waiting.append((path, rules))
-            elif format_of(entry.name) and entry.is_file(follow_symlinks=False):
-                try:
-                    path.encode()
-                    found.append(file_at(path, entry.path, entry.stat()))
-                except UnicodeError:
-                    notes.append(f"{os.fsencode(path).decode(errors='replace')}: skipped: its name is not UTF-8")
-                except OSError as error:
-                    notes.append(f"{path}: skipped: {error.strerror}")
-            elif entry.is_symlink() and (format_of(entry.name) or os.path.isdir(entry.path)):
-                notes.append(f"{path}: skipped: it is a symbolic link")
-    return sorted(found)
+    inherited = GitRules.above(root.resolve())
+    walk = _Walk(root, exclude, inherited)
+    # A folder whose whole content its repository ignores, as by `site/*`, was still named on purpose.
+    if inherited.files and not walk.files and not (root / ".git").exists():
+        walk = _Walk(root, exclude, GitRules())
+    notes += walk.notes
+    if walk.unread:
+        counts = ", ".join(f"{count:,} .{extension}" for extension, count in sorted(walk.unread.items()))
+        notes.append(f"skipped files in formats that cannot be read: {counts}")
+    return sorted(walk.files, key=itemgetter(0))
 
 
-def _entries(root: Path, folder: str, notes: list[str]) -> Iterator[os.DirEntry[str]]:
-    try:
-        with os.scandir(root.absolute() / folder) as entries:
-            yield from entries
-    except OSError as error:
-        if not folder:
-            raise LinkdiscError(f"{root}: {error.strerror}") from None
-        notes.append(f"{folder}: skipped: {error.strerror}")
+def no_documents(root: Path, notes: list[str]) -> LinkdiscError:
+    """The error for an empty collection, with the first cause, and what could have been read."""
+    cause, extensions = f" ({notes[0]})" if notes else "", " ".join(f".{name}" for name in FORMAT_BY_EXTENSION)
+    return LinkdiscError(
+        f"{root}: no readable documents{cause}; name a folder of {extensions} files, a MediaWiki dump or JSON Lines"
+    )

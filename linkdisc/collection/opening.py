@@ -8,7 +8,7 @@ import numpy as np
 from linkdisc.collection.assembling import assemble
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus, Role
-from linkdisc.collection.files import file_at, find_files
+from linkdisc.collection.files import file_at, find_files, no_documents
 from linkdisc.collection.folders import Reading, read_folder
 from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.settings import Settings
@@ -84,7 +84,7 @@ def _patched(reading: Reading, site: Site, settings: Settings, old: Collection) 
 def _built(root: Path, settings: Settings, reading: Reading, site: Site, notes: list[str]) -> Collection:
     corpus, redirects = assemble(reading.corpus, site, root.is_dir())
     if not len(corpus):
-        raise LinkdiscError(f"{root}: no readable documents" + (f" ({notes[0]})" if notes else ""))
+        raise no_documents(root, notes)
     language, resolver = (
         _language_of(corpus, settings.language or site.dialect.language),
         Resolver(corpus, site),

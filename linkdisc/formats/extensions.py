@@ -1,5 +1,7 @@
 """File names and the formats that they stand for."""
 
+import re
+
 FORMAT_BY_EXTENSION = {
     "md": "markdown",
     "markdown": "markdown",
@@ -14,6 +16,10 @@ FORMAT_BY_EXTENSION = {
     "mediawiki": "wikitext",
     "wikitext": "wikitext",
 }
+UNREAD_EXTENSIONS = frozenset(
+    re.findall(r"\w+", "adoc asciidoc creole dita doc docx epub ipynb odt org pdf pod qmd rmd rst rtf tex textile typ")
+)
+"""Documents that no reader takes. They are counted for the user, as pictures and programs are not."""
 
 
 def format_of(name: str) -> str | None:

@@ -131,6 +131,8 @@ class _Reader:
                 self.page.redirect = Link(0, 0, refresh[2].strip(), Syntax.URL)
         elif tag == "meta" and attributes.get("name") == "linkdisc":
             self.page.properties["linkdisc"] = attributes.get("content", "")
+        elif tag == "meta" and (attributes.get("name"), attributes.get("content")) == ("generator", "linkdisc"):
+            raise Unreadable("it is one of linkdisc's own reports")
         elif tag == "base" and "href" in attributes:
             self.page.properties.setdefault(BASE, base_folder(attributes["href"]))
         elif tag in ("br", "img", "input", "embed") and not self._muted:
@@ -162,7 +164,19 @@ class _Reader:
         is_barred = (tag == "a" and not is_link) or elements.is_signature(tag, attributes)
         self.prose.enter(Style.BARRED if is_barred else elements.STYLES.get(tag, 0), is_link=is_link)
         if len(self._stack) > DEEPEST:
-            raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
+            self._flatten()
+
+    def _flatten(self) -> None:
+        """Forget an open element that only sets a look. Old pages open a `<font>` on each line and never close one."""
+        for depth in range(DEEPEST // 4, DEEPEST // 2):
+            element = self._stack[depth]
+            if not (element.is_muted or element.is_chrome or element.is_content or element.tag in elements.MEANINGFUL):
+                self._open[element.tag] -= 1
+                self._stack[depth - 1].holds_content |= element.holds_content
+                del self._stack[depth]
+                self.prose.forget_level(depth)
+                return
+        raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
 
     def _close(self, tag: str, start: int, end: int) -> None:
         while self._stack[-1].tag != tag:

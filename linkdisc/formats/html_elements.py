@@ -18,6 +18,8 @@ BLOCKS = HEADINGS | _names(
 )
 CODE = _names("code kbd samp tt var")
 FORMATTING = CODE | _names("b big cite em font i nobr s small strike strong u")
+MEANINGFUL = CODE | HEADINGS | _names("a article table tr td th")
+"""Elements whose end must be known, however deep they lie."""
 NOT_PROSE = _names(
     "audio button canvas iframe label listing math noembed noframes noscript object option pre rp rt script select "
     "style svg template textarea title video xmp"

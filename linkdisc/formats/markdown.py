@@ -54,6 +54,8 @@ class _Reader:
     def __init__(self, page: Page, masked: Masked, dialect: Dialect) -> None:
         self.page, self.prose, self._masked, self._dialect = page, page.prose, masked, dialect
         self.literal: list[tuple[int, int]] = []
+        self.link_openings: dict[int, int] = {}
+        """Where each link's markup begins, by where its label does."""
         self.opens_with_heading = False
         self._heading: tuple[int, dict[str, Any]] = 0, {}
         self._links: list[tuple[int, dict[str, Any]]] = []
@@ -146,6 +148,7 @@ class _Reader:
             destination, syntax = details["id"], Syntax.HINT
         elif details["link_type"] == "Email":
             destination = f"mailto:{destination}"
+        self.link_openings[self.prose.spans[first_span]] = start
         self.page.links.append(Link(self.prose.spans[first_span], self.prose.spans[-3], destination, syntax))
 
     def _leaf(self, kind: str, value: Any, start: int, end: int) -> None:
@@ -198,7 +201,7 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
         page.prose.hidden += [span for span in extra if span[0] not in literal]
     if hidden := page.prose.hidden + templates:
         page.prose.hidden, unseen = hidden, Ranges(hidden)
-        page.links = [link for link in page.links if link.start not in unseen]
+        page.links = [link for link in page.links if reader.link_openings.get(link.start, link.start) not in unseen]
         page.links += _macro_links(text, templates)
     if not page.title and dialect.heading_is_title:
         page.title = _title(page, reader.opens_with_heading)

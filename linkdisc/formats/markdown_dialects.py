@@ -24,6 +24,10 @@ _EVERYWHERE = (
     re.compile(r"\^(?<=\s\^)[A-Za-z0-9-]+(?=[ \t]*(?:[\r\n]|\Z))"),  # block ids
     re.compile(r"\*\[(?<![^\r\n]\*\[)[^]\r\n]{1,100}\]:[^\r\n]*"),  # abbreviations
     re.compile(r":::+[^\r\n]*"),
+    # A pymdownx block's fence, with the options that are indented under its opener.
+    re.compile(
+        r"///(?<![^\s>]///)/*+[ \t]*+(?:[\w-]++[ \t]*+(?:\|[^\r\n]*+)?(?:\r?\n[ >]{4,}+\S[^\r\n]*+)*+)?(?![^\r\n])"
+    ),
     re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
 )
 _MDX = (

@@ -7,12 +7,13 @@ from itertools import pairwise
 from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.html_elements import BLOCKS, HEADINGS
+from linkdisc.formats.mediawiki_names import names_in
 from linkdisc.formats.page import Page
 from linkdisc.formats.wikitext_masks import CLEAR, CODE, OPAQUE, mask, without_tags
 from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import OBJECT, Style
 
-_REDIRECT = re.compile(rf"{BOM}?\s*+#([^\W\d_]+)\s*+:?\s*+\[\[:?([^\[\]|\n]+)[^\[\]\n]*+\]\]")
+_REDIRECT = re.compile(rf"{BOM}?\s*+([^\[\]:\r\n]{{1,60}}+)\s*+:?\s*+\[\[:?([^\[\]|\n]+)[^\[\]\n]*+\]\]")
 _DISAMBIGUATION = re.compile(
     r"__DISAMBIG__|\{\{\s*+(?!italic |needs? |r )(?:[\w -]{0,30}disambig(?:uation)?|dab|hndis|geodis|numberdis|"
     r"begriffsklärung|homonymie|desambiguaci[óo]n|disambigua|desambiguação|ujednoznacznienie|неоднозначность|"
@@ -113,7 +114,7 @@ class _Reader:
 def read_wikitext(text: str, dialect: Dialect) -> Page:
     page = Page()
     redirect = _REDIRECT.match(text)
-    if redirect and (redirect[1].isupper() or redirect[1].lower() in ("redirect", "перенаправление", "重定向", "転送")):
+    if redirect and redirect[1].strip().lower() in names_in(dialect.language).redirects:
         page.redirect = Link(0, 0, redirect[2].strip(), Syntax.TITLE)
         return page
     masked, page.links, code = mask(text, dialect)

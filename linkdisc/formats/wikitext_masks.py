@@ -9,6 +9,7 @@ from typing import Final
 from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.html_elements import BLOCKS, FORMATTING, VOID
+from linkdisc.formats.mediawiki_names import names_in
 from linkdisc.formats.page import DEEPEST
 from linkdisc.records import Link, Syntax
 
@@ -34,6 +35,7 @@ _ELSEWHERE = re.compile(
     r"(?:.+ )?talk|user|template|help|project|special|media|mediawiki|portal|module|draft|commons|meta|doi|[bcdmnqsvw]|"
     r"mw|wp|wikt(?:ionary)?|wiki(?:pedia|books|news|quote|source|species|versity|voyage|data)"
 )
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|svg|tiff?|webp|og[agv]|webm)\Z", re.I)
 _NOT_IN_TITLE = re.compile(r"[\[\]{}<>\n\x01-\x03]")
 Edit = tuple[int, int, str]
 
@@ -100,9 +102,14 @@ def _link(text: str, start: int, end: int, dialect: Dialect, links: list[Link]) 
     target = text[start + 2 : end - 2 if pipe < 0 else pipe]
     name = html.unescape(target).strip()
     prefix, colon, _ = name.lstrip(":").partition(":")
-    space = prefix.strip().replace("_", " ").lower() if colon else ""
-    is_foreign = space in dialect.other_namespaces or _ELSEWHERE.fullmatch(space) is not None
-    is_silent = space in dialect.silent_namespaces or bool(colon and not is_foreign and _LANGUAGE.fullmatch(prefix))
+    space = " ".join(prefix.replace("_", " ").lower().split())
+    is_foreign = is_silent = False
+    if colon:
+        aliases = names_in(dialect.language)
+        is_foreign = space in dialect.other_namespaces or space in aliases.other or bool(_ELSEWHERE.fullmatch(space))
+        is_silent = space in dialect.silent_namespaces or space in aliases.silent
+        # A wiki's own settings may add more names for its files.
+        is_silent |= not is_foreign and bool(_LANGUAGE.fullmatch(prefix) or _PICTURE.search(name))
     if (is_silent and not name.startswith(":")) or _NOT_IN_TITLE.search(target) or not name:
         yield start, end, OPAQUE
         return

@@ -7,7 +7,7 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.corpus import Role
-from linkdisc.collection.files import compile_patterns
+from linkdisc.collection.ignore import Patterns
 from linkdisc.index.links import Tally, with_target
 from linkdisc.records import Decision
 from linkdisc.runtime.arrays import Array, pair_key
@@ -50,7 +50,7 @@ class Rules:
         no_target = roles & Role.NO_TARGET > 0
         no_target[[numbers[item.target] for item in general if item.target in numbers and not item.phrase]] = True
         if settings.never_targets:
-            patterns = compile_patterns(settings.never_targets)
+            patterns = Patterns(settings.never_targets)
             no_target |= np.array([patterns.match_file(name) for name in collection.ids])
             no_target[[number for name in settings.never_targets for number in collection.resolver.named(name)]] = True
         phrases = [*settings.never_phrases, *(item.phrase for item in general if item.phrase and not item.target)]

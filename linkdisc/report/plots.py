@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from linkdisc.errors import LinkdiscError
 from linkdisc.report.model import Chart
+from linkdisc.report.safety import printable
 from linkdisc.runtime.files import write_atomically
 
 _STYLE: dict[Any, Any] = {
@@ -36,7 +37,8 @@ def _draw(axes: Any, chart: Chart) -> None:
     for number, series in enumerate(chart.series):
         colour = "#666666" if series.dotted else _COLOURS[number % len(_COLOURS)]
         if chart.kind == "bars":
-            axes.bar(series.x, series.y, color=colour, label=series.name)
+            names = [printable(x) if isinstance(x, str) else x for x in series.x]
+            axes.bar(names, series.y, color=colour, label=printable(series.name))
             continue
         marker = "" if series.dotted or chart.kind == "curves" else _MARKERS[number % len(_MARKERS)]
         axes.plot(
@@ -46,7 +48,7 @@ def _draw(axes: Any, chart: Chart) -> None:
             marker=marker,
             markersize=4,
             color=colour,
-            label=series.name,
+            label=printable(series.name),
         )
         if series.deviation:
             y, deviation = np.array(series.y), np.array(series.deviation)
@@ -54,7 +56,7 @@ def _draw(axes: Any, chart: Chart) -> None:
     for mark in chart.marks:
         axes.axvline(mark, color="#666666", linewidth=0.8, linestyle="--")
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, ylim=(0, None))
-    axes.set_title(chart.title, fontweight="bold")
+    axes.set_title(printable(chart.title), fontweight="bold")
     scales = [axes]
     if chart.log_x:
         axes.set_xscale("log")

@@ -1,4 +1,4 @@
-"""Keeping users' text as text in a terminal, a spreadsheet and a line of JSON."""
+"""Keeping users' text as text in a terminal, a page, a spreadsheet and a line of JSON."""
 
 import csv
 import json
@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_IN_CELL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_NOT_LAYOUT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -16,6 +16,11 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 def printable(text: str) -> str:
     """The text on one line, without the characters that move the cursor, set colours or reorder a line."""
     return text if text.isprintable() else _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+
+
+def without_controls(text: str) -> str:
+    """A whole page or table cell, which keeps its tabs and line ends."""
+    return _NOT_LAYOUT.sub("\ufffd", text)
 
 
 def json_text(value: Any, indent: int | None = None) -> str:
@@ -26,7 +31,7 @@ def json_text(value: Any, indent: int | None = None) -> str:
 def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return "'" * bool(_FORMULA.match(value)) + _IN_CELL.sub("\ufffd", value)
+    return "'" * bool(_FORMULA.match(value)) + without_controls(value)
 
 
 def write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, TextIO
 
 from linkdisc.report.model import Report, Section, cell_text, numeric_columns
-from linkdisc.report.safety import json_text, printable, write_csv
+from linkdisc.report.safety import json_text, printable, without_controls, write_csv
 
 _WIDTH = 110
 
@@ -74,7 +74,7 @@ def render(template: str, **values: Any) -> str:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
-    return pages.get_template(template).render(**values) + "\n"
+    return without_controls(pages.get_template(template).render(**values)) + "\n"
 
 
 def write_page(out: TextIO, report: Report) -> None:

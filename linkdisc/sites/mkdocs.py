@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from linkdisc.collection.files import File, compile_patterns
+from linkdisc.collection.files import File
+from linkdisc.collection.ignore import Patterns
 from linkdisc.formats.dialect import Dialect
 from linkdisc.records import Document
 from linkdisc.sites.configuration import folders_below, items, load, text, way
@@ -43,7 +44,7 @@ class MkDocs(Site):
             return cls(dialect, holds_pages=holds_pages)
         titles = {way(root, docs / page).rstrip("/"): title for page, title in _navigation(settings.get("nav"))}
         rules = [line for key in ("exclude_docs", "draft_docs") for line in text(settings.get(key)).splitlines()]
-        patterns, down, up = compile_patterns(["/templates/", *rules]), way(root, docs), way(docs, root)
+        patterns, down, up = Patterns(["/templates/", *rules]), way(root, docs), way(docs, root)
         ids = {file.id for file in files}
         left_out = {name for name in ids if patterns.match_file(name.removeprefix(down) if ".." in up else up + name)}
         # Of the two, only `index.md` is built.

@@ -1,4 +1,4 @@
-"""Addresses and tags in running text, which look like words and are not."""
+"""Addresses, tags and long numbers in running text, whose parts look like words and are not."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,8 @@ _AROUND = (
 )
 _TAG = re.compile(r"#(?<![\w#]#)[^\W\d][\w/-]*")
 _HEAD = re.compile(r"[A-Za-z0-9_.+%-]*")
+_HYPHEN_IN_NUMBER = re.compile(r"-(?<=\d-)\w++(?:[-.+]\w++)*+")
+_YEARS = re.compile(r"\d{3,4}-\d{3,4}")
 _LONGEST_HEAD = 64
 
 
@@ -25,3 +27,14 @@ def find_addresses(text: str) -> Iterator[tuple[int, int]]:
             yield start - (head.end() if head else 0), match.end()
     for match in _TAG.finditer(text):
         yield match.span()
+
+
+def find_numbers(text: str) -> Iterator[tuple[int, int]]:
+    """The spans of dates and versions with hyphens: `2024-03-05`, `5-Mar-24`, `1.2-beta`. A range of years is two."""
+    for match in _HYPHEN_IN_NUMBER.finditer(text):
+        head = _HEAD.match(text[max(0, match.start() - _LONGEST_HEAD) : match.start()][::-1])
+        start = match.start() - (head.end() if head else 0)
+        number = text[start : match.end()]
+        is_compound = "." not in number and not any(map(str.isdigit, match[0]))
+        if not (is_compound or _YEARS.fullmatch(number)):
+            yield start, match.end()

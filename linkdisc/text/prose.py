@@ -82,6 +82,10 @@ class Prose:
         if self._outer:
             self.style, self.scope = self._outer.pop()
 
+    def forget_level(self, depth: int) -> None:
+        """Merge an element that will never be left with the one inside it."""
+        del self._outer[depth + 1]
+
     @property
     def depth(self) -> int:
         return len(self._outer)

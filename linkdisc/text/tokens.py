@@ -8,12 +8,13 @@ from itertools import chain
 import numpy as np
 
 from linkdisc.runtime.arrays import Array, Table, bounds_of, changes, covered, ranges, shifted
-from linkdisc.text.addresses import find_addresses
+from linkdisc.text.addresses import find_addresses, find_numbers
 from linkdisc.text.characters import ALONE, DIGIT, HANGUL, LETTER, MARK, Gap, code_points, kinds_of
 from linkdisc.text.prose import BLOCK_END, OBJECT, Prose, Style
 
 _BASE = 0x9E3779B97F4A7C15
 _ROW = 1024
+_NUMBER_JOINTS = Gap.COMMA | Gap.COLON | Gap.SLASH | Gap.STOP
 
 
 @dataclass(frozen=True)
@@ -156,13 +157,14 @@ def _spellings(text: str, points: Array, first: Array, stop: Array) -> tuple[Arr
     return form, [text[start:end] for start, end in zip(first[earliest].tolist(), stop[earliest].tolist(), strict=True)]
 
 
-def _inseparable(kinds: Array, first: Array, before: Array, shares_source: Array) -> Array:
-    """Which tokens are one name with the token before: `kiln.py`, `kiln_log`, `1,000`, the inside of a code span."""
+def _inseparable(kinds: Array, first: Array, stop: Array, before: Array, shares_source: Array) -> Array:
+    """Which tokens are one name with the token before: `kiln.py`, `kiln_log`, `1,000`, `10:12`, a code span."""
     this = kinds[first]
     previous = shifted(this, 0)
     spaced = (this | previous) & ALONE == 0
     in_name = spaced & ((before == Gap.STOP) | (before == Gap.UNDERSCORE))
-    in_number = (before == Gap.COMMA) & (this & previous & DIGIT > 0)
+    last = shifted(kinds[stop - 1], 0)
+    in_number = (before > 0) & (before | _NUMBER_JOINTS == _NUMBER_JOINTS) & (this & last & DIGIT > 0)
     return in_name | in_number | shares_source
 
 
@@ -189,9 +191,12 @@ def tokenize(documents: Sequence[Prose]) -> Tokenized:
             own = slice(bounds[number], bounds[number + 1])
             low, high = np.searchsorted(start[own], np.array(prose.barred).T)
             style[own][covered(own.stop - own.start, low, high)] |= Style.BARRED
-    tied = _inseparable(kinds, first, before, (head == shifted(tail, -1)) & ~pieces.exact[head])
+    tied = _inseparable(kinds, first, stop, before, (head == shifted(tail, -1)) & ~pieces.exact[head])
     style[tied] |= Style.NO_START
     style[np.roll(tied, -1)] |= Style.NO_END
+    for low, high in np.searchsorted(first, np.array(list(find_numbers(text)), np.int64).reshape(-1, 2)).tolist():
+        style[low + 1 : high] |= Style.NO_START
+        style[low : high - 1] |= Style.NO_END
     in_prose = pieces.exact[head]
     is_option = (points[first - 1] == ord("-")) & (
         kinds[first - 2 - (points[first - 2] == ord("-"))] & (Gap.BLANK | Gap.BLOCK) > 0

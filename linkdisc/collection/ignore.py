@@ -1,0 +1,119 @@
+"""Patterns in the syntax of `.gitignore`, and the files from which Git reads them. See gitignore(5)."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from linkdisc.errors import LinkdiscError
+
+_TRIMMED = re.compile(r"(?: *+(?:\\.?|[^ \\]))*+", re.S)
+_OPEN_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\/?\Z")
+_IGNORES_CASE = re.compile(r"^\s*ignorecase\s*=\s*(?:true|yes|on|1)\s*$", re.I | re.M)
+
+
+@cache
+def _matcher(pattern: str, ignore_case: bool) -> Callable[[str], object]:
+    """The test of a path, in which a folder ends with a slash."""
+    from wcmatch import glob
+
+    # To Git, a closing `/**` means what is inside a folder, and not the folder too.
+    pattern = re.sub(r"(?<![^/])\*\*(?=/?\Z)", "**/*", re.sub(r"\*{3,}", "**", pattern.removeprefix("/")))
+    expressions, _ = glob.translate(pattern, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX)
+    return re.compile(expressions[0] if expressions else "(?!)", re.A | re.I * ignore_case).match
+
+
+def _may_end(pattern: str, ending: str) -> bool:
+    """Whether a path with these last characters could match, going by the plain text that ends the pattern."""
+    if pattern.endswith("/") and not ending.endswith("/"):
+        return False
+    tail, ending = re.split(r"[]*?\\/]", pattern.rstrip("/"))[-1].casefold(), ending.rstrip("/").casefold()
+    return tail.endswith(ending) or ending.endswith(tail)
+
+
+class Patterns:
+    """A list of patterns, of which the last to match decides. One that begins with `!` takes a path back in."""
+
+    def __init__(self, lines: Iterable[str], ignore_case: bool = False, skip_bad: bool = False) -> None:
+        self._ignore_case = ignore_case
+        self._patterns: list[tuple[str, bool]] = []
+        self._by_ending: dict[str, list[tuple[Callable[[str], object], bool, bool]]] = {}
+        for line in lines:
+            pattern = next(_TRIMMED.finditer(line))[0]
+            if pattern.startswith("#") or not pattern.removeprefix("!"):
+                continue
+            if not _OPEN_ESCAPE.search(pattern):
+                self._patterns.append((pattern.removeprefix("!"), pattern[0] != "!"))
+            elif not skip_bad:
+                raise LinkdiscError(f"bad exclusion pattern {line!r}: its last backslash escapes nothing")
+
+    def verdict(self, path: str) -> bool | None:
+        """Whether this very file, or `folder/`, is excluded; `None` if no pattern speaks of it."""
+        # Documents end in a few extensions, which rule out most patterns of a long list once and for all.
+        if (tests := self._by_ending.get(path[-3:])) is None:
+            tests = self._by_ending[path[-3:]] = [
+                (_matcher(pattern, self._ignore_case), "/" in pattern[:-1], excludes)
+                for pattern, excludes in reversed(self._patterns)
+                if _may_end(pattern, path[-3:])
+            ]
+        name = path[path.rfind("/", 0, -1) + 1 :]
+        for matches, is_anchored, excludes in tests:
+            if matches(path if is_anchored else name):
+                return excludes
+        return None
+
+    def match_file(self, path: str) -> bool:
+        """Whether a path is excluded, itself or by a folder that holds it."""
+        return any(self.verdict(path[: step.end()]) for step in re.finditer(r"[^/]+/?", path))
+
+
+def _read(path: Path) -> str:
+    """A file of Git's, which takes it as bytes. Empty if it is not there."""
+    try:
+        return path.read_bytes().decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+    except (OSError, ValueError):
+        return ""
+
+
+class GitRules(NamedTuple):
+    """The ignore files in force in one folder. Paths count from the collection."""
+
+    files: tuple[tuple[Patterns, str, int], ...] = ()
+    """Nearest first, each with what to put before a path and how much to cut off, to count from its own folder."""
+    ignore_case: bool = False
+
+    def ignores(self, path: str) -> bool:
+        for patterns, prefix, cut in self.files:
+            if (verdict := patterns.verdict(prefix + path[cut:])) is not None:
+                return verdict
+        return False
+
+    def with_file(self, path: Path, cut: int = 0) -> "GitRules":
+        if not (text := _read(path)):
+            return self
+        patterns = Patterns(text.split("\n"), self.ignore_case, skip_bad=True)
+        return self._replace(files=((patterns, "", cut), *self.files))
+
+    @classmethod
+    def of_repository(cls, top: Path, cut: int = 0) -> "GitRules":
+        """What holds for the whole of a repository: `info/exclude` and `core.ignoreCase`."""
+        git = top / ".git"
+        # In a worktree or a submodule, `.git` is a file that names the real folder.
+        if git.is_file():
+            git = top / _read(git).removeprefix("gitdir:").strip()
+            git /= _read(git / "commondir").strip()
+        rules = cls(ignore_case=bool(_IGNORES_CASE.search(_read(git / "config"))))
+        return rules.with_file(git / "info" / "exclude", cut)
+
+    @classmethod
+    def above(cls, root: Path) -> "GitRules":
+        """The rules that reach a collection from its repository. None do if they ignore the collection itself."""
+        top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+        way = "".join(f"{name}/" for name in root.relative_to(top).parts)
+        rules, done = cls.of_repository(top), 0
+        for step in re.finditer("/", way):
+            rules = rules.with_file(top / way[:done] / ".gitignore", cut=done)
+            if rules.ignores(way[: (done := step.end())]):
+                return cls()
+        return rules._replace(files=tuple((patterns, way[cut:], 0) for patterns, _, cut in rules.files))
