@@ -50,17 +50,22 @@ def site(body="", count=6):
     return {f"p{n}.html": page.format("abcdef"[n], body if n == 1 else "") for n in range(count)}
 
 
-def test_what_repeats_is_chrome_and_the_sites_name_leaves_the_titles(folder):
+def test_what_repeats_is_boilerplate_and_the_sites_name_leaves_the_titles(folder):
     root = folder({**site("See <a href='p2.html#x'>this</a>."), "Loom.md": "x"})
     assert [document.title for document in opened(root).corpus.documents[1:3]] == ["Page a", "Page b"]
     assert linked(opened(root)) == [("p1.html", "this", "p2.html")]
     assert anchors(root, "p3.html", "Loom.md") == []
 
 
-def test_selectors_override_the_guesses(folder, cli):
+@pytest.mark.parametrize("key", ["boilerplate-selector", "chrome-selector"])
+def test_selectors_override_the_guesses(folder, cli, key):
     text = "<div id=a class='x y'>loom <span data-k=v>wool</span></div><div>dye</div>"
     root = folder(
-        {**PAGES, "a.html": text, "linkdisc.toml": 'content-selector = "div#a.y"\nchrome-selector = "b, [data-k=v]"'}
+        {
+            **PAGES,
+            "a.html": text,
+            "linkdisc.toml": f'content-selector = "div#a.y"\n{key} = "b, [data-k=v]"',
+        }
     )
     assert {link.anchor for link in linkdisc.suggest(root, ["a.html"], min_score=0)} == {"loom"}
     assert cli("suggest", folder({"linkdisc.toml": 'content-selector = "div > p"'})).fails_with("'div > p'")

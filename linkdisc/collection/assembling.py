@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkdisc.collection import chrome
+from linkdisc.collection import boilerplate
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.reading import name_from_path
 from linkdisc.collection.resolver import Resolver
@@ -49,7 +49,7 @@ def _titled(corpus: Corpus, site: Site) -> Corpus:
     unpublished = site.unpublished(corpus.documents)
     documents = [_placed(document, site, document.id not in unpublished) for document in corpus.documents]
     web = [number for number, document in enumerate(documents) if document.format == "html" and not document.redirect]
-    for number, document in zip(web, chrome.without_site_name([documents[number] for number in web]), strict=True):
+    for number, document in zip(web, boilerplate.without_site_name([documents[number] for number in web]), strict=True):
         documents[number] = document
     for number, document in enumerate(documents):
         if document.redirect and document.format == "html":
@@ -58,13 +58,13 @@ def _titled(corpus: Corpus, site: Site) -> Corpus:
 
 
 def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
-    """The corpus with titles and addresses settled and redirects and chrome gone, and the number of redirects."""
+    """The corpus with titles and addresses settled and redirects and boilerplate gone, and the number of redirects."""
     if type(site) is not Site or (corpus.roles & Role.WEB).any():
         corpus = _titled(corpus, site)
     if redirects := int(np.count_nonzero(corpus.roles & Role.REDIRECT)):
         corpus = _fold_redirects(corpus, site)
     if is_folder and not site.dialect.content_selector:
-        corpus = chrome.without_repeated_blocks(corpus, np.flatnonzero(corpus.roles & Role.WEB))
+        corpus = boilerplate.without_repeated_blocks(corpus, np.flatnonzero(corpus.roles & Role.WEB))
         for kind in (Role.WEB, Role.PLAIN):
-            corpus = chrome.with_stock_phrases_barred(corpus, np.flatnonzero(corpus.roles & kind))
+            corpus = boilerplate.with_stock_phrases_barred(corpus, np.flatnonzero(corpus.roles & kind))
     return corpus, redirects

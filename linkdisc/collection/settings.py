@@ -22,7 +22,7 @@ class Settings:
     language: str | None = None
     dialect: str | None = None
     content_selector: str | None = None
-    chrome_selector: str | None = None
+    boilerplate_selector: str | None = None
     min_score: float | None = None
     max_links: int | None = None
     never_phrases: tuple[str, ...] = ()
@@ -51,12 +51,13 @@ _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "language": (_is_text, "a language code"),
     "dialect": (DIALECTS.__contains__, f"one of {', '.join(DIALECTS)}"),
     "content-selector": (_is_text, "a CSS selector"),
-    "chrome-selector": (_is_text, "a CSS selector"),
+    "boilerplate-selector": (_is_text, "a CSS selector"),
     "min-score": (_is_share, "a number from 0 to 1"),
     "max-links": (lambda value: type(value) is int and value >= 0, "a whole number"),
     "never-phrases": (_is_texts, "a list of phrases"),
     "never-targets": (_is_texts, "a list of paths, patterns or titles"),
 }
+_FORMER_KEYS = {"chrome-selector": "boilerplate-selector"}
 
 
 def read_settings(root: Path) -> Settings:
@@ -71,6 +72,7 @@ def read_settings(root: Path) -> Settings:
     values = {}
     for key, value in table.items():
         name = key.lower().replace("_", "-")
+        name = _FORMER_KEYS.get(name, name)
         if name not in _KEYS:
             guess = difflib.get_close_matches(name, _KEYS, 1)
             hint = f"did you mean {guess[0]!r}?" if guess else f"the keys are {', '.join(_KEYS)}"

@@ -10,7 +10,7 @@ class Dialect:
 
     name: str = "markdown"
     content_selector: str | None = None
-    chrome_selector: str | None = None
+    boilerplate_selector: str | None = None
     silent_namespaces: frozenset[str] = frozenset({"file", "image", "category"})
     """MediaWiki namespaces whose links show as no text."""
     other_namespaces: frozenset[str] = frozenset()

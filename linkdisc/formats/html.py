@@ -35,7 +35,7 @@ class _Open:
     links: int
     """How much had been read when it opened."""
     is_muted: bool = False
-    is_chrome: bool = False
+    is_boilerplate: bool = False
     is_content: bool = False
     holds_content: bool = False
 
@@ -44,9 +44,9 @@ class _Reader:
     def __init__(self, dialect: Dialect) -> None:
         self.page = Page()
         self.prose = self.page.prose
-        self._content, self._chrome = (
+        self._content, self._boilerplate = (
             parse_selectors(dialect.content_selector),
-            parse_selectors(dialect.chrome_selector),
+            parse_selectors(dialect.boilerplate_selector),
         )
         self._stack: list[_Open] = []
         self._open: Counter[str] = Counter()
@@ -145,17 +145,17 @@ class _Reader:
             names = f"{attributes.get('id', '')} {attributes.get('class', '')}"
             role = attributes.get("role")
             element.is_muted |= "hidden" in attributes or attributes.get("aria-hidden") == "true"
-            element.is_chrome = role in elements.CHROME_ROLES or (
-                tag not in elements.NEVER_CHROME and elements.names_chrome(names)
+            element.is_boilerplate = role in elements.BOILERPLATE_ROLES or (
+                tag not in elements.NEVER_BOILERPLATE and elements.names_boilerplate(names)
             )
             element.is_content = role == "main"
             self.page.is_target &= not elements.names_disambiguation(names)
-        element.is_chrome |= tag in elements.CHROME
+        element.is_boilerplate |= tag in elements.BOILERPLATE
         element.is_content |= tag == "main"
         if self._content:
             element.is_content = any(selector.matches(tag, attributes) for selector in self._content)
-            element.is_chrome &= tag == "nav"
-        element.is_muted |= any(selector.matches(tag, attributes) for selector in self._chrome)
+            element.is_boilerplate &= tag == "nav"
+        element.is_muted |= any(selector.matches(tag, attributes) for selector in self._boilerplate)
         self._muted += element.is_muted
         self._open[tag] += 1
         self._stack.append(element)
@@ -170,7 +170,9 @@ class _Reader:
         """Forget an open element that only sets a look. Old pages open a `<font>` on each line and never close one."""
         for depth in range(DEEPEST // 4, DEEPEST // 2):
             element = self._stack[depth]
-            if not (element.is_muted or element.is_chrome or element.is_content or element.tag in elements.MEANINGFUL):
+            if not (
+                element.is_muted or element.is_boilerplate or element.is_content or element.tag in elements.MEANINGFUL
+            ):
                 self._open[element.tag] -= 1
                 self._stack[depth - 1].holds_content |= element.holds_content
                 del self._stack[depth]
@@ -198,8 +200,8 @@ class _Reader:
             self._stack[-1].holds_content = True
         if self._muted:
             return
-        # Themes give wrappers of the whole page such names as `has-sidebar`, so what holds the content is no chrome.
-        if element.is_muted or (element.is_chrome and not (element.holds_content or element.is_content)):
+        # Themes give wrappers of the whole page such names as `has-sidebar`, so what holds the content stays.
+        if element.is_muted or (element.is_boilerplate and not (element.holds_content or element.is_content)):
             self._forget(element)
         elif tag == "a" and "href" in element.attributes:
             self._link(element, start)

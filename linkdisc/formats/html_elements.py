@@ -24,9 +24,9 @@ NOT_PROSE = _names(
     "audio button canvas iframe label listing math noembed noframes noscript object option pre rp rt script select "
     "style svg template textarea title video xmp"
 )
-CHROME = _names("nav footer header")
-NEVER_CHROME = HEADINGS | _names("html body section dt")
-CHROME_ROLES = _names("navigation banner contentinfo search complementary menu menubar doc-toc")
+BOILERPLATE = _names("nav footer header")
+NEVER_BOILERPLATE = HEADINGS | _names("html body section dt")
+BOILERPLATE_ROLES = _names("navigation banner contentinfo search complementary menu menubar doc-toc")
 STYLES = {
     **dict.fromkeys(("em", "i", "dfn", "cite"), Style.EMPHASIS),
     **dict.fromkeys(("strong", "b"), Style.STRONG),
@@ -47,7 +47,7 @@ ENDED_BY = {
 }
 """For a start tag, the open elements that it ends, and those at which the search for them stops."""
 
-_CHROME_NAME = re.compile(
+_BOILERPLATE_NAME = re.compile(
     r"(?:(?:site|page|top|main|global|side|left|right|mobile|md|sphinx|doc|docs|book|prev|next)[-_]?)?"
     r"(?:nav|navbar|navigation|menu|menubar|sidebar|header|footer|breadcrumbs?|toc|pagination|pager)"
     r"(?:[-_]?(?:section|wrapper|macro|header|footer|bar|links|box))?"
@@ -60,10 +60,10 @@ _DISAMBIGUATION = _names("disambig disambigbox dmbox-disambig")
 
 
 @lru_cache(maxsize=4096)
-def names_chrome(names: str) -> bool:
+def names_boilerplate(names: str) -> bool:
     """Whether an element's id and classes are those of a menu, a footer, a box or a formula."""
     listed = names.split()
-    return "section" not in listed and any(_CHROME_NAME.fullmatch(name) for name in listed)
+    return "section" not in listed and any(_BOILERPLATE_NAME.fullmatch(name) for name in listed)
 
 
 def is_signature(tag: str, attributes: dict[str, str]) -> bool:

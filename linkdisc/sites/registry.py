@@ -99,9 +99,9 @@ def _by_content(files: list[File]) -> str:
 
 def _site(name: str, root: Path, folder: Path, files: list[File], settings: Settings) -> Site:
     dialect = replace(
-        DIALECTS[name], content_selector=settings.content_selector, chrome_selector=settings.chrome_selector
+        DIALECTS[name], content_selector=settings.content_selector, boilerplate_selector=settings.boilerplate_selector
     )
-    parse_selectors(dialect.content_selector), parse_selectors(dialect.chrome_selector)
+    parse_selectors(dialect.content_selector), parse_selectors(dialect.boilerplate_selector)
     return _SITES[name](root, folder, dialect, files) if name in _SITES else Site(dialect, way(folder, root))
 
 

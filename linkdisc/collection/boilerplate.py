@@ -1,4 +1,4 @@
-"""Site chrome that markup does not give away: text that repeats from page to page, and the site's name in titles."""
+"""Boilerplate that markup does not give away: text that repeats from page to page, and the site's name in titles."""
 
 import re
 from collections import Counter
@@ -44,14 +44,14 @@ def without_repeated_blocks(corpus: Corpus, pages: Array) -> Corpus:
     place = (np.arange(len(token)) - starts.repeat(sizes)).astype(np.uint64)
     mixed = extend(extend(corpus.tokens.form[token].astype(np.uint64) + np.uint64(1), place), place)
     keys, owner = np.add.reduceat(extend(mixed, mixed), starts), owners(corpus.lengths[pages])[starts]
-    is_chrome = _held_by(keys, owner) >= max(FEWEST_PAGES, BLOCK_SHARE * len(pages))
+    is_boilerplate = _held_by(keys, owner) >= max(FEWEST_PAGES, BLOCK_SHARE * len(pages))
     # Three headings in a row are an empty outline, not a menu.
     is_item = corpus.tokens.style[token[starts]] & Style.HEADING == 0
     first = np.flatnonzero((owner[:-2] == owner[2:]) & is_item[1:-1])
     first = first[_held_by(extend(extend(keys[first], keys[first + 1]), keys[first + 2]), owner[first]) >= RUN_PAGES]
-    is_chrome |= covered(len(keys), first, first + 3)
+    is_boilerplate |= covered(len(keys), first, first + 3)
     kept = np.ones(len(corpus.tokens), bool)
-    kept[token[is_chrome.repeat(sizes)]] = False
+    kept[token[is_boilerplate.repeat(sizes)]] = False
     return corpus if kept.all() else corpus.with_tokens(kept)
 
 
