@@ -19,6 +19,10 @@ class Syntax(IntEnum):
     """As `WIKI`, but the page is shown in place instead of being linked."""
     TAG = 6
     """As `WIKI`, but there need be no page of that name."""
+    LABEL = 7
+    """One of a page's `labels`."""
+    XREF = 8
+    """A page's source, named as its site's tool names it."""
 
 
 class Link(NamedTuple):
@@ -59,6 +63,8 @@ class Document:
     has_front_matter: bool = False
     address: str = ""
     """Where the collection's tool serves it, if that is known."""
+    labels: tuple[str, ...] = ()
+    """Names by which it, or a place in it, is cited from anywhere, each after its kind: `id:a1`, `ref:kilns`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,10 @@ from linkdisc.api.options import Location, Options, Work, log, working_on
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.collection.decisions import add_decisions
 from linkdisc.editing import journal, planning, writing
-from linkdisc.editing.link_writer import EDITABLE
 from linkdisc.editing.patch import patch_lines
 from linkdisc.editing.requests import Request
 from linkdisc.errors import LinkdiscError
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Decision, Outcome, Suggestion
 
 Wanted = Iterable[Suggestion | Request]
@@ -39,10 +39,12 @@ def editable_sources(work: Work) -> Work:
     kept = [
         source
         for source in work.sources.tolist()
-        if documents[source].format in EDITABLE and source < work.collection.size
+        if format_named(documents[source].format).spell and source < work.collection.size
     ]
     if not kept:
-        raise LinkdiscError("nothing here can be edited in place: plain text and drafts from outside cannot")
+        raise LinkdiscError(
+            "nothing here can be edited in place: formats that are only read, and drafts from outside, cannot"
+        )
     if len(kept) < len(work.sources):
         log.warning(
             "%d documents are plain text or drafts from outside, which cannot be edited", len(work.sources) - len(kept)

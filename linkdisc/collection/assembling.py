@@ -48,11 +48,11 @@ def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
 def _titled(corpus: Corpus, site: Site) -> Corpus:
     unpublished = site.unpublished(corpus.documents)
     documents = [_placed(document, site, document.id not in unpublished) for document in corpus.documents]
-    web = [number for number, document in enumerate(documents) if document.format == "html" and not document.redirect]
+    web = np.flatnonzero(corpus.roles & (Role.WEB | Role.REDIRECT) == Role.WEB).tolist()
     for number, document in zip(web, boilerplate.without_site_name([documents[number] for number in web]), strict=True):
         documents[number] = document
     for number, document in enumerate(documents):
-        if document.redirect and document.format == "html":
+        if document.redirect and corpus.roles[number] & Role.WEB:
             documents[number] = replace(document, title=name_from_path(document.id))
     return corpus.with_documents(documents)
 

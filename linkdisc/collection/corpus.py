@@ -13,6 +13,7 @@ import numpy as np
 import xxhash
 
 from linkdisc.formats.page import Page
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Document, Heading, Link
 from linkdisc.runtime.arrays import Array, Strings, Table, bounds_of, owners, pair_key
 from linkdisc.runtime.spool import Spool
@@ -40,18 +41,20 @@ _OPT_OUTS = {
 }
 
 
-_OF_FORMAT = {"html": Role.WEB, "text": Role.PLAIN}
 _ADDRESS_KEYS = ("permalink", "url", "slug")
 
 
 def _role(document: Document) -> int:
-    bits = _OPT_OUTS.get(document.properties.get("linkdisc", "").lower(), 0) | _OF_FORMAT.get(document.format, 0)
+    bits = _OPT_OUTS.get(document.properties.get("linkdisc", "").lower(), 0)
+    bits |= Role.WEB * (kind := format_named(document.format)).is_web_page | Role.PLAIN * kind.is_plain
     return bits | Role.NO_PAGE * (not document.is_target) | Role.REDIRECT * (document.redirect is not None)
 
 
 def _naming(document: Document) -> int:
     names = document.id, document.title, document.aliases, document.routes, document.is_target, document.address
-    return xxhash.xxh3_64_intdigest(ascii((names, [document.properties.get(key) for key in _ADDRESS_KEYS])).encode())
+    return xxhash.xxh3_64_intdigest(
+        ascii((names, document.labels, [document.properties.get(key) for key in _ADDRESS_KEYS])).encode()
+    )
 
 
 def _columns(documents: Sequence[Document]) -> tuple[Strings, Array, Array, Array]:
@@ -82,7 +85,7 @@ _TABLES: dict[str, type] = {"tokens": Tokens, "links": WrittenLinks}
 
 def _decode(record: str) -> Document:
     name, title, kind, digest, has_title, aliases, routes, properties, headings, redirect, *rest = json.loads(record)
-    sections, onward = tuple(map(Heading._make, headings)), redirect and Link(*redirect)
+    sections, onward, rest[-1] = tuple(map(Heading._make, headings)), redirect and Link(*redirect), tuple(rest[-1])
     return Document(
         name, title, kind, digest, has_title, tuple(aliases), tuple(routes), properties, sections, onward, *rest
     )

@@ -71,6 +71,7 @@ def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, li
             redirect=entry.redirect or page.redirect,
             is_target=page.is_target and not (title or entry.id).lower().count("(disambiguation)"),
             has_front_matter=page.has_front_matter,
+            labels=tuple(page.labels),
         )
         documents.append(document)
         texts.append(entry.text)

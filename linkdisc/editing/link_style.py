@@ -10,6 +10,8 @@ import numpy as np
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import NAMING_TEMPLATE, name_key, url_path
 from linkdisc.formats.extensions import format_of
+from linkdisc.formats.format import Format
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Syntax
 
 _WIKI_TOOLS = ("obsidian", "foam", "silverbullet", "logseq", "dendron")
@@ -49,10 +51,10 @@ def _wrapper(url: str) -> str:
     return _QUOTED.sub("\\1\0\\1", template, 1) if "|" in template else f"{template}\0"
 
 
-def habits_of(collection: Collection, formats: tuple[str, ...]) -> Habits:
-    """The commonest choices in the links of documents of these formats, and the tool's own where there are none."""
+def habits_of(collection: Collection, kind: Format) -> Habits:
+    """The commonest choices in the links of documents of this format, and the tool's own where there are none."""
     corpus, dialect = collection.corpus, collection.dialect.name
-    in_format = np.array([document.format in formats for document in corpus.documents])
+    in_format = np.array([format_named(document.format).title == kind.title for document in corpus.documents])
     rows = np.flatnonzero(
         collection.is_internal & in_format[corpus.link_sources] & (corpus.links.syntax <= Syntax.WIKI)
     )
@@ -94,10 +96,9 @@ def habits_of(collection: Collection, formats: tuple[str, ...]) -> Habits:
             (key.removeprefix(prefix) for key, _ in votes[name].most_common() if key.startswith(prefix)), default
         )
 
-    is_markdown = "markdown" in formats
-    url_form = commonest("url", "template" if is_markdown and dialect in ("hugo", "jekyll") else "relative")
+    url_form = commonest("url", "template" if kind.is_site_source and dialect in ("hugo", "jekyll") else "relative")
     return Habits(
-        commonest("form", "wiki" if is_markdown and dialect in _WIKI_TOOLS else url_form),
+        commonest("form", "wiki" if kind.is_site_source and dialect in _WIKI_TOOLS else url_form),
         url_form,
         commonest("ending", "same", f"{url_form} "),
         commonest("dot", "no") == "yes",

@@ -1,12 +1,10 @@
 """The markup to put on each side of an anchor, so that the collection's own tool follows it to the target."""
 
-import html
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
 from urllib.parse import quote
 
 from linkdisc.collection.collection import Collection
@@ -16,32 +14,27 @@ from linkdisc.editing.link_style import Habits, habits_of
 from linkdisc.editing.urls import base_of, urls_to
 from linkdisc.errors import Refused
 from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.format import Markup, NewLink
 from linkdisc.formats.fragments import url_fragment, wiki_fragment
 from linkdisc.formats.html_base import rebased
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Document, Heading, Syntax
 
-EDITABLE = ("markdown", "mdx", "html", "wikitext")
 _NOT_IN_NAME = re.compile(r"[][#|^\r\n]")
 _NOT_IN_LABEL = re.compile(r"[][|`*<\\&$\r\n]")
-
-
-class Markup(NamedTuple):
-    opening: str
-    closing: str
 
 
 class LinkWriter:
     def __init__(self, collection: Collection, style: str) -> None:
         self._collection, self._style = collection, style
         self._documents, self._dialect = collection.corpus.documents, collection.dialect.name
+        self._habits_by_format: dict[str, Habits] = {}
 
-    @cached_property
-    def _markdown(self) -> Habits:
-        return habits_of(self._collection, ("markdown", "mdx"))
-
-    @cached_property
-    def _html(self) -> Habits:
-        return habits_of(self._collection, ("html",))
+    def _habits(self, source: Document) -> Habits:
+        kind = format_named(source.format)
+        if kind.title not in self._habits_by_format:
+            self._habits_by_format[kind.title] = habits_of(self._collection, kind)
+        return self._habits_by_format[kind.title]
 
     @cached_property
     def _unpublished(self) -> set[str]:
@@ -60,45 +53,40 @@ class LinkWriter:
         if page.id in self._unpublished:
             raise Refused(f"the site does not publish {page.id}")
         heading = next((heading for heading in page.headings if heading.text == section), None)
-        if source.format == "wikitext":
-            return self._wikitext(source, target, anchor, heading)
-        if source.format == "html":
-            return Markup(f'<a href="{html.escape(self._url(source, target, heading, self._html))}">', "</a>")
-        wants_wikilink = self._style == "wikilink" or (self._style == "auto" and self._markdown.form == "wiki")
-        wikilink = (
-            self._wikilink(source, target, anchor, heading, "\\|" if in_table else "|") if wants_wikilink else None
-        )
-        return wikilink or Markup("[", f"]({self._url(source, target, heading, self._markdown)})")
+        kind = format_named(source.format)
+        if kind.spell is None:
+            raise Refused(f"{kind.title} cannot be edited")
+
+        def wikilink() -> Markup | None:
+            is_wanted = self._style == "wikilink" or (self._style == "auto" and self._habits(source).form == "wiki")
+            return self._wikilink(source, target, anchor, heading, "\\|" if in_table else "|") if is_wanted else None
+
+        def url() -> str:
+            return self._url(source, target, heading, self._habits(source))
+
+        leads = partial(self._leads, source, target=target)
+        return kind.spell(NewLink(source, page, anchor, heading, in_table, leads, url, wikilink))
 
     def _leads(self, source: Document, destination: str, syntax: Syntax, target: int) -> bool:
         return self._collection.resolver.resolve(source.id, destination, syntax) == target
 
-    def _wikitext(self, source: Document, target: int, anchor: str, heading: Heading | None) -> Markup:
-        page = self._documents[target]
-        for name in (page.title, without_extension(page.id)):
-            if not _NOT_IN_NAME.search(name) and self._leads(source, name, Syntax.TITLE, target):
-                if heading and not _NOT_IN_NAME.search(heading.text):
-                    return Markup(f"[[{name}#{heading.text}|", "]]")
-                is_name = anchor[:1].upper() + anchor[1:] == name and self._leads(source, anchor, Syntax.TITLE, target)
-                return Markup("[[" if is_name else f"[[{name}|", "]]")
-        raise Refused("no wiki title leads to the target")
-
-    def _wiki_names(self, page: Document) -> Iterator[str]:
+    def _wiki_names(self, page: Document, habits: Habits) -> Iterator[str]:
         if self._dialect == "logseq":
             yield page.title
             return
         path = self._collection.site.source_path(page)
-        path = without_extension(path) if page.format == "markdown" else path
+        path = without_extension(path) if path.lower().endswith(".md") else path
         short = posixpath.basename(path)
         is_unique = self._namesakes[name_key(short)] == 1
         if self._dialect == "dendron":
             yield short if is_unique else page.address
         else:
-            yield from (short, path) if is_unique and not self._markdown.whole_path else (path,)
+            yield from (short, path) if is_unique and not habits.whole_path else (path,)
 
     def _wikilink(self, source: Document, target: int, anchor: str, heading: Heading | None, bar: str) -> Markup | None:
         """`None` where a wikilink cannot hold the name or the anchor, and a Markdown link must do."""
-        names = (name for name in self._wiki_names(self._documents[target]) if not _NOT_IN_NAME.search(name))
+        known = self._wiki_names(self._documents[target], self._habits(source))
+        names = (name for name in known if not _NOT_IN_NAME.search(name))
         name = next((name for name in names if self._leads(source, name, Syntax.WIKI, target)), None)
         if name is None:
             return None

@@ -11,11 +11,12 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
 from linkdisc.collection.unreviewed import unreviewed_line
 from linkdisc.editing.edits import Edit, insertions, splice_bytes
-from linkdisc.editing.link_writer import EDITABLE, LinkWriter
+from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.requests import Request, best_of, locate
 from linkdisc.editing.verifying import Reading, sound_edits
 from linkdisc.errors import Refused, Unreadable
 from linkdisc.formats.decoding import decode
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Refusal
 from linkdisc.runtime.progress import progress
 from linkdisc.text.prose import Style
@@ -114,8 +115,8 @@ class _Planner:
         if source is None:
             raise Refused("it is no document of the collection")
         kind = collection.corpus.documents[source].format
-        if kind not in EDITABLE:
-            raise Refused("plain text has no way to write a link, so it cannot be edited")
+        if format_named(kind).spell is None:
+            raise Refused(f"linkdisc writes no links in {format_named(kind).title}, so it cannot be edited")
         if not (wanted := self._wanted(source, requests)):
             return
         data = editable_bytes(collection.root, name)

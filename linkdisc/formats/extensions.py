@@ -2,20 +2,9 @@
 
 import re
 
-FORMAT_BY_EXTENSION = {
-    "md": "markdown",
-    "markdown": "markdown",
-    "mdown": "markdown",
-    "mkd": "markdown",
-    "mdx": "mdx",
-    "txt": "text",
-    "html": "html",
-    "htm": "html",
-    "xhtml": "html",
-    "wiki": "wikitext",
-    "mediawiki": "wikitext",
-    "wikitext": "wikitext",
-}
+from linkdisc.formats.readers import FORMATS
+
+FORMAT_BY_EXTENSION = {extension: name for name, (_, listed) in FORMATS.items() for extension in listed.split()}
 UNREAD_EXTENSIONS = frozenset(
     re.findall(r"\w+", "adoc asciidoc creole dita doc docx epub ipynb odt org pdf pod qmd rmd rst rtf tex textile typ")
 )

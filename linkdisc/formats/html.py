@@ -1,5 +1,6 @@
 """HTML, read with a tokenizer so that offsets are exact and tag soup is no error."""
 
+import html
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats import html_elements as elements
 from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.html_base import BASE, base_folder, rebased
 from linkdisc.formats.markdown_templates import find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
@@ -254,3 +256,10 @@ class _Reader:
 
 def read_html(text: str, dialect: Dialect) -> Page:
     return _Reader(dialect).read(text)
+
+
+def spell_html(link: NewLink) -> Markup:
+    return Markup(f'<a href="{html.escape(link.url())}">', "</a>")
+
+
+HTML = Format("HTML", read_html, spell_html, is_web_page=True)

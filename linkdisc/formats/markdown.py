@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyromark
 
 from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.front_matter import read_front_matter
 from linkdisc.formats.markdown_dialects import Masked, extra_syntax, mask, read_directives, read_properties
 from linkdisc.formats.markdown_enclosures import find_unrendered
@@ -188,7 +190,7 @@ def _macro_links(text: str, templates: list[tuple[int, int]]) -> Iterator[Link]:
 def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     page = Page()
     start = read_front_matter(text, page)
-    masked = mask(text, dialect)
+    masked, is_mdx = mask(text, dialect), is_mdx or dialect.is_mdx
     reader = _Reader(page, masked, dialect)
     reader.read(start)
     read_properties(text, start, dialect, page)
@@ -206,3 +208,11 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     if not page.title and dialect.heading_is_title:
         page.title = _title(page, reader.opens_with_heading)
     return page
+
+
+def spell_markdown(link: NewLink) -> Markup:
+    return link.wikilink() or Markup("[", f"]({link.url()})")
+
+
+MARKDOWN = Format("Markdown", read_markdown, spell_markdown, is_site_source=True)
+MDX = Format("Markdown", partial(read_markdown, is_mdx=True), spell_markdown, is_site_source=True)

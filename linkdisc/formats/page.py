@@ -52,6 +52,7 @@ class Page:
     """Empty when the text gives none, and the file's name must serve."""
     aliases: list[str] = field(default_factory=list)
     routes: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
     properties: dict[str, str] = field(default_factory=dict)
     headings: list[Heading] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)

@@ -3,6 +3,7 @@
 import re
 
 from linkdisc.formats.decoding import BOM
+from linkdisc.formats.format import Format
 from linkdisc.formats.page import Page
 from linkdisc.text.prose import Prose
 
@@ -22,3 +23,6 @@ def read_plain_text(text: str) -> Page:
     page = Page()
     add_paragraphs(page.prose, text)
     return page
+
+
+PLAIN_TEXT = Format("plain text", lambda text, _: read_plain_text(text), is_plain=True)

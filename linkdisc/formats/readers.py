@@ -1,23 +1,28 @@
-"""Which reader takes which format."""
+"""The table of formats."""
+
+from functools import cache
+from importlib import import_module
 
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.format import Format
 from linkdisc.formats.page import Page
+
+FORMATS = {
+    "markdown": ("linkdisc.formats.markdown:MARKDOWN", "md markdown mdown mkd"),
+    "mdx": ("linkdisc.formats.markdown:MDX", "mdx"),
+    "html": ("linkdisc.formats.html:HTML", "html htm xhtml"),
+    "wikitext": ("linkdisc.formats.wikitext:WIKITEXT", "wiki mediawiki wikitext"),
+    "text": ("linkdisc.formats.plain_text:PLAIN_TEXT", "txt"),
+}
+"""For each name, where its `Format` is defined and its files' extensions."""
+
+
+@cache
+def format_named(name: str) -> Format:
+    """Each is imported when it is first needed, since most collections need one."""
+    module, _, attribute = FORMATS[name][0].partition(":")
+    return getattr(import_module(module), attribute)
 
 
 def read_page(text: str, kind: str, dialect: Dialect) -> Page:
-    """Each reader is imported when it is first needed, since most collections need one."""
-    if kind in ("markdown", "mdx"):
-        from linkdisc.formats.markdown import read_markdown
-
-        return read_markdown(text, dialect, is_mdx=kind == "mdx" or dialect.is_mdx)
-    if kind == "html":
-        from linkdisc.formats.html import read_html
-
-        return read_html(text, dialect)
-    if kind == "wikitext":
-        from linkdisc.formats.wikitext import read_wikitext
-
-        return read_wikitext(text, dialect)
-    from linkdisc.formats.plain_text import read_plain_text
-
-    return read_plain_text(text)
+    return format_named(kind).read(text, dialect)

@@ -4,8 +4,11 @@ import html
 import re
 from itertools import pairwise
 
+from linkdisc.errors import Refused
 from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.html_elements import BLOCKS, HEADINGS
 from linkdisc.formats.mediawiki_names import names_in
 from linkdisc.formats.page import Page
@@ -26,6 +29,7 @@ _TABLE_LINE = re.compile(r"[ \t:]*+(\{\||\|\}|\|-|\|\+|\||!)")
 _CELL_BREAK = re.compile(r"\|\||!!")
 _INLINE = re.compile(rf"{OPAQUE}+|{CLEAR}+|{CODE}|'{{2,}}|</?([A-Za-z]\w*+)[^<>]*+>|&#?\w{{1,30}};|__[A-Z]+__")
 _OPEN_BRACKET = re.compile(r"\[(\w)")
+_NOT_IN_TITLE = re.compile(r"[][#|^\r\n]")
 _QUOTES = {2: Style.EMPHASIS, 3: Style.STRONG, 4: Style.STRONG}
 _SEALING = ("code", "tt", "kbd", "a")
 
@@ -123,3 +127,17 @@ def read_wikitext(text: str, dialect: Dialect) -> Page:
     page.prose.barred += [bracket.span(1) for bracket in _OPEN_BRACKET.finditer(masked)]
     page.is_target = not (_DISAMBIGUATION.search(text) and _DISAMBIGUATION.search(without_tags(text)))
     return page
+
+
+def spell_wikitext(link: NewLink) -> Markup:
+    anchor, heading = link.anchor, link.heading
+    for name in (link.target.title, without_extension(link.target.id)):
+        if not _NOT_IN_TITLE.search(name) and link.leads(name, Syntax.TITLE):
+            if heading and not _NOT_IN_TITLE.search(heading.text):
+                return Markup(f"[[{name}#{heading.text}|", "]]")
+            is_name = anchor[:1].upper() + anchor[1:] == name and link.leads(anchor, Syntax.TITLE)
+            return Markup("[[" if is_name else f"[[{name}|", "]]")
+    raise Refused("no wiki title leads to the target")
+
+
+WIKITEXT = Format("wikitext", read_wikitext, spell_wikitext)

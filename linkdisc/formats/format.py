@@ -1,0 +1,56 @@
+"""What each format provides: a reader, and if it has links, a way to spell one."""
+
+import posixpath
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.page import Page
+from linkdisc.records import Document, Heading, Syntax
+
+
+class Markup(NamedTuple):
+    """What goes before and after an anchor to make it a link."""
+
+    opening: str
+    closing: str
+
+
+@dataclass(frozen=True)
+class NewLink:
+    """A link to be spelled, and what a format may ask the collection about it."""
+
+    source: Document
+    target: Document
+    anchor: str
+    heading: Heading | None
+    """The section to link to."""
+    in_table: bool
+    leads: Callable[[str, Syntax], bool]
+    """Whether a destination, written in the source, would lead to the target."""
+    url: Callable[[], str]
+    """The target's address as the collection writes addresses, with the heading's fragment."""
+    wikilink: Callable[[], Markup | None]
+    """The link as a wikilink, where those are wanted and one can hold it."""
+
+    @property
+    def path(self) -> str:
+        """The target's file, from the source's folder."""
+        return posixpath.relpath(f"/{self.target.id}", posixpath.dirname(f"/{self.source.id}"))
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    """What messages call it. Formats of one title are variants, and share their manner of linking."""
+    read: Callable[[str, Dialect], Page]
+    """Raises `Unreadable` for a text that it cannot take."""
+    spell: Callable[[NewLink], Markup] | None = None
+    """Raises `Refused` for a link that it cannot write. `None` for a format that is only read."""
+    is_web_page: bool = False
+    """Whether a file is a finished page: served as it is, with its site's menus around it and name in its title."""
+    is_plain: bool = False
+    """Whether no markup sets a running head or a licence line apart from the prose."""
+    is_site_source: bool = False
+    """Whether site generators and note tools build pages from it, so that their forms of link apply."""

@@ -1,0 +1,47 @@
+"""A new writable format is one file, such as this one, and one line in a table."""
+
+import re
+
+import pytest
+from conftest import PAGES
+from helpers import linked, opened, snapshot
+
+from linkdisc.formats.extensions import FORMAT_BY_EXTENSION
+from linkdisc.formats.format import Format, Markup
+from linkdisc.formats.page import Page
+from linkdisc.formats.readers import FORMATS
+from linkdisc.records import Link, Syntax
+from linkdisc.text.prose import Style
+
+
+def read_toy(text, dialect):
+    """Each line is a paragraph, `{label>path}` is a link, and a line that opens with `!` takes none."""
+    page = Page()
+    for line in re.finditer(r"[^\r\n]+", text):
+        style = Style.BARRED if line[0].startswith("!") else 0
+        for piece in re.compile(r"\{([^{>]+)>([^{}]+)\}|.[^{]*").finditer(text, *line.span()):
+            start, end = piece.span(1) if piece[1] else piece.span()
+            page.prose.add(text[start:end], start, end, style)
+            if piece[1]:
+                page.links.append(Link(start, end, piece[2], Syntax.URL))
+        page.prose.end_block(line.end())
+    return page
+
+
+TOY = Format("Toy", read_toy, lambda link: Markup("{", f">{link.url()}}}"))
+
+
+@pytest.fixture(autouse=True)
+def line_in_the_table(monkeypatch):
+    monkeypatch.setitem(FORMATS, "toy", (f"{__name__}:TOY", "toy"))
+    monkeypatch.setitem(FORMAT_BY_EXTENSION, "toy", "toy")
+
+
+def test_a_toy_format_is_read_written_and_undone(folder, cli):
+    root = folder({**PAGES, "log/a.toy": "!A loom.\nSome {tint>../Dye.md} fell on the loom.\n"})
+    before = snapshot(root)
+    assert linked(opened(root)) == [("log/a.toy", "tint", "Dye.md")]
+    found = cli("suggest", root, "log/a.toy", "--min-score", "0", "--format", "jsonl")
+    assert cli("apply", root, "-", feed=found.out).status == 0
+    assert (root / "log/a.toy").read_text() == "!A loom.\nSome {tint>../Dye.md} fell on the {loom>../Loom.md}.\n"
+    assert cli("undo", root).status == 0 and snapshot(root).items() >= before.items()
