@@ -43,7 +43,7 @@ def editable_sources(work: Work) -> Work:
     ]
     if not kept:
         raise LinkdiscError(
-            "nothing here can be edited in place: formats that are only read, and drafts from outside, cannot"
+            "nothing here can be edited in place: read-only formats and drafts from outside cannot"
         )
     if len(kept) < len(work.sources):
         log.warning(
