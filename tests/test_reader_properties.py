@@ -13,7 +13,7 @@ import linkdisc
 from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.readers import read_page
-from linkdisc.sites.dialects import DIALECTS
+from linkdisc.sites.registry import SITES, site_class
 from linkdisc.text.prose import Style
 from linkdisc.text.tokens import tokenize
 
@@ -61,7 +61,7 @@ def test_tokens_and_links_lie_where_they_say(kind):
     rng = random.Random(kind)
     for _ in range(600):
         text = soup(kind, rng)
-        page = read_page(text, kind, rng.choice(list(DIALECTS.values())))
+        page = read_page(text, kind, site_class(rng.choice(list(SITES))).DIALECT)
         read = tokenize([page.prose])
         tokens = read.tokens[read.tokens.style & Style.BARRED == 0]
         assert (np.diff(read.tokens.start) >= 0).all(), text

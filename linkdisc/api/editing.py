@@ -42,9 +42,7 @@ def editable_sources(work: Work) -> Work:
         if format_named(documents[source].format).spell and source < work.collection.size
     ]
     if not kept:
-        raise LinkdiscError(
-            "nothing here can be edited in place: read-only formats and drafts from outside cannot"
-        )
+        raise LinkdiscError("nothing here can be edited in place: read-only formats and drafts from outside cannot")
     if len(kept) < len(work.sources):
         log.warning(
             "%d documents are plain text or drafts from outside, which cannot be edited", len(work.sources) - len(kept)

@@ -1,5 +1,6 @@
 """The second phase of reading: what depends on the whole collection."""
 
+import posixpath
 from collections import defaultdict
 from dataclasses import replace
 
@@ -8,20 +9,35 @@ import numpy as np
 from linkdisc.collection import boilerplate
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.reading import name_from_path
-from linkdisc.collection.resolver import Resolver
+from linkdisc.collection.resolver import SHOWN_IN, Resolver
+from linkdisc.formats.markdown_dialects import INCLUDES
 from linkdisc.records import Document
 from linkdisc.sites.site import Site
 
 _LONGEST_CHAIN = 20
 
 
-def _placed(document: Document, site: Site, is_published: bool) -> Document:
-    """The tool's name for a page is the title of one that has none, and another name of one that has."""
-    title, aliases = document.title, document.aliases
-    if (name := site.title(document)) and name != title:
-        title, aliases = (title, (*aliases, name)) if document.has_title else (name, aliases)
-    is_target = document.is_target and is_published
-    return replace(document, title=title, aliases=aliases, address=site.address(document), is_target=is_target)
+def _with_includes(documents: list[Document], site: Site, unpublished: set[str]) -> list[Document]:
+    """A relative link in an included file counts from the page that shows it. In several folders, none can work."""
+    hosts: dict[str, list[Document]] = defaultdict(list)
+    for document in documents:
+        for path in document.properties.get(INCLUDES, "").splitlines():
+            hosts[site.included_file(document, path)].append(document)
+
+    def marked(document: Document) -> Document:
+        pages, seen, waiting = set(), {document.id}, [document.id]
+        while waiting:
+            name = waiting.pop()
+            pages |= {name} - unpublished
+            fresh = {host.id for host in hosts.get(name, ())} - seen
+            seen |= fresh
+            waiting += fresh
+        if len(set(map(posixpath.dirname, pages))) > 1:
+            return replace(document, properties={"linkdisc": "not-source", **document.properties, SHOWN_IN: ""})
+        is_moved = pages and document.id not in pages
+        return replace(document, properties={**document.properties, SHOWN_IN: min(pages)}) if is_moved else document
+
+    return [marked(document) if document.id in hosts else document for document in documents]
 
 
 def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
@@ -45,9 +61,11 @@ def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
     return corpus.take(np.array(kept, np.int64)).with_documents(pages)
 
 
-def _titled(corpus: Corpus, site: Site) -> Corpus:
+def _described(corpus: Corpus, site: Site) -> Corpus:
+    """With the titles and addresses that the tool gives the pages."""
     unpublished = site.unpublished(corpus.documents)
-    documents = [_placed(document, site, document.id not in unpublished) for document in corpus.documents]
+    documents = [replace(page, is_target=False) if page.id in unpublished else page for page in corpus.documents]
+    documents = _with_includes(list(map(site.described, documents)), site, unpublished)
     web = np.flatnonzero(corpus.roles & (Role.WEB | Role.REDIRECT) == Role.WEB).tolist()
     for number, document in zip(web, boilerplate.without_site_name([documents[number] for number in web]), strict=True):
         documents[number] = document
@@ -59,8 +77,8 @@ def _titled(corpus: Corpus, site: Site) -> Corpus:
 
 def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
     """The corpus with titles and addresses settled and redirects and boilerplate gone, and the number of redirects."""
-    if type(site) is not Site or (corpus.roles & Role.WEB).any():
-        corpus = _titled(corpus, site)
+    if site.describes_pages or (corpus.roles & Role.WEB).any():
+        corpus = _described(corpus, site)
     if redirects := int(np.count_nonzero(corpus.roles & Role.REDIRECT)):
         corpus = _fold_redirects(corpus, site)
     if is_folder and not site.dialect.content_selector:

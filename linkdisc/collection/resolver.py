@@ -1,9 +1,8 @@
-"""Which document a written link leads to."""
+"""`Resolver`: which document a written link leads to."""
 
 import posixpath
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Final
@@ -12,56 +11,57 @@ from urllib.parse import unquote
 import numpy as np
 
 from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.page_names import PageNames
 from linkdisc.collection.routes import Mount, Routes, route_of
 from linkdisc.formats.extensions import format_of, without_extension
-from linkdisc.records import Syntax
+from linkdisc.records import Document, Syntax
 from linkdisc.runtime.arrays import Array
-from linkdisc.sites.site import Site
-from linkdisc.text.lexicon import fold
+from linkdisc.sites.site import MARKDOWN, Site, name_key
+from linkdisc.sites.templates import SOURCE_TEMPLATE, without_base_template
 
 EXTERNAL: Final = -1
 """Another site, or a file that is no document."""
 BROKEN: Final = -2
 NOWHERE: Final = -3
-"""A place in the same page, or a reference whose definition is not in the collection."""
+"""A place in the same page, a tag without a page, or a reference whose definition is not in the collection."""
 
-NAMING_TEMPLATE = re.compile(
-    r"""(\{\{[<%]\s*(?:rel)?ref\s+["']?|\{%-?\s*(?:link|post_url)\s+)([^"'#{}%>]+?)(?=["'#]|\s*[->%]*\})"""
-)
-"""Hugo's and Jekyll's ways to name a page by its source."""
-_BASE_TEMPLATE = re.compile(r"""\{\{\s*site\.(?:base)?url\s*\}\}|\{\{\s*["']([^"']*)["']\s*\|\s*\w+_url\s*\}\}""")
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-_VAULT = re.compile(r"dendron://[^/]*/")
-_ASSET = re.compile(
+SHOWN_IN = "linkdisc.shown-in"
+"""The property of a file that other pages include: the one page that shows it, if there is only one."""
+SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+ASSET = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|pdf|mp[34]|m4a|mov|webm|ogg|wav|zip|gz|xz|tar|json|ya?ml|toml|xml|csv|tsv|"
     r"py|rs|c|cpp|h|js|ts|css|sh|ipynb|canvas|base|excalidraw|docx?|xlsx?|pptx?|epub|edn|lua)$",
     re.I,
 )
+_HOST = re.compile(r"(?:https?:)?//(?:www\.)?", re.I)
 _PLAIN_PATH = re.compile(r"[\w.][\w./-]*")
 _PATH_END = re.compile(r"[#?]")
 _LAST_WORD = re.compile(r"[A-Z]?[a-z]+$|[A-Z]+$")
 
-
-def name_key(name: str) -> str:
-    """A page's name without what differs between spellings of it: case, extension, escapes and underscores."""
-    return " ".join(fold(without_extension(unquote(name))).replace("___", "/").replace("_", " ").split())
+__all__ = ["ASSET", "BROKEN", "EXTERNAL", "NOWHERE", "SCHEME", "SHOWN_IN", "Resolver", "name_key", "url_path"]
 
 
 def url_path(url: str) -> str:
-    if "{" in url:
-        url = _BASE_TEMPLATE.sub(lambda match: "/" + (match[1] or "").lstrip("/"), url).replace("//", "/")
-    return unquote(_PATH_END.split(url, maxsplit=1)[0])
+    """Without its query and fragment, and decoded."""
+    return unquote(_PATH_END.split(without_base_template(url) if "{" in url else url, maxsplit=1)[0])
+
+
+def _capitalised(title: str) -> str:
+    """As MediaWiki does it, which leaves a letter such as `ß` that has no capital of one letter."""
+    return first + title[1:] if len(first := title[:1].upper()) == 1 else title
 
 
 class Resolver:
-    """`mounts` are learned from the corpus's own links unless they are given."""
+    """It is lenient: a link counts if its meaning is plain, even where a letter's case or an extension is wrong.
+
+    `mounts` are learned from the corpus's own links unless they are given.
+    """
 
     def __init__(self, corpus: Corpus, site: Site, mounts: Sequence[Mount] | None = None) -> None:
-        self._corpus, self._dialect, self._given_mounts = corpus, site.dialect, mounts
-        self._home = site.home
-        self._ids = {name: number for number, name in enumerate(corpus.ids)}
-        self._routes = Routes(corpus, site)
-        self._serves_elsewhere = site.dialect.name in ("hugo", "jekyll", "docusaurus")
+        self._corpus, self._site, self._given_mounts = corpus, site, mounts
+        self._ids = dict(zip(corpus.ids, range(len(corpus)), strict=True))
+        self.routes, self.names = Routes(corpus, site), PageNames(corpus, site)
+        self._own_url = _HOST.sub("", site.url).lower()
 
     @cached_property
     def mounts(self) -> Sequence[Mount]:
@@ -71,153 +71,170 @@ class Resolver:
         begins = written.data.take(written.bounds[:-1], mode="clip") if len(written.data) else np.zeros(len(written))
         rows = np.flatnonzero((self._corpus.links.syntax == Syntax.URL) & np.isin(begins, list(b"/{")))
         paths = {url_path(url) for url in set(written.take(rows).tolist()) if not url.startswith("//")}
-        return self._routes.learn_mounts(
-            {route_of(path) for path in paths if path[:1] == "/" and not _ASSET.search(path)}
+        return self.routes.learn_mounts(
+            {route_of(path) for path in paths if path[:1] == "/" and not ASSET.search(path)}
         )
 
     def resolve_all(self, corpus: Corpus) -> Array:
         """The targets of the links in `corpus`, which is this one or a few of its documents."""
-        from_folder, ids = cache(self._from_folder), corpus.ids
-        folders = [posixpath.dirname(name) for name in ids]
+        from_folder, pages = cache(self._from_folder), list(map(self.showing_page, corpus.ids))
+        folders = [name.rpartition("/")[0] for name in pages]
         links = corpus.link_sources.tolist(), corpus.destinations.tolist(), corpus.links.syntax.tolist()
         targets = [
-            self._resolve(ids[source], folders[source], destination, syntax, from_folder)
+            self._resolve(pages[source], folders[source], destination, syntax, from_folder)
             for source, destination, syntax in zip(*links, strict=True)
         ]
         return np.array(targets, np.int32)
 
     def resolve(self, source: str, destination: str, syntax: int) -> int:
         """The number of the document that a link in `source` leads to, or `EXTERNAL`, `BROKEN` or `NOWHERE`."""
-        return self._resolve(source, posixpath.dirname(source), destination, syntax, self._from_folder)
+        page = self.showing_page(source)
+        return self._resolve(page, posixpath.dirname(page), destination, syntax, self._from_folder)
+
+    def named(self, name: str) -> list[int]:
+        """The documents whose whole path this is, or else whose path ends so, or whose title or alias it is."""
+        key, ids = self._site.name_key(name).strip("/"), self._corpus.ids
+        matches = self.names.by_path(key) or self.names.by_title.get(key, [])
+        return [number for number in matches if self._site.name_key(ids[number]) == key] or matches
+
+    def showing_page(self, source: str) -> str:
+        """The page from which the relative links in a file count: itself, or the one that includes it."""
+        document = self._document(source) if self._site.dialect.include else None
+        return (document and document.properties.get(SHOWN_IN)) or source
+
+    def own_address(self, url: str) -> str | None:
+        """What follows the live site's address, in a link that begins with it."""
+        if not self._own_url or not (host := _HOST.match(url)):
+            return None
+        start, rest = url[host.end() : host.end() + len(self._own_url)], url[host.end() + len(self._own_url) :]
+        return "/" + rest.removeprefix("/") if start.lower() == self._own_url and rest[:1] in "/#?" else None
+
+    def served_path(self, source: str, url: str) -> str:
+        """Where a browser follows a relative link to, from where its page is served. Empty if that is not known."""
+        document = self._document(source) if self._site.HAS_ADDRESSES else None
+        if document is None or not document.address or not (path := url_path(url)):
+            return ""
+        return posixpath.normpath(posixpath.join(posixpath.dirname(document.address), path))
+
+    def _document(self, name: str) -> Document | None:
+        return self._corpus.documents[self._ids[name]] if name in self._ids else None
 
     def _resolve(
         self, source: str, folder: str, destination: str, syntax: int, from_folder: Callable[[str, str, int], int]
     ) -> int:
-        if self._serves_elsewhere and (found := self._as_served(source, destination, syntax)) is not None:
-            return found
-        target = from_folder(folder, destination, syntax)
-        return self._from_page(source, destination, syntax) if target == BROKEN else target
-
-    def named(self, name: str) -> list[int]:
-        """The documents whose whole path this is, or else whose path ends so, or whose title or alias it is."""
-        key = name_key(name).strip("/")
-        matches = self._suffixes.get(key) or self._titles.get(key, [])
-        return [number for number in matches if name_key(self._corpus.ids[number]) == key] or sorted(set(matches))
-
-    def _as_served(self, source: str, url: str, syntax: int) -> int | None:
-        """A browser reads a relative address from where the page is served, which is not where its file lies."""
-        if syntax != Syntax.URL or source not in self._ids or _SCHEME.match(url) or url.startswith(("/", "{")):
-            return None
-        if not (path := url_path(url)) or format_of(path) in ("markdown", "mdx"):
-            return None
-        address = self._corpus.documents[self._ids[source]].address
-        joined = posixpath.normpath(posixpath.join(posixpath.dirname(address), path))
-        return self._routes.served.get(route_of(joined)) if address else None
+        if not self._site.HAS_ADDRESSES or syntax != Syntax.URL:
+            return from_folder(folder, destination, syntax)
+        url = self._site.plain_url(folder, destination)
+        if SCHEME.match(url) or url.startswith(("/", "{")) or format_of(url_path(url)) in MARKDOWN:
+            return from_folder(folder, url, syntax)
+        served = self.served_path(source, url)
+        found = self.routes.served.get(route_of(served)) if served else None
+        if found is None and (target := from_folder(folder, url, syntax)) != BROKEN:
+            return target
+        if found is None:
+            # Most generators serve a page as a folder of its own.
+            found = self.routes.find(route_of(served or posixpath.normpath(f"{route_of(source)}/{url_path(url)}")))
+        return BROKEN if found is None else found
 
     def _from_folder(self, folder: str, destination: str, syntax: int) -> int:
         if syntax == Syntax.URL:
             return self._by_url(folder, destination)
         if syntax in (Syntax.WIKI, Syntax.EMBED):
             return self._by_name(folder, destination)
+        if syntax == Syntax.TAG:
+            return found if (found := self._by_name(folder, destination)) >= 0 else NOWHERE
         if syntax == Syntax.TITLE:
             title = self._wiki_title(destination)
             return self._wiki_titles.get(title, BROKEN) if title else NOWHERE
-        return self._ids.get(destination, EXTERNAL) if syntax == Syntax.ID else self._by_hint(destination)
-
-    def _from_page(self, source: str, url: str, syntax: int) -> int:
-        """Other readings of a relative address that leads to no file."""
-        path = url_path(url)
-        if syntax != Syntax.URL or path.startswith("/"):
-            return BROKEN
-        if self._dialect.name in ("obsidian", "foam", "silverbullet") and not path.startswith("."):
-            return self._by_name(posixpath.dirname(source), path)
-        if self._dialect.name not in ("mkdocs", "hugo", "jekyll", "docusaurus") or without_extension(path) != path:
-            return BROKEN
-        # These generators serve a page as a folder of its own.
-        found = self._routes.find(route_of(posixpath.normpath(posixpath.join(route_of(source), path))))
-        return BROKEN if found is None else found
+        if syntax == Syntax.HINT:
+            return self._by_hint(destination)
+        return self._ids.get(destination, EXTERNAL) if syntax == Syntax.ID else NOWHERE
 
     def _by_url(self, folder: str, url: str) -> int:
-        if _PLAIN_PATH.fullmatch(url):
+        as_name = self._site.urls_are_names
+        if as_name != "always" and _PLAIN_PATH.fullmatch(url):
             joined = posixpath.normpath(f"./{folder}/{url}")
             if (found := self._ids.get(joined)) is not None:
                 return found
-            if joined.startswith("../") and not url.endswith("/"):
-                return EXTERNAL
-        if template := NAMING_TEMPLATE.search(url):
-            near = self._routes.find(route_of(posixpath.normpath(posixpath.join(folder, template[2]))))
-            return self._by_name(folder, template[2].strip("/")) if near is None else near
+        if template := SOURCE_TEMPLATE.search(url):
+            return self._by_template(folder, template[2])
         if url.startswith("[[") and url.endswith("]]"):
             return self._by_name(folder, url[2:-2])
-        if _SCHEME.match(url):
+        if (page_id := self._site.page_id_in(url)) and (pages := self.names.by_id.get(self._site.name_key(page_id))):
+            return pages[0]
+        if (address := self.own_address(url)) is not None:
+            found = self.routes.find_address(route_of(url_path(address)))
+            return EXTERNAL if found is None else found
+        if SCHEME.match(url):
             return EXTERNAL
         path = url_path(url)
         if not path or "{" in path or path.startswith("(("):
             return NOWHERE
+        if as_name == "always" and (found := self.names.find(folder, path)) is not None:
+            return found
+        target = self._by_path(folder, path, url)
+        if target == BROKEN and as_name == "as a fallback" and path[0] not in "./":
+            return self._by_name(folder, path)
+        return target
+
+    def _by_template(self, folder: str, path: str) -> int:
+        for found in (
+            self.routes.of_files.get(route_of(posixpath.normpath(posixpath.join(folder, path)))),
+            self.routes.of_sources.get(path.lstrip("/")),
+        ):
+            if found is not None:
+                return found
+        return self._by_name(folder, path.strip("/"))
+
+    def _by_path(self, folder: str, path: str, url: str) -> int:
         joined = posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
         found = self._ids.get(joined)
-        if found is None and self._serves_elsewhere and path[0] == "/":
-            found = self._routes.of_sources.get(joined)
-        if found is None and _ASSET.search(joined) and self._routes.of_files.get(route_of(joined)) is None:
-            return EXTERNAL
-        if found is None:
-            route = route_of(joined)
-            found = self._routes.find_mounted(route, self.mounts) if path[0] == "/" else self._routes.find(route)
-        if found is None:
-            found = self._ids.get(posixpath.normpath(posixpath.join(folder, _PATH_END.split(url)[0])))
-        is_outside = joined.startswith("../") and not path.endswith("/")
-        return found if found is not None else EXTERNAL if is_outside else BROKEN
-
-    def _by_name(self, folder: str, name: str) -> int:
-        if (
-            _VAULT.match(name)
-            and (found := self._routes.served.get(route_of(name.partition("#")[0].strip()))) is not None
-        ):
+        if found is None and self._site.HAS_ADDRESSES and path[0] == "/":
+            found = self.routes.of_sources.get(joined)
+        if found is not None:
             return found
-        name = _VAULT.sub("", name).strip()
-        if "://" in name:
+        route = route_of(joined)
+        if joined.startswith("../") and not path.endswith("/"):
             return EXTERNAL
-        whole, name = name, name.partition("#")[0].strip()
-        if self._dialect.name == "silverbullet":
-            name = re.sub(r"^\^|@(?:L?\d+.*)$", "", name)
+        if ASSET.search(joined) and route not in self.routes.of_files:
+            return EXTERNAL
+        found = self.routes.find_mounted(route, self.mounts) if path[0] == "/" else self.routes.find(route)
+        if found is None:
+            # The file's own name may hold percent signs.
+            found = self._ids.get(posixpath.normpath(posixpath.join(folder, _PATH_END.split(url)[0])))
+        return BROKEN if found is None else found
+
+    def _by_name(self, folder: str, destination: str) -> int:
+        name = self._site.name_in(destination)
+        if "://" in destination:
+            found = self.routes.served.get(route_of(destination.partition("#")[0].strip()))
+            if found is not None or "://" in name:
+                return EXTERNAL if found is None else found
         if not name:
             return NOWHERE
-        key = name_key(
-            posixpath.normpath(posixpath.join(folder, name)) if name.startswith(("./", "../")) else name
-        ).strip("/")
-        matches = (
-            (whole != name and self._suffixes.get(name_key(whole)))
-            or self._suffixes.get(key)
-            or self._titles.get(key)
-            or self._suffixes.get(f"{key}/index")
-            or self._suffixes.get(f"{key}/readme")
-        )
-        if not matches:
-            return EXTERNAL if _ASSET.search(name) else BROKEN
-        return matches[0] if len(matches) == 1 else min(matches, key=lambda number: self._distance(folder, key, number))
-
-    def _distance(self, folder: str, key: str, number: int) -> tuple[bool, bool, int]:
-        """Of pages that share a name, the one whose whole path it is wins, then a neighbour, then the shallowest."""
-        path = self._corpus.ids[number]
-        return name_key(self._home + path) != key, posixpath.dirname(path) != folder, path.count("/")
+        # A file's name may hold a `#`.
+        whole = self.names.by_path(self._site.name_key(destination.strip())) if "#" in destination else []
+        found = whole[0] if whole else self.names.find(folder, name)
+        return found if found is not None else EXTERNAL if ASSET.search(name) else BROKEN
 
     def _by_hint(self, hint: str) -> int:
         """`topic kilns` or `Glossary kiln`: the one page of that name in a folder that the first word names."""
         kind, _, name = hint.partition(" ")
-        word = _LAST_WORD.search(kind)
-        key = name_key(name.partition("#")[0])
-        if not word or len(word[0]) < 4 or not key:
+        word, key, by_path = _LAST_WORD.search(kind), name_key(name.partition("#")[0]), self.names.by_path
+        if not word or len(word[0]) < 4 or not key or word[0].lower() not in self._folder_names:
             return NOWHERE
-        matches = {*self._titles.get(key, ()), *self._suffixes.get(key, ()), *self._suffixes.get(f"{key}/index", ())}
-        matches |= {*self._suffixes.get(key.replace(" ", "-"), ())}
-        matches = {
-            number for number in matches if word[0].lower() in posixpath.dirname(self._corpus.ids[number]).lower()
-        }
-        return matches.pop() if len(matches) == 1 else NOWHERE
+        pages = {*self.names.by_title.get(key, ()), *by_path(key), *by_path(f"{key}/index")}
+        pages |= {*by_path(key.replace(" ", "-"))}
+        matches = [page for page in pages if word[0].lower() in posixpath.dirname(self._corpus.ids[page]).lower()]
+        return matches[0] if len(matches) == 1 else NOWHERE
+
+    @cached_property
+    def _folder_names(self) -> str:
+        return "\n".join({name.rpartition("/")[0] for name in self._corpus.ids}).lower()
 
     def _wiki_title(self, title: str) -> str:
         title = " ".join(unicodedata.normalize("NFC", unquote(title.partition("#")[0])).replace("_", " ").split())
-        return title[:1].upper() + title[1:] if self._dialect.first_letter else title
+        return _capitalised(title) if self._site.dialect.first_letter else title
 
     @cached_property
     def _wiki_titles(self) -> dict[str, int]:
@@ -226,23 +243,3 @@ class Resolver:
         names += [(document.title, number) for number, document in documents]
         names += [(without_extension(document.id), number) for number, document in documents]
         return {self._wiki_title(name): number for name, number in names}
-
-    @cached_property
-    def _suffixes(self) -> dict[str, list[int]]:
-        suffixes = defaultdict(list)
-        for name, number in self._ids.items():
-            name = self._home + name
-            parts = name_key(name).split("/")
-            # In Logseq a slash is part of the name, and the folder is not.
-            cuts = {min(name.count("/"), len(parts) - 1)} if self._dialect.name == "logseq" else range(len(parts))
-            for cut in cuts:
-                suffixes["/".join(parts[cut:]).strip()].append(number)
-        return suffixes
-
-    @cached_property
-    def _titles(self) -> dict[str, list[int]]:
-        titles = defaultdict(list)
-        for number, document in enumerate(self._corpus.documents):
-            for key in {name_key(name) for name in (document.title, *document.aliases)}:
-                titles[key].append(number)
-        return titles

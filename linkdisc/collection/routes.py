@@ -3,14 +3,13 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
-from linkdisc.sites.site import Site
-from linkdisc.text.lexicon import fold
+from linkdisc.sites.site import Site, lower_case
 
 Mount = tuple[str, str]
 """The start of an address, and the start of the routes that it stands for: `("docs/", "content/en/")`."""
@@ -18,9 +17,10 @@ _MOST_NAMESAKES = 30
 _FEWEST_AGAINST_SETTINGS = 3
 
 
+@lru_cache(1 << 16)
 def route_of(path: str) -> str:
     """A path without what differs between spellings of it: case, extension, and the name of an index page."""
-    path = fold(without_extension(path.strip("/")))
+    path = lower_case(without_extension(path.strip("/")))
     folder, _, name = path.rpartition("/")
     return folder if name in INDEX_NAMES or name == "." else path
 
@@ -77,6 +77,10 @@ class Routes:
         """A file's own path comes first."""
         found = self.of_files.get(route)
         return self._all.get(route) if found is None else found
+
+    def find_address(self, route: str) -> int | None:
+        """The page that is served there, counted from the site's base address."""
+        return self._all.get(route)
 
     def find_mounted(self, route: str, mounts: Iterable[Mount]) -> int | None:
         for address, place in (*mounts, *own_mounts(self._site)):

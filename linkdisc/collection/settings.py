@@ -1,6 +1,7 @@
 """`linkdisc.toml`."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import Any
 
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.decoding import read_text_file
-from linkdisc.sites.dialects import DIALECTS
+from linkdisc.sites.registry import SITES
 
 FILE_NAME = "linkdisc.toml"
 DEFAULT_MIN_SCORE = 0.3
@@ -21,6 +22,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     language: str | None = None
     dialect: str | None = None
+    site_url: str | None = None
     content_selector: str | None = None
     boilerplate_selector: str | None = None
     min_score: float | None = None
@@ -42,6 +44,10 @@ def _is_texts(value: Any) -> bool:
     return isinstance(value, list) and all(map(_is_text, value))
 
 
+def _is_address(value: Any) -> bool:
+    return _is_text(value) and re.fullmatch(r"(?:https?://[\w.:-]+|(?=/))(?:/[^\s?#/][^\s?#]*|/)?", value) is not None
+
+
 def _is_share(value: Any) -> bool:
     return type(value) in (int, float) and 0 <= value <= 1
 
@@ -49,7 +55,8 @@ def _is_share(value: Any) -> bool:
 _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "exclude": (_is_texts, "a list of patterns"),
     "language": (_is_text, "a language code"),
-    "dialect": (DIALECTS.__contains__, f"one of {', '.join(DIALECTS)}"),
+    "dialect": (lambda value: _is_text(value) and value in SITES, f"one of {', '.join(SITES)}"),
+    "site-url": (_is_address, "an address such as https://example.org/docs/, or its path"),
     "content-selector": (_is_text, "a CSS selector"),
     "boilerplate-selector": (_is_text, "a CSS selector"),
     "min-score": (_is_share, "a number from 0 to 1"),

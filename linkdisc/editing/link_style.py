@@ -1,41 +1,53 @@
-"""How a collection spells its links."""
+"""`LinkStyle`: how a collection spells its links."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from urllib.parse import unquote
+from urllib.parse import quote
 
 import numpy as np
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.resolver import NAMING_TEMPLATE, name_key, url_path
+from linkdisc.collection.resolver import url_path
 from linkdisc.formats.extensions import format_of
 from linkdisc.formats.format import Format
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Syntax
+from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, base_template
 
-_WIKI_TOOLS = ("obsidian", "foam", "silverbullet", "logseq", "dendron")
-_QUOTED = re.compile(r"""(["'])[^"']*\1""")
 _SAMPLE = 20_000
+_BREAKS_LINK = r"""\s\x00-\x1f\x7f-\x9f"#%'()<>?\[\\\]`{|}"""
+_OPTIONAL = "!$&*+,;=@^~"
+"""Marks that work as they are, but that some tools encode."""
+_LETTERS = "\x80-\U0010ffff"
+_ENCODED_LETTER = re.compile("%[c-f][0-9a-f]%[89ab]", re.I)
 
 
 @dataclass(frozen=True)
-class Habits:
-    form: str
-    """`wiki`, `relative`, `rooted` or `template`."""
+class LinkStyle:
+    prefers_wikilinks: bool
+    wiki_path: str
+    """What a wikilink gives: the `shortest` path, the `relative` or the `whole` one, or the page's `id`."""
     url_form: str
-    """The same, among addresses alone."""
+    """`relative`, `rooted`, `hosted` (after the site's host name) or `template`. Empty for the tool's own form."""
     ending: str
     """`same` as the target's file, `html`, `slash` or `none`."""
     dot_slash: bool
-    whole_path: bool
-    template: str
-    """A template destination in use, with NUL for the path."""
-    wrapper: str
-    """Likewise for a root-relative address, such as `{{ site.baseurl }}` and NUL."""
-    unicode_fragments: bool
+    source_template: str
+    """A template in use that names a page by its file."""
+    base_template: str
+    """Likewise for what wraps a root-relative address."""
     addresses: dict[int, str]
     """A root-relative address in use for each target."""
+    encoded: str
+    """The characters that the links percent-encode without need, as a pattern's set."""
+
+    def escape(self, path: str) -> str:
+        """Percent-encode what would break a link, and what the collection's own links encode."""
+        path = re.sub(rf"[{_BREAKS_LINK}{self.encoded}]|&(?=\w+;)", lambda found: quote(found[0], safe=""), path)
+        # Before any slash, a colon would end a scheme.
+        head, slash, rest = path.partition("/")
+        return head.replace(":", "%3A") + slash + rest
 
 
 def _ending(path: str, target: str) -> str:
@@ -44,67 +56,81 @@ def _ending(path: str, target: str) -> str:
     return "none" if not format_of(path) else "same" if format_of(path) == format_of(target) else "html"
 
 
-def _wrapper(url: str) -> str:
-    if not url.startswith("{{"):
-        return "\0"
-    template = url[: url.rfind("}}") + 2]
-    return _QUOTED.sub("\\1\0\\1", template, 1) if "|" in template else f"{template}\0"
+def _needlessly_encoded(urls: list[str]) -> str:
+    written = "\n".join(url for url in urls if not url.startswith("{"))
+    marks = (mark for mark in _OPTIONAL if written.upper().count(f"%{ord(mark):X}") > written.count(mark))
+    plain = sum(not url.isascii() for url in urls)
+    has_encoded_letters = sum(_ENCODED_LETTER.search(url) is not None for url in urls) > plain
+    return re.escape("".join(marks)) + _LETTERS * has_encoded_letters
 
 
-def habits_of(collection: Collection, kind: Format) -> Habits:
-    """The commonest choices in the links of documents of this format, and the tool's own where there are none."""
-    corpus, dialect = collection.corpus, collection.dialect.name
-    in_format = np.array([format_named(document.format).title == kind.title for document in corpus.documents])
-    rows = np.flatnonzero(
-        collection.is_internal & in_format[corpus.link_sources] & (corpus.links.syntax <= Syntax.WIKI)
-    )
+def _wiki_path(collection: Collection, destination: str, target: int) -> list[str]:
+    """The form of a wikilink's name, where one can tell."""
+    site = collection.site
+    key, path = site.name_key(site.name_in(destination)), site.name_key(site.home + collection.ids[target])
+    if key.startswith(("./", "../")):
+        return ["relative"]
+    if not f"/{path}".endswith(f"/{key}"):
+        return ["id"] * ("id" in site.wiki_names and target in collection.resolver.names.by_id.get(key, ()))
+    return ["whole" if key == path else "shortest"] * ("/" in path) or ["bare"]
+
+
+def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
+    """What the tool is set to write, else the commonest choices in the links of documents of this format."""
+    corpus, site = collection.corpus, collection.site
+    formats = list(map(format_of, corpus.ids))
+    alike = {name for name in set(formats) if name and format_named(name).title == kind.title}
+    in_format = np.array([name in alike for name in formats])
+    is_written = collection.is_internal & in_format[corpus.link_sources] & (corpus.links.syntax <= Syntax.WIKI)
+    rows = np.flatnonzero(is_written)
     rows = rows[:: len(rows) // _SAMPLE + 1]
-    votes: dict[str, Counter[str]] = {
-        name: Counter() for name in ("form", "url", "ending", "dot", "whole", "template", "wrapper")
-    }
-    addresses, unicode_fragments = {}, False
-    for url, syntax, target in zip(
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    addresses, urls = {}, []
+    links = (
         corpus.destinations.take(rows).tolist(),
         corpus.links.syntax[rows].tolist(),
         collection.resolved[rows].tolist(),
-        strict=True,
-    ):
-        name, path = corpus.ids[target], url_path(url)
+    )
+    for url, syntax, target in zip(*links, strict=True):
         if syntax == Syntax.WIKI or url.startswith("[["):
-            votes["form"]["wiki"] += 1
-            votes["whole"].update(
-                ["yes" if name_key(path) == name_key(collection.site.home + name) else "no"]
-                * ("/" in collection.site.home + name)
-            )
+            votes["kind"]["wiki"] += 1
+            votes["wiki path"].update(_wiki_path(collection, url, target))
             continue
-        if template := NAMING_TEMPLATE.search(url):
+        path = url_path(url)
+        if site.plain_url("", url) != url or site.page_id_in(url):
+            form = "own"
+        elif template := SOURCE_TEMPLATE.search(url):
             form = "template"
-            votes["template"].update([url.replace(template[2], "\0")] * ("#" not in url and "post_url" not in url))
+            votes["source"].update([url.replace(template[2], PATH)] * ("#" not in url and "post_url" not in url))
+        elif collection.resolver.own_address(url) is not None:
+            form = "hosted"
         elif path.startswith("/"):
             form, addresses[target] = "rooted", path
-            votes["wrapper"][_wrapper(url)] += 1
+            votes["base"][base_template(url)] += 1
         else:
             form = "relative"
             votes["dot"].update(["yes" if path.startswith("./") else "no"] * (not path.startswith("../")))
+        votes["kind"]["url"] += 1
         votes["form"][form] += 1
-        votes["url"][form] += 1
-        votes["ending"].update([f"{form} {_ending(path, name)}"])
-        unicode_fragments |= not unquote(url.partition("#")[2]).isascii()
+        votes[f"{form} ending"][_ending(path, corpus.ids[target])] += 1
+        urls.append(url)
 
-    def commonest(name: str, default: str, prefix: str = "") -> str:
-        return next(
-            (key.removeprefix(prefix) for key, _ in votes[name].most_common() if key.startswith(prefix)), default
-        )
+    def commonest(name: str, default: str = "") -> str:
+        return next((choice for choice, _ in votes[name].most_common(1)), default)
 
-    url_form = commonest("url", "template" if kind.is_site_source and dialect in ("hugo", "jekyll") else "relative")
-    return Habits(
-        commonest("form", "wiki" if kind.is_site_source and dialect in _WIKI_TOOLS else url_form),
-        url_form,
-        commonest("ending", "same", f"{url_form} "),
-        commonest("dot", "no") == "yes",
-        dialect == "silverbullet" or commonest("whole", "no") == "yes",
-        commonest("template", ""),
-        commonest("wrapper", "\0"),
-        unicode_fragments,
+    # A page at the top shows that names are given and not ids, but not how much of a path is.
+    if votes["wiki path"].pop("bare", 0) + votes["wiki path"].total() > 2 * votes["wiki path"]["id"]:
+        del votes["wiki path"]["id"]
+    link_kind, path_form = site.link_setting
+    form = commonest("form")
+    return LinkStyle(
+        (link_kind or commonest("kind", "wiki" * site.PREFERS_WIKILINKS)) == "wiki",
+        path_form or commonest("wiki path", "shortest"),
+        form.replace("own", ""),
+        commonest(f"{form} ending", "same"),
+        commonest("dot") == "yes",
+        commonest("source"),
+        commonest("base", PATH),
         addresses,
+        _needlessly_encoded(urls),
     )

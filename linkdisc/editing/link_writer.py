@@ -1,110 +1,125 @@
-"""The markup to put on each side of an anchor, so that the collection's own tool follows it to the target."""
+"""`LinkWriter`: the markup to put on each side of an anchor, so that the collection's own tool follows the link."""
 
 import posixpath
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, partial
-from urllib.parse import quote
+from itertools import chain
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.files import find_files
-from linkdisc.collection.resolver import name_key
-from linkdisc.editing.link_style import Habits, habits_of
+from linkdisc.collection.resolver import SHOWN_IN
+from linkdisc.editing.link_style import LinkStyle, learn_link_style
 from linkdisc.editing.urls import base_of, urls_to
 from linkdisc.errors import Refused
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.format import Markup, NewLink
-from linkdisc.formats.fragments import url_fragment, wiki_fragment
 from linkdisc.formats.html_base import rebased
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Document, Heading, Syntax
+from linkdisc.sites.site import LinkEnds
 
 _NOT_IN_NAME = re.compile(r"[][#|^\r\n]")
-_NOT_IN_LABEL = re.compile(r"[][|`*<\\&$\r\n]")
 
 
 class LinkWriter:
-    def __init__(self, collection: Collection, style: str) -> None:
-        self._collection, self._style = collection, style
-        self._documents, self._dialect = collection.corpus.documents, collection.dialect.name
-        self._habits_by_format: dict[str, Habits] = {}
+    """`style` is `wikilink`, `markdown`, or `auto` for the collection's own. What cannot be spelled is `Refused`."""
 
-    def _habits(self, source: Document) -> Habits:
+    def __init__(self, collection: Collection, style: str) -> None:
+        self._collection, self._site, self._kind = collection, collection.site, style
+        self._styles: dict[str, LinkStyle] = {}
+
+    def markup(self, source: Document, target: int, anchor: str, section: str | None, in_table: bool) -> Markup:
+        """`section` is the text of one of the target's headings."""
+        kind, link = format_named(source.format), self._ends(source, target)
+        if kind.spell is None:
+            raise Refused(f"{kind.title} cannot be edited")
+        heading = next((heading for heading in link.target.headings if heading.text == section), None)
+
+        def wikilink() -> Markup | None:
+            is_wanted = self._kind == "wikilink" or (self._kind == "auto" and self._style(source).prefers_wikilinks)
+            name = self._wiki_name(link, heading) if is_wanted else None
+            return self._site.wikilink(name, anchor, in_table) if name else None
+
+        leads, url = partial(self._leads, link), partial(self._url, link, heading)
+        return kind.spell(NewLink(source, link.target, anchor, heading, in_table, leads, url, wikilink))
+
+    def _style(self, source: Document) -> LinkStyle:
         kind = format_named(source.format)
-        if kind.title not in self._habits_by_format:
-            self._habits_by_format[kind.title] = habits_of(self._collection, kind)
-        return self._habits_by_format[kind.title]
+        if kind.title not in self._styles:
+            self._styles[kind.title] = learn_link_style(self._collection, kind)
+        return self._styles[kind.title]
 
     @cached_property
     def _unpublished(self) -> set[str]:
-        return self._collection.site.unpublished(self._documents)
+        return self._site.unpublished(self._collection.corpus.documents) if self._site.describes_pages else set()
 
     @cached_property
     def _namesakes(self) -> Counter[str]:
-        """Counted over the whole vault, of which the collection may be one folder."""
-        collection, depth = self._collection, self._collection.site.home.count("/")
-        ids = [file.id for file in find_files(collection.root.resolve().parents[depth - 1], (), [])] if depth else []
-        paths = {*ids, *map(collection.site.source_path, self._documents)}
-        return Counter(name_key(posixpath.basename(path)) for path in paths)
+        """Counted over the whole vault, of which the collection may be one folder or leave some files out."""
+        root, depth = self._collection.root.resolve(), self._site.home.count("/")
+        ids = [file.id for file in find_files(root.parents[depth - 1] if depth else root, (), [])] * root.is_dir()
+        paths = {*ids, *(self._site.home + name for name in self._collection.ids)}
+        return Counter(self._site.name_key(posixpath.basename(path)) for path in paths)
 
-    def markup(self, source: Document, target: int, anchor: str, section: str | None, in_table: bool) -> Markup:
-        page = self._documents[target]
-        if page.id in self._unpublished:
+    def _ends(self, source: Document, target: int) -> LinkEnds:
+        collection = self._collection
+        page = collection.corpus.document(target)
+        if not page.is_target and page.id in self._unpublished:
             raise Refused(f"the site does not publish {page.id}")
-        heading = next((heading for heading in page.headings if heading.text == section), None)
-        kind = format_named(source.format)
-        if kind.spell is None:
-            raise Refused(f"{kind.title} cannot be edited")
+        if source.properties.get(SHOWN_IN) == "":
+            raise Refused("pages in different folders include this file, so no relative link works in all of them")
+        if SHOWN_IN in source.properties:
+            source = collection.corpus.document(collection.numbers[source.properties[SHOWN_IN]])
+        relative = posixpath.relpath(f"/{page.id}", posixpath.join("/", posixpath.dirname(source.id), base_of(source)))
+        return LinkEnds(source, page, relative, self._style(source).escape)
 
-        def wikilink() -> Markup | None:
-            is_wanted = self._style == "wikilink" or (self._style == "auto" and self._habits(source).form == "wiki")
-            return self._wikilink(source, target, anchor, heading, "\\|" if in_table else "|") if is_wanted else None
+    def _leads(self, link: LinkEnds, destination: str, syntax: Syntax) -> bool:
+        target = self._collection.resolver.resolve(link.source.id, destination, syntax)
+        return target == self._collection.numbers[link.target.id]
 
-        def url() -> str:
-            return self._url(source, target, heading, self._habits(source))
+    def _fragment(self, page: Document, heading: Heading | None, is_wiki: bool) -> str:
+        if heading is None:
+            return ""
+        text = self._collection.corpus.source[self._collection.numbers[page.id]]
+        return (self._site.wiki_fragments if is_wiki else self._site.url_fragments)(page, text)[
+            page.headings.index(heading)
+        ]
 
-        leads = partial(self._leads, source, target=target)
-        return kind.spell(NewLink(source, page, anchor, heading, in_table, leads, url, wikilink))
+    def _path_names(self, link: LinkEnds) -> Iterator[str]:
+        """The ways to name the target's file to a note tool, with its extension."""
+        path, form = self._site.home + link.target.id, self._style(link.source).wiki_path
+        if form == "relative":
+            yield link.relative
+            yield f"./{link.relative}"
+        elif form != "whole" and self._namesakes[self._site.name_key(posixpath.basename(path))] == 1:
+            yield posixpath.basename(path)
+        yield path
 
-    def _leads(self, source: Document, destination: str, syntax: Syntax, target: int) -> bool:
-        return self._collection.resolver.resolve(source.id, destination, syntax) == target
+    def _wiki_name(self, link: LinkEnds, heading: Heading | None) -> str | None:
+        """`None` where a wikilink cannot hold the name, and a Markdown link must do."""
+        page = link.target
+        names = [without_extension(path) if path.lower().endswith(".md") else path for path in self._path_names(link)]
+        if self._style(link.source).wiki_path == "id":
+            names = [*self._site.page_ids(page), *names]
+        for name in self._site.wikilink_names(link, names):
+            name = unicodedata.normalize("NFC", name)
+            # In some tools a `#` begins no fragment, and may be part of a name.
+            spelled = name.replace("#", "") if self._site.name_in(name) == name else name
+            if not _NOT_IN_NAME.search(spelled) and self._leads(link, name, Syntax.WIKI):
+                return f"{name}#{fragment}" if (fragment := self._fragment(page, heading, is_wiki=True)) else name
+        return None
 
-    def _wiki_names(self, page: Document, habits: Habits) -> Iterator[str]:
-        if self._dialect == "logseq":
-            yield page.title
-            return
-        path = self._collection.site.source_path(page)
-        path = without_extension(path) if path.lower().endswith(".md") else path
-        short = posixpath.basename(path)
-        is_unique = self._namesakes[name_key(short)] == 1
-        if self._dialect == "dendron":
-            yield short if is_unique else page.address
-        else:
-            yield from (short, path) if is_unique and not habits.whole_path else (path,)
-
-    def _wikilink(self, source: Document, target: int, anchor: str, heading: Heading | None, bar: str) -> Markup | None:
-        """`None` where a wikilink cannot hold the name or the anchor, and a Markdown link must do."""
-        known = self._wiki_names(self._documents[target], self._habits(source))
-        names = (name for name in known if not _NOT_IN_NAME.search(name))
-        name = next((name for name in names if self._leads(source, name, Syntax.WIKI, target)), None)
-        if name is None:
-            return None
-        if self._dialect == "logseq":
-            return Markup("[[", "]]") if anchor.lower() == name.lower() else Markup("[", f"]([[{name}]])")
-        if _NOT_IN_LABEL.search(anchor):
-            return None
-        if heading and (fragment := wiki_fragment(heading, self._dialect)):
-            name += f"#{fragment}"
-        if anchor == name and "/" not in name and self._dialect != "dendron":
-            return Markup("[[", "]]")
-        return Markup("[[", f"{bar}{name}]]") if self._dialect == "dendron" else Markup(f"[[{name}{bar}", "]]")
-
-    def _url(self, source: Document, target: int, heading: Heading | None, habits: Habits) -> str:
-        urls, base = urls_to(target, source, self._collection, habits), base_of(source)
-        url = next((url for url in urls if self._leads(source, rebased(url, base), Syntax.URL, target)), None)
+    def _url(self, link: LinkEnds, heading: Heading | None) -> str:
+        urls, base = urls_to(link, self._collection, self._style(link.source)), base_of(link.source)
+        if self._site.urls_are_names == "always":
+            as_set = self._path_names(link) if self._site.link_setting[1] else ()
+            urls = chain(map(link.escape, as_set), urls, [link.escape(f"./{link.relative}")])
+        url = next((url for url in urls if self._leads(link, rebased(url, base), Syntax.URL)), None)
         if url is None:
-            raise Refused("no address leads to the target")
-        kind = self._documents[target].format
-        fragment = url_fragment(heading, kind, self._dialect, habits.unicode_fragments) if heading else ""
-        return f"{url}#{quote(fragment)}" if fragment else url
+            advice = f"; {self._site.ADVICE}" * self._site.HAS_ADDRESSES
+            raise Refused(f"no address is known to lead to {link.target.id}{advice}")
+        fragment = self._fragment(link.target, heading, is_wiki=False)
+        return f"{url}#{link.escape(f'/{fragment}')[1:]}" if fragment else url

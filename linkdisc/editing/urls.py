@@ -3,18 +3,18 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from urllib.parse import quote
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.collection.routes import declared_paths, own_mounts
-from linkdisc.editing.link_style import Habits
+from linkdisc.editing.link_style import LinkStyle
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.html_base import BASE
 from linkdisc.records import Document
+from linkdisc.sites.permalinks import relative_address
+from linkdisc.sites.site import LinkEnds
+from linkdisc.sites.templates import PATH, filled_with
 
-_TEMPLATES = {"hugo": '{{< relref "\0" >}}', "jekyll": "{% link \0 %}"}
-_NOT_IN_TEMPLATE = re.compile(r"""["'(){}%#]""")
 _YEAR = re.compile(r"(?<![^/])(?:19|20)\d\d/")
 
 
@@ -46,77 +46,64 @@ def _mounted(path: str, collection: Collection) -> Iterator[str]:
             yield "/" + address + path[len(place) :]
 
 
-def _rooted(target: int, collection: Collection, habits: Habits) -> Iterator[str]:
-    page, site = collection.corpus.documents[target], collection.site
-    is_served = habits.ending != "same" or page.format == "html"
+def _rooted(page: Document, collection: Collection, style: LinkStyle) -> Iterator[str]:
+    site = collection.site
+    is_served = style.ending != "same" or page.format == "html" or site.FILE_LINKS == "never"
     if site.base is not None:
         # A guessed mount is good enough to read a link by, but not to write one against the site's settings.
         if not is_served:
             yield f"/{site.source_path(page)}"
         elif page.address and collection.mounts and collection.mounts[0] in own_mounts(site):
-            yield site.base * bool(collection.mounts[0][0]) + _served(page, habits.ending)
+            yield site.base * bool(collection.mounts[0][0]) + _served(page, style.ending)
         return
-    if target in habits.addresses:
-        yield habits.addresses[target]
+    if address := style.addresses.get(collection.numbers[page.id]):
+        yield address
     if page.address.startswith("/"):
-        yield from _mounted(_served(page, habits.ending) if is_served else site.source_path(page), collection)
+        yield from _mounted(_served(page, style.ending) if is_served else site.source_path(page), collection)
         return
     yield from (page.properties[key] for key in ("permalink", "url") if page.properties.get(key, "").startswith("/"))
     for path in (*(declared_paths(page) if is_served else ()), page.id):
-        yield from (_with_ending(url, habits.ending) or "/" for url in _mounted(path, collection))
+        yield from (_with_ending(url, style.ending) or "/" for url in _mounted(path, collection))
 
 
-def _whole(page: Document, collection: Collection) -> Iterator[str]:
-    """The address from the site's own settings, for where a file's name will not do."""
-    base = collection.site.base
-    if page.address and base is not None:
-        address = quote(page.address)
-        yield f'{{{{ "{address}" | relative_url }}}}' if collection.dialect.name == "jekyll" else base + address
+def _relative(link: LinkEnds, collection: Collection, style: LinkStyle) -> Iterator[str]:
+    site, source, page = collection.site, link.source, link.target
+    if style.ending == "same":
+        # Where it takes a plugin to follow such links, the authors' use of them shows that there is one.
+        yield from [link.relative] * (site.FILE_LINKS != "never" and site.part(source) == site.part(page))
+    elif not site.HAS_ADDRESSES:
+        yield from [_with_ending(link.relative, style.ending)] * (style.ending != "slash")
+    elif site.FILE_LINKS != "always" and source.address and page.address:
+        yield relative_address(source.address, _served(page, style.ending))
 
 
-def _templated(page: Document, relative: str, collection: Collection, habits: Habits) -> Iterator[str]:
-    tool, site = collection.dialect.name, collection.site
-    if tool == "jekyll" and site.base and not habits.template:
-        # Jekyll 4's `link` tag adds the base address, and Jekyll 3's does not.
-        yield from _whole(page, collection)
-    template = habits.template or _TEMPLATES.get(tool, "")
-    path = relative if "ref" in template else site.source_path(page)
-    if template and not _NOT_IN_TEMPLATE.search(path):
-        yield template.replace("\0", path)
-    yield from _whole(page, collection)
+def _in_authors_manner(link: LinkEnds, collection: Collection, style: LinkStyle) -> Iterator[str]:
+    site, page = collection.site, link.target
+    takes_templates = site.takes_templates(link.source)
+    if style.url_form == "hosted" and (page.address or not site.HAS_ADDRESSES):
+        path = _served(page, style.ending) or "/" + _with_ending(site.source_path(page), style.ending)
+        yield site.url + style.escape(path)
+    elif style.url_form == "rooted" and (takes_templates or style.base_template == PATH):
+        yield from (style.base_template.replace(PATH, style.escape(path)) for path in _rooted(page, collection, style))
+    elif style.url_form == "relative":
+        for path in _relative(link, collection, style):
+            yield "./" * (style.dot_slash and not path.startswith(("./", "../"))) + style.escape(path)
+    elif style.source_template and takes_templates and site.part(link.source) == site.part(page):
+        # A shortcode counts from the page, and a tag from the top of the site.
+        path = link.relative if "ref" in style.source_template else site.source_path(page)
+        yield from filled_with(style.source_template, path)
 
 
-def _takes_templates(source: Document, collection: Collection) -> bool:
-    """Jekyll copies a page without front matter as it is."""
-    is_post = "_posts/" in collection.site.source_path(source)
-    return collection.dialect.name != "jekyll" or is_post or source.has_front_matter
-
-
-def urls_to(target: int, source: Document, collection: Collection, habits: Habits) -> Iterator[str]:
-    """In the collection's manner, then in the tool's own, and last as the plain relative path."""
-    page, site, tool = collection.corpus.documents[target], collection.site, collection.dialect.name
-    if base_of(source).startswith("/"):
+def urls_to(link: LinkEnds, collection: Collection, style: LinkStyle) -> Iterator[str]:
+    """As the tool requires, then in the authors' manner, and then in the tool's own."""
+    site = collection.site
+    if base_of(link.source).startswith("/"):
         # Where that base lies among the files is known only from root-relative links.
-        yield from map(quote, _rooted(target, collection, habits))
+        yield from map(style.escape, _rooted(link.target, collection, style))
         return
-    relative = posixpath.relpath(f"/{page.id}", posixpath.join("/", posixpath.dirname(source.id), base_of(source)))
-    dot = "./" * habits.dot_slash
-    takes_templates, names_files = _takes_templates(source, collection), habits.ending == "same"
-    if habits.url_form == "rooted" and (takes_templates or habits.wrapper == "\0"):
-        yield from (habits.wrapper.replace("\0", quote(path)) for path in _rooted(target, collection, habits))
-    if site.part(source) != site.part(page):
-        yield from _whole(page, collection)
-        return
-    if habits.url_form == "relative" and not names_files:
-        if tool in _TEMPLATES and source.address and page.address:
-            served = _served(page, habits.ending)
-            way = posixpath.relpath(served, posixpath.dirname(source.address)) + "/" * served.endswith("/")
-            yield dot * (not way.startswith(".")) + quote(way)
-        elif habits.ending != "slash" and tool not in ("mkdocs", "docusaurus", *_TEMPLATES):
-            yield dot * (not relative.startswith("../")) + quote(_with_ending(relative, habits.ending))
-    if takes_templates and (habits.url_form == "template" or (tool in _TEMPLATES and not names_files)):
-        yield from _templated(page, relative, collection, habits)
-    if tool == "mdbook" and posixpath.basename(relative).lower() == "readme.md":
-        # mdBook builds such a chapter as `index.html`, and does not mend the links to it.
-        relative = _with_ending(relative, "html")
-    yield dot * (not relative.startswith("../")) + quote(relative)
+    yield from site.required_urls(link)
+    yield from _in_authors_manner(link, collection, style)
+    if site.FILE_LINKS == "always" and site.part(link.source) != site.part(link.target):
+        yield from site.address_urls(link)
+    else:
+        yield from site.own_urls(link)

@@ -1,30 +1,84 @@
-"""How each tool spells the part of an address that leads to a heading."""
+"""The fragments that lead to a Markdown page's headings: the steps that tools combine, each in its own way."""
 
 import re
-import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from linkdisc.records import Heading
 
-
-def slug(text: str, dialect: str) -> str:
-    """GitHub's rule, which most tools follow; Python-Markdown also merges runs of hyphens."""
-    kept = re.sub(r"[^\w\s-]", "", unicodedata.normalize("NFC", text).lower()).strip()
-    return re.sub(r"[\s-]+" if dialect == "mkdocs" else r"\s", "-", kept)
-
-
-def url_fragment(heading: Heading, kind: str, dialect: str, keeps_unicode: bool) -> str:
-    """For an address of a page of this format. Empty where there is no way to name the heading."""
-    if heading.fragment or kind == "html":
-        return heading.fragment
-    if kind == "wikitext":
-        return heading.text.replace(" ", "_")
-    if dialect in ("obsidian", "silverbullet"):
-        return heading.text
-    # MkDocs drops letters outside ASCII unless the site is set up to keep them.
-    return slug(heading.text, dialect) if dialect != "mkdocs" or keeps_unicode or heading.text.isascii() else ""
+_LINE = re.compile(r"([^\r\n]*)(?:\r?\n[ \t]*(\{:[^{}\r\n]*\}))?")
+_UNDERLINE = re.compile(r"\r?\n[ \t>]*(?:=+|-+)[ \t]*(?:[\r\n]|\Z)")
+_HASHES = re.compile(r"\A#{1,6}(?:[ \t]+|\Z)|(?<![^ \t])#+\Z")
+_ATTRIBUTES = re.compile(r"(?<![{\\])\{:? ?(?:[#.]|[\w-]+=)[^{}]*\}\Z")
+_ID = re.compile(r"""(?<![^{:\s])(?:#|id=["']?)([^\s"'}]+)""")
+_MARKUP = re.compile(r"[*_`\[<&\\~]")
+_REFERENCE = re.compile(r"(?<=\])\[[^][]*\]")
+_TYPOGRAPHY = re.compile(r"--+|\.\.\.")
+EMOJI_CODE = re.compile(r"(?<![\w:]):(?:[a-z][a-z0-9_+-]*|[+-]1|100):(?![^\W_])")
 
 
-def wiki_fragment(heading: Heading, dialect: str) -> str:
-    if dialect == "dendron":
-        return slug(heading.text, dialect)
-    return "" if dialect == "logseq" or re.search(r"[][#|^:\\]", heading.text) else heading.text
+def heading_source(text: str, heading: Heading) -> tuple[str, str]:
+    """A heading's own Markdown, without its hashes or underline, and its attribute list such as `{#id}`."""
+    line = _LINE.match(text, heading.start)
+    assert line is not None
+    source = line[1].strip()
+    if not _HASHES.match(source) and (underline := _UNDERLINE.search(text, heading.start, heading.start + 2000)):
+        source = text[heading.start : underline.start()].strip()
+    source = _HASHES.sub("", source).strip()
+    if attributes := _ATTRIBUTES.search(source):
+        return _HASHES.sub("", source[: attributes.start()].strip()).strip(), attributes[0]
+    return source, line[2] or ""
+
+
+def explicit_id(attributes: str) -> str:
+    return found[1] if (found := _ID.search(attributes)) else ""
+
+
+def shown_text(source: str, convert: Callable[[str], str] = str, with_alt: bool = False) -> str:
+    """The text that a heading's Markdown is rendered to. `convert` is applied to all of it but its code."""
+    if not _MARKUP.search(source):
+        return convert(source)
+    import pyromark
+
+    options = pyromark.Options.ENABLE_STRIKETHROUGH | pyromark.Options.ENABLE_WIKILINKS
+    events: Any = pyromark.events(f"# {_REFERENCE.sub('(x)', source)}", options=options, merge_text=True)
+    pieces, images = [], 0
+    for kind, value in (next(iter(event.items())) for event in events if isinstance(event, dict)):
+        if kind in ("Start", "End") and "Image" in value:
+            images += 1 if kind == "Start" else -1
+        elif kind in ("Text", "Code") and (with_alt or not images):
+            pieces.append(convert(value) if kind == "Text" else value)
+    return "".join(pieces)
+
+
+def typeset(text: str) -> str:
+    """With the dashes and ellipses that "smart punctuation" makes of `--` and `...`."""
+    return _TYPOGRAPHY.sub(lambda found: "…" if found[0] == "..." else "–", text)
+
+
+def github_slug(text: str) -> str:
+    """The rule of github-slugger, which most tools use."""
+    if text.isascii():
+        return re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+    return without(r"[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc} -]", text.lower()).replace(" ", "-")
+
+
+def without(characters: str, text: str) -> str:
+    """`characters` is a pattern that may name Unicode properties, which the standard library's cannot."""
+    import regex
+
+    return regex.sub(characters, "", text)
+
+
+def numbered(slugs: Iterable[str], taken: Iterable[str] = (), separator: str = "-") -> list[str]:
+    """With a number after each repetition. An empty slug, which stands for an unknown one, stays empty."""
+    used, repeats, unique = set(taken), Counter[str](), []
+    for slug in slugs:
+        candidate = slug
+        while slug and candidate in used:
+            repeats[slug] += 1
+            candidate = f"{slug}{separator}{repeats[slug]}"
+        used.add(candidate)
+        unique.append(candidate)
+    return unique

@@ -36,7 +36,7 @@ def read_front_matter(text: str, page: Page) -> int:
     if isinstance(values, dict):
         take_properties({key.lower(): value for key, value in values.items()}, page)
         page.properties.update(_for_generators(values))
-        # Obsidian shows these as links. Like an embed, one has no anchor in the prose.
+        # Note tools show these as links. Like an embed, one has no anchor in the prose.
         cited = _PROPERTY_LINK.finditer(text, opening.end(), closing.start())
         page.links += [Link(link.start(), link.start(), link[1], Syntax.EMBED) for link in cited]
         if "excalidraw-plugin" in values:
@@ -84,7 +84,7 @@ def take_properties(values: dict[str, Any], page: Page) -> None:
         names = values.get(key, ())
         for name in names.split(",") if isinstance(names, str) else names if isinstance(names, list) else ():
             if _is_plain(name) and (alias := " ".join(str(name).split())):
-                # Hugo's aliases, like Jekyll's redirects, are old addresses.
+                # To a site generator, these are old addresses.
                 (page.routes if key == "redirect_from" or alias[0] == "/" else page.aliases).append(alias)
 
 

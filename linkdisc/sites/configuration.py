@@ -1,24 +1,61 @@
 """Reading a tool's own settings, in which any value may be missing or of the wrong kind."""
 
+import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from linkdisc.errors import LinkdiscError, Unreadable
 from linkdisc.formats.decoding import read_text_file
 
+_STRING_OR_COMMENT = re.compile(
+    r"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`]*+`?)|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S
+)
+_LITERAL = r"""(["'`])([^"'`$\n]*)\1(?!\s*\+)"""
+
 
 def load(*paths: Path) -> dict[str, Any]:
-    """The first of these files that exists, if any does: TOML, or YAML, of which JSON is a part."""
+    """The first of these files that exists, if any does: TOML, JSON or YAML."""
     if (path := next(filter(os.path.isfile, paths), None)) is None:
         return {}
     from linkdisc.formats.front_matter import parse_toml
     from linkdisc.formats.plain_yaml import load_yaml
 
+    parsers: dict[str, Any] = {".toml": parse_toml, ".json": json.loads}
     try:
-        return table((parse_toml if path.suffix == ".toml" else load_yaml)(read_text_file(path)))
-    except Unreadable as error:
+        return table(parsers.get(path.suffix, load_yaml)(source)) if (source := read_text_file(path)).strip() else {}
+    except (Unreadable, ValueError, RecursionError) as error:
         raise LinkdiscError(f"{path}: {error}") from None
+
+
+def source_of(*paths: Path) -> str:
+    """The text of the first of these files that exists, if any does."""
+    return next(map(read_text_file, filter(os.path.isfile, paths)), "")
+
+
+def script_of(*paths: Path) -> str:
+    """The same for settings that are a JavaScript program, without its comments. It is never run."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", source_of(*paths))
+
+
+def script_value(script: str, key: str, default: str = "") -> str | None:
+    """The string that a program gives for a key. `None` if it is computed."""
+    if not (found := re.search(rf"""(?<![\w.$])["']?{key}["']?\s*(?::\s*(?:{_LITERAL})?|(?=[,}}]))""", script)):
+        return default
+    if found[2] is None:
+        found = re.search(rf"\b(?:const|let|var)\s+{key}\s*=\s*{_LITERAL}", script) or found
+    return found[2]
+
+
+def site_url(address: str) -> str:
+    """A live site's address without its closing slash. Empty if it has no host."""
+    return address.rstrip("/") if re.match(r"(?:https?:)?//[^/]", address) else ""
+
+
+def base_path(address: str) -> str:
+    """The path in a live site's address, without its closing slash."""
+    return re.sub(r"^(?:(?:\w+:)?//)?[^/]*", "", address).rstrip("/")
 
 
 def table(value: Any) -> dict[str, Any]:

@@ -1,15 +1,21 @@
 """Dendron, whose notes lie in named vaults."""
 
 import posixpath
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, Self
 
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.format import Markup
 from linkdisc.records import Document
 from linkdisc.sites.configuration import items, load, table, text, way
-from linkdisc.sites.site import Site
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import LinkEnds, Resemblance, Site
+
+_VAULT = re.compile(r"^dendron://[^/]*/")
 
 
 @dataclass(frozen=True)
@@ -17,8 +23,16 @@ class Dendron(Site):
     vaults: dict[str, str] = field(default_factory=dict)
     """Names by folder. One that has no name is called after its folder."""
 
+    DIALECT = Dialect(label_first=True, dotted_names=True)
+    MARKERS = ("dendron.yml", "root.schema.yml")
+    PREFERS_WIKILINKS = True
+
     @classmethod
-    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Dendron":
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        return Resemblance.SYNTAX if sample.share(r"^id: .*\s+title: .*\s+desc: ") > 0.5 else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         settings = load(folder / "dendron.yml")
         vaults = map(table, items((settings | table(settings.get("workspace"))).get("vaults")))
         names = {way(folder, folder / text(vault.get("fspath"))): text(vault.get("name")) for vault in vaults}
@@ -30,3 +44,21 @@ class Dendron(Site):
         folders = f"{folder}/", f"{folder}/".removesuffix("notes/")
         vault = next(filter(None, map(self.vaults.get, folders)), posixpath.basename(folders[1][:-1]) or folder)
         return f"dendron://{vault}/{without_extension(name)}" if vault else ""
+
+    def name_in(self, destination: str) -> str:
+        return super().name_in(_VAULT.sub("", destination.strip()))
+
+    @property
+    def wiki_names(self) -> tuple[Literal["path"]]:
+        return ("path",)
+
+    def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
+        return [*(name for name in names if "/" not in name), link.target.address]
+
+    def wikilink(self, name: str, anchor: str, in_table: bool) -> Markup | None:
+        """Without a label, Dendron would show the note's title in place of the anchor."""
+        markup = super().wikilink(name, anchor, in_table)
+        return markup and Markup("[[", ("\\|" if in_table else "|") + f"{name}]]")
+
+    def wiki_fragments(self, document: Document, text: str) -> list[str]:
+        return self.url_fragments(document, text)

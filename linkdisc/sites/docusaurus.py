@@ -3,18 +3,17 @@
 import os
 import posixpath
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from linkdisc.collection.files import File
-from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
-from linkdisc.sites.configuration import is_on, way
+from linkdisc.sites.configuration import is_on, script_of, script_value, site_url, way
 from linkdisc.sites.site import Site
 
-CONFIGS = ("docusaurus.config.js", "docusaurus.config.ts", "docusaurus.config.mjs")
 _ROUTE_BASE = re.compile(r"""\b(docs|blog)\s*:\s*\{(?:[^{}]|\{[^{}]*+\}){0,2000}?routeBasePath\s*:\s*['"]([^'"]*)""")
 _MOVES = re.compile(r"\b(?:routeBasePath|path)\s*:")
 _PART = re.compile(r"(?:src/pages|versioned_docs/[^/]+|i18n/[^/]+/[^/]+|[^/]+)/")
@@ -40,12 +39,16 @@ class Docusaurus(Site):
     routes: dict[str, str] = field(default_factory=dict)
     """Where each part is served."""
 
+    DIALECT = Dialect(is_mdx=True)
+    MARKERS = tuple(f"docusaurus.config.{kind}" for kind in ("js", "ts", "mjs", "cjs", "mts"))
     NOT_PAGES = r"(?:build|static)/.*"
+    HAS_ADDRESSES = True
 
     @classmethod
-    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Docusaurus":
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         """The settings are a program, so `base` is known only if all that moves a part was understood."""
-        script = "".join(read_text_file(folder / name) for name in CONFIGS if os.path.isfile(folder / name))
+        script = script_of(*(folder / name for name in cls.MARKERS))
+        host, base = script_value(script, "url"), script_value(script, "baseUrl")
         moved = {f"{part}/": route for part, route in _ROUTE_BASE.findall(script)}
         is_known = script and len(_MOVES.findall(script)) == len(moved) and not os.path.exists(folder / "versions.json")
         tops = sorted({file.id[: file.id.find("/") + 1] for file in files} - {""})
@@ -54,8 +57,13 @@ class Docusaurus(Site):
             way(folder, root),
             tuple(tops) if script and folder == root and "docs/" in tops else ("",),
             "" if is_known else None,
+            site_url(host.rstrip("/") + base) if host and base is not None else "",
             {"docs/": "docs", "blog/": "blog", "src/pages/": ""} | moved,
         )
+
+    def served_at(self, url: str) -> Self:
+        """Docusaurus itself puts its base address before a root-relative link."""
+        return replace(super().served_at(url), base="")
 
     def part(self, document: Document) -> str:
         part = _PART.match(self.source_path(document))

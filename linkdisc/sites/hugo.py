@@ -1,32 +1,50 @@
 """Hugo: content folders, languages, permalinks, and what is left out of a build."""
 
+import os
 import posixpath
 import re
+import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.fragments import EMOJI_CODE, shown_text, typeset, without
 from linkdisc.records import Document
-from linkdisc.sites.configuration import folders_below, is_on, items, load, table, text, way
+from linkdisc.sites.configuration import (
+    base_path,
+    folders_below,
+    is_off,
+    is_on,
+    items,
+    load,
+    site_url,
+    table,
+    text,
+    way,
+)
 from linkdisc.sites.permalinks import date_in, date_parts, filled
-from linkdisc.sites.site import Site
+from linkdisc.sites.sample import Sample, opening
+from linkdisc.sites.site import LinkEnds, Resemblance, Site
+from linkdisc.sites.templates import PATH, filled_with
 
-KINDS = ("toml", "yaml", "yml", "json")
+_KINDS = ("toml", "yaml", "yml", "json")
 _SWITCHES = "builddrafts buildfuture buildexpired uglyurls disablepathtolower defaultcontentlanguageinsubdir"
+_SWITCHES += " enableemoji"
 
 
 def _settings(folder: Path) -> dict[str, Any]:
     def first(place: Path, *names: str) -> dict[str, Any]:
-        return load(*(place / f"{name}.{kind}" for name in names for kind in KINDS))
+        return load(*(place / f"{name}.{kind}" for name in names for kind in _KINDS))
 
     default = folder / "config" / "_default"
     settings = first(folder, "hugo", "config") | first(default, "hugo", "config")
-    for name in ("languages", "permalinks", "module"):
+    for name in ("languages", "permalinks", "module", "markup"):
         if values := first(default, name):
             settings[name] = values.get(name, values)
     return settings
@@ -76,12 +94,36 @@ class Hugo(Site):
     ignored: frozenset[str] = frozenset()
     switches: frozenset[str] = frozenset()
     today: str = ""
+    id_type: str = "github"
+    """Which rule makes a heading's id. Empty if headings get none."""
+    is_typeset: bool = True
 
+    DIALECT = Dialect(raw_blocks="shortcode")
+    MARKERS = (*(f"hugo.{kind}" for kind in _KINDS), "config/_default")
     NOT_PAGES = r"(?:public|layouts|themes|archetypes|resources|static)/.*"
+    HAS_ADDRESSES = True
+    FILE_LINKS = "by plugin"
+    ADVICE = "give the page a url, or set site-url in linkdisc.toml"
 
     @classmethod
-    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Hugo":
+    def is_at(cls, folder: Path, root: Path) -> bool:
+        # Many programs have a file called `config`.
+        is_near = os.path.isdir(folder / "content") and (folder == root or root.is_relative_to(folder / "content"))
+        names = (folder / f"config.{kind}" for kind in _KINDS if is_near)
+        return super().is_at(folder, root) or any(re.search(r"(?im)^\W*baseurl\b", opening(name)) for name in names)
+
+    @classmethod
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        # Anyone's notes may have files of these names, but a site has no wikilinks.
+        is_alike = sample.has_file(r"(?:content/)?_index\.md|archetypes/default\.md") and not sample.has_wikilinks
+        return Resemblance.FILE_NAMES if is_alike else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         settings = _settings(folder)
+        goldmark = table(table(settings.get("markup")).get("goldmark"))
+        parser, typographer = table(goldmark.get("parser")), table(goldmark.get("extensions")).get("typographer")
+        id_type = text(parser.get("autoidtype"), text(parser.get("autoheadingidtype"), "github"))
         languages = table(settings.get("languages"))
         contents = _contents(settings, languages)
         codes = text(settings.get("defaultcontentlanguage"), "en").lower(), *languages
@@ -89,24 +131,27 @@ class Hugo(Site):
         for code in codes:
             permalinks |= _permalinks(settings, code) | _permalinks(table(languages.get(code)), code)
         has_one_host = not any("baseurl" in table(own) for own in languages.values())
-        address = re.sub(r"^(?:(?:\w+:)?//)?[^/]*", "", text(settings.get("baseurl")))
+        address = text(settings.get("baseurl"))
         return cls(
             dialect,
             way(folder, root),
             folders_below(root, [folder / name for name in contents]),
-            address.rstrip("/") if settings and has_one_host else None,
+            base_path(address) if settings and has_one_host else None,
+            site_url(address) * has_one_host,
             contents,
             codes,
             permalinks,
             _ignored(settings, files),
             frozenset(name for name in _SWITCHES.split() if is_on(settings.get(name))),
             date.today().isoformat(),
+            "" if is_off(parser.get("autoheadingid")) else id_type,
+            not (is_off(typographer) or is_on(table(typographer).get("disable"))),
         )
 
     def is_in_use(self) -> bool:
         return any(self.home.startswith(name) or name.startswith(self.home) for name in self.contents)
 
-    def _placed(self, document: Document) -> tuple[str, str]:
+    def _content_path(self, document: Document) -> tuple[str, str]:
         """Its path below the content folder, and that folder's language."""
         path = self.home + document.id
         folder = max((name for name in self.contents if path.startswith(name)), key=len, default="")
@@ -115,16 +160,23 @@ class Hugo(Site):
 
     def _page(self, document: Document) -> tuple[str, str, str]:
         """Its folder, its bare name and its language."""
-        path, language = self._placed(document)
+        path, language = self._content_path(document)
         folder, name = posixpath.split(without_extension(path))
         bare, _, code = name.rpartition(".")
         return (folder, bare, code.lower()) if bare and code.lower() in self.languages else (folder, name, language)
 
     def source_path(self, document: Document) -> str:
-        return self._placed(document)[0]
+        return self._content_path(document)[0]
 
     def part(self, document: Document) -> str:
         return self._page(document)[2]
+
+    def described(self, document: Document) -> Document:
+        """An alias is an old address, counted from the page's folder. Users of note tools put names there."""
+        folder = self._page(document)[0]
+        old = tuple(posixpath.normpath(posixpath.join("/", folder, alias)) for alias in document.aliases)
+        names = tuple(alias for alias in document.aliases if not re.search(r"/|\.html$", alias))
+        return super().described(replace(document, aliases=names, routes=document.routes + old))
 
     def address(self, document: Document) -> str:
         (folder, name, language), properties = self._page(document), document.properties
@@ -183,3 +235,18 @@ class Hugo(Site):
             if is_unrendered or is_resource or is_on(properties.get("headless")) or self._is_held_back(properties):
                 found.add(document.id)
         return found
+
+    def own_urls(self, link: LinkEnds) -> Iterator[str]:
+        if self.part(link.source) == self.part(link.target):
+            yield from filled_with(f'{{{{< relref "{PATH}" >}}}}', link.relative)
+        yield from self.address_urls(link)
+
+    def slug(self, heading: str) -> str:
+        if not self.id_type or ("enableemoji" in self.switches and EMOJI_CODE.search(heading)):
+            return ""
+        shown = shown_text(heading, typeset if self.is_typeset else str, with_alt=True).strip().lower()
+        if self.id_type == "blackfriday":
+            return "-".join(re.findall(r"[^\W_]+", shown))
+        if self.id_type == "github-ascii":
+            shown = unicodedata.normalize("NFD", shown).encode("ascii", "ignore").decode()
+        return without(r"[^\p{L}\p{Nd}_ -]", shown).replace(" ", "-")

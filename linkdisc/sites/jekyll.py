@@ -3,18 +3,34 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Self
 
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.fragments import github_slug, numbered, shown_text, typeset
 from linkdisc.records import Document
-from linkdisc.sites.configuration import folders_below, is_off, is_on, items, load, table, text, way
+from linkdisc.sites.configuration import (
+    folders_below,
+    is_off,
+    is_on,
+    items,
+    load,
+    site_url,
+    source_of,
+    table,
+    text,
+    way,
+)
 from linkdisc.sites.permalinks import date_in, date_parts, filled
-from linkdisc.sites.site import Site
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import LinkEnds, Resemblance, Site
+from linkdisc.sites.templates import PATH, filled_with
 
 _STYLES = {
     "date": "/:categories/:year/:month/:day/:title:output_ext",
@@ -59,19 +75,37 @@ class Jekyll(Site):
     excluded: tuple[str, ...] = ()
     included: tuple[str, ...] = ()
     last_day: str = ""
+    id_type: str = "gfm"
+    """Which of kramdown's parsers makes a heading's id. Empty if neither does."""
 
+    DIALECT = Dialect(raw_blocks="html")
+    MARKERS = ("_config.yml", "_config.yaml", "_config.toml")
     NOT_PAGES = r"(?:_site|_layouts|_includes|vendor)/.*"
+    HAS_ADDRESSES = True
+    FILE_LINKS = "by plugin"
+    ADVICE = "give the page a permalink, and set site-url in linkdisc.toml"
 
     @classmethod
-    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Jekyll":
-        is_set = os.path.isfile(folder / "_config.yml")
-        settings = load(folder / "_config.yml")
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        is_alike = sample.has_file(r"_posts/.*") and not sample.has_wikilinks
+        return Resemblance.FILE_NAMES if is_alike else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        paths = [folder / name for name in cls.MARKERS]
+        is_set, settings = any(map(os.path.isfile, paths)), load(*paths)
+        base = ("/" + text(settings.get("baseurl")).strip("/")).rstrip("/")
+        host = site_url(text(settings.get("url")) or f"https://{source_of(folder / 'CNAME').strip()}")
+        kramdown = table(settings.get("kramdown"))
+        has_ids = text(settings.get("markdown"), "kramdown").lower() == "kramdown" and not is_off(
+            kramdown.get("auto_ids")
+        )
         collections = {name: table(own) for name, own in table(settings.get("collections")).items()}
         collections["posts"] = collections.get("posts", {}) | {"output": True}
         defaults = []
         for entry in map(table, items(settings.get("defaults"))):
             scope, values = table(entry.get("scope")), table(entry.get("values"))
-            plain = {key: value for key, value in values.items() if text(value)}
+            plain = {key: str(value) for key, value in values.items() if text(value) or isinstance(value, bool)}
             defaults.append((text(scope.get("path")), text(scope.get("type")), plain))
         style, source = text(settings.get("permalink"), "date"), folder / text(settings.get("source"))
         return cls(
@@ -79,7 +113,8 @@ class Jekyll(Site):
             way(folder, root),
             folders_below(root, [source]),
             source=way(folder, source),
-            base=text(settings.get("baseurl")).rstrip("/") if is_set else None,
+            base=base if is_set else None,
+            url=host and host.removesuffix(base) + base,
             permalink=_STYLES.get(style, style),
             collections={
                 name: text(own.get("permalink")) for name, own in collections.items() if is_on(own.get("output"))
@@ -90,6 +125,7 @@ class Jekyll(Site):
             excluded=tuple(filter(text, items(settings.get("exclude")))),
             included=tuple(filter(text, items(settings.get("include")))),
             last_day=(date.max if is_on(settings.get("future")) else date.today()).isoformat(),
+            id_type=text(kramdown.get("input"), "gfm").lower() * has_ids,
         )
 
     def is_in_use(self) -> bool:
@@ -160,3 +196,32 @@ class Jekyll(Site):
 
     def unpublished(self, documents: list[Document]) -> set[str]:
         return {document.id for document in documents if not self._is_built(document)}
+
+    def _is_processed(self, document: Document) -> bool:
+        return document.has_front_matter or "_posts/" in self.source_path(document)
+
+    def takes_templates(self, source: Document) -> bool:
+        return self._is_processed(source) and not is_off(self._page(source)[2].get("render_with_liquid"))
+
+    def own_urls(self, link: LinkEnds) -> Iterator[str]:
+        if not self._is_processed(link.source):
+            # Only GitHub shows such a page, and it follows a link to a file.
+            yield link.escape(link.relative)
+            return
+        tag = filled_with(f"{{% link {PATH} %}}", self.source_path(link.target)) * self.takes_templates(link.source)
+        # Jekyll 4's `link` tag adds the base address, and Jekyll 3's does not.
+        yield from (*self.address_urls(link), *tag) if self.base else (*tag, *self.address_urls(link))
+
+    def address_urls(self, link: LinkEnds) -> Iterator[str]:
+        if link.target.address and self.base is not None and self.takes_templates(link.source):
+            yield f'{{{{ "{link.escape(link.target.address)}" | relative_url }}}}'
+        else:
+            yield from super().address_urls(link)
+
+    def slug(self, heading: str) -> str:
+        if self.id_type == "kramdown":
+            return re.sub(r"^[^a-zA-Z]+|[^a-zA-Z0-9 -]", "", heading).replace(" ", "-").lower()
+        return github_slug(shown_text(heading, typeset)) if self.id_type == "gfm" else ""
+
+    def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
+        return numbered(slugs)

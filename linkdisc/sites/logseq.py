@@ -1,40 +1,105 @@
-"""Logseq, which names a journal page by its date."""
+"""Logseq, in which a page has one name wherever its file lies, and a journal page is named by its date."""
 
-import os
+import posixpath
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, Self
+from urllib.parse import unquote
 
 from linkdisc.collection.files import File
-from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.format import Markup
 from linkdisc.records import Document
-from linkdisc.sites.configuration import way
+from linkdisc.sites.configuration import source_of, way
 from linkdisc.sites.permalinks import date_in
-from linkdisc.sites.site import Site
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import LinkEnds, Resemblance, Site, lower_case
 
-_FORMAT = re.compile(r'^[^;\n]*:journal/page-title-format\s+"([^"]+)"', re.M)
-_JOURNAL = re.compile(r"journals/(\d{4}_\d\d_\d\d)\.md")
+_STRING = r'"((?:[^"\\]|\\.)*+)"'
+_JOURNAL = re.compile(r"\d{4}_\d\d_\d\d")
 _FIELD = re.compile(r"do|y+|M+|d+|E+")
+
+
+def _setting(config: str, key: str, default: str) -> str:
+    return found[1] if (found := re.search(rf":{key}\s+{_STRING}", config)) else default
 
 
 @dataclass(frozen=True)
 class Logseq(Site):
     date_format: str = "MMM do, yyyy"
+    journals: str = "journals"
+    hidden: tuple[str, ...] = ()
+    """How the paths begin that Logseq does not read."""
+    dots_are_slashes: bool = False
+    """Whether file names are in the legacy format."""
 
+    DIALECT = Dialect(
+        heading_is_title=False,
+        is_outline=True,
+        tags_are_links=True,
+        markup=(
+            r"\(\([0-9a-f-]{36}\)\)",
+            r"(?i)#\+(?:BEGIN|END)_\w+",
+            r"(?<=- )(?:TODO|DOING|DONE|LATER|NOW|WAITING|CANCELL?ED)\b",
+            r"(?:SCHEDULED|DEADLINE|CLOCK): [<\[][^\r\n]*|:LOGBOOK:|:END:",
+        ),
+    )
+    MARKERS = ("logseq/config.edn",)
     NOT_PAGES = r"logseq/.*"
+    PREFERS_WIKILINKS = True
 
     @classmethod
-    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "Logseq":
-        path = folder / "logseq" / "config.edn"
-        chosen = _FORMAT.search(read_text_file(path)) if os.path.isfile(path) else None
-        return cls(dialect, way(folder, root), date_format=chosen[1] if chosen else cls.date_format)
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        if sample.has_file(r"pages/.*\.md") and sample.has_file(r"journals/.*\.md"):
+            return Resemblance.CERTAIN
+        has_properties = sample.share(r"\A(?:- )?[\w-]+:: |^\s+(?:id|collapsed):: ") > 0.3
+        return Resemblance.SYNTAX if has_properties else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        source = source_of(folder / "logseq" / "config.edn")
+        config = re.sub(rf"({_STRING})|;[^\n]*", lambda found: found[1] or "", source)
+        hidden = re.search(rf":hidden\s*\[((?:\s|,|{_STRING})*+)", config)
+        return cls(
+            dialect,
+            way(folder, root),
+            date_format=_setting(config, "journal/page-title-format", cls.date_format),
+            journals=_setting(config, "journals-directory", cls.journals),
+            hidden=tuple(path.lstrip("/") for path in re.findall(_STRING, hidden[1] if hidden else "") if path),
+            dots_are_slashes=bool(config.strip()) and ":triple-lowbar" not in config,
+        )
+
+    def pages_among(self, files: list[File]) -> list[File]:
+        return [file for file in super().pages_among(files) if not (self.home + file.id).startswith(self.hidden)]
 
     def title(self, document: Document) -> str:
-        journal = _JOURNAL.fullmatch(self.source_path(document))
-        if not journal or not (day := date_in(journal[1].replace("_", "-"))):
-            return ""
-        ordinal = {1: "st", 2: "nd", 3: "rd"}.get(0 if 10 < day.day < 14 else day.day % 10, "th")
-        codes = {"yyyy": "%Y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d", "EEEE": "%A"}
-        codes |= {"M": f"{day.month}", "d": f"{day.day}", "do": f"{day.day}{ordinal}"}
-        return _FIELD.sub(lambda found: day.strftime(codes.get(found[0], "%a")), self.date_format)
+        folder, name = posixpath.split(without_extension(self.source_path(document)))
+        if folder == self.journals and _JOURNAL.fullmatch(name) and (day := date_in(name.replace("_", "-"))):
+            ordinal = {1: "st", 2: "nd", 3: "rd"}.get(0 if 10 < day.day < 14 else day.day % 10, "th")
+            codes = {"yyyy": "%Y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d", "EEEE": "%A"}
+            codes |= {"M": f"{day.month}", "d": f"{day.day}", "do": f"{day.day}{ordinal}"}
+            return _FIELD.sub(lambda found: day.strftime(codes.get(found[0], "%a")), self.date_format)
+        name = name.replace(".", "/") if self.dots_are_slashes else name
+        return "" if document.has_title else unquote(name.replace("___", "/"))
+
+    def name_key(self, name: str) -> str:
+        return lower_case(name)
+
+    def name_in(self, destination: str) -> str:
+        """A `#` is part of the name."""
+        return destination.strip()
+
+    @property
+    def wiki_names(self) -> tuple[Literal["title"]]:
+        return ("title",)
+
+    def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
+        return [link.target.title]
+
+    def wikilink(self, name: str, anchor: str, in_table: bool) -> Markup | None:
+        return Markup("[[", "]]") if lower_case(anchor) == lower_case(name) else Markup("[", f"]([[{name}]])")
+
+    def wiki_fragments(self, document: Document, text: str) -> list[str]:
+        return [""] * len(document.headings)

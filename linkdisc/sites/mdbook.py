@@ -2,18 +2,26 @@
 
 import os
 import posixpath
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 from urllib.parse import unquote
 
 from linkdisc.collection.files import File
 from linkdisc.errors import LinkdiscError, Unreadable
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.fragments import numbered, shown_text, typeset, without
 from linkdisc.formats.readers import read_page
 from linkdisc.records import Document
-from linkdisc.sites.configuration import load, table, text, way
-from linkdisc.sites.site import Site
+from linkdisc.sites.configuration import is_on, load, site_url, table, text, way
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import LinkEnds, Resemblance, Site
+
+_README = re.compile(r"(?<![^/])readme$", re.I)
 
 
 def _chapters(root: Path, summary: Path, dialect: Dialect) -> dict[str, str]:
@@ -31,18 +39,43 @@ class MdBook(Site):
     chapters: dict[str, str] = field(default_factory=dict)
     is_book: bool = False
     """Whether `book.toml` is there, and not only a file that is called a summary."""
+    source: str = ""
+    """The way from the collection to the folder of chapters."""
+    is_typeset: bool | None = None
+    """`None` where the book does not say, since mdBook's default changed with version 0.5."""
 
+    DIALECT = Dialect(include=r"(?<!\\)\{\{\s*#include\s+([^\s:{}]+\.md)\b")
+    MARKERS = ("book.toml",)
     NOT_PAGES = r"(?:.*/)?SUMMARY\.md|book/.*\.html|theme/.*"
 
     @classmethod
-    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "MdBook":
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        is_alike = sample.has_file(r"(?:src/)?SUMMARY\.md") and not sample.has_wikilinks
+        return Resemblance.FILE_NAMES if is_alike else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         settings = load(folder / "book.toml")
+        html = table(table(settings.get("output")).get("html"))
+        host, smart = text(html.get("cname")), html.get("smart-punctuation", html.get("curly-quotes"))
         summaries = [root / file.id for file in files if posixpath.basename(file.id) == "SUMMARY.md"]
         own = folder / text(table(settings.get("book")).get("src"), "src") / "SUMMARY.md"
         chapters: dict[str, str] = {}
         for summary in summaries or filter(os.path.isfile, [own]):
             chapters |= _chapters(root, summary, dialect)
-        return cls(dialect, chapters=chapters, is_book=os.path.isfile(folder / "book.toml"))
+        return cls(
+            dialect,
+            url=site_url(f"https://{host}{text(html.get('site-url'))}" if host else text(html.get("site-url"))),
+            chapters=chapters,
+            is_book=os.path.isfile(folder / "book.toml"),
+            source=way(root, summaries[0].parent if len(summaries) == 1 else own.parent),
+            is_typeset=None if smart is None else is_on(smart),
+        )
+
+    def address(self, document: Document) -> str:
+        if document.id not in self.chapters or self.source.startswith("../"):
+            return ""
+        return "/" + _README.sub("index", without_extension(document.id.removeprefix(self.source))) + ".html"
 
     def title(self, document: Document) -> str:
         return self.chapters.get(document.id, "")
@@ -51,3 +84,18 @@ class MdBook(Site):
         """All but the chapters, unless the collection holds none and so is no part of the book."""
         ids = {document.id for document in documents}
         return ids - self.chapters.keys() if self.is_book and not ids.isdisjoint(self.chapters) else set()
+
+    def required_urls(self, link: LinkEnds) -> Iterator[str]:
+        """mdBook builds a `README.md` as `index.html`, and does not mend the links to it."""
+        if _README.search(stem := without_extension(link.relative)):
+            yield link.escape(_README.sub("index.html", stem))
+
+    def slug(self, heading: str) -> str:
+        plain, smart = (
+            re.sub(r"\s", "-", without(r"[^\p{Alphabetic}\p{N}_\s-]", shown_text(heading, convert).strip().lower()))
+            for convert in (str, typeset)
+        )
+        return smart if self.is_typeset else plain if self.is_typeset is False or plain == smart else ""
+
+    def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
+        return numbered(slugs)

@@ -1,19 +1,76 @@
-"""MkDocs: the folder of pages, the titles in `nav`, and the pages that it leaves out."""
+"""MkDocs: the folder of pages, the titles in `nav`, the pages that it leaves out, and Python-Markdown's heading ids."""
 
 import os
+import posixpath
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+from urllib.parse import quote
 
 from linkdisc.collection.files import File
 from linkdisc.collection.ignore import Patterns
+from linkdisc.errors import LinkdiscError
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.fragments import EMOJI_CODE, explicit_id, numbered, shown_text, typeset
 from linkdisc.records import Document
-from linkdisc.sites.configuration import folders_below, items, load, text, way
-from linkdisc.sites.site import Site
+from linkdisc.sites.configuration import (
+    base_path,
+    folders_below,
+    is_off,
+    is_on,
+    items,
+    load,
+    site_url,
+    source_of,
+    table,
+    text,
+    way,
+)
+from linkdisc.sites.permalinks import relative_address
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import MARKDOWN, LinkEnds, Resemblance, Site
 
-CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
+_MOST_PARENTS = 20
+_SLUGIFY = re.compile(r"^[^#\n]*\bslugify:\s*!!python/\S*?:([\w.]+)", re.M)
+_PYMDOWNX_CASES = {"uslugify": "lower", "uslugify_cased": "none", "gfm": "lower-ascii", "slugify": "none"}
+_REWRITTEN = {
+    "pymdownx.smartsymbols": r"\((?:tm|c|r)\)|c/o|\+/-|-->|<--|=/=|\d/\d",
+    "pymdownx.keys": r"\+\+\S+\+\+",
+    "pymdownx.arithmatex": r"\$.*[_*\\<].*\$",
+    "footnotes": r"\[\^",
+}
+"""For each extension, what it rewrites in a heading in ways that are not followed here."""
+
+
+def _merged(parent: Any, child: Any) -> Any:
+    if not (isinstance(parent, dict) and isinstance(child, dict)):
+        return child
+    return parent | {key: _merged(parent.get(key), value) for key, value in child.items()}
+
+
+def _settings(path: Path) -> tuple[dict[str, Any], str]:
+    """With what the file inherits, and the text of all those files, the heir's first."""
+    settings, sources = load(path), source_of(path)
+    for _ in range(_MOST_PARENTS):
+        if not (parent := text(settings.pop("inherit", None))):
+            return settings, sources
+        if not os.path.isfile(inherited := path.parent / parent):
+            raise LinkdiscError(f"{path}: it inherits from {parent}, which is missing")
+        path = inherited
+        settings, sources = _merged(load(path), settings), f"{sources}\n{source_of(path)}"
+    raise LinkdiscError(f"{path}: it inherits from itself")
+
+
+def _named_options(entries: Any) -> dict[str, Any]:
+    """Extensions and plugins are a mapping, or a list of names and mappings."""
+    named = table(entries)
+    for entry in items(entries):
+        named |= {entry: {}} if isinstance(entry, str) else table(entry)
+    return {name.removeprefix("markdown.extensions."): options for name, options in named.items()}
 
 
 def _navigation(entries: Any) -> Iterator[tuple[str, str]]:
@@ -28,16 +85,67 @@ def _navigation(entries: Any) -> Iterator[tuple[str, str]]:
 
 
 @dataclass(frozen=True)
+class Slugify:
+    """The `toc` extension's function for a heading's id."""
+
+    function: str = "markdown.extensions.toc.slugify"
+    separator: str = "-"
+    options: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, toc: dict[str, Any], sources: str) -> Self:
+        # The function is named by a YAML tag, which is not kept when the settings are parsed.
+        named = _SLUGIFY.search(sources) if "slugify" in toc else None
+        options = {key: str(value) for key, value in table(table(toc.get("slugify")).get("kwds")).items()}
+        return cls(named[1] if named else cls.function, text(toc.get("separator"), "-"), options)
+
+    def __call__(self, heading: str) -> str:
+        module, _, name = self.function.rpartition(".")
+        if module == "markdown.extensions.toc":
+            if name == "slugify":
+                heading = unicodedata.normalize("NFKD", heading).encode("ascii", "ignore").decode()
+            kept = re.sub(r"[^\w\s-]", "", heading).strip().lower()
+            return re.sub(rf"[{re.escape(self.separator)}\s]+", lambda _: self.separator, kept)
+        case = self.options.get("case", _PYMDOWNX_CASES.get(name.removesuffix("_encoded")))
+        if module != "pymdownx.slugs" or case is None or self.options.keys() - {"case", "percent_encode"}:
+            return ""
+        heading = re.sub(r"</?[^<>]*>", "", unicodedata.normalize("NFC", heading)).strip()
+        cased = {"lower": heading.lower(), "fold": heading.casefold(), "lower-ascii": heading.encode().lower().decode()}
+        slug = re.sub(r"[^\w -]", "", cased.get(case, heading)).replace(" ", self.separator)
+        return quote(slug) if name.endswith("_encoded") or is_on(self.options.get("percent_encode")) else slug
+
+
+@dataclass(frozen=True)
 class MkDocs(Site):
     titles: dict[str, str] = field(default_factory=dict)
     left_out: frozenset[str] = frozenset()
     holds_pages: bool = True
+    docs: str = ""
+    """The way from the tool's own folder to the folder of pages."""
+    directory_urls: bool = True
+    extensions: frozenset[str] = frozenset({"attr_list", "pymdownx.emoji"})
+    slugify: Slugify | None = None
+    """`None` where the settings are missing."""
+    snippets: str = ""
 
+    DIALECT = Dialect(
+        python_markdown=True,
+        raw_blocks="html",
+        markup=(r"(?m)^::: [^\r\n]*+(?:\r?\n[ \t][^\r\n]*+)*+", r"--8<--[^\r\n]*", r"\+\+(?<!\w\+\+)[\w+-]{1,60}\+\+"),
+        include=r"""(?<!;)--8<-- +["']([^"':\r\n]+\.md)\b""",
+    )
+    MARKERS = ("mkdocs.yml", "mkdocs.yaml")
     NOT_PAGES = r"site/.*\.html|overrides/.*"
+    HAS_ADDRESSES = True
 
     @classmethod
-    def at(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> "MkDocs":
-        settings = load(*(folder / name for name in CONFIGS))
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        has_admonition = sample.share(r"^(?:!!!|\?\?\?\+?) \w+[^\n]*\n\s*?^ {4}") > 0
+        return Resemblance.SYNTAX if has_admonition else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        settings, sources = _settings(next(filter(os.path.isfile, (folder / name for name in cls.MARKERS)), folder))
         docs = Path(os.path.normpath(folder / text(settings.get("docs_dir"), "docs")))
         holds_pages = folder == root or root.is_relative_to(docs)
         if not (settings and holds_pages):
@@ -49,7 +157,22 @@ class MkDocs(Site):
         left_out = {name for name in ids if patterns.match_file(name.removeprefix(down) if ".." in up else up + name)}
         # Of the two, only `index.md` is built.
         left_out |= ids & {name.removesuffix("index.md") + "README.md" for name in ids if name.endswith("index.md")}
-        return cls(dialect, pages=folders_below(root, [docs]), titles=titles, left_out=frozenset(left_out))
+        extensions, url = _named_options(settings.get("markdown_extensions")), site_url(text(settings.get("site_url")))
+        snippets = table(extensions.get("pymdownx.snippets")).get("base_path")
+        return cls(
+            dialect,
+            way(folder, root),
+            folders_below(root, [docs]),
+            base_path(url) if url else None,
+            url,
+            titles,
+            frozenset(left_out),
+            docs=way(folder, docs),
+            directory_urls=not is_off(settings.get("use_directory_urls")),
+            extensions=frozenset(extensions),
+            slugify=Slugify.of(table(extensions.get("toc")), sources),
+            snippets=way(root, folder / text(next(iter(items(snippets)), snippets))),
+        )
 
     def is_in_use(self) -> bool:
         return self.holds_pages
@@ -57,5 +180,40 @@ class MkDocs(Site):
     def title(self, document: Document) -> str:
         return self.titles.get(document.id, "")
 
+    def source_path(self, document: Document) -> str:
+        return (self.home + document.id).removeprefix(self.docs)
+
+    def address(self, document: Document) -> str:
+        path = self.source_path(document)
+        if document.format not in MARKDOWN:
+            return f"/{path}"
+        folder, name = posixpath.split(f"/{without_extension(path)}")
+        if not self.directory_urls:
+            return posixpath.join(folder, "index" if name == "README" else name) + ".html"
+        return posixpath.join(folder, "" if name in ("index", "README") else f"{name}/")
+
     def unpublished(self, documents: list[Document]) -> set[str]:
         return set(self.left_out)
+
+    def included_file(self, document: Document, path: str) -> str:
+        return posixpath.normpath(self.snippets + path)
+
+    def address_urls(self, link: LinkEnds) -> Iterator[str]:
+        yield link.escape(relative_address(link.source.address, link.target.address))
+
+    def given_id(self, attributes: str) -> str | None:
+        return None if self.extensions.isdisjoint(("attr_list", "extra", "pymdownx.extra")) else explicit_id(attributes)
+
+    def _converted(self, prose: str) -> str:
+        prose = EMOJI_CODE.sub("", prose) if "pymdownx.emoji" in self.extensions else prose
+        return typeset(prose) if "smarty" in self.extensions else prose
+
+    def slug(self, heading: str) -> str:
+        if any(re.search(pattern, heading) for name, pattern in _REWRITTEN.items() if name in self.extensions):
+            return ""
+        shown = " ".join(shown_text(heading, self._converted).split())
+        # Sites in other scripts choose another function.
+        return (self.slugify or Slugify())(shown) if self.slugify or shown.isascii() else ""
+
+    def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
+        return numbered(slugs, taken, "_")

@@ -1,5 +1,6 @@
-"""Address patterns such as `/:year/:slug/`, which Hugo and Jekyll fill in alike."""
+"""Addresses, and patterns for them such as `/:year/:slug/`, which several generators fill in alike."""
 
+import posixpath
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -24,3 +25,8 @@ def filled(pattern: str, values: Mapping[str, str]) -> str:
         return re.sub("/+", "/", "/" + _PLACEHOLDER.sub(lambda found: values[found[0][1:]], pattern))
     except KeyError:
         return ""
+
+
+def relative_address(start: str, end: str) -> str:
+    """The way that a browser takes from one address to another."""
+    return posixpath.relpath(end, posixpath.dirname(start)) + "/" * end.endswith("/")

@@ -1,0 +1,102 @@
+"""`PageNames`: the pages that go by a name, as a wikilink gives it."""
+
+import posixpath
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from linkdisc.collection.corpus import Corpus
+from linkdisc.formats.extensions import without_extension
+from linkdisc.sites.site import Site
+
+
+class _Namesakes(NamedTuple):
+    """Pages of one name, arranged so that choosing among them takes no longer for many than for two."""
+
+    exact: list[int]
+    """Those whose whole path the name is."""
+    by_folder: dict[str, list[int]]
+    """Under each folder, the shallowest."""
+
+
+class PageNames:
+    """Each table is built when a name first needs it, so that one page's links cost little in a large collection."""
+
+    def __init__(self, corpus: Corpus, site: Site) -> None:
+        self._corpus, self._site = corpus, site
+        self._endings: dict[int, dict[str, list[int]]] = {}
+        self._namesakes: dict[str, _Namesakes] = {}
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        home, key = self._site.home, self._site.name_key
+        return [key(home + name) for name in self._corpus.ids]
+
+    def by_path(self, key: str) -> list[int]:
+        """The pages whose paths end so."""
+        depth = key.count("/") + 1
+        if depth not in self._endings:
+            endings = self._endings.setdefault(depth, defaultdict(list))
+            for number, path in enumerate(self._keys):
+                if depth == 1:
+                    endings[path.rpartition("/")[2].strip()].append(number)
+                elif path.count("/") >= depth - 1:
+                    endings["/".join(path.split("/")[-depth:])].append(number)
+        return self._endings[depth].get(key, [])
+
+    @cached_property
+    def by_title(self) -> dict[str, list[int]]:
+        """Aliases count too, unless some page has that title."""
+        titles, aliases, key = defaultdict(list), defaultdict(list), self._site.name_key
+        for number, document in enumerate(self._corpus.documents):
+            titles[key(document.title)].append(number)
+            for alias in set(map(key, document.aliases)):
+                aliases[alias].append(number)
+        return {**aliases, **titles}
+
+    @cached_property
+    def by_id(self) -> dict[str, list[int]]:
+        ids = defaultdict(list)
+        for number, document in enumerate(self._corpus.documents):
+            for page_id in set(map(self._site.name_key, self._site.page_ids(document))):
+                ids[page_id].append(number)
+        return dict(ids)
+
+    def _matches(self, key: str) -> list[int]:
+        ways = self._site.wiki_names
+        for way in ways:
+            if (
+                found := self.by_path(key)
+                if way == "path"
+                else (self.by_title if way == "title" else self.by_id).get(key)
+            ):
+                return found
+        return self.by_path(f"{key}/index") or self.by_path(f"{key}/readme") if len(ways) > 1 else []
+
+    def find(self, folder: str, name: str) -> int | None:
+        """The page that a link in `folder` names. Of several, the one whose whole path it is, else the nearest."""
+        is_whole = name.startswith(("./", "../", "/"))
+        if is_whole and name[0] == ".":
+            name = posixpath.normpath(posixpath.join(self._site.home, folder, name))
+        key = self._site.name_key(name).strip("/")
+        matches = self._matches(key)
+        if len(matches) < 2 and not is_whole:
+            return matches[0] if matches else None
+        if key not in self._namesakes:
+            self._namesakes[key] = self._arranged(key, matches)
+        exact, by_folder = self._namesakes[key]
+        if is_whole and self._site.wiki_names == ("path",):
+            by_folder = {}
+        best, ids = exact or by_folder.get(folder) or by_folder.get("", []), self._corpus.ids
+        # Names that differ only in their letter case are told apart.
+        return next((n for n in best[:8] if without_extension(ids[n]).endswith(name)), best[0] if best else None)
+
+    def _arranged(self, key: str, matches: list[int]) -> _Namesakes:
+        ids, by_folder = self._corpus.ids, dict[str, list[int]]()
+        for number in sorted(matches, key=lambda number: ids[number].count("/")):
+            steps = ids[number].split("/")
+            for depth in range(len(steps)):
+                shallowest = by_folder.setdefault("/".join(steps[:depth]), [])
+                if not shallowest or ids[shallowest[0]].count("/") == len(steps) - 1:
+                    shallowest.append(number)
+        return _Namesakes([number for number in matches if self._keys[number] == key], by_folder)

@@ -1,0 +1,122 @@
+"""Eleventy, whose settings are a program, and whose addresses come from front matter and folders' data files."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from linkdisc.collection.files import File
+from linkdisc.collection.ignore import Patterns
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.records import Document
+from linkdisc.sites.configuration import folders_below, is_off, is_on, load, script_of, script_value, source_of, way
+from linkdisc.sites.site import LinkEnds, Site
+
+_COMPUTED = "{{ computed }}"
+_VARIABLE = re.compile(r"\{\{\s*([\w.]+)\s*(\|\s*slug(?:ify)?\s*)?\}\}")
+_PLAIN_WORDS = re.compile(r"(?:[A-Za-z0-9][a-z0-9]*+(?:[ -](?!$)|$))++")
+_DATE = re.compile(r"^.*?\d{4}-\d\d-\d\d-")
+
+
+def _folder_permalink(folder: Path) -> str | None:
+    """What a folder's data files give its pages for a permalink, if anything."""
+    names = f"{folder.name}.11tydata", folder.name
+    script = script_of(*(folder / f"{names[0]}.{kind}" for kind in ("js", "cjs", "mjs")))
+    if re.search(r"\bpermalink\b", script):
+        return script_value(script, "permalink") or _COMPUTED
+    data = load(folder / f"{names[1]}.json") | load(folder / f"{names[0]}.json")
+    return _COMPUTED if "permalink" in str(data.get("eleventycomputed")) else data.get("permalink")
+
+
+@dataclass(frozen=True)
+class Eleventy(Site):
+    input: str = ""
+    """The way from the tool's own folder to the pages."""
+    permalinks: dict[str, str] = field(default_factory=dict)
+    """By folder of pages, with a closing slash."""
+    ignored: frozenset[str] = frozenset()
+    adds_prefix: bool = False
+    has_drafts: bool = False
+
+    MARKERS = (".eleventy.js", *(f"eleventy.config.{kind}" for kind in ("js", "mjs", "cjs", "ts")))
+    NOT_PAGES = r"(?:.*/)?(?:_site|_includes|_layouts|_data)/.*"
+    HAS_ADDRESSES = True
+    FILE_LINKS = "by plugin"
+    ADVICE = "give the page a permalink without a template, and set site-url in linkdisc.toml"
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        script = script_of(*(folder / name for name in cls.MARKERS))
+        called = re.search(r"""setInputDirectory\(\s*["']([^"']*)""", script)
+        given, prefix = called[1] if called else script_value(script, "input"), script_value(script, "pathPrefix")
+        home, top = way(folder, root), way(folder, folder / (given or ""))
+        paths = [home + file.id for file in files]
+        folders = {path[: at + 1] for path in paths for at, mark in enumerate(path) if mark == "/"}
+        permalinks = {at.removeprefix(top): _folder_permalink(folder / at) for at in folders if at.startswith(top)}
+        if re.search(r"""addGlobalData\(\s*["'](?:eleventyComputed\.)?permalink|addUrlTransform""", script):
+            permalinks[""] = _COMPUTED
+        rules = source_of(folder / ".eleventyignore").splitlines() + re.findall(
+            r"""ignores\.add\(["']([^"']+)""", script
+        )
+        patterns = Patterns(["/" + rule.strip().removeprefix("./") for rule in rules if rule.strip()])
+        return cls(
+            dialect,
+            home,
+            folders_below(root, [folder / top]),
+            None if None in (given, prefix) else f"/{prefix.strip('/')}".rstrip("/") if prefix else "",
+            input=top,
+            permalinks={name: str(value) for name, value in permalinks.items() if value is not None},
+            ignored=frozenset(file.id for file in files if patterns.match_file(home + file.id)),
+            adds_prefix="HtmlBasePlugin" in script,
+            has_drafts="draft" in script.lower(),
+        )
+
+    def is_in_use(self) -> bool:
+        return not self.home or self.home.startswith(self.input)
+
+    def source_path(self, document: Document) -> str:
+        return (self.home + document.id).removeprefix(self.input)
+
+    def _permalink(self, document: Document) -> str:
+        path = self.source_path(document)
+        nearest = max((folder for folder in self.permalinks if path.startswith(folder)), key=len, default="")
+        return document.properties.get("permalink", self.permalinks.get(nearest, ""))
+
+    def address(self, document: Document) -> str:
+        folder, name = posixpath.split(f"/{without_extension(self.source_path(document))}")
+        permalink = self._permalink(document)
+        if not permalink:
+            return posixpath.join(folder, "" if name in ("index", posixpath.basename(folder)) else f"{name}/")
+        slug = _DATE.sub("", posixpath.basename(folder) if name == "index" else name)
+        values = document.properties | {"title": document.title, "page.fileSlug": slug}
+        values["page.filePathStem"] = posixpath.join(folder, _DATE.sub("", name))
+
+        def value(variable: re.Match[str]) -> str:
+            words = values.get(variable[1], _COMPUTED)
+            if not variable[2]:
+                return words
+            # The filter has tables of its own for all other characters.
+            return words.lower().replace(" ", "-") if _PLAIN_WORDS.fullmatch(words) else _COMPUTED
+
+        address = re.sub("/+", "/", "/" + _VARIABLE.sub(value, permalink)).removesuffix("index.html")
+        return "" if "{" in address or is_off(permalink) else address
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        drafts = {page.id for page in documents if self.has_drafts and is_on(page.properties.get("draft"))}
+        return {*self.ignored, *drafts, *(page.id for page in documents if is_off(self._permalink(page)))}
+
+    def address_urls(self, link: LinkEnds) -> Iterator[str]:
+        if self.adds_prefix and link.target.address:
+            yield link.escape(link.target.address)
+        else:
+            yield from super().address_urls(link)
+
+    def given_id(self, attributes: str) -> str:
+        return ""
+
+    def slug(self, heading: str) -> str:
+        """Headings get ids only from plugins."""
+        return ""

@@ -1,0 +1,87 @@
+"""What the wikis of Git hosts share: `[[label|page]]`, hyphens for spaces, and addresses without an extension."""
+
+import os
+import posixpath
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal, Self
+
+from linkdisc.collection.files import File
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.format import Markup
+from linkdisc.records import Document
+from linkdisc.sites.configuration import way
+from linkdisc.sites.sample import Sample, opening
+from linkdisc.sites.site import Resemblance, Site, lower_case
+
+_REMOTE = re.compile(r"^\s*url\s*=\s*(?:\w+://)?(?:[^@/\s]*@)?([\w.-]+)(?::\d+)?[:/](\S+)\.wiki(?:\.git)?/?\s*$", re.M)
+_PIPED = re.compile(r"\[\[([^][|\n]{1,200})\|([^][|#\n]{1,200})")
+
+
+def remote_of(folder: Path) -> tuple[str, str]:
+    """The host and the project of which this folder is a clone of the wiki. Empty if it is none."""
+    found = _REMOTE.search(opening(folder / ".git" / "config"))
+    return (found[1].lower(), found[2]) if found else ("", "")
+
+
+def _key(name: str) -> str:
+    return lower_case(without_extension(name)).replace(" ", "-")
+
+
+def _puts_label_first(sample: Sample) -> bool:
+    """Whether what follows the bar in a wikilink names a page more often than what stands before it."""
+    names = {_key(posixpath.basename(file.id)) for file in sample.files}
+    links = (link for text in sample.texts for link in _PIPED.findall(text))
+    sides = ([_key(posixpath.basename(side.strip())) in names for side in link] for link in links)
+    return sum(second - first for first, second in sides) > 0
+
+
+@dataclass(frozen=True)
+class GitWiki(Site):
+    DIALECT = Dialect(label_first=True)
+    HAS_ADDRESSES = True
+    HOME: ClassVar[str]
+    """The file of the front page."""
+    PATH: ClassVar[str]
+    """What follows the project's address in the wiki's."""
+
+    @classmethod
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        is_alike = sample.has_file(re.escape(cls.HOME)) and _puts_label_first(sample)
+        return Resemblance.SYNTAX if is_alike else Resemblance.NONE
+
+    @classmethod
+    def has_wiki_files(cls, folder: Path, menus: set[str]) -> bool:
+        """The front page, and a menu or the name that cloning gives a folder. Letter case tells the hosts apart."""
+        if not os.path.isfile(folder / cls.HOME) or not os.access(folder, os.R_OK):
+            return False
+        names = set(os.listdir(folder))
+        return cls.HOME in names and "index.html" not in names and bool(names & menus or folder.suffix == ".wiki")
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        host, project = remote_of(folder)
+        return cls(dialect, way(folder, root), base="", url=f"https://{host}/{project}{cls.PATH}" * bool(host))
+
+    def title(self, document: Document) -> str:
+        return without_extension(posixpath.basename(document.id)).replace("-", " ")
+
+    def name_key(self, name: str) -> str:
+        return _key(name)
+
+    @property
+    def wiki_names(self) -> tuple[Literal["path"]]:
+        return ("path",)
+
+    def wikilink(self, name: str, anchor: str, in_table: bool) -> Markup | None:
+        """The bar would end a table's cell, escaped or not."""
+        name = anchor if anchor.replace(" ", "-") == name else name
+        return None if in_table and anchor != name else super().wikilink(name, anchor, in_table)
+
+    def given_id(self, attributes: str) -> None:
+        return None
+
+    def wiki_fragments(self, document: Document, text: str) -> list[str]:
+        return self.url_fragments(document, text)

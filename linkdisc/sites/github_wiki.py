@@ -1,0 +1,39 @@
+"""A GitHub wiki, which serves every page under its file's name, whatever its folder."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkdisc.formats.extensions import without_extension
+from linkdisc.records import Document
+from linkdisc.sites.git_wiki import GitWiki, remote_of
+from linkdisc.sites.site import LinkEnds
+
+_PROJECT = re.compile(r"^(?:/[^/]+/[^/]+|\.\.)/wiki/")
+
+
+@dataclass(frozen=True)
+class GitHubWiki(GitWiki):
+    NOT_PAGES = r".*/_(?:Sidebar|Footer)\.md"
+    FILE_LINKS = "never"
+    HOME = "Home.md"
+    PATH = "/wiki"
+
+    @classmethod
+    def is_at(cls, folder: Path, root: Path) -> bool:
+        host = remote_of(folder)[0]
+        return "github" in host if host else cls.has_wiki_files(folder, {"_Sidebar.md", "_Footer.md"})
+
+    def address(self, document: Document) -> str:
+        return "/" + without_extension(posixpath.basename(document.id)).replace(" ", "-")
+
+    def plain_url(self, folder: str, url: str) -> str:
+        return _PROJECT.sub("/", url)
+
+    def required_urls(self, link: LinkEnds) -> Iterator[str]:
+        yield link.escape(link.target.address[1:])
+
+    def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
+        return [link.target.address[1:]]

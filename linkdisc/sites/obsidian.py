@@ -1,0 +1,100 @@
+"""Obsidian. A folder of wikilinks without a vault's settings is read as its notes, but by more lenient rules."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from linkdisc.collection.files import File
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.fragments import heading_source
+from linkdisc.records import Document
+from linkdisc.sites.configuration import is_on, items, load, text, way
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import MARKDOWN, Resemblance, Site, lower_case
+
+_TEMPLATE_FOLDERS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
+_PATH_FORMS: dict[str, Any] = {"shortest": "shortest", "relative": "relative", "absolute": "whole"}
+_BREAKS_LINK = re.compile(r"[:#|^\\]|%%|\[\[|\]\]")
+
+
+def _exclusions(settings: Path, app: dict[str, Any]) -> Iterator[str]:
+    """Patterns for the "Excluded files" and the folders of templates."""
+    for entry in filter(text, items(app.get("userignorefilters"))):
+        is_pattern = len(entry) > 2 and entry[0] == entry[-1] == "/"
+        # JavaScript's regular expressions are not quite Python's.
+        with suppress(re.error):
+            yield re.compile(entry[1:-1] if is_pattern else f"^{re.escape(entry)}").pattern
+    for name, key in _TEMPLATE_FOLDERS.items():
+        if folder := text(load(settings / name).get(key)).strip("/"):
+            yield f"^{re.escape(folder)}/"
+
+
+@lru_cache(1 << 16)
+def _name_key(name: str) -> str:
+    return lower_case(name).replace("\xa0", " ").removesuffix(".md")
+
+
+@dataclass(frozen=True)
+class Obsidian(Site):
+    is_vault: bool = False
+    exclusions: tuple[str, ...] = ()
+    link_kind: Literal["wiki", "url", ""] = ""
+    path_form: Literal["shortest", "relative", "whole", ""] = ""
+
+    DIALECT = Dialect(query_prefixes=("= ", "$= "), markup=(r"\([^][():\r\n]{1,60}+::(?= )",))
+    MARKERS = (".obsidian",)
+    PREFERS_WIKILINKS = True
+
+    @classmethod
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        return Resemblance.FAINT if sample.has_wikilinks else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        settings = folder / ".obsidian"
+        app = load(settings / "app.json")
+        return cls(
+            dialect,
+            way(folder, root),
+            is_vault=os.path.exists(settings),
+            exclusions=tuple(_exclusions(settings, app)),
+            link_kind="" if "usemarkdownlinks" not in app else "url" if is_on(app["usemarkdownlinks"]) else "wiki",
+            path_form=_PATH_FORMS.get(text(app.get("newlinkformat")), ""),
+        )
+
+    def pages_among(self, files: list[File]) -> list[File]:
+        pages = super().pages_among(files)
+        for pattern in (re.compile(pattern, re.I) for pattern in self.exclusions):
+            pages = [file for file in pages if not pattern.search(self.home + file.id)]
+        return pages
+
+    def name_key(self, name: str) -> str:
+        return _name_key(name) if self.is_vault else super().name_key(name)
+
+    @property
+    def wiki_names(self) -> tuple[Literal["path", "title", "id"], ...]:
+        """Obsidian offers aliases while one types, but follows a link only to a file's name."""
+        return ("path",) if self.is_vault else super().wiki_names
+
+    @property
+    def urls_are_names(self) -> Literal["always", "as a fallback"]:
+        return "always" if self.is_vault else "as a fallback"
+
+    @property
+    def link_setting(self) -> tuple[Literal["wiki", "url", ""], Literal["shortest", "relative", "whole", ""]]:
+        return self.link_kind, self.path_form
+
+    def url_fragments(self, document: Document, text: str) -> list[str]:
+        return self.wiki_fragments(document, text)
+
+    def wiki_fragments(self, document: Document, text: str) -> list[str]:
+        """Obsidian compares a fragment with the heading's Markdown, and ignores the punctuation in both."""
+        if document.format not in MARKDOWN:
+            return [""] * len(document.headings)
+        sources = (" ".join(heading_source(text, heading)) for heading in document.headings)
+        return [" ".join(re.sub(r"[][`*]", " ", _BREAKS_LINK.sub(" ", source)).split()) for source in sources]

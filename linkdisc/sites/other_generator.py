@@ -1,0 +1,64 @@
+"""A site generator whose addresses are decided by code, so that only its links or the user can tell them."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkdisc.formats.extensions import without_extension
+from linkdisc.records import Document
+from linkdisc.sites.configuration import is_on
+from linkdisc.sites.sample import opening
+from linkdisc.sites.site import LinkEnds, Site
+
+_SCRIPTS = ("astro.config", "gatsby-config", "gridsome.config", "next.config", "nuxt.config", "svelte.config")
+_PAGES = re.compile(r"(?:src/)?(?:content|pages|routes|app|_?posts|blog)/|src/|source/(?:_posts/)?")
+"""The folders in which such generators keep pages. Other Markdown is read where it lies, as a project's notes are."""
+
+
+@dataclass(frozen=True)
+class OtherGenerator(Site):
+    MARKERS = (
+        *(f"{name}.{kind}" for name in _SCRIPTS for kind in ("js", "mjs", "ts")),
+        *("pelicanconf.py", "nanoc.yaml", "_cobalt.yml", "bridgetown.config.yml", "_config.ts"),
+    )
+    HAS_ADDRESSES = True
+    FILE_LINKS = "by plugin"
+    ADVICE = (
+        "in linkdisc.toml, set site-url to where the folder of pages is served, "
+        'or dialect = "markdown" if the site follows links to files'
+    )
+
+    @classmethod
+    def is_at(cls, folder: Path, root: Path) -> bool:
+        is_hexo = os.path.isfile(folder / "_config.yml") and '"hexo' in opening(folder / "package.json")
+        is_middleman = os.path.isfile(folder / "config.rb") and "middleman" in opening(folder / "Gemfile")
+        return is_hexo or is_middleman or super().is_at(folder, root)
+
+    def is_in_use(self) -> bool:
+        return not self.home or _PAGES.match(self.home) is not None
+
+    def address(self, document: Document) -> str:
+        """With `site-url` set: the page's own `permalink` or `slug`, or else its path below the folder of pages."""
+        if self.base is None or not self._is_served(document):
+            return ""
+        top, properties = _PAGES.match(document.id) if not self.home else None, document.properties
+        folder, name = posixpath.split(without_extension(document.id[top.end() if top else 0 :]))
+        folder, name = posixpath.split(folder) if name == "index" else (folder, name)
+        return posixpath.join(
+            "/", properties.get("permalink") or posixpath.join(folder, properties.get("slug", name), "")
+        )
+
+    def _is_served(self, document: Document) -> bool:
+        return _PAGES.match(self.source_path(document)) is not None
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        return {page.id for page in documents if self._is_served(page) and is_on(page.properties.get("draft"))}
+
+    def own_urls(self, link: LinkEnds) -> Iterator[str]:
+        yield from self.address_urls(link) if self._is_served(link.source) else [link.escape(link.relative)]
+
+    def slug(self, heading: str) -> str:
+        return ""

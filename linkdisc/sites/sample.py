@@ -1,0 +1,44 @@
+"""A look at a folder's Markdown, by which a tool is recognised where its settings are missing."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from linkdisc.collection.files import File
+from linkdisc.formats.extensions import format_of
+
+_PAGES = 60
+_WIKILINK = r"\[\[[^]\n]{1,200}\]\]"
+
+
+def opening(path: str | Path) -> str:
+    """Enough of a file to recognise it by, and nothing if it cannot be read."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(8000)
+    except OSError:
+        return ""
+
+
+class Sample:
+    def __init__(self, files: list[File]) -> None:
+        self.files = files
+        self._listing = "\n".join(["", *(file.id for file in files), ""])
+
+    @cached_property
+    def texts(self) -> list[str]:
+        pages = [file for file in self.files if format_of(file.id) in ("markdown", "mdx")]
+        return [opening(file.path) for file in pages[:: len(pages) // _PAGES + 1]]
+
+    def has_file(self, pattern: str) -> bool:
+        """Whether some file's whole path matches."""
+        return re.search(rf"\n(?:{pattern})\n", self._listing) is not None
+
+    def share(self, pattern: str) -> float:
+        """The share of the pages in which the pattern occurs. `^` is the start of a line."""
+        sign = re.compile(pattern, re.M)
+        return sum(sign.search(text) is not None for text in self.texts) / max(len(self.texts), 1)
+
+    @cached_property
+    def has_wikilinks(self) -> bool:
+        return self.share(_WIKILINK) > 0.1

@@ -1,0 +1,39 @@
+"""SilverBullet, which names a page by its whole path."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from linkdisc.formats.dialect import Dialect
+from linkdisc.records import Document
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import Resemblance, Site
+
+_NOT_NAME = re.compile(r"^\^|(?:@L?\d+.*|(?<=.)\$[\w-]+)$")
+"""The mark of a meta page, a position, or an anchor."""
+
+
+@dataclass(frozen=True)
+class SilverBullet(Site):
+    DIALECT = Dialect(heading_is_title=False)
+    MARKERS = (".silverbullet.db.json", "_plug")
+    PREFERS_WIKILINKS = True
+
+    @classmethod
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        has_lua = sample.share(r"```space-lua|\$\{(?:query|template|widgets)\b") > 0.05
+        return Resemblance.SYNTAX if has_lua else Resemblance.NONE
+
+    def name_in(self, destination: str) -> str:
+        return _NOT_NAME.sub("", super().name_in(destination))
+
+    @property
+    def urls_are_names(self) -> Literal["as a fallback"]:
+        return "as a fallback"
+
+    @property
+    def link_setting(self) -> tuple[Literal[""], Literal["whole"]]:
+        return "", "whole"
+
+    def url_fragments(self, document: Document, text: str) -> list[str]:
+        return self.wiki_fragments(document, text)

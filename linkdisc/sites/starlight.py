@@ -1,0 +1,82 @@
+"""Astro Starlight: the pages of `src/content/docs`, a folder for each language."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from linkdisc.collection.files import File
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.fragments import github_slug, shown_text
+from linkdisc.records import Document
+from linkdisc.sites.configuration import folders_below, is_on, script_of, script_value, site_url, way
+from linkdisc.sites.site import Site
+
+_CONFIGS = tuple(f"astro.config.{kind}" for kind in ("mjs", "js", "ts", "mts"))
+_DOCS = "src/content/docs/"
+_LOCALE = re.compile(r"""["']?([\w-]+)["']?\s*:\s*\{[^{}]*?\blabel\s*:""")
+_LOCALES = re.compile(r"\blocales\s*[:=]\s*\{((?:[^{}]++|\{[^{}]*+\})*+)\}")
+_SITE = re.compile(r"""\bsite\s*[:=][^,;\n]*?["'](https?://[^/"']+)""")
+
+
+def _typeset(prose: str) -> str:
+    """Astro makes a dash of two hyphens, and of no other number."""
+    return re.sub(r"(?<!-)--(?!-)", "—", prose)
+
+
+@dataclass(frozen=True)
+class Starlight(Site):
+    locales: tuple[str, ...] = ()
+    """The folders of the languages."""
+    ending: str = "/"
+    is_typeset: bool = True
+
+    NOT_PAGES = r"(?:dist|public)/.*"
+    HAS_ADDRESSES = True
+    FILE_LINKS = "by plugin"
+
+    @classmethod
+    def is_at(cls, folder: Path, root: Path) -> bool:
+        return "starlight" in script_of(*(folder / name for name in _CONFIGS))
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        script = script_of(*(folder / name for name in _CONFIGS))
+        base, host, locales = script_value(script, "base"), _SITE.search(script), _LOCALES.search(script)
+        base = base and f"/{base.strip('/')}".rstrip("/")
+        is_bare = script_value(script, "trailingSlash") == "never" or script_value(script, "format") == "file"
+        return cls(
+            dialect,
+            way(folder, root),
+            folders_below(root, [folder / _DOCS]),
+            base if script else None,
+            site_url(host[1] + base) if host and base is not None else "",
+            tuple(name for name in _LOCALE.findall(locales[1] if locales else "") if name != "root"),
+            "" if is_bare else "/",
+            not re.search(r"\bsmartypants\s*:\s*false", script),
+        )
+
+    def is_in_use(self) -> bool:
+        return self.home.startswith(_DOCS) or _DOCS.startswith(self.home)
+
+    def source_path(self, document: Document) -> str:
+        return (self.home + document.id).removeprefix(_DOCS)
+
+    def part(self, document: Document) -> str:
+        top = self.source_path(document).partition("/")[0]
+        return top if top in self.locales else ""
+
+    def address(self, document: Document) -> str:
+        steps = without_extension(self.source_path(document)).split("/")
+        slug = document.properties.get("slug") or "/".join(map(github_slug, steps))
+        path = f"/{slug.strip('/')}".removesuffix("/index").rstrip("/")
+        return path + self.ending if path else "/"
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        return {
+            page.id for page in documents if page.id.rpartition("/")[2][0] == "_" or is_on(page.properties.get("draft"))
+        }
+
+    def slug(self, heading: str) -> str:
+        return github_slug(shown_text(heading, _typeset if self.is_typeset else str))

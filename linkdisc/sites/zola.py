@@ -1,0 +1,145 @@
+"""Zola, in which `@/` names a page by its file."""
+
+import os
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Self
+
+from linkdisc.collection.files import File
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.fragments import shown_text, typeset
+from linkdisc.records import Document
+from linkdisc.sites.configuration import (
+    base_path,
+    folders_below,
+    is_off,
+    is_on,
+    items,
+    load,
+    site_url,
+    table,
+    text,
+    way,
+)
+from linkdisc.sites.sample import Sample, opening
+from linkdisc.sites.site import LinkEnds, Resemblance, Site
+
+_CONFIGS = ("zola.toml", "config.toml")
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?\s?[_-](?=.)")
+_SIGN = r"\]\(@/|\A\+\+\+\s(?s:(?!\+\+\+).)*?^(?:\[(?:extra|taxonomies)\]|(?:sort_by|page_template|template) *=)"
+
+
+def _slug(words: str) -> str:
+    """Empty for letters that Zola transliterates by a table of its own."""
+    plain = unicodedata.normalize("NFD", words)
+    plain = re.sub("[–—‘’“”…]", " ", re.sub("[\u0300-\u036f]", "", plain))
+    return "-".join(re.findall(r"[a-z0-9]+", plain.lower())) if plain.isascii() else ""
+
+
+@dataclass(frozen=True)
+class Zola(Site):
+    content: str = ""
+    """The way from the tool's own folder to the pages, unless the collection is taken for that folder."""
+    languages: tuple[str, ...] = ()
+    """All but the default one."""
+    ignored: tuple[str, ...] = ()
+    path_slugs: str = "on"
+    anchor_slugs: str = "on"
+    keeps_dates: bool = False
+    is_typeset: bool = False
+
+    DIALECT = Dialect(unrendered=(r"\{%-?\s*\w+\((?s:(?:(?!\{%).)*+)\{%-?\s*end\s*-?%\}",))
+    NOT_PAGES = r"(?:public|templates|themes|static)/.*"
+    HAS_ADDRESSES = True
+    FILE_LINKS = "never"
+
+    @classmethod
+    def is_at(cls, folder: Path, root: Path) -> bool:
+        names = (folder / name for name in _CONFIGS if os.path.isdir(folder / "content"))
+        return any(re.search(r"(?m)^base_url\s*=", opening(name)) for name in names)
+
+    @classmethod
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        return Resemblance.CERTAIN if sample.share(_SIGN) > 0.02 else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        settings = load(*(folder / name for name in _CONFIGS))
+        address, slugify = text(settings.get("base_url")), table(settings.get("slugify"))
+        default = text(settings.get("default_language"), "en").lower()
+        return cls(
+            dialect,
+            way(folder, root),
+            folders_below(root, [folder / "content"]),
+            base_path(address) if settings else None,
+            site_url(address),
+            "content/" * os.path.isdir(folder / "content"),
+            tuple(code for code in table(settings.get("languages")) if code != default),
+            tuple(filter(text, items(settings.get("ignored_content")))),
+            text(slugify.get("paths"), "on"),
+            text(slugify.get("anchors"), "on"),
+            is_on(slugify.get("paths_keep_dates")),
+            is_on(table(settings.get("markdown")).get("smart_punctuation")),
+        )
+
+    def is_in_use(self) -> bool:
+        return not self.home or self.home.startswith(self.content)
+
+    def source_path(self, document: Document) -> str:
+        return (self.home + document.id).removeprefix(self.content)
+
+    def _page(self, document: Document) -> tuple[str, str, str]:
+        """Its folder, its bare name, and its language unless that is the default."""
+        folder, name = posixpath.split(without_extension(self.source_path(document)))
+        bare, _, code = name.rpartition(".")
+        return (folder, bare, code) if bare and code.lower() in self.languages else (folder, name, "")
+
+    def described(self, document: Document) -> Document:
+        """An alias is an old address."""
+        return super().described(replace(document, aliases=(), routes=document.routes + document.aliases))
+
+    def address(self, document: Document) -> str:
+        (folder, name, language), properties = self._page(document), document.properties
+        if name == "_index" or (name, folder) == ("index", ""):
+            return posixpath.join("/", language, folder, "")
+        if "path" in properties:
+            return posixpath.join("/", properties["path"].strip(), "")
+        folder, name = posixpath.split(folder) if name == "index" else (folder, name)
+        slug = properties.get("slug") or (name if self.keeps_dates else _DATE.sub("", name))
+        slug = {"on": _slug(slug), "safe": re.sub(r'[<>:"/\\|?*]', "", slug.rstrip(" ."))}.get(self.path_slugs, slug)
+        return slug and posixpath.join("/", language, folder, slug, "")
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        pages = [(document, *self._page(document)) for document in documents]
+        drafts = tuple(
+            f"{at}/" for page, at, name, _ in pages if name == "_index" and is_on(page.properties.get("draft"))
+        )
+        return {
+            page.id
+            for page, folder, _, _ in pages
+            if is_on(page.properties.get("draft"))
+            or is_off(page.properties.get("render"))
+            or f"{folder}/".startswith(drafts)
+            or any(fnmatchcase(f"/content/{self.source_path(page)}", pattern) for pattern in self.ignored)
+        }
+
+    def plain_url(self, folder: str, url: str) -> str:
+        if not url.startswith("@/"):
+            return url
+        path, mark, fragment = url[2:].partition("#")
+        return posixpath.relpath(f"/{self.content}{path}", f"/{self.home}{folder}") + mark + fragment
+
+    def own_urls(self, link: LinkEnds) -> Iterator[str]:
+        if link.source.format == "markdown":
+            yield f"@/{link.escape(self.source_path(link.target))}"
+        yield from self.address_urls(link)
+
+    def slug(self, heading: str) -> str:
+        shown = shown_text(heading, typeset if self.is_typeset else str, with_alt=True)
+        return _slug(shown) if self.anchor_slugs == "on" else re.sub(r"[ \t]", "_", shown)
