@@ -11,3 +11,11 @@ class Unreadable(LinkdiscError):
 
 class Refused(LinkdiscError):
     """One edit cannot be made safely; the others still can."""
+
+
+def require_extra(need: str, module: str, extra: str, error: type[LinkdiscError] = LinkdiscError) -> None:
+    """Fail, saying what to install, unless a module that comes with one of the package's extras is there."""
+    from importlib.util import find_spec
+
+    if find_spec(module) is None:
+        raise error(f"{need} needs the extra `{extra}`: pip install 'linkdisc[{extra}]'")

@@ -4,12 +4,14 @@ import os
 import random
 import shutil
 import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 from conftest import PAGES, write_files
 from helpers import opened
 
-from linkdisc.collection.files import file_at, find_files
+from linkdisc.collection.files import file_at, find_files, real_path
 from linkdisc.collection.ignore import Patterns
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -112,3 +114,17 @@ def test_files_of_unread_formats_are_counted(folder):
 def test_a_folder_without_documents_is_told_what_can_be_read(folder, cli):
     run = cli("suggest", folder({"a.adoc": "x"}))
     assert run.fails_with("no readable documents") and all(word in run.err for word in ("1 .adoc", ".md", ".html"))
+
+
+def test_a_path_is_spelled_as_it_is_stored_where_case_does_not_count(folder, monkeypatch):
+    root = folder({"Log/Cafe\u0301.md": "x"}).resolve()
+    monkeypatch.setattr("os.path.lexists", lambda _: True)
+    assert real_path(root / "log/CAFÉ.md") == root / "Log/Cafe\u0301.md"
+
+
+def test_on_windows_only_documents_are_globbed(folder, cli, monkeypatch):
+    root = folder({**PAGES, "a.txt": "A loom.", "b.md": "A loom."})
+    monkeypatch.chdir(root)
+    monkeypatch.setattr("linkdisc.cli.common.sys", SimpleNamespace(**{**vars(sys), "platform": "win32"}))
+    found = cli("suggest", ".", "?.*", "--exclude", "*.txt", "--min-score", "0", "--format", "jsonl").records
+    assert {link["source"] for link in found} == {"b.md"}

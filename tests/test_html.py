@@ -1,3 +1,7 @@
+import random
+
+import lxml.etree
+import lxml.html
 import pytest
 from conftest import PAGES
 from helpers import anchors, linked, opened, words_of
@@ -121,3 +125,16 @@ def test_control_characters_do_not_reach_a_page(folder, cli, command):
     )
     run = cli(command[0], root, *command[1:], "--format", "html")
     assert run.status == 0 and "<html" in run.out and not set(run.out) & set("\x1b\x07\u202e"), run.err
+
+
+def test_tags_are_cut_as_lxml_cuts_them():
+    """Both follow the HTML standard's tokenizer."""
+    pieces = ["<i", "<b ", "</i>", ">", "/>", "=", '"', "'", " ", "a", "<!--", "-->", "<!", "<?", "</", "<", "&amp;"]
+    pieces += ["&lt", "&#65;", "<script>", "</script>", " title="]
+    rng = random.Random(1)
+    for _ in range(1500):
+        text = "<p>x" + "".join(rng.choices(pieces, k=rng.randrange(12))) + " y"
+        tree = lxml.html.document_fromstring(text)
+        lxml.etree.strip_elements(tree, "script", with_tail=False)
+        shown = "".join(read_html(text, Dialect()).prose.texts).replace("\ufffc", "")
+        assert "".join(shown.split()) == "".join(tree.text_content().split()), text

@@ -66,6 +66,12 @@ def test_stems_follow_the_language():
 
 def test_language_detection_and_codes():
     assert detect_language("Der Webstuhl hält die Kette straff, während der Schuss eingewebt wird.") == "de"
+    assert detect_language("Le four cuit la terre, et il est très chaud.") == "fr"
+    assert detect_language("El horno cuece la arcilla hasta que se endurece.") == "es"
+    assert detect_language("Піч випалює глину, і вона стає твердою, тому що там дуже гаряче.") == "uk"
+    assert detect_language("Starlight の sidebar を設定します。") == "ja"
+    assert detect_language("用 Starlight 配置 sidebar。") == "zh"
+    assert detect_language("It is in the kiln, which is 窯 in Japanese, or so we hear.") == "en"
     assert detect_language("loom dye") == detect_language("") == "en"
     assert [language_code(code) for code in ("DE", "deu", "pt-BR")] == ["de", "de", "pt"]
     with pytest.raises(LinkdiscError, match="language code"):

@@ -52,16 +52,16 @@ class Terms:
         return self.every.commonest(count, self.every.counts.sum(axis=0) * self.is_content)
 
 
-def _is_stop(words: list[str], shape: Array, language: str) -> Array:
+def _is_stop(words: list[str], shape: Array, language: str, for_classes: bool) -> Array:
     """The ranker's English list takes in such words as `research` and `page`, which tell classes apart."""
-    if language != "en":
+    if language != "en" or not for_classes:
         return shape & Shape.STOP > 0
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return np.array([word in ENGLISH_STOP_WORDS for word in words], bool)
 
 
-def terms_of(collection: Collection) -> Terms:
+def terms_of(collection: Collection, for_classes: bool = True) -> Terms:
     """Stems of the prose and the title, named by their commonest spelling.
 
     Addresses and property lines are left out, since a label may stand there.
@@ -85,7 +85,8 @@ def terms_of(collection: Collection) -> Terms:
     names, shape = [forms[form].lower() for form in usual.tolist()], lexicon.shape[usual]
     is_word = (shape & Shape.NUMBER == 0) & ((lexicon.size[usual] > 1) | (shape & Shape.SPACELESS > 0))
     used = np.flatnonzero(np.bincount(counts.indices, minlength=len(stems)))
-    return Terms(Bag(counts, names).only(used), (is_word & ~_is_stop(names, shape, collection.language))[used])
+    is_content = is_word & ~_is_stop(names, shape, collection.language, for_classes)
+    return Terms(Bag(counts, names).only(used), is_content[used])
 
 
 def inside_links(collection: Collection) -> Bag:

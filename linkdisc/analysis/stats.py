@@ -96,7 +96,7 @@ def gather_stats(
     ids, inside, terms, citations = (
         collection.ids,
         inside_links(collection),
-        terms_of(collection),
+        terms_of(collection, for_classes=False),
         citations_of(collection),
     )
     density, matrix = Density.of(inside.counts), class_matrix(inside.counts, labels)

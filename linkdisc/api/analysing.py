@@ -18,7 +18,7 @@ from linkdisc.analysis.trials import Splits, check_labels
 from linkdisc.api.checks import check_model, within
 from linkdisc.api.options import Location, Options, Work, working_on
 from linkdisc.api.suggesting import suggestions_in
-from linkdisc.errors import LinkdiscError
+from linkdisc.errors import LinkdiscError, require_extra
 from linkdisc.linker.weights import load_weights
 from linkdisc.methods import CLASS_MODELS, EXPERIMENTS, ClassModel
 from linkdisc.records import Suggestion
@@ -75,6 +75,7 @@ def _trying(
 ) -> Iterator[tuple[Material, Splits]]:
     if model.name not in CLASS_MODELS:
         raise LinkdiscError(f"the model must be {' or '.join(CLASS_MODELS)}")
+    require_extra("classify", "sklearn", "classify")
     check_model(model)
     within(1, splits=seeds.stop - seeds.start)
     within(0, seed=seeds.start)

@@ -7,6 +7,7 @@ import sys
 
 import click
 
+from linkdisc import __version__
 from linkdisc.cli.analyse import classify, stats
 from linkdisc.cli.edit import apply, undo
 from linkdisc.cli.evaluate import evaluate, simulate
@@ -42,7 +43,7 @@ class _Commands(click.Group):
     commands=[suggest, review, apply, undo, select, rank, targets, evaluate, simulate, train, stats, classify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(package_name="linkdisc")
+@click.version_option(__version__)
 def linkdisc() -> None:
     """Find which phrases should link to which documents.
 
@@ -61,7 +62,8 @@ def _fail(message: str) -> int:
 def run(arguments: list[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     try:
-        return linkdisc.main(arguments, "linkdisc", standalone_mode=False) or 0
+        # On Windows click would expand the globs in every argument, those of `--exclude` too.
+        return linkdisc.main(arguments, "linkdisc", standalone_mode=False, windows_expand_args=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2

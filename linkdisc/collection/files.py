@@ -3,9 +3,10 @@
 import os
 import re
 import time
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,23 @@ class File(NamedTuple):
     size: int
     stamp: int
     """Changes whenever the file does."""
+
+
+def real_path(path: Path) -> Path:
+    """Resolved, and spelled as it is stored. On macOS `Café.md` opens however its letters are cased or composed."""
+    anchor, *names = path.resolve().parts
+    real = Path(anchor)
+    for name in names:
+        twin = unicodedata.normalize("NFD", name.swapcase())
+        with suppress(OSError):
+            if os.path.lexists(real / twin) and name not in (stored := os.listdir(real)):
+                name = next((other for other in stored if _blind(other) == _blind(name)), name)
+        real /= name
+    return real
+
+
+def _blind(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def file_at(document_id: str, path: str, status: os.stat_result) -> File:
@@ -119,7 +137,7 @@ class _Walk:
 
 def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[File]:
     """The documents below `root`, by id. Symbolic links are not followed, so none leads outside or into a loop."""
-    inherited = GitRules.above(root.resolve())
+    inherited = GitRules.above(real_path(root))
     walk = _Walk(root, exclude, inherited)
     # A folder whose whole content its repository ignores, as by `site/*`, was still named on purpose.
     if inherited.files and not walk.files and not (root / ".git").exists():

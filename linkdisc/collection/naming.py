@@ -11,7 +11,7 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus
-from linkdisc.collection.files import File, file_at
+from linkdisc.collection.files import File, file_at, real_path
 from linkdisc.collection.reading import read_files
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, format_of, without_extension
@@ -22,7 +22,7 @@ from linkdisc.text.lexicon import fold
 
 def _inside(collection: Collection, path: Path) -> str | None:
     """The id that a path would have, if it lies in the collection's folder."""
-    real, root = path.resolve(), collection.root.resolve()
+    real, root = real_path(path), real_path(collection.root)
     return real.relative_to(root).as_posix() if real.is_relative_to(root) and root.is_dir() else None
 
 

@@ -4,10 +4,6 @@ import html
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import Any
-
-import turbohtml
 
 from linkdisc.errors import Unreadable
 from linkdisc.formats import html_elements as elements
@@ -15,14 +11,13 @@ from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.html_base import BASE, base_folder, rebased
+from linkdisc.formats.html_tags import find_marks, parse_attributes
 from linkdisc.formats.markdown_templates import find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
 from linkdisc.formats.selectors import parse_selectors
 from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import BLOCK_END, OBJECT, Style
 
-_TEXT, _START, _END = turbohtml.TokenType.TEXT, turbohtml.TokenType.START_TAG, turbohtml.TokenType.END_TAG
-_REFERENCE = turbohtml.TokenType.CHARACTER_REFERENCE
 _REFRESH = re.compile(r"\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _SLOWEST_REDIRECT = 10
 _NO_ATTRIBUTES: dict[str, str] = {}
@@ -40,6 +35,11 @@ class _Open:
     is_boilerplate: bool = False
     is_content: bool = False
     holds_content: bool = False
+
+
+def _closes_itself(attributes: str) -> bool:
+    """In `<a href=tools/>`, the slash is the address's."""
+    return attributes.endswith("/") and attributes[-2:-1] in "\"' \t\n"
 
 
 class _Reader:
@@ -61,42 +61,39 @@ class _Reader:
         self._contents: list[tuple[int, int]] = []
 
     def read(self, text: str) -> Page:
-        # The tokenizer folds CR LF into one character, and counts in lines and columns.
-        plain = text.replace("\r\n", " \n").replace("\r", "\n").replace(BOM, " ")
-        lines = [0, 0, *accumulate(len(line) + 1 for line in plain.split("\n"))]
-        token: Any
-        for token in turbohtml.tokenize(plain, resolve_references=False, capture_source=True):
-            kind = token.type
-            if kind in (_TEXT, _REFERENCE):
-                if not self._muted:
-                    self._text(token.data, token.source, lines[token.line] + token.col, plain)
-                elif self._open["title"] and not self._titled:
-                    self._title.append(token.data)
-            elif kind in (_START, _END):
-                tag, start = token.tag, lines[token.line] + token.col
-                if kind == _START:
-                    self._start(token, start)
+        plain, done = text.replace("\r\n", " \n").replace("\r", "\n").replace(BOM, " "), 0
+        for mark in find_marks(plain):
+            start, end = mark.span()
+            if start > done:
+                self._text(plain[done:start], done, start)
+            done = end
+            if mark[2]:
+                tag = mark[2].lower()
+                if not mark[1]:
+                    self._start(tag, mark[3], start)
                 elif self._open[tag] and tag not in ("body", "html"):
-                    self._close(tag, start, start + len(token.source))
+                    self._close(tag, start, end)
                 if tag in ("a", "td", "th"):
                     self._dangling = 0
+            elif mark["reference"]:
+                self._text(html.unescape(mark[0]), start, end)
+        if done < len(text):
+            self._text(plain[done:], done, len(text))
         while self._stack:
             self._pop(len(text), len(text), is_tidy=False)
         return self._finish(text)
 
-    def _text(self, data: str, reference: str | None, start: int, plain: str) -> None:
-        if reference is not None:
-            self.prose.add(data, start, start + len(reference), self._dangling)
-        elif not data.isspace():
-            # A stray `</>` vanishes from the middle of a text, after which its offsets are off.
-            self.prose.add(
-                data, start, start + len(data), self._dangling if plain.startswith(data, start) else Style.BARRED
-            )
+    def _text(self, data: str, start: int, end: int) -> None:
+        if self._muted:
+            if self._open["title"] and not self._titled:
+                self._title.append(html.unescape(data))
+        elif not data.isspace() or len(data) != end - start:
+            self.prose.add(data, start, end, self._dangling)
         elif self.prose.texts and self.prose.texts[-1] != BLOCK_END:
             self.prose.add(" ", start, start + 1)
 
-    def _start(self, token: Any, start: int) -> None:
-        tag, attributes = token.tag, dict(token.attrs) if token.attrs else _NO_ATTRIBUTES
+    def _start(self, tag: str, rest: str, start: int) -> None:
+        attributes = parse_attributes(rest) if rest else _NO_ATTRIBUTES
         if tag in elements.BLOCKS and not self._open["svg"]:
             self._end_inline(start)
             self.prose.end_block(start)
@@ -104,7 +101,7 @@ class _Reader:
             self._imply_end(*elements.ENDED_BY[tag], start)
         if tag in elements.VOID:
             self._void(tag, attributes, start)
-        elif not (token.self_closing and tag not in ("script", "title", "style", "textarea")):
+        elif not (_closes_itself(rest) and tag not in ("script", "title", "style", "textarea")):
             self._push(_Open(tag, start, attributes, len(self.prose.texts), len(self.page.links)))
 
     def _end_inline(self, at: int) -> None:

@@ -35,6 +35,7 @@ _LONE_CR = re.compile(r"\r(?!\n)")
 _SEALED_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|var|pre|script|style|math|svg|button|textarea)(?=[\s>])", re.I)
 _MACRO = re.compile(r"""\{\{\s*(\w+)\(\s*["']([^"']+)""")
 _EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
+_URL = Syntax.URL
 _NO_DETAILS: dict[str, Any] = {}
 _HREF = re.compile(r"""<a\s[^<>]*?\bhref\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
 
@@ -49,15 +50,13 @@ def _character_offsets(body: str, shift: int) -> Sequence[int]:
     if body.isascii():
         return np.arange(shift, shift + len(body) + 1).data
     begins = np.frombuffer(body.encode() + b" ", np.uint8) & 0xC0 != 0x80
-    return (np.cumsum(begins) + (shift - 1)).data
+    return (begins.cumsum() + (shift - 1)).data
 
 
 class _Reader:
     def __init__(self, page: Page, masked: Masked, dialect: Dialect) -> None:
         self.page, self.prose, self._masked, self._dialect = page, page.prose, masked, dialect
         self.literal: list[tuple[int, int]] = []
-        self.link_openings: dict[int, int] = {}
-        """Where each link's markup begins, by where its label does."""
         self.opens_with_heading = False
         self._heading: tuple[int, dict[str, Any]] = 0, {}
         self._links: list[tuple[int, dict[str, Any]]] = []
@@ -65,33 +64,43 @@ class _Reader:
         self._sealed = 0
 
     def read(self, shift: int) -> None:
-        body = _LONE_CR.sub("\n", self._masked.text[shift:])
-        place, add = _character_offsets(body, shift), self.prose.add
+        """Text, paragraphs and plain links are nine events in ten, so the loop deals with those itself."""
+        body, prose = self._masked.text[shift:], self.prose
+        body = _LONE_CR.sub("\n", body) if "\r" in body else body
+        place, texts, spans = _character_offsets(body, shift), prose.texts, prose.spans
         events: Any = pyromark.events_with_range(body, options=_OPTIONS, broken_link_callback=_undefined_reference)
         for event, span in events:
-            start, end = place[span["start"]], place[span["end"]]
             if event.__class__ is str:
-                if event == "SoftBreak":
-                    add("\n", start, start + 1)
-                else:
-                    self.prose.add_object(start)
+                start = place[span["start"]]
+                prose.add("\n", start, start + 1) if event == "SoftBreak" else prose.add_object(start)
             elif "Text" in event:
                 if not self._muted:
-                    add(event["Text"], start, end, Style.BARRED if self._sealed else 0)
+                    texts.append(event["Text"])
+                    style = prose.style | Style.BARRED if self._sealed else prose.style
+                    spans += (place[span["start"]], place[span["end"]], style, prose.scope)
             elif "Start" in event:
-                self._start(event["Start"], start, end)
+                if (tag := event["Start"]) == "Paragraph":
+                    prose.end_block(place[span["start"]])
+                    self._sealed = 0
+                elif tag.__class__ is dict and "Link" in tag:
+                    self._links.append((len(spans), tag["Link"]))
+                else:
+                    self._start(tag, place[span["start"]], place[span["end"]])
             elif "End" in event:
-                tag = event["End"]
-                self._end(tag if tag.__class__ is str else next(iter(tag)), start, end)
+                if (tag := event["End"]) == "Link":
+                    self._end_link(place[span["start"]], place[span["end"]])
+                elif tag == "Paragraph":
+                    prose.end_block(place[span["end"]])
+                else:
+                    name = tag if tag.__class__ is str else next(iter(tag))
+                    self._end(name, place[span["start"]], place[span["end"]])
             elif not self._muted:
                 ((kind, value),) = event.items()
-                self._leaf(kind, value, start, end)
+                self._leaf(kind, value, place[span["start"]], place[span["end"]])
 
     def _start(self, tag: Any, start: int, end: int) -> None:
         name, details = (tag, _NO_DETAILS) if tag.__class__ is str else next(iter(tag.items()))
-        if name == "Link":
-            self._links.append((len(self.prose.spans), details))
-        elif name in _INLINE:
+        if name in _INLINE:
             self._enter(_INLINE[name])
         elif name == "Image":
             self._muted += 1
@@ -115,9 +124,7 @@ class _Reader:
             raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
 
     def _end(self, name: str, start: int, end: int) -> None:
-        if name == "Link":
-            self._end_link(start, end)
-        elif name in _INLINE:
+        if name in _INLINE:
             self.prose.leave()
         elif name in ("Image", "CodeBlock"):
             self._muted -= 1
@@ -137,7 +144,7 @@ class _Reader:
             return
         if len(self.prose.spans) == first_span:
             self.prose.add_object(start)
-        destination, syntax = self._masked.destinations.get(end, details["dest_url"]), Syntax.URL
+        destination, syntax = self._masked.destinations.get(end, details["dest_url"]), _URL
         if "WikiLink" in details["link_type"]:
             # In a table the pipe is escaped, and the parser leaves the backslash on the name.
             destination, syntax = destination.rstrip("\\"), Syntax.WIKI
@@ -150,7 +157,6 @@ class _Reader:
             destination, syntax = details["id"], Syntax.HINT
         elif details["link_type"] == "Email":
             destination = f"mailto:{destination}"
-        self.link_openings[self.prose.spans[first_span]] = start
         self.page.links.append(Link(self.prose.spans[first_span], self.prose.spans[-3], destination, syntax))
 
     def _leaf(self, kind: str, value: Any, start: int, end: int) -> None:
@@ -203,7 +209,8 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
         page.prose.hidden += [span for span in extra if span[0] not in literal]
     if hidden := page.prose.hidden + templates:
         page.prose.hidden, unseen = hidden, Ranges(hidden)
-        page.links = [link for link in page.links if reader.link_openings.get(link.start, link.start) not in unseen]
+        # A label may open with something hidden, such as an emoji, so the markup before it decides.
+        page.links = [link for link in page.links if link.start - (link.end > link.start) not in unseen]
         page.links += _macro_links(text, templates)
     if not page.title and dialect.heading_is_title:
         page.title = _title(page, reader.opens_with_heading)

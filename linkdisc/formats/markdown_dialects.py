@@ -19,17 +19,18 @@ _ADMONITION = re.compile(r"^([ \t]*)((?:!!!|\?\?\?\+?|===[!+]?) +\S[^\r\n]*)", r
 _TEMPLATE_DESTINATION = re.compile(r"\]\((\{[{%][^()\r\n]{1,400}|\[\[[^][\r\n]{1,400}\]\])\)")
 # An outline's depth is not Markdown's, in which a line that is too deep is code. Line ends flatten it.
 _OUTLINE_INDENT = re.compile(r"^\t+", re.M)
-_EVERYWHERE = (
-    re.compile(r"\{[:#.][^{}\r\n]{0,200}\}"),  # attribute lists
-    re.compile(r"\^(?<=\s\^)[A-Za-z0-9-]+(?=[ \t]*(?:[\r\n]|\Z))"),  # block ids
-    re.compile(r"\*\[(?<![^\r\n]\*\[)[^]\r\n]{1,100}\]:[^\r\n]*"),  # abbreviations
-    re.compile(r":::+[^\r\n]*"),
+_EVERYWHERE = {
+    "{": re.compile(r"\{[:#.][^{}\r\n]{0,200}\}"),  # attribute lists
+    "^": re.compile(r"\^(?<=\s\^)[A-Za-z0-9-]+(?=[ \t]*(?:[\r\n]|\Z))"),  # block ids
+    "]:": re.compile(r"\*\[(?<![^\r\n]\*\[)[^]\r\n]{1,100}\]:[^\r\n]*"),  # abbreviations
+    ":::": re.compile(r":::+[^\r\n]*"),
     # A pymdownx block's fence, with the options that are indented under its opener.
-    re.compile(
+    "///": re.compile(
         r"///(?<![^\s>]///)/*+[ \t]*+(?:[\w-]++[ \t]*+(?:\|[^\r\n]*+)?(?:\r?\n[ >]{4,}+\S[^\r\n]*+)*+)?(?![^\r\n])"
     ),
-    re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
-)
+    ":": re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
+}
+"""Each by some text that it must hold, which is far quicker to look for."""
 _MDX = (
     re.compile(r"^(?:import|export) [^\r\n]*(?:\r?\n[^\r\n]+)*+", re.M),
     re.compile(r"</?[A-Z](?:[^<>{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+>"),
@@ -74,7 +75,8 @@ def mask(text: str, dialect: Dialect) -> Masked:
 
 def extra_syntax(text: str, start: int, dialect: Dialect, is_mdx: bool) -> list[tuple[int, int]]:
     """Short stretches that are markup to the collection's tool, and text to the parser."""
-    patterns = (*_EVERYWHERE, *map(re.compile, dialect.markup), *(_MDX if is_mdx else ()))
+    patterns = [pattern for sign, pattern in _EVERYWHERE.items() if sign in text]
+    patterns += (*map(re.compile, dialect.markup), *(_MDX if is_mdx else ()))
     return [match.span() for pattern in patterns for match in pattern.finditer(text, start)]
 
 

@@ -84,6 +84,8 @@ def find_templates(
     text: str, start: int, literal: list[tuple[int, int]], sure_only: bool = False
 ) -> Iterator[tuple[int, int]]:
     """Their spans, in order. An opener inside one of the sorted `literal` ranges (code, formulas) opens nothing."""
+    if not any(sign in text for sign in "{%$\\+"):
+        return
     closers = _Closers(text)
     while opener := (_SURE if sure_only else _OPENER).search(text, start):
         start = opener.end()

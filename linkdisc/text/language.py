@@ -1,6 +1,8 @@
 """A collection's language, and the stems and stop words that go with it."""
 
 import re
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
 
@@ -8,7 +10,7 @@ import Stemmer
 
 from linkdisc.errors import LinkdiscError
 
-# The detector answers in ISO 639-3; stop lists and users go by ISO 639-1.
+# Stop lists and stemmers go by ISO 639-1, and a user may give ISO 639-3.
 _CODES = """
     afr:af ara:ar ben:bn bul:bg cat:ca ces:cs cmn:zh dan:da deu:de ell:el eng:en epo:eo est:et fin:fi fra:fr guj:gu
     heb:he hin:hi hrv:hr hun:hu hye:hy ind:id ita:it jpn:ja kor:ko lat:la lav:lv lit:lt mar:mr nep:ne nld:nl nob:no
@@ -27,18 +29,72 @@ _PLURALS = """
     buses:bus gases:gas
 """
 _IRREGULAR = dict(re.findall(r"(\w+):(\w+)", _PLURALS))
-_SURE = 0.9
-_AMPLE = 5000
+_WORD = re.compile(r"[^\s!-@\[-`{-~\u00a1-\u00bf\u2000-\u206f\ufffc]+")
+_SAMPLE_WORDS = 20_000
+_LANGUAGE_OF_SCRIPT = {
+    "ARABIC": "ar",
+    "ARMENIAN": "hy",
+    "BENGALI": "bn",
+    "CJK": "zh",
+    "CYRILLIC": "ru",
+    "DEVANAGARI": "hi",
+    "GREEK": "el",
+    "GUJARATI": "gu",
+    "HANGUL": "ko",
+    "HEBREW": "he",
+    "HIRAGANA": "ja",
+    "KATAKANA": "ja",
+    "TAMIL": "ta",
+    "THAI": "th",
+}
+"""The likeliest, where no stop word tells."""
+_LETTERS_A_CHARACTER = {"zh": 4, "ja": 3, "ko": 3}
+_SHORT_ENGLISH = frozenset(
+    re.findall(r"\w+", "am an as at be by do go he if in is it me my no of on or so to up us we")
+)
+_ENGLISH_HEAD_START = 1.5
+
+
+@cache
+def _script_language(character: str) -> str:
+    return _LANGUAGE_OF_SCRIPT.get(unicodedata.name(character, "").partition(" ")[0], "en")
+
+
+@cache
+def _stop_lists() -> dict[str, list[str]]:
+    """For each stop word, the languages that have it."""
+    import stopwordsiso
+
+    lists = defaultdict(list)
+    for language in sorted(stopwordsiso.langs()):
+        for word in stop_words(language):
+            # The English list also holds every country's code, and so most short words of other languages.
+            if language != "en" or len(word) > 2 or word in _SHORT_ENGLISH:
+                lists[word].append(language)
+    return dict(lists)
 
 
 def detect_language(sample: str) -> str:
-    """The sample's language code. Latin text too short to tell counts as English."""
-    from turbohtml.detect import detect_language as detect
-
-    match = detect(sample)
-    if match.language is None or (match.script == "Latin" and match.confidence < _SURE and len(sample) < _AMPLE):
-        return "en"
-    return _SHORT_CODE.get(match.language, match.language)
+    """The sample's language code, by its main script and then its stop words. Too little Latin text is English."""
+    words = _WORD.findall(sample.casefold())
+    words = words[:: len(words) // _SAMPLE_WORDS + 1]
+    scripts: Counter[str] = Counter()
+    for character, count in Counter("".join(words)).items():
+        script = _script_language(character)
+        # Technical prose in any script is full of Latin names, so a Latin letter counts for less.
+        scripts[script] += count * (1 if script == "en" else 2 * _LETTERS_A_CHARACTER.get(script, 1))
+    if scripts["ja"] > scripts["zh"] / 10:
+        scripts["ja"] += scripts.pop("zh", 0)
+    main = max(scripts, key=scripts.__getitem__, default="en")
+    if main in _BORROW_ENGLISH:
+        return main
+    # A stop word's vote is shared among its languages. Single letters are as often initials or variables.
+    votes: dict[str, float] = defaultdict(float, {main: _ENGLISH_HEAD_START if main == "en" else 0})
+    for word, count in Counter(words).items():
+        if len(word) > 1 and _script_language(word[0]) == main:
+            for language in (languages := _stop_lists().get(word, ())):
+                votes[language] += count / len(languages) ** 0.5
+    return max(votes, key=votes.__getitem__)
 
 
 def language_code(name: str) -> str:

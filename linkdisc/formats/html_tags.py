@@ -1,0 +1,40 @@
+"""Where HTML's tags and character references lie, by the tokenizer's rules in the HTML standard."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+_ATTRIBUTE = re.compile(r"""([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?+""", re.A)
+_PAIR = re.sub(r"\((?!\?)", "(?:", _ATTRIBUTE.pattern)
+# Whatever is left open runs to the end of the text, so nothing is scanned twice.
+_MARK = re.compile(
+    rf"<(?P<closes>/?)(?P<tag>[A-Za-z][^\s/>]*+)(?P<attributes>(?:[\s/]++|{_PAIR})*+)>"
+    r"|&(?P<reference>#[xX][0-9a-fA-F]{1,8}|#[0-9]{1,9}|[A-Za-z][A-Za-z0-9]{1,31});?"
+    r"|<!--(?:-?>|.*?(?:--!?>|\Z))|</?[A-Za-z].*|<[!?/][^>]*+>?",
+    re.S | re.A,
+)
+_WHOLE_REFERENCE = re.compile(r"&#?\w{1,32};")
+_RAW_TEXT_END = {
+    tag: re.compile(rf"</{tag}[\s/>]|\Z", re.I)
+    for tag in ("script", "style", "textarea", "title", "xmp", "iframe", "noembed", "noframes")
+}
+
+
+def find_marks(text: str) -> Iterator[re.Match[str]]:
+    """Each tag (`closes`, `tag`, `attributes`), `reference` and comment. All between them is text."""
+    start = 0
+    while mark := _MARK.search(text, start):
+        yield mark
+        start = mark.end()
+        if mark[2] and not mark[1] and (ending := _RAW_TEXT_END.get(mark[2].lower())):
+            start = next(ending.finditer(text, start)).start()
+
+
+@lru_cache(maxsize=4096)
+def parse_attributes(source: str) -> dict[str, str]:
+    """Of two with one name the first stands. Pages repeat most tags, so the result is shared: never change it."""
+    found = {name.lower(): one or other or bare for name, one, other, bare in reversed(_ATTRIBUTE.findall(source))}
+    if "&" not in source:
+        return found
+    return {name: _WHOLE_REFERENCE.sub(lambda mark: html.unescape(mark[0]), value) for name, value in found.items()}
