@@ -25,6 +25,8 @@ FOLDERS = (
     "cncf-glossary-en",
     "mdn-de",
     "bitcoinops-en",
+    "rust-blog",
+    "starlight-docs",
     "simplewiki-html",
 )
 OPTIONS = Options(jobs=None)

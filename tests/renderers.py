@@ -37,7 +37,7 @@ def shown(text, kind, dialect="markdown"):
     if kind != "html":
         # Logseq's outlines nest by tabs, and a site generator fills in templates before Markdown sees them.
         text = TEMPLATE.sub("](x)", re.sub(r"(?m)^\t+", "\n", text) if dialect == "logseq" else text)
-        text = f"<body>{RENDERERS[dialect == 'dendron'].render(text)}</body>"
+        text = f"<body>{RENDERERS[dialect in ('dendron', 'github-wiki', 'gitlab-wiki')].render(text)}</body>"
     tree = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8"))
     tags = [element.tag for element in tree.iter() if isinstance(element.tag, str)]
     return tree.text_content().split(), [tag for tag in tags if tag != "a"], tags.count("a")

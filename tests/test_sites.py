@@ -18,6 +18,12 @@ TOPICS = {"_config.yml": "exclude: [old/]\ncollections:\n  topics: {output: true
 SCOPED = {"_config.yml": "defaults:\n- scope: {path: news, type: posts}\n  values: {permalink: /n/:year/:slug/}"}
 DOCUSAURUS = {"docusaurus.config.js": "module.exports = {}"}
 MOVED = {"docusaurus.config.js": "module.exports = {presets: [['classic', {docs: {a: {}, routeBasePath: '/'}}]]}"}
+ZOLA = {"config.toml": 'base_url = "https://example.org/z"\nignored_content = ["*/old/*"]\n[languages.de]'}
+ELEVENTY = {".eleventy.js": "module.exports = () => ({dir: {input: 'src'}}) // permalink, draft"}
+SLUGGED = ELEVENTY | {"src/p/p.json": '{"permalink": "/{{ page.fileSlug }}/{{ title | slugify }}/index.html"}'}
+STARLIGHT = {"astro.config.mjs": "export default {site: 'https://example.org', base: 'd', integrations: [starlight()]}"}
+VITEPRESS = {"docs/.vitepress/config.ts": "export default {srcExclude: ['**/x*.md'], rewrites: {'a/:b/:c*': ':b/:c*'}}"}
+MKDOCS = {"mkdocs.yml": "INHERIT: up/base.yml", "up/base.yml": "docs_dir: text\nsite_url: https://example.org/m/"}
 BOOK = {"book.toml": "", "src/SUMMARY.md": "- [A](a.md)\n- [`#[loom]`](./t/README.md)\n"}
 
 
@@ -58,6 +64,22 @@ def page(front="", body="A loom holds the warp.\n"):
         (DOCUSAURUS, "docs/01-t/02-loom.md", "id: rig", "/docs/t/rig"),
         (DOCUSAURUS, "blog/2021-01-02-loom/index.md", "", "/blog/2021/01/02/loom"),
         (MOVED, "docs/t/loom.md", "", "/t/loom"),
+        ({"_config.yaml": "permalink: pretty"}, "t/loom.md", "", "/t/loom/"),
+        ({"_config.toml": "[collections.t]\noutput = true"}, "_t/loom.md", "", "/t/loom.html"),
+        (MKDOCS, "text/t/README.md", "", "/t/"),
+        (ZOLA, "content/T/2020-01-02-Crème & Co.md", "", "/T/creme-co/"),
+        (ZOLA, "content/t/big/index.de.md", "slug: My Rig", "/de/t/my-rig/"),
+        (ZOLA, "content/t/_index.md", "", "/t/"),
+        (ZOLA, "content/t/a.md", "path: 2020/Rig", "/2020/Rig/"),
+        (ZOLA, "content/织机.md", "", ""),
+        (ELEVENTY, "src/t/t.md", "", "/t/"),
+        (ELEVENTY, "src/t/a.md", "permalink: rig.html", "/rig.html"),
+        (SLUGGED, "src/p/s/2020-01-02-a.md", "title: Big loom", "/a/big-loom/"),
+        (SLUGGED, "src/p/a.md", "title: Looms & co", ""),
+        (ELEVENTY | {"src/src.11tydata.js": "export default {permalink: d => d.x}"}, "src/a.md", "", ""),
+        (STARLIGHT, "src/content/docs/My Tools/index.mdx", "", "/my-tools/"),
+        (STARLIGHT, "src/content/docs/a.md", "slug: t/rig", "/t/rig/"),
+        (VITEPRESS, "docs/a/t/u/loom.md", "", "/t/u/loom.html"),
     ],
 )
 def test_where_a_page_is_served(folder, site, name, front, address):
@@ -83,6 +105,33 @@ def test_where_a_page_is_served(folder, site, name, front, address):
         (DOCUSAURUS, "docs/d/a.md", "", "docs/loom.md", "../loom.md"),
         (DOCUSAURUS, "docs/d/a.md", "", "blog/2021-05-02-x.md", "/blog/2021/05/02/x"),
         (BOOK, "src/a.md", "", "src/t/README.md", "t/index.html"),
+        (ZOLA, "content/d/a.md", "", "content/t/loom.md", "@/t/loom.md"),
+        (ZOLA, "content/d/a.md", "b.md", "content/t/loom.md", "@/t/loom.md"),
+        (ZOLA, "content/d/a.md", "@/d/b.md", "content/t/loom.md", "@/t/loom.md"),
+        (ZOLA, "content/d/a.md", "http://www.example.org/z/d/b/", "content/t/loom.md", "https://example.org/z/t/loom/"),
+        (MKDOCS, "text/d/a.md", "../b/", "text/loom.md", "../loom.md"),
+        (ELEVENTY, "src/d/a.md", "", "src/node.js.md", "/node.js/"),
+        (ELEVENTY, "src/d/a.md", "{{ '/d/b/' | url }}", "src/loom.md", "{{ '/loom/' | url }}"),
+        (STARLIGHT, "src/content/docs/d/a.md", "", "src/content/docs/loom.md", "/d/loom/"),
+        (VITEPRESS, "docs/d/a.md", "", "docs/loom.md", "../loom.md"),
+        (VITEPRESS, "docs/d/a.md", "", "docs/a/t/loom.md", "/t/loom"),
+        (
+            {"_config.yml": "baseurl: /b\ndefaults: [{values: {render_with_liquid: false}}]"},
+            "a.md",
+            "",
+            "x.md",
+            "/b/x.html",
+        ),
+        ({"gatsby-config.js": ""}, "content/d/a.md", "/blog/d/b/", "content/loom.md", "/blog/loom/"),
+        ({"gatsby-config.js": "", "linkdisc.toml": 'site-url = "/x"'}, "content/a.md", "", "content/t/r.md", "/x/t/r/"),
+        ({"next.config.js": ""}, "docs/a.md", "", "docs/loom.md", "loom.md"),
+        (
+            {"linkdisc.toml": 'site-url = "https://e.org/n/"'},
+            "a.md",
+            "https://e.org/n/b",
+            "t/r.md",
+            "https://e.org/n/t/r",
+        ),
     ],
 )
 def test_a_new_link_is_one_that_the_generator_follows(folder, cli, site, source, habit, target, url):
@@ -133,6 +182,13 @@ def test_jekylls_link_tag_counts_from_the_site_and_needs_front_matter(folder, cl
         (TOPICS, "a.md", "old/loom.md", ""),
         (DOCUSAURUS, "docs/a.md", "docs/_loom.mdx", ""),
         (BOOK, "src/a.md", "src/loom.md", ""),
+        (ZOLA, "content/a.md", "content/loom.md", "draft: true"),
+        (ZOLA, "content/a.md", "content/old/loom.md", ""),
+        (ZOLA | {"content/b/_index.md": page("draft: true")}, "content/a.md", "content/b/c/loom.md", ""),
+        (ELEVENTY, "src/a.md", "src/loom.md", "permalink: false"),
+        (ELEVENTY | {".eleventyignore": "./src/old/"}, "src/a.md", "src/old/loom.md", ""),
+        (STARLIGHT, "src/content/docs/a.md", "src/content/docs/loom.md", "draft: true"),
+        (VITEPRESS, "docs/a.md", "docs/t/x1.md", ""),
         ({"mkdocs.yml": "exclude_docs: |\n  old/\n"}, "docs/a.md", "docs/old/loom.md", ""),
     ],
 )
@@ -159,6 +215,7 @@ def test_drafts_are_targets_where_the_site_builds_them(folder):
         ("mkdocs", "<div>\n\n<div>x</div>\n\nThe loom.\n\n</div>", []),
         ("mkdocs", '<div class="note markdown">\n\nThe loom.', []),
         ("hugo", '{{< tab name="a {b} markdown" >}}\nThe loom.\n{{< /tab >}}', []),
+        ("zola", '{% quote(by="x") %}\nThe loom.\n{% end %}', []),
         ("obsidian", "A (loom:: 3) and `= loom`.", []),
         ("jekyll", '<div markdown="1">\n\nThe loom.\n\n</div>', ["loom"]),
         ("markdown", "<div>\n\nThe loom.\n\n</div>", ["loom"]),
@@ -222,11 +279,12 @@ def test_logseq_names_a_journal_by_its_date(folder, setting, name):
     assert linked(opened(root)) == [("pages/a.md", name, "journals/2023_01_22.md")]
 
 
-@pytest.mark.parametrize("name", ["hugo.yaml", "_config.yml", "mkdocs.yml", "dendron.yml"])
+@pytest.mark.parametrize("name", ["hugo.yaml", "_config.yml", "mkdocs.yml", "dendron.yml", ".obsidian/app.json"])
 def test_any_settings_and_front_matter_are_read_or_refused_cleanly(folder, cli, name):
     rng = random.Random(name)
     keys = "languages permalinks permalink collections defaults scope values exclude include module mounts source "
     keys += "target contentDir baseURL vaults fsPath exclude_docs docs_dir nav posts output slug url date categories"
+    keys += " markup goldmark kramdown markdown_extensions toc slugify site_url userIgnoreFilters newLinkFormat aliases"
     words = ["", "/", "..", ":year/:x", "2020-13-45", "content", "true", "[", "a b", "0000-01-01"]
 
     def value(depth):
@@ -244,3 +302,55 @@ def test_any_settings_and_front_matter_are_read_or_refused_cleanly(folder, cli, 
         feed = "".join(record(pages[one], "rig", other, one) for one, other in pairwise(names))
         run = cli("apply", root, "-", feed=feed)
         assert run.status < 2 or run.fails_with(name)
+
+
+@pytest.mark.parametrize(
+    "site", [{"gatsby-config.js": ""}, {"_config.yml": "", "package.json": '{"hexo": {}}'}, {"pelicanconf.py": ""}]
+)
+def test_no_link_is_written_on_a_site_that_is_not_understood(folder, cli, site):
+    root = folder({**site, "content/a.md": "rig", "content/loom.md": page()})
+    run = cli("apply", root, "-", feed=record("rig", "rig", "content/loom.md", "content/a.md"))
+    assert run.status == 1 and "site-url" in run.err and (root / "content/a.md").read_text() == "rig"
+
+
+@pytest.mark.parametrize(
+    ("site", "name", "url"),
+    [
+        (DATED, "content/loom.md", "https://example.org/site/loom/#top"),
+        ({"_config.yml": "baseurl: /b", "CNAME": "example.org\n"}, "loom.md", "//EXAMPLE.org/b/loom.html"),
+        (
+            {"docusaurus.config.js": "x = {url: 'https://e.org', baseUrl: '/p/'}"},
+            "docs/loom.md",
+            "https://e.org/p/docs/loom",
+        ),
+        (ZOLA, "content/loom.md", "https://example.org/z/2014/rig.html"),
+        (STARLIGHT, "src/content/docs/loom.md", "https://example.org/d/loom/"),
+    ],
+)
+def test_a_link_by_the_sites_own_host_is_internal(folder, site, name, url):
+    source, elsewhere = name.replace("loom", "a"), url.replace(".org", ".org.example")
+    root = folder({**site, name: page("aliases: [2014/rig.html]"), source: page(body=f"[x]({url}) [y]({elsewhere})")})
+    assert linked(opened(root)) == [(source, "x", name)]
+
+
+def test_links_in_an_included_file_count_from_the_chapter_that_shows_it(folder, cli):
+    text, summary = "[dye](dye.md) rig", "- [A](a.md)\n- [B](t/b.md)\n- [Loom](loom.md)\n- [Dye](dye.md)\n"
+    chapters = {"a.md": "{{#include p/one.md}} {{#include p/two.md}}", "t/b.md": "{{#include ../p/two.md:2:}}"}
+    files = {**chapters, "SUMMARY.md": summary, "p/one.md": text, "p/two.md": "The loom", "loom.md": "x", "dye.md": "x"}
+    root = folder({"book.toml": "", **{f"src/{name}": content for name, content in files.items()}}) / "src"
+    assert anchors(root, "p/two.md", "loom.md") == []
+    feed = record(text, "rig", "loom.md", "p/one.md") + record("The loom", "loom", "loom.md", "p/two.md")
+    assert "different folders" in cli("apply", root, "-", feed=feed).err
+    assert (root / "p/one.md").read_text() == "[dye](dye.md) [rig](loom.md)"
+    assert linked(opened(root)) == [("p/one.md", "dye", "dye.md"), ("p/one.md", "rig", "loom.md")]
+
+
+@pytest.mark.parametrize("parent", ["gone.yml", "mkdocs.yml"])
+def test_mkdocs_settings_that_cannot_be_inherited(folder, cli, parent):
+    assert cli("suggest", folder({"mkdocs.yml": f"INHERIT: {parent}", "a.md": "x"})).fails_with("inherits")
+
+
+def test_a_stray_link_to_a_file_is_no_habit(folder, cli):
+    root = folder({**HUGO, **{f"content/{n}.md": "rig" for n in range(12)}, "content/x.md": "[a](1.md)"})
+    cli("apply", root, "-", feed=record("rig", "rig", "content/1.md", "content/0.md"))
+    assert (root / "content/0.md").read_text() == '[rig]({{< relref "1.md" >}})'

@@ -3,6 +3,7 @@
 import difflib
 import os
 import posixpath
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,8 +27,20 @@ def _inside(collection: Collection, path: Path) -> str | None:
     return real.relative_to(root).as_posix() if real.is_relative_to(root) and root.is_dir() else None
 
 
+def _as_stored(path: str) -> str:
+    """A path with its accents composed or decomposed, as each name in it is stored. A keyboard gives composed ones."""
+    if path.isascii() or os.path.exists(path):
+        return path
+    stored = Path()
+    for step in Path(path).parts:
+        spellings = (stored / unicodedata.normalize(form, step) for form in ("NFC", "NFD"))
+        stored = next(filter(os.path.exists, spellings), stored / step)
+    return str(stored) if os.path.exists(stored) else path
+
+
 def find_document(collection: Collection, name: str) -> int:
     """The one document with this path, id, title or alias."""
+    name = _as_stored(name)
     for candidate in (_inside(collection, Path(name)) if os.path.exists(name) else None, name):
         if candidate in collection.numbers:
             return collection.numbers[candidate]
@@ -58,7 +71,7 @@ def document_finder(collection: Collection) -> Callable[[str, str], int]:
 
     def number_of(name: str, place: str) -> int:
         if name not in known:
-            path = name.replace("\\", "/").removeprefix("./")
+            path = _as_stored(name.replace("\\", "/")).removeprefix("./")
             found = resolver.named(path)
             # A path may be from the current folder, as `suggest` prints it.
             if not found and os.path.isfile(path) and (inside := _inside(collection, Path(path))):
@@ -99,7 +112,7 @@ def select_sources(collection: Collection, names: Sequence[str]) -> tuple[Collec
     numbers: set[int] = set()
     drafts: dict[str, File] = {}
     notes = []
-    for name in names:
+    for name in map(_as_stored, names):
         inside = _inside(collection, Path(name)) if os.path.exists(name) else None
         if inside in collection.numbers:
             numbers.add(collection.numbers[inside])
@@ -113,9 +126,9 @@ def select_sources(collection: Collection, names: Sequence[str]) -> tuple[Collec
                 notes.append(f"{inside}: skipped: it is hidden, excluded or no document")
         else:
             folder = "" if inside == "." else (inside or name).rstrip("/") + "/"
-            below = (
-                [] if name in collection.numbers else [n for n, i in enumerate(collection.ids) if i.startswith(folder)]
-            )
+            folders = tuple(unicodedata.normalize(form, folder) for form in ("NFC", "NFD"))
+            ids = () if name in collection.numbers else collection.ids
+            below = [number for number, path in enumerate(ids) if path.startswith(folders)]
             numbers.update(below or [find_document(collection, name)])
     collection = replace(collection, notes=(*collection.notes, *notes)) if notes else collection
     if drafts:

@@ -196,13 +196,14 @@ class Resolver:
         route = route_of(joined)
         if joined.startswith("../") and not path.endswith("/"):
             return EXTERNAL
-        if ASSET.search(joined) and route not in self.routes.of_files:
+        is_asset = ASSET.search(path) is not None and route not in self.routes.of_files
+        if is_asset and not self._site.HAS_ADDRESSES:
             return EXTERNAL
         found = self.routes.find_mounted(route, self.mounts) if path[0] == "/" else self.routes.find(route)
         if found is None:
             # The file's own name may hold percent signs.
             found = self._ids.get(posixpath.normpath(posixpath.join(folder, _PATH_END.split(url)[0])))
-        return BROKEN if found is None else found
+        return found if found is not None else EXTERNAL if is_asset else BROKEN
 
     def _by_name(self, folder: str, destination: str) -> int:
         name = self._site.name_in(destination)

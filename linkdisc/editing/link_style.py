@@ -16,6 +16,8 @@ from linkdisc.records import Syntax
 from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, base_template
 
 _SAMPLE = 20_000
+_LEAST_HABIT = 0.1
+"""Links to files for each page."""
 _BREAKS_LINK = r"""\s\x00-\x1f\x7f-\x9f"#%'()<>?\[\\\]`{|}"""
 _OPTIONAL = "!$&*+,;=@^~"
 """Marks that work as they are, but that some tools encode."""
@@ -116,12 +118,15 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
         urls.append(url)
 
     def commonest(name: str, default: str = "") -> str:
-        return next((choice for choice, _ in votes[name].most_common(1)), default)
+        return next((choice for choice, count in votes[name].most_common(1) if count), default)
 
     # A page at the top shows that names are given and not ids, but not how much of a path is.
     if votes["wiki path"].pop("bare", 0) + votes["wiki path"].total() > 2 * votes["wiki path"]["id"]:
         del votes["wiki path"]["id"]
     link_kind, path_form = site.link_setting
+    # Such links may be a sign of a plugin that follows them, but a few on a large site are more likely mistakes.
+    if site.FILE_LINKS == "by plugin" and 0 < votes["relative ending"]["same"] < _LEAST_HABIT * in_format.sum():
+        votes["form"]["relative"] -= votes["relative ending"].pop("same")
     form = commonest("form")
     return LinkStyle(
         (link_kind or commonest("kind", "wiki" * site.PREFERS_WIKILINKS)) == "wiki",

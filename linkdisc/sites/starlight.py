@@ -78,5 +78,10 @@ class Starlight(Site):
             page.id for page in documents if page.id.rpartition("/")[2][0] == "_" or is_on(page.properties.get("draft"))
         }
 
+    def given_id(self, attributes: str) -> None:
+        return None
+
     def slug(self, heading: str) -> str:
-        return github_slug(shown_text(heading, _typeset if self.is_typeset else str))
+        slug = github_slug(shown_text(heading, _typeset if self.is_typeset else str))
+        # Before version 6, Astro drops a closing hyphen.
+        return "" if slug.endswith("-") else slug

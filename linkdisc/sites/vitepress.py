@@ -101,6 +101,9 @@ class VitePress(Site):
         yield from (url.removesuffix(".html") for url in super().address_urls(link))
 
     def slug(self, heading: str) -> str:
-        shown = unicodedata.normalize("NFKD", shown_text(heading, lambda prose: EMOJI_CODE.sub("", prose)))
+        # Only the codes in its own table are emoji, and its versions differ in what becomes of an entity.
+        if EMOJI_CODE.search(heading) or re.search(r"&#?\w+;", heading):
+            return ""
+        shown = unicodedata.normalize("NFKD", shown_text(heading))
         slug = _SEPARATORS.sub("-", re.sub("[\u0300-\u036f]", "", shown)).strip("-").lower()
         return re.sub("^(?=[0-9])", "_", slug)

@@ -1,0 +1,106 @@
+"""What is assumed of each generator, against the generator itself. A test skips if its program is not installed."""
+
+import json
+import shutil
+import subprocess
+import unicodedata
+
+import pytest
+from generators import GENERATORS, build, page_at
+from helpers import opened, record
+
+from linkdisc.formats.fragments import github_slug
+
+HEADINGS = [
+    "Plain words",
+    "Plain words",
+    "What's new? (v1.2, again!)",
+    "Fire 🔥 and ice ❄️",
+    "🚀 Launch",
+    "Use --force -- or not --- ever",
+    "The `--dry-run` flag and `a_b`",
+    "Wait... *what* **now**_",
+    "A [link](https://example.com/x) & more &amp; less",
+    "Press <kbd>Ctrl</kbd>+<kbd>C</kbd>",
+    "Crème brûlée, Straße",
+    "हिन्दी में क्या है",
+    "தமிழ் மொழி",
+    "中文：标题（一）",
+    "Ünïcode – dash — long",
+    "1. First  step ##",
+    "snake_case and x² / ½",
+    ":material-fire: An icon :smile:",
+    "At 10:30:15 sharp",
+    "Named {#own-id}",
+    '"Quoted" C++ & C#',
+]
+PAGES = "Big loom (old)", "t/Crème", "t/index", "t/u/a_b.c"
+PYMDOWNX = "markdown_extensions:\n- attr_list\n- toc:\n    slugify: !!python/object/apply:pymdownx.slugs.slugify\n      kwds: {case: lower}\n"
+UNICODE = "markdown_extensions:\n  smarty: {}\n  toc:\n    separator: _\n    slugify: !!python/name:markdown.extensions.toc.slugify_unicode\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "unknown"),
+    [
+        ("mkdocs", "", 3),
+        ("mkdocs", PYMDOWNX, 0),
+        ("mkdocs", UNICODE + "use_directory_urls: false\n", 0),
+        ("hugo", "", 0),
+        ("hugo", "[markup.goldmark.parser]\nautoHeadingIDType = 'github-ascii'\n", 1),
+        ("jekyll", "", 0),
+        ("mdbook", "", 1),
+        ("mdbook", "[output.html]\nsmart-punctuation = true\n", 0),
+        ("eleventy", "", len(HEADINGS)),
+        ("vitepress", "", 2),
+        ("starlight", "", 1),
+    ],
+)
+def test_every_link_and_fragment_written_works_in_the_built_site(folder, cli, name, settings, unknown):
+    generator = GENERATORS[name]
+    if not generator.program:
+        pytest.skip(f"needs {name}")
+    front, config = "---\ntitle: T\n---\n" * (name != "mdbook"), list(generator.files)[-1]
+    names = [page.replace("index", "_index") if name == "hugo" else page for page in PAGES]
+    files = {f"{page}.md": front + "".join(f"## {heading}\n\n" for heading in HEADINGS) for page in names}
+    files |= {f"s/p{number}.md": f"{front}The rig." for number in range(len(HEADINGS))}
+    if name == "mdbook":
+        files["SUMMARY.md"] = "".join(f"- [x](<{page}>)\n" for page in files)
+    files = {generator.pages + page: text for page, text in files.items()}
+    root = folder({**generator.files, config: generator.files[config] + settings, **files})
+    documents = {document.id: document for document in opened(root).corpus.documents}
+    targets = [documents[f"{generator.pages}{names[number % len(names)]}.md"] for number in range(len(HEADINGS))]
+    feed = "".join(
+        record(f"{front}The rig.", "rig", page.id, f"{generator.pages}s/p{n}.md", section=page.headings[n].text)
+        for n, page in enumerate(targets)
+    )
+    run = cli("apply", root, "-", feed=feed)
+    assert run.status == 0, run.err
+
+    built, _ = build(name, root)
+    collection = opened(root)
+    ours = collection.site.url_fragments(targets[0], files[targets[0].id])
+    theirs = built[page_at(built, f"/site{targets[0].address}")].headings
+    assert [(one, other) for one, other in zip(ours, theirs, strict=True) if one and one != other] == []
+    assert ours.count("") == unknown
+    for number, page in enumerate(targets):
+        source = built[page_at(built, "/site" + documents[f"{generator.pages}s/p{number}.md"].address)]
+        assert "rig." in " ".join(source.words)
+        assert page_at(built, f"/site{page.address}") in [page_at(built, link) or "dead" for link in source.links]
+
+
+def is_old(code):
+    return code > 0xFFFF or unicodedata.ucd_3_2_0.category(chr(code)) != "Cn"
+
+
+def test_githubs_slugs_for_every_script():
+    # github-slugger knows the characters of Unicode 13.
+    ranges = (0x20, 0x860), (0x900, 0xC3C), (0xD00, 0xEC0), (0x1E00, 0x2C00), (0x3000, 0x3100), (0x1F300, 0x1F700)
+    texts = HEADINGS + [f"a{chr(code)}b" for low, high in ranges for code in range(low, high) if is_old(code)]
+    script = "import(require.resolve('github-slugger')).then(m => console.log(JSON.stringify(JSON.parse(fs.readFileSync(0)).map(t => m.slug(t)))))"
+    done = shutil.which("node") and subprocess.run(
+        ["node", "-e", script], input=json.dumps(texts), capture_output=True, encoding="utf-8"
+    )
+    if not done or done.returncode:
+        pytest.skip("needs github-slugger on the NODE_PATH")
+    slugs = zip(texts, json.loads(done.stdout), strict=True)
+    assert [(text, slug) for text, slug in slugs if github_slug(text) != slug] == []
