@@ -6,7 +6,8 @@ Each text is cut to its lead, and a link is put on the first mention there of it
 import json
 from pathlib import Path
 
-from linkdisc.api.options import Options, working_on
+from linkdisc.api.options import Options
+from linkdisc.api.workspace import working_on
 from linkdisc.evaluation.gold import gold_from_file
 from linkdisc.text.prose import Style
 

@@ -11,24 +11,25 @@ from functools import cache
 
 import numpy as np
 from kit import GOLD, IMAGES, data, table, weights_without
+from linkdisc.index.links import thin, without_sources
+from linkdisc.linker.adapting import adapt
+from linkdisc.linker.candidates import Sources, find_candidates
+from linkdisc.linker.knowledge import gather_knowledge
 from threadpoolctl import threadpool_limits
 
-from linkdisc.api.options import Options, working_on
+from linkdisc.api.options import Options
+from linkdisc.api.workspace import working_on
 from linkdisc.evaluation.bench import Bench
 from linkdisc.evaluation.gold import own_links
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.evaluation.trials import Trial, try_linker
 from linkdisc.evaluation.whole_links import Guesses, average_precision, measure
-from linkdisc.index.links import thin, without_sources
 from linkdisc.linker import features
-from linkdisc.linker.adapting import adapt
-from linkdisc.linker.candidates import Sources, find_candidates
-from linkdisc.linker.knowledge import gather_knowledge
 from linkdisc.linker.linker import Linker
-from linkdisc.linker.model import Model
-from linkdisc.linker.network import Network
-from linkdisc.linker.weights import load_weights
 from linkdisc.methods import LEARNED
+from linkdisc.model.model import Model
+from linkdisc.model.network import Network
+from linkdisc.model.weights import load_weights
 from linkdisc.report.model import Chart, Series
 from linkdisc.report.plots import save_charts
 from linkdisc.runtime.arrays import find, pair_key

@@ -7,7 +7,8 @@ from pathlib import Path
 from kit import PROJECT, WORK, data, table
 
 import linkdisc
-from linkdisc.api.options import Options, working_on
+from linkdisc.api.options import Options
+from linkdisc.api.workspace import working_on
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import BROKEN
 

@@ -6,15 +6,16 @@ from urllib.parse import unquote
 import numpy as np
 from kit import data, table
 
-from linkdisc.api.options import Options, working_on
+from linkdisc.api.options import Options
+from linkdisc.api.workspace import working_on
 from linkdisc.collection.excerpts import visible_texts
 from linkdisc.evaluation.bench import Bench
 from linkdisc.evaluation.gold import own_links, plain
 from linkdisc.evaluation.splits import Split, folds_of
-from linkdisc.linker.choosing import choose
-from linkdisc.linker.evidence import section_of
+from linkdisc.linker.decode import choose
 from linkdisc.linker.linker import Linker
-from linkdisc.linker.weights import load_weights
+from linkdisc.linker.reasons import section_of
+from linkdisc.model.weights import load_weights
 from linkdisc.runtime.arrays import pair_key
 
 COLLECTIONS = ("obsidian-tasks", "silverbullet", "rustc-dev-guide", "mdn-de", "dendron", "oi-wiki-zh")
@@ -30,7 +31,7 @@ def counts(name: str) -> Counter[str]:
             fragments[pair] |= {plain(unquote(address.partition("#")[2]).replace("_", ""))} - {""}
         bench = Bench(collection, folds_of(collection, own_links(collection), Split()), load_weights(), work.runner)
         for fold in bench.folds:
-            linker = Linker.fit(collection, bench.background, fold.links, bench.model, work.runner)
+            linker = Linker.fit(collection, fold.links, bench.model, work.runner, bench.stats)
             for shard in collection.shards(fold.held_out):
                 links = linker.propose(shard, collection, fold.links)
                 links = links[choose(links)]

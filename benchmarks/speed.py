@@ -19,10 +19,11 @@ from kit import KIT, LINKDISC, WORK, Cost, cost, data, floor, seconds, table
 import linkdisc
 from linkdisc.analysis.classifying import Material
 from linkdisc.analysis.labels import read_labels
-from linkdisc.anchors.selection import select
-from linkdisc.api.options import Options, working_on
+from linkdisc.api.options import Options
+from linkdisc.api.workspace import working_on
+from linkdisc.erbs.retrieval import retrieve
+from linkdisc.erbs.selection import select
 from linkdisc.methods import ClassModel, Methods
-from linkdisc.targets.retrieval import retrieve
 
 Rows = Iterator[tuple[str, str, float, str]]
 READERS = {

@@ -7,9 +7,10 @@ from kit import GOLD, LINKDISC, PROJECT, WORK, data, family, output, weights_wit
 from leads import write_leads
 from threadpoolctl import threadpool_limits
 
-from linkdisc.api.options import Options, working_on
+from linkdisc.api.options import Options
+from linkdisc.api.workspace import working_on
 from linkdisc.linker import training
-from linkdisc.linker.weights import save_weights
+from linkdisc.model.weights import save_weights
 
 # None of these is another form of a gold corpus.
 WILD = (

@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     from linkdisc.api.editing import undo as undo
     from linkdisc.api.evaluating import evaluate as evaluate
     from linkdisc.api.evaluating import simulate as simulate
+    from linkdisc.api.linking import explain as explain
+    from linkdisc.api.linking import related as related
+    from linkdisc.api.linking import suggest as suggest
     from linkdisc.api.options import Options as Options
+    from linkdisc.api.related import RelatedPages as RelatedPages
     from linkdisc.api.suggesting import Suggestions as Suggestions
-    from linkdisc.api.suggesting import explain as explain
-    from linkdisc.api.suggesting import suggest as suggest
     from linkdisc.api.training import train as train
+    from linkdisc.api.workspace import Workspace as Workspace
     from linkdisc.errors import LinkdiscError as LinkdiscError
     from linkdisc.methods import ClassModel as ClassModel
     from linkdisc.methods import Methods as Methods
@@ -29,18 +32,22 @@ if TYPE_CHECKING:
     from linkdisc.records import Explanation as Explanation
     from linkdisc.records import Outcome as Outcome
     from linkdisc.records import Refusal as Refusal
+    from linkdisc.records import RelatedPage as RelatedPage
     from linkdisc.records import Suggestion as Suggestion
 
 _EXPORTS = {
     "api.analysing": ("LabelSource", "classify", "stats"),
     "api.editing": ("apply", "undo"),
     "api.evaluating": ("evaluate", "simulate"),
+    "api.linking": ("explain", "related", "suggest"),
     "api.options": ("Options",),
-    "api.suggesting": ("Suggestions", "explain", "suggest"),
+    "api.related": ("RelatedPages",),
+    "api.suggesting": ("Suggestions",),
     "api.training": ("train",),
+    "api.workspace": ("Workspace",),
     "errors": ("LinkdiscError",),
     "methods": ("ClassModel", "Methods"),
-    "records": ("Alternative", "Explanation", "Outcome", "Refusal", "Suggestion"),
+    "records": ("Alternative", "Explanation", "Outcome", "Refusal", "RelatedPage", "Suggestion"),
 }
 
 

@@ -99,6 +99,16 @@ class Suggestion:
 
 
 @dataclass(frozen=True, slots=True)
+class RelatedPage:
+    """A page that a document should link to, with no anchor."""
+
+    source: str
+    target: str
+    score: float
+    why: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Explanation:
     """What became of a phrase in one document."""
 

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,9 @@ from pathlib import Path
 import pytest
 
 from linkdisc.cli import run
+
+# As the command does. It must come before numpy is imported.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 EXAMPLES = Path(__file__).parent.parent / "examples" / "pottery"
 SHARED = Path(__file__).parent.parent.parent / "shared"

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import linkdisc
-from linkdisc.api.options import working_on
+from linkdisc.api.workspace import working_on
 from linkdisc.collection.excerpts import visible_texts
 from linkdisc.text.tokens import tokenize
 

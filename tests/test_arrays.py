@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import random_array
 
 from linkdisc.collection.collection import Proposals
-from linkdisc.linker.choosing import choose
+from linkdisc.linker.decode import choose
 from linkdisc.runtime import arrays
 from linkdisc.runtime.shards import Runner, split
 from linkdisc.runtime.sparse import Profiles, entries, strongest
@@ -35,12 +35,11 @@ def test_strings_round_trip():
 def test_profiles_agree_with_dense_products():
     matrix = random_array((20, 30), density=0.3, format="csr", rng=1, dtype=np.float32)
     queries = random_array((4, 30), density=0.4, format="csr", rng=2, dtype=np.float32)
-    voters = random_array((3, 20), density=0.4, format="csr", rng=3, dtype=np.float32)
     profiles, top = Profiles.of(matrix, 5), strongest(matrix, 5).toarray()
     assert np.allclose(np.sort(top)[:, -5:], np.sort(matrix.toarray())[:, -5:])
     rows, query = np.arange(20), np.arange(20) % 4
     assert np.allclose(profiles.dot(rows, queries, query), (top @ queries.toarray().T)[rows, query], atol=1e-6)
-    assert np.allclose(profiles.spread(voters, 30).toarray(), voters.toarray() @ (top > 0), atol=1e-6)
+    assert np.allclose(profiles.matrix(30).toarray(), top)
     assert np.allclose(entries(matrix, rows, rows), matrix.toarray()[rows, rows])
 
 

@@ -11,8 +11,6 @@ from conftest import PAGES
 
 import linkdisc
 from linkdisc.collection import files, folders, opening
-from linkdisc.linker import keeping
-from linkdisc.linker.linker import Linker
 from linkdisc.runtime import cache, spool, store
 
 COLD = linkdisc.Options(cache=False)
@@ -169,7 +167,7 @@ def test_its_size_is_bounded_and_leftovers_go(folder, tmp_path, monkeypatch):
     for path in entries(tmp_path):
         os.utime(path, (0, time.time() - 7200))
     everything(folder(PAGES, "other"))
-    assert len(entries(tmp_path)) == 2 and not set(entries(tmp_path)) & set(first)
+    assert len(entries(tmp_path)) == 1 and not set(entries(tmp_path)) & set(first)
 
 
 def test_runs_at_once_agree(pottery):
@@ -179,22 +177,11 @@ def test_runs_at_once_agree(pottery):
     assert len(outputs) == 1 and b'"anchor"' in outputs.pop()
 
 
-def test_the_shortcut_is_bounded_and_sees_the_edit(pottery, monkeypatch):
-    for name, value in {"SMALLEST": 0, "MOST_DOCUMENTS": 0.03, "MOST_TOKENS": 0.1}.items():
-        monkeypatch.setattr(keeping, name, value)
-    fits, fit = [], Linker.fit
-    monkeypatch.setattr(Linker, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
-    one, other = sorted(pottery.rglob("*.md"))[:2]
-    everything(pottery)
-    append(one, "\nThey fired the raku pots.\n")
-    warm = {(link.start, link.target): link.score for link in everything(pottery, None, [one])}
-    assert len(fits) == 1
-    cold = {(link.start, link.target): link.score for link in everything(pottery, COLD, [one]) if link.score > 0.1}
-    assert max(cold)[0] > len(one.read_text()) - 30 and {key: warm.get(key) for key in cold} == pytest.approx(
-        cold, abs=0.15
-    )
-    append(other, "\nMore.\n")
-    assert everything(pottery, None, [one]) == everything(pottery, COLD, [one]) and len(fits) == 4
+def test_an_entry_over_the_limit_is_not_written(folder, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(cache, "MOST_BYTES", 1000)
+    monkeypatch.setattr(store, "save", None)
+    everything(folder(PAGES))
+    assert "not cached" in caplog.text and entries(tmp_path) == []
 
 
 def test_large_columns_go_through_the_disk(pottery, monkeypatch):

@@ -15,7 +15,7 @@ from linkdisc.analysis.density import class_matrix, intra_class_share
 from linkdisc.analysis.joining import blind_suggestions
 from linkdisc.analysis.labels import Labels, read_labels
 from linkdisc.analysis.plsi import Observations, Plsi, fit_plsi
-from linkdisc.linker.weights import load_weights
+from linkdisc.model.weights import load_weights
 from linkdisc.runtime.shards import Runner
 
 WORDS = {"fire": "kiln flame heat cone ash", "cloth": "loom warp weft yarn dye", "boat": "sail mast keel rope deck"}

@@ -13,7 +13,6 @@ from linkdisc.collection import settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "benchmarks" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = "errors records methods runtime text formats collection index anchors targets systems linker evaluation analysis editing report api cli"
 
 
 def reference():
@@ -48,20 +47,22 @@ def test_the_settings_example_has_every_key(tmp_path):
 def test_the_api_example_runs(monkeypatch, capsys):
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     monkeypatch.chdir(ROOT)
-    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
-    assert "diff --git" in capsys.readouterr().out
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})
+    assert re.search(r"diff --git.*'kiln.md'", capsys.readouterr().out, re.S)
     assert [
         name for name in dir(linkdisc) if name.islower() and f"`{getattr(linkdisc, name).__name__}(" not in page
     ] == []
 
 
 def test_a_package_imports_only_from_those_above_it():
-    order, upward = LAYERS.split(), []
-    for path in (ROOT / "linkdisc").rglob("*.py"):
-        layer = path.relative_to(ROOT / "linkdisc").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if layer in order else ():
+    table = (ROOT / "docs" / "development.md").read_text(encoding="utf-8").split("## Layers")[1].split("##")[0]
+    rows = [re.findall(r"`(\w+)(?:/|.py)`", line.split("|")[1]) for line in table.splitlines() if line[:3] == "| `"]
+    level, upward = {name: number for number, names in enumerate(rows) for name in names}, []
+    for path in (ROOT / "linkdisc").glob("*/**/*.py"):
+        layer = path.relative_to(ROOT / "linkdisc").parts[0]
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("linkdisc."):
-                upward += [(path.name, node.module)] * (order.index(node.module.split(".")[1]) > order.index(layer))
+                upward += [(path.name, node.module)] * (level[node.module.split(".")[1]] > level[layer])
     assert upward == []
 
 

@@ -12,13 +12,13 @@ from helpers import linked, opened
 
 import linkdisc
 from linkdisc.collection.excerpts import visible_texts
+from linkdisc.erbs.retrieval import Targets
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.gold import gold_from_file, own_links
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.evaluation.stages import DENSITIES, AnchorTally, is_date_or_number, judge_targets
-from linkdisc.linker.weights import load_weights
+from linkdisc.model.weights import load_weights
 from linkdisc.runtime.shards import Runner
-from linkdisc.targets.retrieval import Targets
 
 LINK = re.compile(r"\[([^]]*)\]\([^)]*\)")
 
@@ -126,7 +126,7 @@ def test_a_phrase_that_the_page_still_links_counts_against_no_method(folder):
     text = "the " * 60 + "[wool](Wool.md) or the [loom](Loom.md), the wool or the loom."
     pages = {"Wool.md": "the", "Loom.md": "the", **{f"n{n}.md": text for n in range(30)}}
     result = linkdisc.evaluate(folder(pages), hide=0.5)
-    rows = [row for row in result.anchor_discovery if row.selection != "noun-phrases" and row.selection != "ngrams"]
+    rows = [row for row in result.anchor_discovery if row.selection not in ("noun-phrases", "ngrams", "learned")]
     assert {(row.scores[-1].precision, row.scores[-1].recall) for row in rows} == {(1, 1)}
 
 

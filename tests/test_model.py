@@ -5,84 +5,111 @@ import numpy as np
 import pytest
 from conftest import EXAMPLES, PAGES
 from helpers import opened
+from scipy.optimize import minimize
 
 import linkdisc
-from linkdisc.index.links import Tally, thin, without_sources
-from linkdisc.linker import training
-from linkdisc.linker.background import Background
-from linkdisc.linker.candidates import Sources, find_candidates
-from linkdisc.linker.features import Described
-from linkdisc.linker.knowledge import gather_knowledge
-from linkdisc.linker.linker import Linker
-from linkdisc.linker.model import likely_features
-from linkdisc.linker.network import Examples, Network, Schedule, fit, sigmoid
-from linkdisc.linker.weights import load_weights
-from linkdisc.runtime.arrays import pair_key
+from linkdisc.candidates import generators
+from linkdisc.candidates.generators import find_candidates
+from linkdisc.candidates.mentions import Anchors
+from linkdisc.candidates.sources import SourceBatch
+from linkdisc.features.batch import FeatureBatch
+from linkdisc.features.related import related_features
+from linkdisc.index.index import Index
+from linkdisc.model import finetune, training
+from linkdisc.model.finetune import Cases, exposure_of, fit_heads
+from linkdisc.model.model import likely_features
+from linkdisc.model.network import Examples, Network, Schedule, fit, sigmoid
+from linkdisc.model.weights import FORMAT_VERSION, load_weights
 from linkdisc.runtime.shards import Runner
 
 
-def test_a_tally_counts_documents_and_leaves_one_out():
-    tally = Tally.of(np.array([0, 0, 1, 2]), np.array([7, 7, 7, 9]))
-    assert tally.others(np.array([0, 2, 2, 5]), np.array([7, 7, 9, 8])).tolist() == [1, 2, 0, 0]
+def features_of(collection, links, source, new_share=0):
+    batch, index = collection.batch(np.array([collection.numbers[source]])), Index.build(collection, links, Runner())
+    return FeatureBatch(find_candidates(SourceBatch(index, batch, batch.local(links[:0]), new_share)))
 
 
-def described(collection, links, source):
-    knowledge = gather_knowledge(collection, Background.of(collection, Runner()), links, Runner())
-    batch = collection.batch(np.array([collection.numbers[source]]))
-    return Described(find_candidates(Sources(knowledge, batch, batch.local(links[:0]))))
+def all_features(features):
+    rows = np.arange(len(features.found.candidates))
+    return features.second_pass(rows, np.full(len(rows), 0.1, np.float32), rows)
 
 
 def test_a_documents_own_links_are_no_evidence_for_it():
-    collection, model = opened(EXAMPLES), load_weights()
-    others = without_sources(collection.links, np.array([collection.numbers["raku.md"]]))
-    with_own, without = (described(collection, links, "raku.md") for links in (collection.links, others))
-    assert with_own.scene.candidates.target.tolist() == without.scene.candidates.target.tolist()
-    expected = likely_features(model.first, without)[2]
-    actual = likely_features(model.first, with_own)[2]
+    collection = opened(EXAMPLES)
+    others = collection.links[collection.links.source != collection.numbers["raku.md"]]
+    with_own, without = (features_of(collection, links, "raku.md") for links in (collection.links, others))
+    assert with_own.found.candidates.target.tolist() == without.found.candidates.target.tolist()
+    expected, actual = all_features(without), all_features(with_own)
     counts = ("phrase_links", "sense_links", "anchor_probability", "anchor_strength", "inward_links", "folder_links")
-    for name in (*counts, "spelling_probability", "spelling_share", "siblings_link", "like_its_linkers"):
+    for name in (*counts, "spelling_probability", "spelling_share", "siblings_link", "similar_documents_link"):
         assert np.allclose(actual[name], expected[name], atol=1e-4), name
         assert actual[name].any(), name
 
 
-def test_adapting_does_not_learn_by_heart_that_a_link_is_missing():
+def test_a_target_that_is_shown_as_new_has_no_links():
     collection = opened(EXAMPLES)
-    left = thin(collection.links, 0.8, 0)
-    linker = Linker.fit(collection, Background.of(collection, Runner()), left, load_weights(), Runner())
-    apart = np.concatenate([documents for documents, _ in linker.model.spares])
-    assert sorted(apart) == np.unique(left.source).tolist()
-
-    def missing_links_score(model):
-        found = Linker(linker.knowledge, model).propose(np.arange(collection.size), collection, left)
-        return found.score[
-            np.isin(pair_key(found.source, found.target), np.setdiff1d(collection.links.pairs, left.pairs))
-        ].sum()
-
-    assert missing_links_score(linker.model) > 1.03 * missing_links_score(replace(linker.model, spares=()))
+    features = all_features(features_of(collection, collection.links, "raku.md", new_share=1))
+    for name in ("sense_links", "inward_links", "folder_links", "similar_documents_link", "from_link_anchors"):
+        assert not features[name].any(), name
+    assert features["target_unlinked"].all()
 
 
-@pytest.mark.parametrize("exposure", [1, 0.3])
-def test_the_network_recovers_known_chances_from_partly_hidden_labels(exposure):
+def test_a_generator_is_one_function_and_one_line(folder, monkeypatch):
+    def first_word_to_first_page(mentions):
+        first = mentions.sources.batch.bounds[:-1]
+        return Anchors(first, first + 1, np.zeros_like(first))
+
+    monkeypatch.setitem(generators.GENERATORS, "toy", first_word_to_first_page)
+    collection = opened(folder(PAGES | {"a.md": "Unheard of."}))
+    features = features_of(collection, collection.links, "a.md")
+    assert features.found.candidates.target.tolist() == [0] and all_features(features)["from_toy"].tolist() == [1]
+
+
+def test_the_network_recovers_known_chances():
     rng = np.random.default_rng(0)
     side = rng.integers(0, 2, (20_000, 2)).astype(np.float32)
-    label = rng.random(20_000) < np.where(side[:, 0] != side[:, 1], 0.8, 0.1) * exposure
+    label = rng.random(20_000) < np.where(side[:, 0] != side[:, 1], 0.8, 0.1)
     fresh = Network.fresh(["a", "b"], side, (16,), 0)
-    examples = Examples(fresh.standardise(side), label, np.ones(20_000), np.full(20_000, exposure, np.float32))
-    network = fit(fresh, examples, Schedule(600, 256, 0.02, 0), 0)
+    network = fit(
+        fresh, Examples(fresh.standardise(side), label, np.ones(20_000)), Schedule((16,), 600, 256, 0.02, 0), 0
+    )
     corners = np.array([[0, 0, 1, 1], [0, 1, 0, 1]], np.float32)
-    assert sigmoid(network.logits(network.inflow(["a", "b"], corners))) == pytest.approx([0.1, 0.8, 0.8, 0.1], abs=0.06)
+    assert sigmoid(network.logits(["a", "b"], corners)) == pytest.approx([0.1, 0.8, 0.8, 0.1], abs=0.06)
 
 
-def test_the_shipped_weights_are_small_and_read_only_features_that_exist():
+def test_each_head_is_the_optimum_without_its_fold():
+    rng, size = np.random.default_rng(0), 6000
+    inputs = rng.standard_normal((size, 4)).astype(np.float32)
+    start, source = rng.standard_normal(size).astype(np.float32), np.arange(size) // 30
+    label = (rng.random(size) < 0.5 * sigmoid(start + inputs @ [1, -1, 0.5, 0])).astype(np.float32)
+    cases, fold = Cases(inputs, label, np.ones(size, np.float32), start, source), source % finetune.FOLDS
+    exposure, weight = finetune.exposures(cases)
+
+    def loss(head):
+        made = exposure * sigmoid(start + inputs @ head)
+        return finetune.RIDGE * head @ head / 2 - (weight * (fold != 2)) @ np.log(np.where(label, made, 1 - made))
+
+    assert fit_heads(cases, fold)[2] == pytest.approx(minimize(loss, np.zeros(4)).x, abs=0.01)
+
+
+def test_the_exposure_is_found_from_the_documents_that_have_a_link():
+    rng = np.random.default_rng(0)
+    deserved = rng.uniform(1, 10, 5000)
+    made = rng.poisson(0.2 * deserved)
+    assert exposure_of(made[made > 0], deserved[made > 0]) == pytest.approx(0.2, abs=0.015)
+
+
+def test_the_shipped_weights_are_small_and_read_the_features_that_exist():
     collection, model = opened(EXAMPLES), load_weights()
-    features = likely_features(model.first, described(collection, collection.links, "raku.md"))[2]
-    assert set(model.first.names) < set(model.second.names) == set(features.names)
-    assert len((resources.files("linkdisc.linker") / "weights.npz").read_bytes()) < 1_000_000
+    features = features_of(collection, collection.links, "raku.md")
+    assert set(model.first.names) < set(model.second.names) == set(likely_features(model.first, features)[2].names)
+    assert model.related.names == related_features(features.found, model.score(features))[1].names
+    assert model.generators == tuple(generators.GENERATORS)
+    assert len((resources.files("linkdisc.model") / "weights.npz").read_bytes()) < 1_000_000
 
 
 def test_trained_weights_are_reproducible_and_usable(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "FIRST", Schedule(100, 128, 0.01, 0))
-    monkeypatch.setattr(training, "SECOND", Schedule(100, 128, 0.01, 0))
+    for name in ("FIRST", "SECOND", "RELATED"):
+        monkeypatch.setattr(training, name, replace(getattr(training, name), steps=100, batch=128, rate=0.01))
     one, two = tmp_path / "one.npz", tmp_path / "two.npz"
     assert [cli("train", EXAMPLES, "--output", path).status for path in (one, two)] == [0, 0]
     assert one.read_bytes() == two.read_bytes()
@@ -96,6 +123,6 @@ def test_training_needs_links(folder, cli, tmp_path):
 
 
 def test_weights_of_a_later_format_are_refused(tmp_path):
-    np.savez(tmp_path / "w.npz", format_version=2)
+    np.savez(tmp_path / "w.npz", format_version=FORMAT_VERSION + 1)
     with pytest.raises(linkdisc.LinkdiscError, match="newer linkdisc"):
         load_weights(tmp_path / "w.npz")

@@ -13,8 +13,8 @@ from rank_bm25 import BM25Okapi
 from scipy.sparse import block_diag, csr_array
 
 import linkdisc
-from linkdisc.anchors.cooccurrence import pagerank
-from linkdisc.index.bm25 import Bm25
+from linkdisc.erbs.bm25 import Bm25
+from linkdisc.erbs.cooccurrence import pagerank
 from linkdisc.methods import RANKINGS, RETRIEVALS, SELECTIONS
 from linkdisc.runtime.sparse import best_in_rows
 

@@ -71,7 +71,7 @@ def test_workers_end_when_their_parent_is_killed(start):
 def test_windows_gets_no_more_processes_than_it_can_wait_on(monkeypatch):
     asked = []
 
-    def pool(workers, initializer):
+    def pool(workers, *_):
         asked.append(workers)
         return concurrent.futures.ThreadPoolExecutor(1)
 

@@ -8,8 +8,8 @@ import pytest
 from conftest import PAGES
 
 import linkdisc
-from linkdisc.linker.model import SHIFT, SLOPE
-from linkdisc.linker.network import sigmoid
+from linkdisc.model.model import SHIFT, SLOPE
+from linkdisc.model.network import sigmoid
 
 
 def test_decisions_of_version_1(folder):

@@ -137,7 +137,7 @@ def test_an_interrupt_ends_quietly(cli, monkeypatch):
     def interrupted(*arguments, **options):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("linkdisc.api.suggesting.suggest", interrupted)
+    monkeypatch.setattr("linkdisc.api.workspace.Workspace.suggest", interrupted)
     run = cli("suggest", EXAMPLES)
     assert (run.status, run.out, run.err) == (130, "", "")
 

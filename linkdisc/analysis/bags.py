@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, vstack
 from linkdisc.analysis.addresses import canonical
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import BROKEN, EXTERNAL, name_key, url_path
-from linkdisc.index.text import count_terms
 from linkdisc.records import Syntax
 from linkdisc.runtime.arrays import Array, changes, distinct, find, owners
+from linkdisc.runtime.sparse import count_pairs
 from linkdisc.text.lexicon import Lexicon, Shape
 from linkdisc.text.phrases import Words
 from linkdisc.text.prose import Prose, Style
@@ -76,9 +76,9 @@ def terms_of(collection: Collection, for_classes: bool = True) -> Terms:
         batch = collection.batch(shard)
         tokens = batch.words.tokens
         kept = np.where(tokens.style & Style.BARRED, -1, term[tokens.form])
-        parts.append(count_terms(batch.owner, kept, (len(shard), len(stems))))
+        parts.append(count_pairs(batch.owner, kept, (len(shard), len(stems))))
     counts = vstack(parts, format="csr")
-    counts += count_terms(owners(np.diff(titles.bounds)), find(stems, heads.stem), counts.shape)
+    counts += count_pairs(owners(np.diff(titles.bounds)), find(stems, heads.stem), counts.shape)
     uses = np.bincount(np.append(corpus.tokens.form, titles.tokens.form + len(corpus.forms)), minlength=len(term))
     order = np.lexsort((lexicon.folded, -uses, term))
     usual, forms = order[changes(term[order])], corpus.forms.tolist() + titles.forms
@@ -92,7 +92,7 @@ def terms_of(collection: Collection, for_classes: bool = True) -> Terms:
 def inside_links(collection: Collection) -> Bag:
     """How often each document links to each other one. An embedded page is shown, not linked."""
     links = collection.links[collection.corpus.links.syntax[collection.is_internal] != Syntax.EMBED]
-    return Bag(count_terms(links.source, links.target, (collection.size, collection.size)), collection.ids)
+    return Bag(count_pairs(links.source, links.target, (collection.size, collection.size)), collection.ids)
 
 
 def _outside_name(source: str, destination: str, syntax: int) -> str:
@@ -131,5 +131,5 @@ def citations_of(collection: Collection) -> Citations:
             spellings[destination] = name
     merged = len(spellings) - len(set(map(canonical, spellings)))
     return Citations(
-        Bag(count_terms(corpus.link_sources, column, (collection.size, len(names))), names), column, merged
+        Bag(count_pairs(corpus.link_sources, column, (collection.size, len(names))), names), column, merged
     )

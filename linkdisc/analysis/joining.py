@@ -11,14 +11,14 @@ from linkdisc.analysis.density import Density, chance_share, class_matrix, intra
 from linkdisc.analysis.trials import Splits
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.evaluation.simulating import Spread
-from linkdisc.index.text import count_terms
-from linkdisc.linker.background import Background
-from linkdisc.linker.choosing import choose
-from linkdisc.linker.linker import Linker, proposals_of
-from linkdisc.linker.model import Model
+from linkdisc.linker.decode import Fate, decode
+from linkdisc.linker.linker import Linker
+from linkdisc.linker.rules import Rules
+from linkdisc.model.model import Model
 from linkdisc.runtime.arrays import Strings
 from linkdisc.runtime.progress import progress
 from linkdisc.runtime.shards import Runner
+from linkdisc.runtime.sparse import count_pairs
 
 THRESHOLDS = (0.5, 0.3, 0.1, 0.03)
 
@@ -49,11 +49,14 @@ def blind_suggestions(collection: Collection, model: Model, runner: Runner) -> P
     """What the ranker suggests without links, properties or paths, and with the documents in an order of no meaning."""
     order = np.array(sorted(range(collection.size), key=lambda number: collection.corpus.documents[number].digest))
     corpus = collection.corpus.with_links(np.zeros(len(collection.resolved), bool)).take(order)
-    corpus = corpus.with_documents([replace(document, id="", properties={}) for document in corpus.documents])
-    blind = replace(collection, corpus=replace(corpus, names=Strings.of([""] * len(order))), resolved=order[:0])
-    linker = Linker.fit(blind, Background.of(blind, runner), blind.links, model, runner)
-    parts = runner.map(proposals_of, blind.shards(), linker, blind, blind.links, label="Scoring")
-    found = Proposals.join([part[choose(part)] for part in (part[part.score >= min(THRESHOLDS)] for part in parts)])
+    names = [f"{number:09}" for number in range(len(order))]
+    corpus = corpus.with_documents(
+        [replace(d, id=name, properties={}) for d, name in zip(corpus.documents, names, strict=True)]
+    )
+    blind = replace(collection, corpus=replace(corpus, names=Strings.of(names)), resolved=order[:0])
+    everything, rules = np.arange(blind.size), Rules.of(blind, [], min(THRESHOLDS), learn=False)
+    found = Linker.fit(blind, blind.links, model, runner).propose_all(everything, blind.links, runner, rules.min_score)
+    found = found[decode(found, everything, blind, blind.links, rules)[1] == Fate.SUGGESTED]
     return replace(found, source=order[found.source], target=order[found.target])
 
 
@@ -64,7 +67,7 @@ def join_papers(material: Material, splits: Splits, model: Model) -> Joined:
     graphs = {"none": csr_array(own.shape, dtype=np.float32), "the authors'": own}
     for threshold in THRESHOLDS:
         sure = found[found.score >= threshold]
-        graphs[f"suggested at {threshold:g}"] = count_terms(sure.source, sure.target, own.shape)
+        graphs[f"suggested at {threshold:g}"] = count_pairs(sure.source, sure.target, own.shape)
     sets = []
     for name, links in progress(graphs.items(), "Classifying"):
         density, matrix = Density.of(links), class_matrix(links, labels)

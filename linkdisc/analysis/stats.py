@@ -14,9 +14,9 @@ from linkdisc.analysis.labels import Labels
 from linkdisc.analysis.stop_links import StopLink, find_stop_links
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import EXTERNAL
-from linkdisc.index.text import count_terms
 from linkdisc.records import Suggestion
 from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.sparse import count_pairs
 
 HUBS = 10
 
@@ -101,7 +101,7 @@ def gather_stats(
     )
     density, matrix = Density.of(inside.counts), class_matrix(inside.counts, labels)
     links_out, links_in = np.diff(inside.counts.indptr), inside.holders
-    reach = count_terms(collection.links.source, collection.links.target, inside.counts.shape)
+    reach = count_pairs(collection.links.source, collection.links.target, inside.counts.shape)
     orphans = np.flatnonzero((reach.sum(axis=0) == 0) & collection.is_target)
     best = {name: Incoming(s.source, s.line, s.anchor, s.score) for name, s in best_links_to(orphans).items()}
     largest, *others = _components(reach)

@@ -16,11 +16,13 @@ from linkdisc.analysis.labels import Labels, read_labels
 from linkdisc.analysis.stats import Stats, gather_stats
 from linkdisc.analysis.trials import Splits, check_labels
 from linkdisc.api.checks import check_model, within
-from linkdisc.api.options import Location, Options, Work, working_on
+from linkdisc.api.options import Location, Options
+from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import suggestions_in
+from linkdisc.api.workspace import working_on
 from linkdisc.errors import LinkdiscError, require_extra
-from linkdisc.linker.weights import load_weights
 from linkdisc.methods import CLASS_MODELS, EXPERIMENTS, ClassModel
+from linkdisc.model.weights import load_weights
 from linkdisc.records import Suggestion
 from linkdisc.runtime.arrays import Array, best_first, changes
 
@@ -37,12 +39,12 @@ class LabelSource:
     """How many leading folders of a document's path are its label."""
 
 
-def _labels(work: Work, source: LabelSource | None) -> Labels:
+def _labels(work: Snapshot, source: LabelSource | None) -> Labels:
     source = source or LabelSource()
     return read_labels(work.collection, None if source.file is None else Path(source.file), source.key, source.folders)
 
 
-def _best_links_to(work: Work, targets: Array) -> dict[str, Suggestion]:
+def _best_links_to(work: Snapshot, targets: Array) -> dict[str, Suggestion]:
     if not len(targets):
         return {}
     found = suggestions_in(work, min_score=_WORTH_A_LOOK)

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from linkdisc.api.checks import root_of
-from linkdisc.api.options import Location, Options, Work, log, working_on
+from linkdisc.api.options import Location, Options, log
+from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import suggestions_in
+from linkdisc.api.workspace import working_on
 from linkdisc.collection.decisions import add_decisions
 from linkdisc.editing import journal, planning, writing
 from linkdisc.editing.patch import patch_lines
@@ -33,7 +35,7 @@ def _say_waiting() -> None:
     log.warning("waiting for another linkdisc to finish editing")
 
 
-def editable_sources(work: Work) -> Work:
+def editable_sources(work: Snapshot) -> Snapshot:
     """Without the sources that cannot hold a link."""
     documents = work.collection.corpus.documents
     kept = [

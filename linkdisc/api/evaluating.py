@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from linkdisc.api.checks import within
-from linkdisc.api.options import Location, Options, Work, working_on
+from linkdisc.api.options import Location, Options
+from linkdisc.api.snapshot import Snapshot
+from linkdisc.api.workspace import working_on
 from linkdisc.errors import LinkdiscError
 from linkdisc.evaluation import evaluating, simulating
 from linkdisc.evaluation.bench import Bench, borrow_anchors
@@ -14,10 +16,10 @@ from linkdisc.evaluation.gold import Gold, gold_from_file, own_links
 from linkdisc.evaluation.outside import evaluate_file
 from linkdisc.evaluation.simulating import KEEPS, Simulation
 from linkdisc.evaluation.splits import Split, folds_of
-from linkdisc.linker.weights import load_weights
+from linkdisc.model.weights import load_weights
 
 
-def _gold(work: Work, path: Location | None) -> Gold:
+def _gold(work: Snapshot, path: Location | None) -> Gold:
     return own_links(work.collection) if path is None else gold_from_file(Path(path), work.collection)
 
 
@@ -27,7 +29,7 @@ def _split(every: int | None, seed: int, hide: float = 1) -> Split:
     return Split(every, seed, hide)
 
 
-def _bench(work: Work, gold: Location | None, split: Split) -> Bench:
+def _bench(work: Snapshot, gold: Location | None, split: Split) -> Bench:
     model = load_weights(work.options.weights_path)
     return Bench(work.collection, folds_of(work.collection, _gold(work, gold), split), model, work.runner)
 

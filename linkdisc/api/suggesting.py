@@ -1,22 +1,22 @@
-"""The main job."""
+"""Suggestions and their explanations."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkdisc.api.checks import check_methods, within
-from linkdisc.api.options import Location, Options, Work, as_list, log, working_on
+from linkdisc.api.options import Location, log
+from linkdisc.api.snapshot import Snapshot
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.decisions import read_decisions
-from linkdisc.collection.naming import find_document
 from linkdisc.collection.settings import CHECK_MIN_SCORE, DEFAULT_MIN_SCORE
-from linkdisc.linker import explaining
+from linkdisc.linker.decode import BELOW, Alternatives, Proposer, best_of, records, suggest_shard
+from linkdisc.linker.linker import Linker
+from linkdisc.linker.model_cache import TOLERANCE
 from linkdisc.linker.rules import Rules
-from linkdisc.linker.settling import Others, Proposer, records, settle
 from linkdisc.methods import Methods
 from linkdisc.records import Explanation, Suggestion
-from linkdisc.systems import System
 
 _CHUNK = 10_000
 
@@ -27,12 +27,13 @@ class Suggestions:
 
     collection: Collection
     chosen: Proposals
-    others: Others
+    others: Alternatives
     min_score: float
     below: int
     """How many more score under `min_score`, or were cut by a limit."""
     searched: int
     """The number of source documents."""
+    best_below: Proposals
 
     @property
     def sources(self) -> int:
@@ -47,31 +48,49 @@ class Suggestions:
             rows = slice(start, start + _CHUNK)
             yield from records(self.collection, self.chosen[rows], self.others[rows])
 
+    def near_misses(self) -> list[Suggestion]:
+        """The best few that score under `min_score`."""
+        none = np.zeros((len(self.best_below), 0), np.int32)
+        return list(records(self.collection, self.best_below, Alternatives(none, none.astype(np.float32))))
+
     def __repr__(self) -> str:
         return f"<{len(self)} suggestions>"
 
 
-def _method(work: Work, methods: Methods | None, min_score: float | None, default: float) -> tuple[Proposer, Rules]:
+def _method(
+    snapshot: Snapshot, methods: Methods | None, min_score: float | None, default: float
+) -> tuple[Proposer, Rules]:
     """The paper's methods have scores of their own, to which neither the threshold nor rescoring applies."""
-    collection = work.collection
+    collection = snapshot.collection
     decisions = read_decisions(collection.root)
     within(0, min_score=min_score)
     if methods is not None:
+        from linkdisc.erbs.catalogue import Evidence
+        from linkdisc.erbs.system import System
+
         check_methods(methods)
-        if methods.needs_links and not len(work.links):
+        if methods.needs_links and not len(snapshot.links):
             log.warning("these methods learn from links, and the collection has none")
-        return System(work.evidence(), methods), Rules.of(collection, decisions, min_score or 0, learn=False)
+        system = System(Evidence.of(collection, snapshot.links, snapshot.runner), methods)
+        return system, Rules.of(collection, decisions, min_score or 0, learn=False)
     threshold = collection.settings.overridden(min_score=min_score).min_score
     rules = Rules.of(collection, decisions, default if threshold is None else threshold, learn=True)
-    return work.linker(), rules
+    return snapshot.linker(), rules
 
 
-def _target(work: Work, to: Location | None) -> int | None:
-    return None if to is None else find_document(work.collection, as_list(to)[0])
+def _suggested(snapshot: Snapshot, proposer: Proposer, rules: Rules, target: int | None, searched: int) -> Suggestions:
+    collection = snapshot.collection
+    # Some of the paper's methods count over the whole collection, which is best done once for all sources.
+    shards = collection.shards(snapshot.sources) if isinstance(proposer, Linker) else [snapshot.sources]
+    shared = collection, snapshot.links, proposer, rules, target
+    parts = list(snapshot.runner.map(suggest_shard, shards, *shared, label="Scoring"))
+    chosen, others = Proposals.join([p.proposals for p in parts]), Alternatives.join([p.alternatives for p in parts])
+    best_below = best_of(Proposals.join([part.best_below for part in parts]), BELOW)
+    return Suggestions(collection, chosen, others, rules.min_score, sum(p.below for p in parts), searched, best_below)
 
 
 def suggestions_in(
-    work: Work,
+    snapshot: Snapshot,
     to: Location | None = None,
     min_score: float | None = None,
     limit: int | None = None,
@@ -79,51 +98,30 @@ def suggestions_in(
     confident: bool = False,
 ) -> Suggestions:
     within(1, limit=limit)
-    opened, target = work.collection, _target(work, to)
-    proposer, rules = _method(work, methods, min_score, CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE)
-    # Some of the paper's methods count over the whole collection, which is best done once for all sources.
-    shards = opened.shards(work.sources) if methods is None else [work.sources]
-    parts = list(work.runner.map(settle, shards, opened, work.links, proposer, rules, target, label="Scoring"))
-    chosen, others = Proposals.join([part.proposals for part in parts]), Others.join([part.others for part in parts])
-    below = sum(part.below for part in parts)
-    if limit is not None and limit < len(chosen):
-        best = np.sort(np.argsort(-chosen.score, kind="stable")[:limit])
-        chosen, others, below = chosen[best], others[best], below + len(chosen) - limit
-    return Suggestions(opened, chosen, others, rules.min_score, below, len(work.sources))
+    narrowed, target = snapshot.towards(to, narrow=methods is None)
+    proposer, rules = _method(narrowed, methods, min_score, CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE)
+    found = _suggested(narrowed, proposer, rules, target, len(snapshot.sources))
+    # A check must not depend on the cache, so a close call is made again by a fresh fit.
+    is_close = (np.abs(np.append(found.chosen.score, found.best_below.score) - rules.min_score) < TOLERANCE).any()
+    if confident and is_close and isinstance(proposer, Linker) and not proposer.index.is_fresh:
+        found = _suggested(narrowed, narrowed.linker(exact=True), rules, target, len(snapshot.sources))
+    if limit is not None and limit < len(found):
+        best = np.sort(np.argsort(-found.chosen.score, kind="stable")[:limit])
+        found = replace(
+            found, chosen=found.chosen[best], others=found.others[best], below=found.below + len(found) - limit
+        )
+    return found
 
 
-def suggest(
-    collection: Location,
-    documents: Sequence[Location] = (),
-    *,
-    to: Location | None = None,
-    min_score: float | None = None,
-    limit: int | None = None,
-    methods: Methods | None = None,
-    confident: bool = False,
-    options: Options | None = None,
-) -> Suggestions:
-    """Links that `documents`, or all documents, lack.
-
-    `to` keeps those to one page, and `limit` the best so many. `methods` replaces the learned ranker with the paper's.
-    `confident` raises the default threshold to that of `--check`.
-    """
-    with working_on(collection, options, documents) as work:
-        return suggestions_in(work, to, min_score, limit, methods, confident)
-
-
-def explain(
-    collection: Location,
+def explanations_in(
+    snapshot: Snapshot,
     phrase: str,
-    documents: Sequence[Location] = (),
-    *,
     to: Location | None = None,
     min_score: float | None = None,
     methods: Methods | None = None,
-    options: Options | None = None,
 ) -> list[Explanation]:
-    """For each document that holds `phrase`, why it is or is not suggested as an anchor there."""
-    with working_on(collection, options, documents) as work:
-        opened, target = work.collection, _target(work, to)
-        proposer, rules = _method(work, methods, min_score, DEFAULT_MIN_SCORE)
-        return list(explaining.explain(phrase, work.sources, opened, work.links, proposer, rules, target))
+    from linkdisc.linker.explanations import explain
+
+    target = snapshot.towards(to, narrow=False)[1]
+    proposer, rules = _method(snapshot, methods, min_score, DEFAULT_MIN_SCORE)
+    return list(explain(phrase, snapshot.sources, snapshot.collection, snapshot.links, proposer, rules, target))

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
-from linkdisc.api.options import Location, Options, as_list, log, working_on
+from linkdisc.api.options import Location, Options, as_list, log
+from linkdisc.api.workspace import working_on
 from linkdisc.errors import LinkdiscError
-from linkdisc.linker import training
-from linkdisc.linker.weights import save_weights
+from linkdisc.model import training
+from linkdisc.model.lessons import lessons_from
+from linkdisc.model.weights import save_weights
+from linkdisc.runtime.shards import Runner
 
 
 def train(collections: Sequence[Location], output: Location, *, seed: int = 0, options: Options | None = None) -> None:
@@ -16,12 +17,11 @@ def train(collections: Sequence[Location], output: Location, *, seed: int = 0, o
     path = Path(output)
     if not path.parent.is_dir() or path.is_dir():
         raise LinkdiscError(f"{path}: cannot write a file there")
-    lessons = []
+    lessons, runner = [], Runner()
     for location in as_list(collections):
         with working_on(location, options) as work:
             if len(work.collection.links):
-                lessons += training.lessons_from(work.collection, work.runner, seed)
+                lessons += lessons_from(work.collection, runner := work.runner, seed)
             else:
                 log.warning("%s: no links to learn from", location)
-    with threadpool_limits(1):
-        save_weights(training.train(lessons, seed), path)
+    save_weights(training.train(lessons, runner, seed), path)

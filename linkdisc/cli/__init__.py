@@ -11,6 +11,7 @@ from linkdisc import __version__
 from linkdisc.cli.analyse import classify, stats
 from linkdisc.cli.edit import apply, undo
 from linkdisc.cli.evaluate import evaluate, simulate
+from linkdisc.cli.related import related
 from linkdisc.cli.review import review
 from linkdisc.cli.stages import rank, select, targets
 from linkdisc.cli.suggest import suggest
@@ -40,7 +41,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[suggest, review, apply, undo, select, rank, targets, evaluate, simulate, train, stats, classify],
+    commands=[suggest, related, review, apply, undo, select, rank, targets, evaluate, simulate, train, stats, classify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)
@@ -80,8 +81,9 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
-    # numpy starts a thread for each core as it is imported, which only costs time here.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Shards are the unit of parallel work. BLAS threads on top would fight them, and make sums depend on the machine.
+    for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[library] = "1"
     # Readers make millions of short-lived objects and hardly a cycle, so frequent collections are wasted.
     gc.set_threshold(200_000)
     # A thread that comes back from numpy would otherwise wait 5 ms for one that runs Python.

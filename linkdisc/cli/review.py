@@ -67,8 +67,8 @@ def review(collection: str, documents: tuple[str, ...], style: str, options: Any
     linkdisc review notes/
     """
     from linkdisc.api import editing
-    from linkdisc.api.options import working_on
     from linkdisc.api.suggesting import suggestions_in
+    from linkdisc.api.workspace import working_on
     from linkdisc.collection.decisions import check_writable
     from linkdisc.editing.requests import Request
     from linkdisc.editing.reviewing import Review

@@ -1,7 +1,7 @@
 """`select`, `rank` and `targets`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
@@ -14,6 +14,22 @@ _DEFAULT = Methods()
 
 def _method_option(names: tuple[str, ...], default: str) -> common.Decorator:
     return click.option("--method", type=click.Choice(names), default=default, show_default=True, help="How to do it.")
+
+
+def _piped_records() -> Iterator[tuple[str, dict[str, Any]]]:
+    """By way of a file without a name, so that they are never all in memory."""
+    import shutil
+    import tempfile
+
+    from linkdisc.formats.json_lines import text_lines
+    from linkdisc.formats.tables import json_records
+
+    if sys.stdin.isatty():
+        raise click.UsageError("this reads JSON Lines on standard input, and nothing is piped in")
+    with tempfile.TemporaryFile() as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+        file.seek(0)
+        yield from json_records(text_lines(file, "standard input"), "standard input")
 
 
 def _write(records: Iterable[dict[str, Any]]) -> None:
@@ -52,7 +68,7 @@ def rank(collection: str, method: str, options: Any, **settings: Any) -> None:
     """
     from linkdisc.api import stages
 
-    _write(stages.rank(collection, common.records_from("-"), Methods(rank=method, **common.given(settings)), options))
+    _write(stages.rank(collection, _piped_records(), Methods(rank=method, **common.given(settings)), options))
 
 
 @click.command()
@@ -70,4 +86,4 @@ def targets(collection: str, method: str, top: int, options: Any, **settings: An
     from linkdisc.api import stages
 
     methods = Methods(targets=method, **common.given(settings))
-    _write(stages.targets(collection, common.records_from("-"), methods, top, options))
+    _write(stages.targets(collection, _piped_records(), methods, top, options))

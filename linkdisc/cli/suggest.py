@@ -49,21 +49,24 @@ def suggest(
     \b
     linkdisc suggest notes/ notes/today.md
     """
-    from linkdisc.api import suggesting
+    from linkdisc.api.workspace import Workspace
     from linkdisc.report import suggestions as report
     from linkdisc.report.wording import Places
 
     request["methods"] = _methods(request.pop("system"), request)
     places, ink = Places(collection, documents), report.Ink(common.use_colour())
-    if phrase is not None:
-        if form != "text":
-            raise click.UsageError("--explain writes text only")
-        explanations = suggesting.explain(collection, phrase, documents, **request)
-        report.write_explanations(sys.stdout, explanations, places, ink)
-        if not explanations:
-            print(f"{phrase!r} does not occur in {'those documents' if documents else 'the collection'}.")
-        return 0
-    found = suggesting.suggest(collection, documents, limit=limit, confident=check, **request)
+    if phrase is not None and form != "text":
+        raise click.UsageError("--explain writes text only")
+    with Workspace(collection, request.pop("options")) as workspace:
+        if phrase is not None:
+            explanations = workspace.explain(phrase, documents, **request)
+            report.write_explanations(sys.stdout, explanations, places, ink)
+            if not explanations:
+                print(f"{phrase!r} does not occur in {'those documents' if documents else 'the collection'}.")
+            return 0
+        found = workspace.suggest(documents, limit=limit, confident=check, **request)
+        ends_with_related = form == "text" and request["to"] is not None and not (check or request["methods"])
+        unplaced = workspace.unplaced(found, request["to"], documents) if ends_with_related else []
     if form == "jsonl":
         report.write_jsonl(sys.stdout, found)
     elif form == "html":
@@ -73,8 +76,13 @@ def suggest(
     elif form == "csv":
         report.write_table(sys.stdout, found)
     else:
+        from linkdisc.report.related import write_sources
+
         report.write_text(sys.stdout, found, places, ink)
         print(
             report.summary(len(found), found.sources, found.searched, found.below, found.min_score, len(found) == limit)
         )
+        if not (len(found) or check):
+            report.write_advice(sys.stdout, found.near_misses(), places, ink)
+        write_sources(sys.stdout, unplaced, places, ink)
     return int(check and len(found) > 0)

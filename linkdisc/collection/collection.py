@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +11,33 @@ from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
 from linkdisc.formats.dialect import Dialect
-from linkdisc.runtime.arrays import Array, bounds_of, covered, distinct, owners, pair_key, pick, ranges
+from linkdisc.runtime.arrays import (
+    Array,
+    DocIds,
+    Floats,
+    Ints,
+    Keys,
+    Mask,
+    Rows,
+    TokenIds,
+    bounds_of,
+    covered,
+    distinct,
+    numbered,
+    owners,
+    pair_key,
+    pick,
+    ranges,
+)
+from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.shards import split
+from linkdisc.runtime.spool import on_disk
 from linkdisc.sites.site import Site
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Lexicon
-from linkdisc.text.phrases import Spans, Words
+from linkdisc.text.phrases import Spans, Words, opens_sentence
 from linkdisc.text.prose import Style
+from linkdisc.text.tokens import Tokens
 
 SHARD_TOKENS = 80_000
 _DOCUMENT_COST = 100
@@ -31,8 +50,8 @@ class Links(Spans):
     Everything that is learned from links is a function of such a set, so an experiment only passes a smaller one.
     """
 
-    source: Array
-    target: Array
+    source: DocIds
+    target: DocIds
 
     @cached_property
     def pairs(self) -> Array:
@@ -41,27 +60,36 @@ class Links(Spans):
 
     def rows_of(self, sources: Array) -> tuple[Array, Array]:
         """The rows of these sources' links, and for each its place in `sources`."""
+        sources = sources.astype(self.source.dtype)
         low = np.searchsorted(self.source, sources)
         counts = np.searchsorted(self.source, sources, "right") - low
         return ranges(low, counts), owners(counts)
+
+    def thinned(self, keep: float, seed: int, by_page: bool = False) -> "Links":
+        """A random share of the (source, target) pairs, or `by_page`, all the links of a share of the sources.
+
+        For one seed, a smaller share is a subset of a larger.
+        """
+        units, unit = numbered(self.source if by_page else pair_key(self.source, self.target))
+        return self[np.random.default_rng(seed).random(len(units))[unit] < keep]
 
 
 @dataclass(frozen=True)
 class LocalLinks(Spans):
     """Links in a batch, whose spans and `owner` count from the batch's start."""
 
-    owner: Array
-    target: Array
+    owner: Rows
+    target: DocIds
 
 
 @dataclass(frozen=True)
 class Proposals(Spans):
     """Scored links, which may overlap and repeat. Spans count the collection's tokens."""
 
-    source: Array
-    target: Array
-    score: Array
-    evidence: Array
+    source: DocIds
+    target: DocIds
+    score: Floats
+    evidence: Ints
     """Bits from which a reason is worded."""
 
     @classmethod
@@ -74,17 +102,41 @@ class Proposals(Spans):
 class Batch:
     """The tokens of some documents, end to end."""
 
-    documents: Array
-    bounds: Array
-    shift: Array
+    documents: DocIds
+    bounds: TokenIds
+    shift: TokenIds
     """What to add to a token's place here, by document, for its place in the collection."""
     words: Words
-    sealed: Array
-    """Tokens that no anchor may touch whichever links are in force: headings, addresses, external links."""
+    other_links: Spans
+    """The labels of links that lead to no other document."""
 
     @cached_property
-    def owner(self) -> Array:
+    def owner(self) -> Rows:
+        """Each token's place in `documents`."""
         return owners(np.diff(self.bounds))
+
+    @cached_property
+    def sentence(self) -> Rows:
+        """A number for each token's sentence."""
+        return np.cumsum(opens_sentence(self.words.tokens.before)) - 1
+
+    @cached_property
+    def terms(self) -> tuple[Keys, Rows]:
+        """The distinct stems in order, and each token's place among them."""
+        return numbered(self.words.stem)
+
+    @cached_property
+    def sealed(self) -> Mask:
+        """Tokens that no anchor may touch whichever links are in force: headings, addresses, external links."""
+        in_label = covered(len(self.words), self.other_links.first, self.other_links.last)
+        return in_label | (self.words.tokens.style & (Style.HEADING | Style.BARRED) > 0)
+
+    @cached_property
+    def _running(self) -> tuple[Ints, Ints]:
+        """Up to each token, the sealed tokens and the open brackets."""
+        tokens = self.words.tokens
+        brackets = (tokens.before & Gap.OPEN > 0).view(np.int8) - (tokens.before & Gap.CLOSE > 0)
+        return bounds_of(self.sealed), np.cumsum(brackets * (tokens.style & Style.NO_START == 0))
 
     def local(self, links: Links) -> LocalLinks:
         rows, owner = links.rows_of(self.documents)
@@ -99,11 +151,7 @@ class Batch:
 
     def may_anchor(self, spans: Spans, links: LocalLinks | None = None) -> Array:
         """Whether a link could be written around each span, while `links` stand."""
-        seen, tokens, final = bounds_of(self.sealed), self.words.tokens, spans.last - 1
-        outside_code = tokens.style & Style.NO_START == 0
-        depth = np.cumsum(
-            ((tokens.before & Gap.OPEN > 0).view(np.int8) - (tokens.before & Gap.CLOSE > 0)) * outside_code
-        )
+        (seen, depth), tokens, final = self._running, self.words.tokens, spans.last - 1
         unclosed = depth[final] - depth[spans.first]
         return (
             (seen[spans.last] == seen[spans.first])
@@ -158,14 +206,16 @@ class Collection:
 
     @cached_property
     def links(self) -> Links:
-        written, source = self.corpus.links[self.is_internal], self.corpus.link_sources[self.is_internal]
-        base = self.corpus.bounds[source]
-        return Links(
-            base + written.first, base + written.last, source, self.resolved[self.is_internal].astype(np.int64)
-        )
+        rows, written = np.flatnonzero(self.is_internal), self.corpus.links
+        source = self.corpus.link_sources.take(rows)
+        base = self.corpus.bounds.take(source)
+        first, last, target = (np.asarray(column).take(rows) for column in (written.first, written.last, self.resolved))
+        return Links(*map(on_disk, (base + first, base + last, source, target.astype(np.int64))))
 
     def with_corpus(self, corpus: Corpus) -> "Collection":
         """With a corpus whose forms go on from this one's."""
+        if len(corpus.forms) == len(self.lexicon):
+            return replace(self, corpus=corpus)
         added = Lexicon.of(corpus.forms.slice(len(self.lexicon), len(corpus.forms)).tolist(), self.language)
         return replace(self, corpus=corpus, lexicon=Lexicon.join([self.lexicon, added]))
 
@@ -194,6 +244,5 @@ class Collection:
         rows, owner = ranges(corpus.link_bounds[documents], counts), owners(counts)
         unusable = ~self.is_internal[rows]
         written, base = corpus.links[rows[unusable]], bounds[owner[unusable]]
-        sealed = covered(len(tokens), base + written.first, base + written.last)
-        sealed |= tokens.style & (Style.HEADING | Style.BARRED) > 0
-        return Batch(documents, bounds, starts - bounds[:-1], Words(tokens, self.lexicon), sealed)
+        words = Words(Tokens(*map(np.asarray, vars(tokens).values())), self.lexicon)
+        return Batch(documents, bounds, starts - bounds[:-1], words, Spans(base + written.first, base + written.last))

@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from itertools import chain, count, islice
 from operator import attrgetter
 from typing import Any, Final
@@ -15,11 +14,28 @@ import xxhash
 from linkdisc.formats.page import Page
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Document, Heading, Link
-from linkdisc.runtime.arrays import Array, Strings, Table, bounds_of, owners, pair_key
+from linkdisc.runtime.arrays import (
+    Array,
+    DocIds,
+    Keys,
+    Rows,
+    Strings,
+    Table,
+    bounds_of,
+    find,
+    hash_index,
+    owners,
+    pair_key,
+    pick,
+)
+from linkdisc.runtime.cached import cached_property
+from linkdisc.runtime.rope import runs_of, spliced
 from linkdisc.runtime.spool import Spool
+from linkdisc.text.lexicon import word_keys
 from linkdisc.text.tokens import Tokens, tokenize
 
 _FIELDS = [field.name for field in fields(Document)]
+_MOST_PIECES = 100
 
 
 class Role:
@@ -57,9 +73,10 @@ def _naming(document: Document) -> int:
     )
 
 
-def _columns(documents: Sequence[Document]) -> tuple[Strings, Array, Array, Array]:
+def _columns(documents: Sequence[Document]) -> tuple[Strings, Keys, Array, Array, Keys]:
     return (
         Strings.of(json.dumps([getattr(document, name) for name in _FIELDS]) for document in documents),
+        np.array([xxhash.xxh3_64_intdigest(ascii(document.id).encode()) for document in documents], np.uint64),
         np.array(list(map(_role, documents)), np.uint8),
         np.array([document.digest for document in documents], "S32"),
         np.array(list(map(_naming, documents)), np.uint64),
@@ -77,7 +94,7 @@ class WrittenLinks(Table):
     syntax: Array
 
 
-_PLAIN = ("roles", "digests", "namings")
+_PLAIN = ("keys", "roles", "digests", "namings")
 _BOUNDS = ("bounds", "link_bounds")
 _TEXTS = ("names", "records", "source", "visible", "destinations")
 _TABLES: dict[str, type] = {"tokens": Tokens, "links": WrittenLinks}
@@ -96,9 +113,11 @@ class Corpus:
     names: Strings
     records: Strings
     """A `Document` each, as JSON, so that a large corpus opens without building an object for every one."""
+    keys: Keys
+    """A hash of each id. Unlike a document's number, it stays the same when others come and go."""
     roles: Array
     digests: Array
-    namings: Array
+    namings: Keys
     """A hash of all by which a document can be named or linked to."""
     source: Strings
     visible: Strings
@@ -124,6 +143,20 @@ class Corpus:
         return _decode(self.records[number])
 
     @cached_property
+    def _by_key(self) -> tuple[DocIds, Keys, Array]:
+        order = np.argsort(self.keys)
+        return order, self.keys[order], hash_index(self.keys[order])
+
+    def find(self, keys: Keys) -> DocIds:
+        """The number of the document with each key, or -1."""
+        order, ordered, slots = self._by_key
+        return pick(order, find(ordered, keys, slots), -1)
+
+    @cached_property
+    def _form_keys(self) -> Keys:
+        return word_keys(self.forms.tolist())
+
+    @cached_property
     def lengths(self) -> Array:
         return np.diff(self.bounds)
 
@@ -132,8 +165,8 @@ class Corpus:
         return owners(np.diff(self.link_bounds))
 
     def with_documents(self, documents: Sequence[Document]) -> "Corpus":
-        records, roles, digests, namings = _columns(documents)
-        return replace(self, records=records, roles=roles, digests=digests, namings=namings)
+        records, keys, roles, digests, namings = _columns(documents)
+        return replace(self, records=records, keys=keys, roles=roles, digests=digests, namings=namings)
 
     def with_links(self, kept: Array) -> "Corpus":
         """As if only these links had been written; the labels of the others are plain text."""
@@ -186,6 +219,7 @@ class Corpus:
         return Corpus(
             self.names.slice(start, stop),
             self.records.slice(start, stop),
+            self.keys[start:stop],
             self.roles[start:stop],
             self.digests[start:stop],
             self.namings[start:stop],
@@ -207,32 +241,62 @@ class Corpus:
         form = (np.cumsum(is_used, dtype=np.int32) - 1)[self.tokens.form]
         return replace(self, tokens=replace(self.tokens, form=form), forms=self.forms.take(np.flatnonzero(is_used)))
 
+    def _flattened(self) -> dict[str, Array]:
+        """Every column in a form that can be joined end to end with another corpus's."""
+        columns = {name: getattr(self, name) for name in _PLAIN} | {n: np.diff(getattr(self, n)) for n in _BOUNDS}
+        for name in _TEXTS:
+            columns |= {name: getattr(self, name).data, f"{name} sizes": np.diff(getattr(self, name).bounds)}
+        for name in _TABLES:
+            columns |= {f"{name} {key}": column for key, column in vars(getattr(self, name)).items()}
+        return columns
+
+    @classmethod
+    def _unflattened(cls, whole: dict[str, Array], forms: Strings) -> "Corpus":
+        joined: dict[str, Any] = {name: np.asarray(whole[name]) for name in _PLAIN}
+        joined |= {name: bounds_of(whole[name]) for name in _BOUNDS}
+        joined |= {name: Strings(whole[name], bounds_of(whole[f"{name} sizes"])) for name in _TEXTS}
+        joined |= {name: kind(*(whole[f"{name} {key.name}"] for key in fields(kind))) for name, kind in _TABLES.items()}
+        return cls(forms=forms, **joined)
+
     @classmethod
     def join(cls, parts: Iterable["Corpus"]) -> "Corpus":
         """The parts end to end, of which one at a time need be in memory. The first's forms keep their numbers."""
         numbers: dict[str, int] = {}
         first = None
-        renumbering: dict[int, tuple[Strings, Array]] = {}
         spools: dict[str, Spool] = defaultdict(Spool)
         for part in parts:
+            columns = part._flattened()
             if first is None:
                 first, numbers = part.forms, dict(zip(part.forms.tolist(), count(), strict=False))
-            if part.forms is not first and id(part.forms) not in renumbering:
-                merged = [numbers.setdefault(form, len(numbers)) for form in part.forms.tolist()]
-                renumbering[id(part.forms)] = part.forms, np.array(merged, np.int32)
-            columns = {name: getattr(part, name) for name in _PLAIN} | {n: np.diff(getattr(part, n)) for n in _BOUNDS}
-            for name in _TEXTS:
-                columns |= {name: getattr(part, name).data, f"{name} sizes": np.diff(getattr(part, name).bounds)}
-            for name in _TABLES:
-                columns |= {f"{name} {key}": column for key, column in vars(getattr(part, name)).items()}
-            if part.forms is not first:
-                columns["tokens form"] = renumbering[id(part.forms)][1].take(part.tokens.form)
+            elif part.forms is not first:
+                renumbered = [numbers.setdefault(form, len(numbers)) for form in part.forms.tolist()]
+                columns["tokens form"] = np.array(renumbered, np.int32).take(part.tokens.form)
             for name, column in columns.items():
                 spools[name].add(column)
-        whole = {name: spool.joined() for name, spool in spools.items()}
-        joined: dict[str, Any] = {name: whole[name] for name in _PLAIN}
-        joined |= {name: bounds_of(whole[name]) for name in _BOUNDS}
-        joined |= {name: Strings(whole[name], bounds_of(whole[f"{name} sizes"])) for name in _TEXTS}
-        joined |= {name: kind(*(whole[f"{name} {key.name}"] for key in fields(kind))) for name, kind in _TABLES.items()}
         first = first or Strings.of(())
-        return cls(forms=first.extended(islice(numbers, len(first), None)), **joined)
+        whole = {name: spool.joined() for name, spool in spools.items()}
+        return cls._unflattened(whole, first.extended(islice(numbers, len(first), None)))
+
+    def merged(self, new: "Corpus", origin: Rows) -> "Corpus":
+        """Some of these documents and all of `new`, in the order that `origin` gives, as in `runs_of`.
+
+        The forms keep their numbers. After a few changes, the long columns are shared with this corpus and not copied.
+        """
+        order = np.argsort(new._form_keys)
+        place = find(new._form_keys[order], self._form_keys)
+        number = np.full(len(order), -1, np.int32)
+        number[order[place[place >= 0]]] = np.flatnonzero(place >= 0)
+        unknown = np.flatnonzero(number < 0)
+        number[unknown] = len(self.forms) + np.arange(len(unknown))
+        forms = self.forms.extended(new.forms.take(unknown).tolist())
+        keys = np.append(self._form_keys, new._form_keys[unknown])
+        old = replace(self, forms=forms)
+        new = replace(new, forms=forms, tokens=replace(new.tokens, form=number.take(new.tokens.form)))
+        runs = list(runs_of(origin))
+        parts = chain([old.slice(0, 0)], ((new if is_new else old).slice(start, stop) for is_new, start, stop in runs))
+        if len(runs) > _MOST_PIECES:
+            return Corpus.join(parts)
+        columns = [part._flattened() for part in parts]
+        corpus = Corpus._unflattened({name: spliced(part[name] for part in columns) for name in columns[0]}, forms)
+        vars(corpus)["_form_keys"] = keys
+        return corpus

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from linkdisc.collection.ignore import GitRules, Patterns
 from linkdisc.errors import LinkdiscError
-from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, UNREAD_EXTENSIONS
+from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, UNREAD_EXTENSIONS, format_of
 
 UNSETTLED = -1
 """The stamp of a file that was written a moment ago, and so must be read again next time."""
@@ -147,6 +147,19 @@ def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[Fil
         counts = ", ".join(f"{count:,} .{extension}" for extension, count in sorted(walk.unread.items()))
         notes.append(f"skipped files in formats that cannot be read: {counts}")
     return sorted(walk.files, key=itemgetter(0))
+
+
+def is_listed(root: Path, path: str, exclude: Sequence[str]) -> bool:
+    """Whether `find_files` would list a file at this path below `root`, were it there."""
+    names, rules, folder = path.split("/"), GitRules.above(root.resolve()), ""
+    if any(name[0] == "." or name == "node_modules" for name in names) or _NOT_PROSE.fullmatch(names[-1]):
+        return False
+    for name in names:
+        rules = rules.with_file(root / folder / ".gitignore", cut=len(folder))
+        folder = path[: len(folder) + len(name) + 1]
+        if rules.ignores(folder):
+            return False
+    return format_of(path) is not None and not Patterns(exclude).match_file(path)
 
 
 def no_documents(root: Path, notes: list[str]) -> LinkdiscError:

@@ -1,9 +1,9 @@
 """Reading a folder's files, or only those that have changed."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 
@@ -50,15 +50,13 @@ def _read(files: list[File], dialect: Dialect, runner: Runner) -> tuple[Corpus, 
     return join_parts(runner.map(read_files, work, dialect, label="Reading", holds_gil=True), faults), faults
 
 
-def _merged(old: Corpus, kept: set[str], new: Corpus) -> Iterator[Corpus]:
-    """Runs of documents from one side or the other, in order of id."""
-    yield old.slice(0, 0)
-    places = [(name, False, number) for number, name in enumerate(old.ids) if name in kept]
-    places += [(name, True, number) for number, name in enumerate(new.ids)]
-    steps = [(is_new, number - place, number) for place, (_, is_new, number) in enumerate(sorted(places))]
-    for (is_new, _), run in groupby(steps, lambda step: step[:2]):
-        numbers = [number for _, _, number in run]
-        yield (new if is_new else old).slice(numbers[0], numbers[-1] + 1)
+def replaced(old: Corpus, gone: Iterable[str], new: Corpus) -> Corpus:
+    """Without the documents that are `gone`, and with the `new` ones, in order of id as both corpora are."""
+    ids, is_kept = old.ids, np.ones(len(old), bool)
+    is_kept[[place for name in gone if ids[(place := bisect_left(ids, name)) : place + 1] == [name]]] = False
+    kept = np.flatnonzero(is_kept)
+    places = np.searchsorted(kept, [bisect_left(ids, name) for name in new.ids])
+    return old.merged(new, np.insert(kept, places, -1))
 
 
 def read_folder(files: list[File], dialect: Dialect, earlier: Reading | None, runner: Runner) -> tuple[Reading, int]:
@@ -68,6 +66,6 @@ def read_folder(files: list[File], dialect: Dialect, earlier: Reading | None, ru
         return earlier, 0
     corpus, faults = _read([file for file in files if file.id not in same], dialect, runner)
     if earlier and same:
-        corpus = Corpus.join(_merged(earlier.corpus, same, corpus))
+        corpus = replaced(earlier.corpus, (name for name in earlier.corpus.ids if name not in same), corpus)
         faults += [fault for fault in earlier.faults if fault[0] in same]
     return Reading.of(files, dialect, corpus, faults), len(files) - len(same)

@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.files import File, file_at, real_path
 from linkdisc.collection.reading import read_files
 from linkdisc.errors import LinkdiscError
@@ -98,8 +97,9 @@ def _with_drafts(collection: Collection, drafts: list[File]) -> Collection:
         actual = _inside(collection, Path(read.ids[source]).parent / destination.replace("\0", "")[:1000])
         target = resolver.resolve("", actual, syntax) if actual else -1
         resolved.append(target if target >= 0 else resolver.resolve("", destination, syntax))
+    origin = np.append(np.arange(len(collection.corpus)), np.full(len(read), -1))
     return replace(
-        collection.with_corpus(Corpus.join([collection.corpus, read])),
+        collection.with_corpus(collection.corpus.merged(read, origin)),
         resolved=np.concatenate([collection.resolved, np.array(resolved, np.int32)]),
         notes=(*collection.notes, *notes),
     )

@@ -1,5 +1,7 @@
-"""From a path to a collection, by way of the cache."""
+"""From a path to a collection, and from a collection to the one that a few changed files make of it."""
 
+import posixpath
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,33 +11,46 @@ from linkdisc.collection.assembling import assemble
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.files import file_at, find_files, no_documents
-from linkdisc.collection.folders import Reading, read_folder
-from linkdisc.collection.resolver import Resolver
+from linkdisc.collection.folders import Reading, read_folder, replaced
+from linkdisc.collection.reading import name_from_path, read_entries
+from linkdisc.collection.resolver import BROKEN, Resolver
 from linkdisc.collection.settings import Settings
 from linkdisc.errors import LinkdiscError
-from linkdisc.runtime.arrays import Array, ranges
-from linkdisc.runtime.cache import Cache
+from linkdisc.formats.extensions import format_of, without_extension
+from linkdisc.formats.page import Entry
+from linkdisc.records import Document, Syntax
+from linkdisc.runtime.arrays import Array, Mask, Strings, pick, ranges
+from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.shards import Runner
 from linkdisc.sites.registry import survey_site
 from linkdisc.sites.site import Site
 from linkdisc.text.language import detect_language, language_code
 from linkdisc.text.lexicon import Lexicon
 
-FEW = 0.005
-"""Up to this share of the files is read again on each run, which is quicker than writing the whole cache anew."""
+FEW = 0.02
+"""Up to this share of the files may change before the collection is built anew."""
+_LANGUAGE_SAMPLE = 200
+_DOCUMENTS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
 class Opened:
+    """A collection, with its files as they were read."""
+
     reading: Reading
     collection: Collection
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        """For resolving links only. Later states share it for as long as no page changes its names."""
+        return self.collection.resolver
 
 
 def _language_of(corpus: Corpus, declared: str | None) -> str:
     if declared:
         return language_code(declared)
-    spread = sorted(set(np.linspace(0, len(corpus) - 1, 200).astype(int).tolist()))
-    return detect_language(" ".join(corpus.visible[number][:1500] for number in spread))
+    sample = np.sort(np.argsort(corpus.keys)[:_LANGUAGE_SAMPLE]).tolist()
+    return detect_language(" ".join(corpus.visible[number][:1500] for number in sample))
 
 
 def _read(
@@ -56,56 +71,111 @@ def _read(
     return earlier, Site(earlier.dialect), 1
 
 
-def _resolved_again(corpus: Corpus, old: Collection) -> Array | None:
-    """Only the edited documents' links, where no page has changed its names and so no other link its target."""
-    resolver = Resolver(corpus, old.site)
-    if (
-        (corpus.roles & Role.WEB).any()
-        or not np.array_equal(corpus.namings, old.corpus.namings)
-        or list(resolver.mounts) != list(old.mounts)
-    ):
-        return None
-    is_edited, counts = corpus.digests != old.corpus.digests, np.diff(old.corpus.link_bounds)
-    resolved, in_edited = np.empty(len(corpus.links), np.int32), is_edited[corpus.link_sources]
-    resolved[~in_edited] = old.resolved[ranges(old.corpus.link_bounds[:-1][~is_edited], counts[~is_edited])]
-    edited = (corpus.slice(number, number + 1) for number in np.flatnonzero(is_edited).tolist())
-    resolved[in_edited] = [target for document in edited for target in resolver.resolve_all(document)]
-    return resolved
-
-
-def _patched(reading: Reading, site: Site, settings: Settings, old: Collection) -> Collection | None:
-    """Exactly what building it anew would give, but for the numbers of its forms."""
-    corpus, redirects = assemble(reading.corpus, site, is_folder=True)
-    if (resolved := _resolved_again(corpus, old)) is None or _language_of(corpus, settings.language) != old.language:
-        return None
-    return replace(old.with_corpus(corpus), resolved=resolved, redirects=redirects)
-
-
-def _built(root: Path, settings: Settings, reading: Reading, site: Site, notes: list[str]) -> Collection:
+def _built(root: Path, settings: Settings, reading: Reading, site: Site, notes: list[str]) -> Opened:
     corpus, redirects = assemble(reading.corpus, site, root.is_dir())
     if not len(corpus):
         raise no_documents(root, notes)
-    language, resolver = (
-        _language_of(corpus, settings.language or site.dialect.language),
-        Resolver(corpus, site),
-    )
-    lexicon, resolved = Lexicon.of(corpus.forms.tolist(), language), resolver.resolve_all(corpus)
-    return Collection(
-        root, settings, site, resolver.mounts, corpus, language, lexicon, resolved, len(corpus), redirects
-    )
+    language, resolver = _language_of(corpus, settings.language or site.dialect.language), Resolver(corpus, site)
+    starts = range(0, len(corpus), _DOCUMENTS_AT_ONCE)
+    parts = (corpus.slice(start, min(start + _DOCUMENTS_AT_ONCE, len(corpus))) for start in starts)
+    resolved = np.concatenate([resolver.resolve_all(part) for part in parts])
+    lexicon = Lexicon.of(corpus.forms.tolist(), language)
+    whole = corpus, language, lexicon, resolved, len(corpus), redirects, tuple(notes)
+    return Opened(reading, Collection(root, settings, site, resolver.mounts, *whole))
 
 
-def open_collection(root: Path, settings: Settings, runner: Runner, cache: Cache) -> Collection:
-    old, notes, collection = cache.get(Opened), list[str](), None
+def _has_at(strings: Strings, places: Array, text: bytes) -> Mask:
+    data = np.asarray(strings.data)
+    found = (data.take(places + offset, mode="clip") == byte for offset, byte in enumerate(text))
+    return np.logical_and.reduce(list(found)) if len(data) else np.zeros(len(places), bool)
+
+
+def _namesakes(pages: list[Document], old: Opened) -> list[int]:
+    """The pages of the earlier collection whose links may now mean one of these pages instead."""
+    corpus, files = old.collection.corpus, tuple(posixpath.basename(page.id) for page in pages)
+    found = [number for number, name in enumerate(corpus.ids) if name.endswith(files)]
+    names_file = _has_at(corpus.destinations, corpus.destinations.bounds[1:] - 3, b".md")
+    if not (names_file & (corpus.links.syntax == Syntax.URL)).all():
+        for page in pages:
+            names = page.title, *page.aliases, name_from_path(page.id), posixpath.basename(without_extension(page.id))
+            found += [number for name in names for number in old.resolver.named(name)]
+    return found
+
+
+def _patched(old: Opened, reading: Reading, notes: list[str]) -> Opened | None:
+    """What building anew would give, by resolving only the links that can have changed; or `None` if that cannot be."""
+    before = old.collection
+    corpus, redirects = assemble(reading.corpus, before.site, is_folder=True)
+    if not len(corpus) or (corpus.roles & Role.WEB).any():
+        return None
+    origin, successor = before.corpus.find(corpus.keys), corpus.find(before.corpus.keys)
+    is_renamed = pick(before.corpus.namings, origin) != corpus.namings
+    is_edited = is_renamed | (before.corpus.digests[origin] != corpus.digests)
+    is_stale, counts = is_edited[corpus.link_sources], np.diff(corpus.link_bounds)
+    resolved = np.zeros(len(is_stale), np.int32)
+    resolved[~is_stale] = before.resolved[ranges(before.corpus.link_bounds[origin[~is_edited]], counts[~is_edited])]
+
+    has_same_names = len(corpus) == before.size and not is_renamed.any()
+    resolver = old.resolver if has_same_names else Resolver(corpus, before.site, before.mounts)
+    if not has_same_names:
+        successor[_namesakes([corpus.document(number) for number in np.flatnonzero(is_renamed).tolist()], old)] = -1
+        target = pick(successor, resolved, -1)
+        is_remote = (resolved < 0) & (resolved != BROKEN)
+        is_remote[is_remote] = _has_at(corpus.destinations, corpus.destinations.bounds[:-1][is_remote], b"http")
+        is_stale |= ((target < 0) | is_renamed[target]) & ~is_remote
+        resolved = np.where(is_remote, resolved, target).astype(np.int32)
+    rows = np.flatnonzero(is_stale)
+    links = (
+        corpus.link_sources[rows].tolist(),
+        corpus.destinations.take(rows).tolist(),
+        corpus.links.syntax[rows].tolist(),
+    )
+    resolved[rows] = [resolver.resolve(corpus.names[n], url, syntax) for n, url, syntax in zip(*links, strict=True)]
+
+    collection = replace(
+        before.with_corpus(corpus), resolved=resolved, size=len(corpus), redirects=redirects, notes=tuple(notes)
+    )
+    opened = Opened(reading, collection)
+    vars(opened)["resolver"] = resolver
+    return opened
+
+
+def _is_sound(collection: Collection) -> bool:
+    """Whether what a patch took over from the whole earlier collection still holds."""
+    language = _language_of(collection.corpus, collection.settings.language or collection.dialect.language)
+    mounts = Resolver(collection.corpus, collection.site).mounts
+    return language == collection.language and list(mounts) == list(collection.mounts)
+
+
+def open_collection(root: Path, settings: Settings, runner: Runner, old: Opened | None) -> tuple[Opened, bool]:
+    """The collection as it is on disk, and whether it had to be built anew. Of `old`, all that still holds is used."""
+    notes, opened = list[str](), None
     reading, site, changed = _read(root, settings, old.reading if old else None, runner, notes)
     notes = sorted(notes + [f"{name}: {words}" for name, words in reading.faults])
     if old and (old.collection.site, old.collection.settings.language) == (site, settings.language):
         if reading is old.reading:
-            collection = old.collection
+            opened = old
         elif changed <= FEW * len(reading.files):
-            collection = _patched(reading, site, settings, old.collection)
-    if collection is None:
+            opened = _patched(old, reading, notes)
+            opened = opened if opened and _is_sound(opened.collection) else None
+    if opened is None:
         reading = replace(reading, corpus=reading.corpus.without_unused_forms()) if old else reading
-        collection = _built(root, settings, reading, site, notes)
-        cache.put(Opened(reading, collection))
-    return replace(collection, root=root, settings=settings, notes=tuple(notes))
+        return _built(root, settings, reading, site, notes), True
+    if (opened.collection.root, opened.collection.settings, opened.collection.notes) != (root, settings, tuple(notes)):
+        opened = Opened(reading, replace(opened.collection, root=root, settings=settings, notes=tuple(notes)))
+    return opened, False
+
+
+def edit_collection(old: Opened, texts: Mapping[str, str | None]) -> Opened:
+    """With these texts in the place of the files of those ids. `None` removes a document."""
+    before = old.collection
+    entries = [
+        Entry(name, format_of(name) or "text", text) for name in sorted(texts) if (text := texts[name]) is not None
+    ]
+    read, faults = read_entries(entries, before.dialect)
+    reading = replace(old.reading, corpus=replaced(old.reading.corpus, texts, read))
+    notes = [note for note in before.notes if note.partition(": ")[0] not in texts]
+    notes += [f"{name}: {words}" for name, words in faults]
+    # A few pages can change the language of a small collection, which is quickly built.
+    opened = _patched(old, reading, notes) if before.size > 20 else None
+    return opened or _built(before.root, before.settings, reading, before.site, notes)

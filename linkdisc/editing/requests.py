@@ -7,8 +7,8 @@ import numpy as np
 
 from linkdisc.errors import LinkdiscError, Refused
 from linkdisc.formats.tables import Row, field
-from linkdisc.linker.choosing import greedy
 from linkdisc.records import Suggestion
+from linkdisc.runtime.overlaps import greedy
 
 _LONGEST_ANCHOR = 2000
 

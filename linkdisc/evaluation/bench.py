@@ -6,15 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from linkdisc.collection.collection import Collection, Links
+from linkdisc.erbs.anchor_counts import AnchorCounts
+from linkdisc.erbs.catalogue import Catalogue, Evidence
 from linkdisc.evaluation.splits import Fold
 from linkdisc.evaluation.trials import Trial, try_linker, try_methods
-from linkdisc.index.anchor_counts import AnchorCounts
-from linkdisc.index.catalogue import Catalogue, Evidence
+from linkdisc.index.stats import CorpusStats
 from linkdisc.index.titles import Kind, title_names
-from linkdisc.linker.background import Background
 from linkdisc.linker.linker import Linker
-from linkdisc.linker.model import Model
+from linkdisc.linker.rules import Rules
 from linkdisc.methods import LEARNED, SYSTEMS
+from linkdisc.model.model import Model
 from linkdisc.runtime.arrays import Array, find, pick
 from linkdisc.runtime.shards import Runner
 
@@ -24,11 +25,13 @@ ALL_SYSTEMS = (LEARNED, *SYSTEMS)
 def borrow_anchors(other: Collection, collection: Collection, runner: Runner) -> AnchorCounts:
     """Another collection's link knowledge. Its targets become the pages here that have the same title."""
     counts = Evidence(Catalogue(other, runner), other.links).anchors
-    theirs, ours = (title_names(side, parts=False).names for side in (other, collection))
+    (their_words, theirs), (our_words, ours) = title_names(other), title_names(collection)
     theirs, ours = theirs[theirs.kind == Kind.TITLE], ours[ours.kind & (Kind.TITLE | Kind.ALIAS) > 0]
-    ours = ours[np.lexsort((ours.kind, ours.folded))]
-    target = np.full(len(other.corpus), -1)
-    target[theirs.target] = pick(ours.target, find(ours.folded, theirs.folded), -1)
+    keys = our_words.keys(ours, our_words.folded)
+    order, target = np.lexsort((ours.kind, keys)), np.full(len(other.corpus), -1)
+    target[theirs.target] = pick(
+        ours.target[order], find(keys[order], their_words.keys(theirs, their_words.folded)), -1
+    )
     return counts.redirected(target, collection.size)
 
 
@@ -45,8 +48,13 @@ class Bench:
         return Catalogue(self.collection, self.runner)
 
     @cached_property
-    def background(self) -> Background:
-        return Background.of(self.collection, self.runner)
+    def stats(self) -> CorpusStats:
+        return CorpusStats.build(self.collection, self.runner)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The settings and the pages' opt-outs apply. Decisions do not: the accepted ones are among the answers."""
+        return Rules.of(self.collection, [], -np.inf, learn=False)
 
     @cached_property
     def held_out(self) -> Array:
@@ -62,7 +70,7 @@ class Bench:
 
     def trial(self, system: str, fold: Fold, evidence: Evidence, every: bool = True) -> Trial:
         if system != LEARNED:
-            return try_methods(SYSTEMS[system], evidence, fold)
+            return try_methods(SYSTEMS[system], evidence, fold, self.rules)
         known = evidence.links[:0] if self.borrowed else evidence.links
-        linker = Linker.fit(self.collection, self.background, known, self.model, self.runner)
-        return try_linker(linker, evidence, fold, self.runner, every)
+        linker = Linker.fit(self.collection, known, self.model, self.runner, self.stats)
+        return try_linker(linker, evidence, fold, self.rules, every)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linkdisc.anchors.ranking import scored
-from linkdisc.anchors.selection import select
+from linkdisc.erbs.catalogue import Evidence
+from linkdisc.erbs.ranking import scored
+from linkdisc.erbs.selection import select
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.splits import Fold
 from linkdisc.evaluation.stages import DENSITIES, AnchorTally, Scores, judge_anchors
 from linkdisc.evaluation.trials import Trial
 from linkdisc.evaluation.whole_links import WholeLinks, measure
-from linkdisc.index.catalogue import Evidence
 from linkdisc.methods import LEARNED, SYSTEMS, Methods
 from linkdisc.runtime.progress import progress
 

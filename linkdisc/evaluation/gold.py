@@ -59,15 +59,14 @@ def _locate(collection: Collection, source: Array, target: Array, texts: list[st
     """Links on the first mention of the given anchor, or for want of one, of a name of the target."""
     words, spans = Words.of(texts, collection.language)
     given = np.flatnonzero((spans.last > spans.first) & (spans.last - spans.first <= LONGEST))
-    named = title_names(collection, parts=False)
-    names = named.names[named.names.kind & Kind.FULL > 0]
-    names = names[np.argsort(names.target, kind="stable")]
+    titles, names = title_names(collection)
+    names = names[names.kind & Kind.FULL > 0]
     bare = np.flatnonzero(spans.last == spans.first)
     low = np.searchsorted(names.target, target[bare])
     counts = np.searchsorted(names.target, target[bare], "right") - low
     link = np.concatenate([given, bare.repeat(counts)])
-    keys = np.concatenate([words.keys(spans[given]), names.key[ranges(low, counts)]])
-    table = PhraseTable.of(keys, np.concatenate([named.prefixes, words.prefixes(spans[given])]))
+    keys = np.concatenate([words.keys(spans[given]), titles.keys(names)[ranges(low, counts)]])
+    table = PhraseTable.of(keys, np.concatenate([titles.prefixes(names), words.prefixes(spans[given])]))
     first = collection.corpus.bounds[source]
     last = first.copy()
     for shard in collection.shards(np.unique(source)):

@@ -9,7 +9,6 @@ from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.stages import HIGH
 from linkdisc.evaluation.trials import Trial
 from linkdisc.evaluation.whole_links import average_precision
-from linkdisc.index.links import thin
 from linkdisc.runtime.arrays import Array
 from linkdisc.runtime.progress import progress
 
@@ -70,7 +69,7 @@ def _figures(bench: Bench, trials: list[Trial]) -> dict[str, float]:
 def _run(
     bench: Bench, systems: Sequence[str], keep: float, seed: int, by_page: bool
 ) -> tuple[float, dict[str, dict[str, float]]]:
-    evidence = [bench.evidence(fold, thin(fold.links, keep, seed, by_page)) for fold in bench.folds]
+    evidence = [bench.evidence(fold, fold.links.thinned(keep, seed, by_page)) for fold in bench.folds]
     pairs = list(zip(bench.folds, evidence, strict=True))
     figures = {name: _figures(bench, [bench.trial(name, *pair, every=False) for pair in pairs]) for name in systems}
     return float(np.mean([len(item.links.pairs) for item in evidence])), figures

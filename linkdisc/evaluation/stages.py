@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkdisc.anchors.ranking import phrase_keys, ranked_rows
-from linkdisc.anchors.selection import Anchors
 from linkdisc.collection.excerpts import visible_texts
+from linkdisc.erbs.catalogue import Evidence
+from linkdisc.erbs.ranking import phrase_keys, ranked_rows
+from linkdisc.erbs.retrieval import Targets
+from linkdisc.erbs.selection import Anchors
 from linkdisc.evaluation.gold import plain
 from linkdisc.evaluation.splits import Fold
-from linkdisc.index.catalogue import Evidence
 from linkdisc.runtime.arrays import Array, changes, places_in_runs
-from linkdisc.targets.retrieval import Targets
 from linkdisc.text.phrases import LONGEST
 
 DENSITIES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 0.1)

@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkdisc.anchors.ranking import scored
-from linkdisc.anchors.selection import Anchors, select
-from linkdisc.collection.collection import Links, Proposals
+from linkdisc.collection.collection import Proposals
+from linkdisc.erbs.catalogue import Evidence
+from linkdisc.erbs.ranking import scored
+from linkdisc.erbs.retrieval import Targets, retrieve
+from linkdisc.erbs.selection import Anchors, select
+from linkdisc.erbs.system import as_proposals
 from linkdisc.evaluation.splits import Fold
 from linkdisc.evaluation.stages import MOST_TARGETS, AnchorTally, judge_anchors, judge_targets
 from linkdisc.evaluation.whole_links import Guesses
-from linkdisc.index.catalogue import Evidence
-from linkdisc.linker.choosing import choose
-from linkdisc.linker.linker import Linker, proposals_of
+from linkdisc.linker.decode import Fate, decode
+from linkdisc.linker.linker import Linker
+from linkdisc.linker.rules import Rules
 from linkdisc.methods import Methods
-from linkdisc.runtime.arrays import Array, best_first, find, pair_key, pick
-from linkdisc.runtime.shards import Runner
-from linkdisc.systems import as_proposals
-from linkdisc.targets.retrieval import Targets, retrieve
+from linkdisc.runtime.arrays import Array, best_first, distinct, find, pair_key, pick
 
 
 @dataclass(frozen=True)
@@ -40,18 +40,20 @@ class Trial:
         return (self.target_counts[:-1] / max(self.target_counts[-1], 1)).tolist()
 
 
-def _not_yet_linked(proposals: Proposals, links: Links) -> Proposals:
-    return proposals[find(links.pairs, pair_key(proposals.source, proposals.target)) < 0]
-
-
-def try_methods(methods: Methods, evidence: Evidence, fold: Fold) -> Trial:
-    """Whole links are judged with no cut by density, which would only shorten the list."""
+def guesses_of(proposals: Proposals, evidence: Evidence, rules: Rules, every: bool = True) -> Guesses:
+    """What the decoder lets through among the links in force. Unless `every`, not what it finds beaten."""
     collection = evidence.catalogue.collection
+    proposals, fate = decode(proposals, distinct(proposals.source), collection, evidence.links, rules)
+    return Guesses.of(collection, proposals[(fate == Fate.SUGGESTED) | ((fate == Fate.BEATEN) & every)])
+
+
+def try_methods(methods: Methods, evidence: Evidence, fold: Fold, rules: Rules) -> Trial:
+    """Whole links are judged with no cut by density, which would only shorten the list."""
     anchors = scored(select(methods.select, fold.held_out, evidence), evidence, methods)
     judged = judge_anchors(anchors, evidence, fold)
     targets = judge_targets(retrieve(judged.correct, evidence, methods, MOST_TARGETS), judged.targets)
-    proposals = _not_yet_linked(as_proposals(anchors, retrieve(anchors, evidence, methods, 1)), evidence.links)
-    return Trial(judged.tally, targets, Guesses.of(collection, proposals))
+    proposals = as_proposals(anchors, retrieve(anchors, evidence, methods, 1))
+    return Trial(judged.tally, targets, guesses_of(proposals, evidence, rules))
 
 
 def _targets_among(proposals: Proposals, anchors: Anchors) -> Targets:
@@ -62,13 +64,10 @@ def _targets_among(proposals: Proposals, anchors: Anchors) -> Targets:
     return found[best_first(found.anchor, found.score)]
 
 
-def try_linker(linker: Linker, evidence: Evidence, fold: Fold, runner: Runner, every: bool = True) -> Trial:
-    """An anchor has the score of its best target. Unless `every`, beaten proposals are not kept as guesses."""
-    collection = evidence.catalogue.collection
-    parts = runner.map(proposals_of, collection.shards(fold.held_out), linker, collection, evidence.links)
-    proposals = Proposals.join(list(parts))
+def try_linker(linker: Linker, evidence: Evidence, fold: Fold, rules: Rules, every: bool = True) -> Trial:
+    """An anchor has the score of its best target."""
+    proposals = linker.propose_all(fold.held_out, evidence.links, evidence.catalogue.runner)
     proposals = replace(proposals, score=np.round(proposals.score.astype(np.float64), 6))
     judged = judge_anchors(Anchors(proposals.first, proposals.last, proposals.source, proposals.score), evidence, fold)
     targets = judge_targets(_targets_among(proposals, judged.correct), judged.targets)
-    proposals = _not_yet_linked(proposals, evidence.links)
-    return Trial(judged.tally, targets, Guesses.of(collection, proposals if every else proposals[choose(proposals)]))
+    return Trial(judged.tally, targets, guesses_of(proposals, evidence, rules, every))

@@ -10,8 +10,8 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.excerpts import visible_texts
 from linkdisc.evaluation.gold import plain
-from linkdisc.linker.choosing import greedy
 from linkdisc.runtime.arrays import Array, Table, changes, pair_key
+from linkdisc.runtime.overlaps import greedy
 from linkdisc.text.prose import BLOCK_END
 
 RESAMPLES = 200

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.page import LARGEST_PAGE, Entry
@@ -14,23 +15,28 @@ from linkdisc.records import Link, Syntax
 _NAME = (str, int)
 
 
-def _lines(path: Path) -> Iterator[str]:
+def text_lines(stream: IO[bytes], name: str) -> Iterator[str]:
+    """The lines of a stream that can seek, one at a time."""
     number = 1
     try:
-        with open_stream(path) as stream:
-            encoding = json.detect_encoding(stream.read(4))
-            stream.seek(0)
-            text = io.TextIOWrapper(stream, encoding, "surrogateescape")
-            while line := text.readline(LARGEST_PAGE + 1):
-                if len(line) > LARGEST_PAGE:
-                    raise LinkdiscError(f"{path}, line {number}: it is over the limit of {LARGEST_PAGE // 10**6} MB")
-                line.encode()
-                yield line
-                number += 1
+        encoding = json.detect_encoding(stream.read(4))
+        stream.seek(0)
+        text = io.TextIOWrapper(stream, encoding, "surrogateescape")
+        while line := text.readline(LARGEST_PAGE + 1):
+            if len(line) > LARGEST_PAGE:
+                raise LinkdiscError(f"{name}, line {number}: it is over the limit of {LARGEST_PAGE // 10**6} MB")
+            line.encode()
+            yield line
+            number += 1
     except UnicodeError:
-        raise LinkdiscError(f"{path}, line {number}: JSON must be UTF-8 or UTF-16, and this is neither") from None
+        raise LinkdiscError(f"{name}, line {number}: JSON must be UTF-8 or UTF-16, and this is neither") from None
     except STREAM_ERRORS as error:
-        raise LinkdiscError(f"{path}, line {number}: {trouble(error)}") from None
+        raise LinkdiscError(f"{name}, line {number}: {trouble(error)}") from None
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with open_stream(path) as stream:
+        yield from text_lines(stream, str(path))
 
 
 def _link(place: str, value: object, size: int) -> Link:

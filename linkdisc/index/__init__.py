@@ -1,1 +1,1 @@
-"""What a collection knows: its text, its titles and its links, kept apart."""
+"""What a collection says of names, terms and links, in tables that follow its changes."""

@@ -1,22 +1,39 @@
-"""Names that a document gives itself in its body: headings, marked terms and key words."""
+"""The names that documents give themselves in their text. For one without a title, they are all that there is."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from linkdisc.collection.collection import Batch, Collection
-from linkdisc.index.text import TextIndex
-from linkdisc.index.titles import Kind, NameList, is_filler
-from linkdisc.index.topics import Topics
-from linkdisc.runtime.arrays import Array, changes, places_in_runs
+from linkdisc.collection.excerpts import tidy, visible_texts
+from linkdisc.index.titles import Kind, NameSpans, is_filler, is_untitled, parts_of
+from linkdisc.runtime.arrays import (
+    Ints,
+    Mask,
+    Rows,
+    TokenIds,
+    bounds_of,
+    changes,
+    mix,
+    places_in_runs,
+    rank_within,
+    stable_order,
+)
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Shape
 from linkdisc.text.phrases import Spans
 from linkdisc.text.prose import Style
+from linkdisc.text.word_classes import WordClass
 
-_LONGEST = 6
-_LONGEST_SPACELESS = 16
+_LONGEST_RUN = 6
+_LONGEST_SPACELESS_RUN = 16
 _MOST_HEADINGS = 60
 _MOST_TERMS = 40
-_KEYWORDS = 2
+_KEYWORDS = {1: (3, 8), 2: (2, 5), 3: (0, 2)}
+"""By their length in words, how many key phrases a document gets: one with a title, and one without."""
+_OPENING = 16
+"""Tokens of prose within which a document says what it is about."""
+_SLIGHT = Shape.NUMBER | Shape.STOP | WordClass.FUNCTION
 
 
 def _runs(batch: Batch, style: int, most: int) -> Spans:
@@ -28,31 +45,103 @@ def _runs(batch: Batch, style: int, most: int) -> Spans:
         begins |= changes(tokens.scope) | ((tokens.style & (Style.CODE | Style.NO_START)) == Style.CODE)
     edges = np.append(np.flatnonzero(begins), len(tokens))
     runs = Spans(edges[:-1], edges[1:])[marked[edges[:-1]]]
-    longest = np.where(shape[runs.first] & Shape.SPACELESS, _LONGEST_SPACELESS, _LONGEST)
+    longest = np.where(shape[runs.first] & Shape.SPACELESS, _LONGEST_SPACELESS_RUN, _LONGEST_RUN)
     runs = runs[(runs.last - runs.first <= longest) & ~is_filler(shape[runs.last - 1])]
     return runs[places_in_runs(batch.owner[runs.first]) < most]
 
 
-def _keywords(batch: Batch, text: TextIndex, topics: Topics) -> Spans:
-    columns, weights = topics.profiles.columns[batch.documents], topics.profiles.weights[batch.documents]
-    first = []
-    for place in range(_KEYWORDS if len(text.terms) else 0):
-        is_key = (batch.words.stem == text.terms[columns[:, place]][batch.owner]) & (weights[:, place] > 0)[batch.owner]
-        found = np.flatnonzero(is_key & (batch.words.shape & (Shape.SPACELESS | Shape.NUMBER) == 0))
-        first.append(found[changes(batch.owner[found])])
-    start = np.concatenate([np.zeros(0, np.int64), *first])
-    return Spans(start, start + 1)
+def _keywords(batch: Batch, size: int, most: Ints, prose: TokenIds) -> Spans:
+    """The first mention of the phrases of `size` words that each document repeats most, the best first.
 
-
-def inner_names(
-    documents: Array, collection: Collection, is_target: Array, text: TextIndex, topics: Topics
-) -> NameList:
-    batch = collection.batch(documents[is_target[documents]])
-    found = (
-        (_runs(batch, Style.HEADING, _MOST_HEADINGS), Kind.HEADING),
-        (_runs(batch, Style.EMPHASIS | Style.STRONG | Style.CODE, _MOST_TERMS), Kind.TERM),
-        (_keywords(batch, text, topics), Kind.KEYWORD),
+    A long word counts for more, being rarer, and so does one that the document opens with.
+    """
+    words = batch.words
+    is_word = words.shape & (_SLIGHT | Shape.SPACELESS) == 0
+    first = np.flatnonzero(is_word & (most[batch.owner] > 0))
+    if size > 1:
+        first, pauses = first[first + size <= len(words)], bounds_of(words.pause)
+        first = first[is_word[first + size - 1] & (pauses[first + size] == pauses[first + 1])]
+    key = mix(words.keys(Spans(first, first + size)), batch.owner[first])
+    order = stable_order((key >> np.uint64(33)).astype(np.int64))
+    firsts = np.flatnonzero(changes(key[order]))
+    count, first = np.diff(firsts, append=len(order)), first[order[firsts]]
+    order = np.argsort(first[count > 1])
+    count, first = count[count > 1][order], first[count > 1][order]
+    owner = batch.owner[first]
+    merit = (
+        count
+        * np.sqrt(words.lexicon.size[words.tokens.form[first]].clip(0, 9))
+        * (1 + (first < prose[owner] + _OPENING))
     )
-    spans = Spans.join([spans for spans, _ in found])
-    kind = np.concatenate([np.full(len(spans), kind) for spans, kind in found])
-    return NameList.of(batch.words, spans, batch.documents[batch.owner[spans.first]], kind, 0)
+    rank = rank_within(owner, merit)
+    first = first[rank < most[owner]][np.argsort(rank[rank < most[owner]], kind="stable")]
+    return Spans(first, first + size)
+
+
+def _first_prose(batch: Batch) -> TokenIds:
+    """Each document's first token that is in no heading, or its end."""
+    prose = np.append(np.flatnonzero(batch.words.tokens.style & (Style.HEADING | Style.BARRED) == 0), len(batch.words))
+    return np.minimum(prose[np.searchsorted(prose, batch.bounds[:-1])], batch.bounds[1:])
+
+
+def _firsts(batch: Batch, spans: Spans) -> Spans:
+    """Of each document's spans, the one that is listed first."""
+    return spans[np.unique(batch.owner[spans.first], return_index=True)[1]]
+
+
+def _subjects(batch: Batch, prose: TokenIds, terms: Spans) -> Spans:
+    """What the opening sets in bold or italics, or what stands before its first `is`: `In pottery, a [kiln] is`."""
+    words = batch.words
+    place: Rows = np.arange(len(words)) - prose[batch.owner]
+    is_early = (place >= 0) & (place < _OPENING)
+    marked = terms[is_early[terms.first] & (words.tokens.style[terms.first] & (Style.STRONG | Style.EMPHASIS) > 0)]
+    marked = marked[np.argsort(words.tokens.style[marked.first] & Style.STRONG == 0, kind="stable")]
+    # The subject ends where the verb, or a remark in brackets, begins.
+    ends = (words.shape & WordClass.BE > 0) | (words.tokens.before & Gap.OPEN > 0)
+    last = np.flatnonzero(is_early & (place > 0) & ends)
+    last = last[changes(batch.owner[last])]
+    first = last.copy()
+    for size in range(1, _LONGEST_SPACELESS_RUN):
+        token = np.maximum(last - size, 0)
+        is_short = (size <= _LONGEST_RUN) | (words.shape[token] & Shape.SPACELESS > 0)
+        goes_on = (first == token + 1) & is_early[token] & is_short & ((size == 1) | (words.pause[token + 1] == 0))
+        first = np.where(goes_on, token, first)
+    for _ in range(3):
+        first += (first < last) & (words.shape[first] & (Shape.STOP | WordClass.FUNCTION) > 0)
+    said = Spans(first, last)[(first < last) & ~is_filler(words.shape[last - 1])]
+    return _firsts(batch, Spans.join([marked, said]))
+
+
+def inner_names(batch: Batch, untitled: Mask) -> NameSpans:
+    """Headings, marked terms, key words and subjects; and for the `untitled`, opening words and an inferred name."""
+    prose = _first_prose(batch)
+    terms = _runs(batch, Style.EMPHASIS | Style.STRONG | Style.CODE, _MOST_TERMS)
+    keywords = Spans.join([_keywords(batch, n, np.where(untitled, b, a), prose) for n, (a, b) in _KEYWORDS.items()])
+    subjects = _subjects(batch, prose, terms)
+    inferred = _firsts(batch, Spans.join([subjects, keywords]))
+    found = {
+        Kind.HEADING: _runs(batch, Style.HEADING, _MOST_HEADINGS),
+        Kind.TERM: terms,
+        Kind.KEYWORD: keywords,
+        Kind.SUBJECT: subjects,
+        Kind.INFERRED: inferred[untitled[batch.owner[inferred.first]]],
+    }
+    spans, kind = Spans.join(list(found.values())), np.repeat(list(found), list(map(len, found.values())))
+    target = batch.documents[batch.owner[spans.first]]
+    names = NameSpans(spans.first, spans.last, target, kind, (kind == Kind.INFERRED).astype(float))
+    ends = np.minimum(prose + _OPENING, batch.bounds[1:])
+    openings = parts_of(batch.words, NameSpans(prose, ends, batch.documents, ends, np.ones(len(ends)))[untitled])
+    openings = replace(openings, kind=np.full(len(openings), Kind.OPENING), share=np.zeros(len(openings)))
+    return NameSpans.join([names, openings, parts_of(batch.words, names[names.kind == Kind.INFERRED])])
+
+
+def title_of(collection: Collection, number: int) -> str:
+    """The title to show for a document: its own, or if that says nothing, the inferred name."""
+    document = collection.corpus.document(number)
+    if not is_untitled(document):
+        return document.title
+    batch = collection.batch(np.array([number]))
+    names = inner_names(batch, np.ones(1, bool))
+    name = names[names.kind == Kind.INFERRED]
+    texts = visible_texts(collection, name.target, Spans(name.first + batch.shift[0], name.last + batch.shift[0]))
+    return tidy(texts[0][:1].upper() + texts[0][1:]) if texts else document.title

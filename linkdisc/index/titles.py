@@ -1,7 +1,7 @@
-"""Title knowledge: the phrases by which each document may be called."""
+"""The names that come from a document's title, aliases and file name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Final
 
@@ -10,7 +10,7 @@ import numpy as np
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.reading import name_from_path
 from linkdisc.records import Document
-from linkdisc.runtime.arrays import Array, Table, bounds_of, distinct, owners, ranges
+from linkdisc.runtime.arrays import DocIds, Floats, Ints, Mask, bounds_of, owners, ranges
 from linkdisc.text.lexicon import Shape
 from linkdisc.text.phrases import LONGEST, Spans, Words
 from linkdisc.text.word_classes import WordClass
@@ -32,8 +32,15 @@ class Kind:
     TERM: Final = 256
     """Emphasised, or set as code, in the document."""
     KEYWORD: Final = 512
+    """A word or a phrase that the document repeats."""
+    SUBJECT: Final = 1024
+    """What its first sentence defines."""
+    OPENING: Final = 2048
+    """Some of the first words of a document without a title."""
+    INFERRED: Final = 4096
+    """What a document without a title would be called."""
 
-    FULL: Final = TITLE | ALIAS | BARE | FILE
+    FULL: Final = TITLE | ALIAS | BARE | FILE | INFERRED
 
 
 _BRACKETS = re.compile(r"\s*[(（]([^()（）]{1,80})[)）]")
@@ -43,60 +50,36 @@ _DATE_OR_NUMBER = re.compile(r"^[\d\s._-]+(?=\D)")
 _LONGEST_PART = 4
 _LONGEST_SPACELESS_PART = 12
 _LONGEST_NAME = 300
-
-
-def case_keys(words: Words) -> Array:
-    """A hash for each token that tells `set`, `Set` and `SET` apart."""
-    return words.folded + 2 * (words.shape & (Shape.CAPITAL | Shape.UPPER | Shape.MIXED)).astype(np.uint64)
-
-
-@dataclass(frozen=True)
-class Names(Table):
-    key: Array
-    target: Array
-    kind: Array
-    folded: Array
-    cased: Array
-    """Keys of the name's spelling, without and with its letter case."""
-    shape: Array
-    """Of its first token."""
-    letters: Array
-    share: Array
-    """How much of the title a part is."""
-    heading: Array
-    """For a heading, where it stands in the target's source; otherwise 0."""
+_PLACEHOLDER = re.compile(
+    r"(?:untitled|unbenannt|sans titre|sin título|(?:new |untitled )?(?:page|doc|document|note)(?=\W*\d))[\W\d]*|"
+    r"(?:new|untitled) (?:page|document|note)",
+    re.I,
+)
+_SERIAL = re.compile(r"(?:[a-z]{1,5}\W?)?\d{4,}[\d\W]*|\d+|(?=.*\d)[\da-f-]{8,}", re.I)
+_DAY = re.compile(r"\d{4}\W\d\d?\W\d\d?")
 
 
 @dataclass(frozen=True)
-class NameList:
-    names: Names
-    prefixes: Array
+class NameSpans(Spans):
+    """Names as spans of some `Words`."""
 
-    @classmethod
-    def of(cls, words: Words, spans: Spans, target: Array, kind: Array | int, share: Array | float = 1) -> "NameList":
-        usable = (spans.last > spans.first) & (spans.last - spans.first <= LONGEST)
-        spans = spans[usable]
-        letters = bounds_of(words.lexicon.size[words.tokens.form])
-        kinds = np.broadcast_to(kind, len(usable))[usable].astype(np.uint16)
-        names = Names(
-            words.keys(spans),
-            target[usable].astype(np.int32),
-            kinds,
-            words.keys(spans, words.folded),
-            words.keys(spans, case_keys(words)),
-            words.shape[spans.first],
-            (letters[spans.last] - letters[spans.first]).astype(np.int32),
-            np.broadcast_to(share, len(usable))[usable].astype(np.float32),
-            np.where(kinds == Kind.HEADING, words.tokens.start[spans.first], 0),
-        )
-        return cls(names, words.prefixes(spans))
+    target: DocIds
+    kind: Ints
+    share: Floats
+    """How much of the title a name is."""
 
-    @classmethod
-    def join(cls, parts: Sequence["NameList"]) -> "NameList":
-        return cls(Names.join([part.names for part in parts]), distinct(np.concatenate([p.prefixes for p in parts])))
+    def usable(self) -> "NameSpans":
+        return self[(self.last > self.first) & (self.last - self.first <= LONGEST)]
 
 
-def _spellings(document: Document, is_file: bool, is_dotted: bool) -> Iterator[tuple[str, int]]:
+def is_untitled(document: Document) -> bool:
+    """Whether its title says nothing: `Untitled 3`, or a file name such as `004512`. A day is a journal's title."""
+    title = document.title[:_LONGEST_NAME]
+    is_serial = not document.has_title and _SERIAL.fullmatch(title) and not _DAY.fullmatch(title)
+    return bool(is_serial or _PLACEHOLDER.fullmatch(title))
+
+
+def _title_spellings(document: Document, is_file: bool, is_dotted: bool) -> Iterator[tuple[str, int]]:
     title = document.title[:_LONGEST_NAME]
     yield title, Kind.TITLE
     for alias in document.aliases:
@@ -118,12 +101,12 @@ def _spellings(document: Document, is_file: bool, is_dotted: bool) -> Iterator[t
             yield "".join(pieces), Kind.BARE
 
 
-def is_filler(shape: Array) -> Array:
+def is_filler(shape: Ints) -> Mask:
     """Whether a token is too slight to begin or end a name."""
     return shape & (WordClass.FUNCTION | Shape.HIRAGANA) > 0
 
 
-def _parts(words: Words, spans: Spans, target: Array) -> NameList:
+def parts_of(words: Words, spans: NameSpans) -> NameSpans:
     """Runs of words within the spans. In a script without spaces, a run holds two characters or more."""
     sizes = spans.last - spans.first
     first, name = ranges(spans.first, sizes), owners(sizes)
@@ -141,25 +124,19 @@ def _parts(words: Words, spans: Spans, target: Array) -> NameList:
         & ~is_filler(words.shape[last - 1])
     )
     share = (last - first) / sizes[name]
-    return NameList.of(words, Spans(first[kept], last[kept]), target[name[kept]], Kind.PART, share[kept])
+    return NameSpans(first, last, spans.target[name], np.full(len(first), Kind.PART), share)[kept]
 
 
-def name_words(collection: Collection) -> tuple[Words, Spans, Array, Array]:
-    """The words of every name that comes from a title, an alias or a file name; then its span, target and kind."""
-    is_file = collection.root.is_dir()
+def title_names(collection: Collection, documents: Mapping[int, Document] | None = None) -> tuple[Words, NameSpans]:
+    """The whole names of these documents, by number, or of all targets."""
+    if documents is None:
+        documents = {n: collection.corpus.documents[n] for n in np.flatnonzero(collection.is_target).tolist()}
+    is_file, is_dotted = collection.root.is_dir(), collection.dialect.dotted_names
     names = [
         (text, number, kind)
-        for number in np.flatnonzero(collection.is_target).tolist()
-        for text, kind in _spellings(collection.corpus.documents[number], is_file, collection.dialect.dotted_names)
+        for number, document in documents.items()
+        for text, kind in _title_spellings(document, is_file, is_dotted)
     ]
     target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
-    return *Words.of([name[0] for name in names], collection.language), target, kind
-
-
-def title_names(collection: Collection, parts: bool = True) -> NameList:
-    words, spans, target, kind = name_words(collection)
-    whole = NameList.of(words, spans, target, kind)
-    if not parts:
-        return whole
-    divisible = (kind & (Kind.TITLE | Kind.ALIAS) > 0) & (spans.last - spans.first <= LONGEST)
-    return NameList.join([whole, _parts(words, spans[divisible], target[divisible])])
+    words, spans = Words.of([name[0] for name in names], collection.language)
+    return words, NameSpans(spans.first, spans.last, target, kind, np.ones(len(kind))).usable()

@@ -1,41 +1,53 @@
-"""Text knowledge: what each document is about, in forms whose comparison costs the same for any length."""
+"""What each document is about, in forms whose comparison costs the same for any length."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkdisc.index.text import TextIndex
-from linkdisc.runtime.arrays import Array
-from linkdisc.runtime.shards import Runner, split
-from linkdisc.runtime.sparse import Profiles, from_rows, rows_of
+from linkdisc.collection.collection import Collection
+from linkdisc.index.terms import Bags
+from linkdisc.runtime.arrays import (
+    DocIds,
+    Floats,
+    Ints,
+    Keys,
+    Rows,
+    Table,
+    bounds_of,
+    find,
+    mix,
+    numbered,
+    pick,
+    uniform,
+)
+from linkdisc.runtime.shards import Runner
+from linkdisc.runtime.sparse import Profiles
+from linkdisc.runtime.tables import Counts, Posting
 
 DIMENSIONS = 64
-PROFILE_TERMS = 32
+PROFILE_TERMS = 48
+_POSTED_TERMS = 24
 _MOST_DOCUMENTS = 4000
+_MOST_TOKENS = 1_500_000
 _MOST_TERMS = 30_000
 
 
-def unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-6))
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), np.float32(1e-6))[:, None]
 
 
-def _narrow(weights: csr_array, column: Array, width: int) -> csr_array:
-    kept = column[weights.indices] >= 0
-    return from_rows(
-        rows_of(weights)[kept], column[weights.indices[kept]], weights.data[kept], (weights.shape[0], width)
-    )
-
-
-def _latent_axes(sample: csr_array) -> Array:
+def _latent_axes(sample: csr_array, pages: Keys) -> Floats:
     """The leading right singular vectors, by randomised subspace iteration (Halko, Martinsson and Tropp 2011).
 
-    The first is dropped where there are many: it is the words that all documents share.
+    Each page draws its random start from its own key, so the result moves little when one page comes or goes. The first
+    vector is dropped where there are many: it is the words that all documents share.
     """
     rank = min(DIMENSIONS + 1, *sample.shape)
     axes = np.zeros((sample.shape[1], DIMENSIONS), np.float32)
     if rank:
-        basis = np.random.default_rng(0).standard_normal((sample.shape[0], rank), np.float32)
+        basis = (uniform(mix(pages.repeat(rank), np.tile(np.arange(rank), len(pages))), 0) - 0.5).astype(np.float32)
+        basis = basis.reshape(len(pages), rank)
         for _ in range(2):
             basis = np.linalg.qr(sample @ (sample.T @ basis))[0]
         image = sample.T @ basis
@@ -45,33 +57,62 @@ def _latent_axes(sample: csr_array) -> Array:
     return axes
 
 
-def _describe(documents: Array, text: TextIndex, column: Array, axes: Array) -> tuple[Array, Profiles]:
-    weights = text.weigh(text.counts[documents])
-    return unit(_narrow(weights, column, len(axes)) @ axes), Profiles.of(weights, PROFILE_TERMS)
+def _entries(documents: DocIds, collection: Collection, terms: Counts) -> tuple[Rows, Keys, Floats]:
+    bags = Bags.of(collection.batch(documents), terms, collection.size)
+    return np.diff(bags.weights.indptr), bags.stems[bags.weights.indices], bags.weights.data
 
 
 @dataclass(frozen=True)
-class Topics:
-    column: Array
-    """Each term's row in `axes`, or -1."""
-    axes: Array
-    vectors: Array
-    """Unit vectors of latent semantic analysis."""
-    profiles: Profiles
-    """Each document's weightiest terms."""
+class Projection:
+    """Latent semantic analysis: a map from terms to a few dimensions. It is fitted once, and serves for later pages."""
+
+    stems: Keys
+    axes: Floats
+    """Of shape (stems, `DIMENSIONS`)."""
 
     @classmethod
-    def of(cls, text: TextIndex, runner: Runner) -> "Topics":
-        sample = text.weigh(text.counts[np.arange(0, text.size, -(-text.size // _MOST_DOCUMENTS))])
-        frequency = np.bincount(sample.indices, minlength=len(text.terms)) * text.is_content
+    def fit(cls, collection: Collection, terms: Counts, runner: Runner) -> "Projection":
+        pages, tokens = collection.corpus.keys[: collection.size], collection.corpus.bounds[collection.size]
+        sample = np.flatnonzero(uniform(pages, 1) < min(_MOST_DOCUMENTS / len(pages), _MOST_TOKENS / (tokens + 1)))
+        parts = runner.map(_entries, collection.shards(sample), collection, terms)
+        sizes, keys, weights = map(np.concatenate, zip(*parts, strict=True))
+        stems, term = numbered(keys)
+        frequency = np.bincount(term, minlength=len(stems))
         common = np.sort(np.argsort(-frequency, kind="stable")[: min(_MOST_TERMS, int((frequency > 1).sum()))])
-        column = np.full(len(text.terms), -1, np.int32)
-        column[common] = np.arange(len(common))
-        axes = _latent_axes(_narrow(sample, column, len(common)))
-        shards = split(np.arange(text.size), np.diff(text.counts.indptr), 100_000)
-        vectors, profiles = zip(*runner.map(_describe, shards, text, column, axes), strict=True)
-        columns, weights = (np.concatenate([getattr(p, name) for p in profiles]) for name in ("columns", "weights"))
-        return cls(column, axes, np.concatenate(vectors), Profiles(columns, weights))
+        matrix = csr_array((weights, term, bounds_of(sizes)), shape=(len(sample), len(stems)))[:, common]
+        return cls(stems[common], _latent_axes(matrix, pages[sample]))
 
-    def project(self, weights: csr_array) -> Array:
-        return unit(_narrow(weights, self.column, len(self.axes)) @ self.axes)
+    def axes_of(self, stems: Keys) -> Floats:
+        """A row for each stem; zeros for one that is too rare."""
+        return pick(self.axes, find(self.stems, stems))
+
+
+@dataclass(frozen=True)
+class TermPosting(Posting):
+    """A term, as its bucket, and a page that it weighs much in."""
+
+    weight: Floats
+
+
+@dataclass(frozen=True)
+class Topics(Table):
+    """A row for each document."""
+
+    vector: Floats
+    """Of shape (documents, `DIMENSIONS`), and of length 1."""
+    columns: Ints
+    weights: Floats
+    """Its `PROFILE_TERMS` weightiest terms, as `profiles`."""
+
+    @classmethod
+    def of(cls, bags: Bags, projection: Projection) -> "Topics":
+        profiles = Profiles.of(bags.hashed(bags.weights), PROFILE_TERMS)
+        return cls(unit(bags.weights @ projection.axes_of(bags.stems)), profiles.columns, profiles.weights)
+
+    @property
+    def profiles(self) -> Profiles:
+        return Profiles(self.columns, self.weights)
+
+    def postings(self, pages: Keys) -> TermPosting:
+        row, place = np.nonzero(self.weights[:, :_POSTED_TERMS])
+        return TermPosting(self.columns[row, place].astype(np.uint64), pages[row], self.weights[row, place])

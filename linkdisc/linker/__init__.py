@@ -1,1 +1,1 @@
-"""The learned ranker: candidates, features, model and shipped weights."""
+"""From candidates to suggestions: the linker, the rules, and the decoder."""

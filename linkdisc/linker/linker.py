@@ -1,47 +1,50 @@
-"""The learned ranker, fitted to one collection."""
+"""The learned ranker, fitted to one collection: from documents to candidates, to features, to scores."""
 
 from dataclasses import dataclass
 
+from linkdisc.candidates.generators import CandidateBatch, find_candidates
+from linkdisc.candidates.sources import SourceBatch
 from linkdisc.collection.collection import Collection, Links, Proposals
-from linkdisc.linker.adapting import adapt
-from linkdisc.linker.background import Background
-from linkdisc.linker.candidates import Sources, find_candidates
-from linkdisc.linker.evidence import evidence_of
-from linkdisc.linker.features import Described
-from linkdisc.linker.knowledge import Knowledge, gather_knowledge
-from linkdisc.linker.model import Model
-from linkdisc.runtime.arrays import Array
+from linkdisc.features.batch import FeatureBatch
+from linkdisc.index.index import Index
+from linkdisc.index.stats import CorpusStats
+from linkdisc.linker.reasons import evidence_of
+from linkdisc.model.finetune import finetune
+from linkdisc.model.model import Model
+from linkdisc.runtime.arrays import DocIds, Floats
 from linkdisc.runtime.shards import Runner
 
 
 @dataclass(frozen=True)
 class Linker:
-    knowledge: Knowledge
+    index: Index
     model: Model
 
     @classmethod
     def fit(
-        cls, collection: Collection, background: Background, links: Links, model: Model, runner: Runner
+        cls, collection: Collection, links: Links, model: Model, runner: Runner, stats: CorpusStats | None = None
     ) -> "Linker":
-        knowledge = gather_knowledge(collection, background, links, runner)
-        return cls(knowledge, adapt(model, collection, knowledge, links, runner))
+        index = Index.build(collection, links, runner, stats)
+        return cls(index, finetune(model, index, runner))
 
-    def propose(self, documents: Array, collection: Collection, links: Links) -> Proposals:
-        """Every candidate in a shard of documents, with its chance, while `links` stand."""
+    def score(self, documents: DocIds, collection: Collection, links: Links) -> tuple[CandidateBatch, Floats]:
+        """Every candidate in a shard of documents, and its chance, while `links` stand. Some may be drafts."""
         batch = collection.batch(documents)
-        scene = find_candidates(Sources(self.knowledge, batch, batch.local(links)))
-        rows, wordings = scene.candidates, scene.wordings
-        shift = batch.shift[rows.owner]
-        return Proposals(
-            wordings.first[rows.wording] + shift,
-            wordings.last[rows.wording] + shift,
-            documents[rows.owner],
-            rows.target,
-            self.model.score(Described(scene)),
-            evidence_of(scene),
-        )
+        found = find_candidates(SourceBatch(self.index, batch, batch.local(links)), self.model.generators)
+        return found, self.model.score(FeatureBatch(found))
+
+    def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals:
+        found, score = self.score(documents, collection, links)
+        rows, forms, shift = found.candidates, found.forms, found.sources.batch.shift[found.candidates.owner]
+        spans = forms.first[rows.form] + shift, forms.last[rows.form] + shift
+        return Proposals(*spans, documents[rows.owner], rows.target, score, evidence_of(found))
+
+    def propose_all(self, documents: DocIds, links: Links, runner: Runner, min_score: float = 0) -> Proposals:
+        """For experiments: the proposals of any number of the index's documents."""
+        shards = self.index.collection.shards(documents)
+        return Proposals.join(list(runner.map(_proposals, shards, self, links, min_score, label="Scoring")))
 
 
-def proposals_of(documents: Array, linker: Linker, collection: Collection, links: Links) -> Proposals:
-    """`Linker.propose` as a function of a shard, so that the linker is shared, not sent with each."""
-    return linker.propose(documents, collection, links)
+def _proposals(documents: DocIds, linker: Linker, links: Links, min_score: float) -> Proposals:
+    proposals = linker.propose(documents, linker.index.collection, links)
+    return proposals[proposals.score >= min_score]

@@ -8,9 +8,10 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.corpus import Role
 from linkdisc.collection.ignore import Patterns
-from linkdisc.index.links import Tally, with_target
+from linkdisc.index.usage import once_a_document
 from linkdisc.records import Decision
-from linkdisc.runtime.arrays import Array, pair_key
+from linkdisc.runtime.arrays import Array, DocIds, Keys, Mask, mix, pair_key
+from linkdisc.runtime.tables import Counts, Tally
 from linkdisc.text.phrases import Words
 
 # A rejection counts against the same link elsewhere in full, and against its phrase and its target in part.
@@ -27,8 +28,12 @@ def _keys(phrases: Sequence[str], language: str) -> Array:
     return keys
 
 
-def _views(phrase: Array, target: Array) -> tuple[Array, Array, Array]:
-    return with_target(phrase, target), phrase, target
+def _views(phrase: Array, target: Array) -> tuple[Keys, Keys, Keys]:
+    return mix(phrase, target), phrase, mix(target, 0)
+
+
+def _pages_with(source: DocIds, keys: Keys) -> Counts:
+    return Counts.of(Tally.of(once_a_document(keys, source)))
 
 
 @dataclass(frozen=True)
@@ -40,12 +45,12 @@ class Rules:
     no_phrase: Array
     rejected: Array
     """Keys of (source, phrase, target)."""
-    verdicts: list[tuple[Tally, Tally]]
+    verdicts: list[tuple[Counts, Counts]]
     """Acceptances and rejections, by each of the three views of a link."""
 
     @classmethod
     def of(cls, collection: Collection, decisions: Sequence[Decision], min_score: float, learn: bool) -> "Rules":
-        settings, numbers, roles = collection.settings, collection.numbers, collection.corpus.roles
+        settings, numbers, roles = collection.settings, collection.numbers if decisions else {}, collection.corpus.roles
         general = [item for item in decisions if item.verdict == "reject" and not item.source]
         no_target = roles & Role.NO_TARGET > 0
         no_target[[numbers[item.target] for item in general if item.target in numbers and not item.phrase]] = True
@@ -57,14 +62,12 @@ class Rules:
 
         placed = [item for item in decisions if item.phrase and item.target in numbers]
         phrase = _keys([item.phrase or "" for item in placed], collection.language)
-        source = np.array(
-            [numbers.get(item.source or "", len(numbers) + bool(item.source)) for item in placed], np.int64
-        )
+        source = np.array([numbers.get(item.source or "", len(roles) + bool(item.source)) for item in placed], np.int64)
         target = np.array([numbers[item.target or ""] for item in placed], np.int64)
         is_no = np.array([item.verdict == "reject" for item in placed], bool)
-        rejected = with_target(phrase, pair_key(source, target))[is_no]
+        rejected = mix(phrase, pair_key(source, target))[is_no]
         tallies = [
-            (Tally.of(source[~is_no], key[~is_no]), Tally.of(source[is_no], key[is_no]))
+            (_pages_with(source[~is_no], key[~is_no]), _pages_with(source[is_no], key[is_no]))
             for key in _views(phrase, target)
         ]
         no_phrase, verdicts = _keys(phrases, collection.language), tallies if learn and len(placed) else []
@@ -74,17 +77,20 @@ class Rules:
     def needs_phrases(self) -> bool:
         return bool(len(self.no_phrase) or len(self.rejected) or self.verdicts)
 
-    def forbids(self, proposals: Proposals, phrase: Array | None) -> Array:
-        forbidden = self.no_source[proposals.source] | self.no_target[proposals.target]
+    def forbids_pages(self, source: DocIds, target: DocIds) -> Mask:
+        return self.no_source[source] | self.no_target[target]
+
+    def forbids(self, proposals: Proposals, phrase: Array | None) -> Mask:
+        forbidden = self.forbids_pages(proposals.source, proposals.target)
         if phrase is not None:
             forbidden |= np.isin(phrase, self.no_phrase)
             for source in (proposals.source, np.full(len(phrase), len(self.no_source))):
-                forbidden |= np.isin(with_target(phrase, pair_key(source, proposals.target)), self.rejected)
+                forbidden |= np.isin(mix(phrase, pair_key(source, proposals.target)), self.rejected)
         return forbidden
 
     def rescored(self, proposals: Proposals, phrase: Array) -> Array:
         """Each chance with its odds multiplied by (1 + acceptances) / (1 + rejections) of like links."""
         odds = np.ones(len(phrase), np.float32)
         for (yes, no), key, weight in zip(self.verdicts, _views(phrase, proposals.target), _WEIGHTS, strict=False):
-            odds *= (1 + weight * yes.total(key)) / (1 + weight * no.total(key))
+            odds *= (1 + weight * yes[key][:, 0]) / (1 + weight * no[key][:, 0])
         return proposals.score * odds / (proposals.score * odds + 1 - proposals.score)

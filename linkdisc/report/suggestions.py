@@ -76,6 +76,15 @@ def summary(count: int, sources: int, searched: int, below: int, min_score: floa
     return f"{head} {below:,} more score under {min_score:g}; --min-score shows them." if below else head
 
 
+def write_advice(out: TextIO, near_misses: list[Suggestion], places: Places, ink: Ink) -> None:
+    """For a run that shows nothing."""
+    if near_misses:
+        out.write("The best of those:\n\n")
+        write_text(out, near_misses, places, ink)
+    out.write("`linkdisc related` ranks pages that no phrase names, and --explain PHRASE says why one is left out.\n")
+    out.write("A page is found more surely by its title, or by `aliases` in its front matter.\n")
+
+
 def write_explanations(out: TextIO, explanations: Iterable[Explanation], places: Places, ink: Ink) -> None:
     for item in explanations:
         out.write(f"{places(item.source)}:{item.line}:{item.column}  {ink.bold(printable(item.anchor))}\n")

@@ -9,6 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# What an array holds. It has one dimension unless its docstring gives a shape.
+DocIds = NDArray[np.signedinteger[Any]]
+"""Documents' numbers: their places in the collection, which is sorted by id."""
+TokenIds = NDArray[np.signedinteger[Any]]
+"""Places among the tokens of a collection or of a batch."""
+Rows = NDArray[np.signedinteger[Any]]
+"""Places in some table."""
+Ints = NDArray[np.integer[Any]]
+Keys = NDArray[np.uint64]
+"""64-bit hashes of words, phrases or ids, which are the same in every run."""
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
 _FITS_IN_CACHE = 4000
 _MANY = 1000
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -62,6 +74,20 @@ def _slots(keys: Array, count: int) -> Array:
     return slots.view(np.int64)
 
 
+def mix(keys: Array, salt: Array | int) -> Keys:
+    """A key for each pair of a key and another key or number."""
+    mixed = np.multiply(keys, _GOLDEN, dtype=np.uint64, casting="unsafe")
+    mixed ^= mixed >> np.uint64(29)
+    mixed += np.asarray(salt).astype(np.uint64)
+    mixed *= _GOLDEN
+    return mixed ^ (mixed >> np.uint64(32))
+
+
+def uniform(keys: Array, seed: int) -> Floats:
+    """A random number in [0, 1) for each key, which no other key changes."""
+    return (mix(keys, seed) >> np.uint64(11)) / 2.0**53
+
+
 def hash_index(table: Array) -> Array:
     """For each slot: 0 if no key falls in it, or a key's place plus 1, negated if other keys fall there too."""
     index = np.zeros(1 << (4 * len(table) + 1).bit_length(), np.int32)
@@ -92,8 +118,8 @@ def find(table: Array, keys: Array, index: Array | None = None) -> Array:
 def pick(values: Array, places: Array, missing: float = 0) -> Array:
     """`values[places]`, with `missing` where a place is -1."""
     if not len(values):
-        return np.full(len(places), missing, values.dtype)
-    picked = values.take(places)
+        return np.full((len(places), *values.shape[1:]), missing, values.dtype)
+    picked = values.take(places, 0)
     picked[places < 0] = missing
     return picked
 
@@ -111,6 +137,12 @@ def distinct(keys: Array) -> Array:
     """The distinct keys in order. Sorting is several times faster than `np.unique`'s hash table on large arrays."""
     ordered = np.sort(keys)
     return ordered[changes(ordered)]
+
+
+def numbered(keys: Array) -> tuple[Array, Rows]:
+    """The distinct keys in order, and each key's place among them."""
+    known = distinct(keys)
+    return known, find(known, keys)
 
 
 def pair_key(major: Array, minor: Array) -> Array:
@@ -228,7 +260,7 @@ class Strings:
         return Strings(self.data[ranges(self.bounds[rows], sizes)], bounds_of(sizes))
 
     def tolist(self) -> list[str]:
-        data = self.data.tobytes()
+        data = np.asarray(self.data).tobytes()
         if b"\0" not in data:
             # One decoding and one split are several times quicker than a decoding for each string.
             return np.insert(self.data, self.bounds[1:], 0).tobytes().decode("utf-8", "surrogatepass").split("\0")[:-1]

@@ -1,5 +1,6 @@
-"""The cache: a file or two for each collection. Whatever goes wrong with it costs only time."""
+"""The cache: a file for each collection. Whatever goes wrong with it costs only time."""
 
+import logging
 import os
 import time
 from contextlib import suppress
@@ -11,6 +12,7 @@ from linkdisc.runtime import store
 from linkdisc.runtime.homes import cache_home, name_for, private_folder
 
 T = TypeVar("T")
+log = logging.getLogger("linkdisc")
 MOST_BYTES = 4_000_000_000
 MOST_DAYS = 30
 _ABANDONED_SECONDS = 3600
@@ -38,11 +40,15 @@ class Cache:
         return value if isinstance(value, kind) and libraries == store.library_key() else None
 
     def put(self, value: Any) -> None:
-        if self.root is not None:
-            with suppress(OSError, RuntimeError):
-                path = self._path(self.root, type(value))
-                store.save((store.library_key(), value), path)
-                _trim(path.parent)
+        if self.root is None:
+            return
+        if (size := store.size_of(value)) > MOST_BYTES:
+            log.warning("not cached: it would take %.1f GB, and the cache holds %g", size / 1e9, MOST_BYTES / 1e9)
+            return
+        with suppress(OSError, RuntimeError):
+            path = self._path(self.root, type(value))
+            store.save((store.library_key(), value), path)
+            _trim(path.parent)
 
 
 def _trim(folder: Path) -> None:

@@ -12,4 +12,6 @@ def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterab
         return items
     from tqdm import tqdm
 
+    # Its watching thread would make every later pool of processes start the slow way.
+    tqdm.monitor_interval = 0
     return tqdm(items, desc=label, total=total, unit="part", leave=False, delay=0.5)

@@ -85,12 +85,15 @@ class Runner:
     def _in_pool(
         self, function: Callable[..., Result], shards: Iterator[Any], shared: tuple[Any, ...], holds_gil: bool
     ) -> Iterator[Result]:
+        import multiprocessing
         from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
         pool: Executor
         if holds_gil:
             workers = min(self.jobs, _MOST_WINDOWS_PROCESSES) if sys.platform == "win32" else self.jobs
-            pool = ProcessPoolExecutor(workers, initializer=_start_worker)
+            # A fork would copy the locks that other threads hold, and never see them released.
+            context = multiprocessing.get_context("spawn" if threading.active_count() > 1 else None)
+            pool = ProcessPoolExecutor(workers, context, _start_worker)
         else:
             pool = ThreadPoolExecutor(self.jobs)
         try:

@@ -5,7 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from linkdisc.runtime.arrays import Array, best_first, bounds_of, distinct, find, owners, pair_key, pick, places_in_runs
+from linkdisc.runtime.arrays import (
+    Array,
+    Table,
+    best_first,
+    bounds_of,
+    changes,
+    distinct,
+    find,
+    owners,
+    pair_key,
+    pick,
+    places_in_runs,
+    unpair,
+)
 
 
 def from_rows(row: Array, column: Array, value: Array, shape: tuple[int, int]) -> csr_array:
@@ -17,6 +30,13 @@ def from_rows(row: Array, column: Array, value: Array, shape: tuple[int, int]) -
 
 def rows_of(matrix: csr_array) -> Array:
     return owners(np.diff(matrix.indptr))
+
+
+def count_pairs(row: Array, column: Array, shape: tuple[int, int]) -> csr_array:
+    """How often each pair of a row and a column occurs. A column of -1 is left out."""
+    keys = np.sort(pair_key(row, column)[column >= 0])
+    firsts = np.flatnonzero(changes(keys))
+    return from_rows(*unpair(keys[firsts]), np.diff(firsts, append=len(keys)), shape)
 
 
 def strongest(matrix: csr_array, count: int) -> csr_array:
@@ -56,11 +76,12 @@ def entries(matrix: csr_array, row: Array, column: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Profiles:
+class Profiles(Table):
     """The strongest few entries of each row of a matrix, so that a product with any row has a bounded cost."""
 
     columns: Array
     weights: Array
+    """Both of shape (rows, width), padded with weights of 0."""
 
     @classmethod
     def of(cls, matrix: csr_array, width: int) -> "Profiles":
@@ -82,16 +103,7 @@ class Profiles:
         places += (query * dense.shape[1]).astype(np.int32)[:, None]
         return np.einsum("ij,ij->i", dense.take(places), self.weights.take(rows, 0))
 
-    def spread(
-        self,
-        queries: csr_array,
-        width: int,
-    ) -> csr_array:
-        """`queries @ profiles`, a matrix with `width` columns, with every entry of a profile counted as 1."""
-        weights = (self.weights[queries.indices] > 0) * queries.data[:, None]
-        bounds = queries.indptr.astype(np.int64) * self.columns.shape[1]
-        shape = queries.shape[0], width
-        product = csr_array((weights.ravel(), self.columns[queries.indices].ravel(), bounds), shape=shape)
-        product.eliminate_zeros()
-        product.sum_duplicates()
-        return product
+    def matrix(self, width: int) -> csr_array:
+        """The profiles as the rows of a matrix with `width` columns."""
+        row, place = np.nonzero(self.weights)
+        return from_rows(row, self.columns[row, place], self.weights[row, place], (len(self), width))

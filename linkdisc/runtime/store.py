@@ -22,6 +22,7 @@ import xxhash
 from scipy.sparse import csr_array
 
 from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.rope import Rope, pieces_of
 
 _END = struct.Struct("<Q16s")
 _ALIGNMENT = 64
@@ -49,23 +50,27 @@ def library_key() -> list[int]:
 
 
 class _Writer:
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self.checksum, self._size = file, xxhash.xxh3_128(program_key()), 0
-        self._written: dict[int, tuple[Array, list[Any]]] = {}
+    def __init__(self, file: IO[bytes] | None) -> None:
+        """Without a file, it only measures."""
+        self._file, self.checksum, self.size = file, xxhash.xxh3_128(program_key()), 0
+        self._written: dict[int, tuple[Array | Rope, list[Any]]] = {}
 
     def write(self, data: Any) -> None:
-        self._size += self._file.write(data)
-        self.checksum.update(data)
+        self.size += len(data)
+        if self._file is not None:
+            self._file.write(data)
+            self.checksum.update(data)
 
-    def _array(self, array: Array) -> list[Any]:
+    def _array(self, array: Array | Rope) -> list[Any]:
         if id(array) not in self._written:
-            self.write(bytes(-self._size % _ALIGNMENT))
-            self._written[id(array)] = array, ["array", array.dtype.str, array.shape, self._size]
-            self.write(array.ravel().view(np.uint8))
+            self.write(bytes(-self.size % _ALIGNMENT))
+            self._written[id(array)] = array, ["array", array.dtype.str, array.shape, self.size]
+            for piece in pieces_of(array):
+                self.write(piece.ravel().view(np.uint8))
         return self._written[id(array)][1]
 
     def describe(self, value: Any) -> Any:
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray | Rope):
             return self._array(value)
         if isinstance(value, csr_array):
             return ["sparse", *map(self.describe, (value.data, value.indices, value.indptr, value.shape))]
@@ -95,6 +100,12 @@ def _build(node: Any, data: mmap.mmap) -> Any:
             raise Damaged
         return record(*parts[2:])
     return dict(parts) if kind == "dict" else Path(parts[0]) if kind == "path" else _SEQUENCES[kind](parts)
+
+
+def size_of(value: Any) -> int:
+    """About how many bytes `save` would write."""
+    writer = _Writer(None)
+    return len(json.dumps(writer.describe(value))) + writer.size
 
 
 def save(value: Any, path: Path) -> None:

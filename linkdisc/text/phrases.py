@@ -1,14 +1,15 @@
 """Phrases as 64-bit keys, and finding every known phrase in a run of tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Table, distinct, find, hash_index, ranges, stable_order
+from linkdisc.runtime.arrays import Array, Table, distinct, find, hash_index, pick, ranges, stable_order
+from linkdisc.runtime.cached import cached_property
+from linkdisc.runtime.spool import on_disk
 from linkdisc.text.characters import Gap
-from linkdisc.text.lexicon import Lexicon
+from linkdisc.text.lexicon import Lexicon, Shape
 from linkdisc.text.prose import Prose
 from linkdisc.text.tokens import Tokens, tokenize
 
@@ -72,6 +73,11 @@ class Words:
         return self.lexicon.shape.take(self.tokens.form)
 
     @cached_property
+    def cased(self) -> Array:
+        """A hash for each token that tells `set`, `Set` and `SET` apart."""
+        return self.folded + 2 * (self.shape & (Shape.CAPITAL | Shape.UPPER | Shape.MIXED)).astype(np.uint64)
+
+    @cached_property
     def pause(self) -> Array:
         return is_pause(self.tokens.before).astype(np.uint8)
 
@@ -103,6 +109,23 @@ class Matches(Spans):
 
 
 @dataclass(frozen=True)
+class Phrases(Table):
+    """Phrases on their way into a `PhraseTable`: a row for each token, with the key of the phrase up to there."""
+
+    key: Array
+    prefix: Array
+
+    @classmethod
+    def of(cls, words: Words, spans: Spans) -> "Phrases":
+        sizes = spans.last - spans.first
+        prefix = words.keys(Spans(spans.first.repeat(sizes), ranges(spans.first + 1, sizes)))
+        return cls(prefix[np.cumsum(sizes) - 1].repeat(sizes), prefix)
+
+    def table(self) -> "PhraseTable":
+        return PhraseTable.of(self.key, self.prefix[self.prefix != self.key])
+
+
+@dataclass(frozen=True)
 class PhraseTable:
     """A trie flattened into sorted keys: a node for each phrase and each prefix of one."""
 
@@ -118,24 +141,42 @@ class PhraseTable:
         nodes = distinct(np.concatenate([keys, prefixes]))
         return cls(keys, nodes, find(keys, nodes).astype(np.int32), find(prefixes, nodes) >= 0, hash_index(nodes))
 
+    @classmethod
+    def union(cls, tables: Iterable["PhraseTable"]) -> "PhraseTable":
+        keys, prefixes = zip(*((table.keys, table.prefixes) for table in tables), strict=True)
+        return cls.of(np.concatenate(keys), np.concatenate(prefixes))
+
     def __len__(self) -> int:
         return len(self.keys)
 
-    def match(self, words: Words) -> Matches:
-        """Every occurrence of every phrase, overlapping ones too, by start and then by length."""
-        goes_on = words.tokens.after & Gap.BARRIER == 0
-        first, keys, size = np.arange(len(words)), words.stem, 1
+    def on_disk(self) -> "PhraseTable":
+        return PhraseTable(*map(on_disk, vars(self).values()))
+
+    def holds(self, keys: Array) -> Array:
+        return pick(self.node_phrase, find(self.nodes, keys, self.node_index), -1) >= 0
+
+    @property
+    def prefixes(self) -> Array:
+        return self.nodes[self.node_goes_on]
+
+    def match(self, words: Words, first: Array | None = None) -> Matches:
+        """Every occurrence of every phrase, overlapping ones too, by start and then by length.
+
+        With `first`, only those that begin at these tokens, and no other part of a long text is read.
+        """
+        tokens, stems, size = words.tokens, words.lexicon.stem, 1
+        first, keys = (np.arange(len(words)), words.stem) if first is None else (first, stems[tokens.form.take(first)])
         found = [Matches(first[:0], first[:0], self.node_phrase[:0])]
         while len(first):
             node = find(self.nodes, keys, self.node_index)
-            known = node >= 0
+            known = np.flatnonzero(node >= 0)
             first, keys, node = first[known], keys[known], node[known]
             phrase = self.node_phrase[node]
-            whole = phrase >= 0
+            whole = np.flatnonzero(phrase >= 0)
             found.append(Matches(first[whole], first[whole] + size, phrase[whole]))
-            growing = self.node_goes_on[node] & goes_on[first + size - 1]
-            first = first[growing]
-            keys = extend(keys[growing], words.stem[first + size] + words.pause[first + size])
+            growing = np.flatnonzero(self.node_goes_on[node] & (tokens.after.take(first + size - 1) & Gap.BARRIER == 0))
+            first, following = first[growing], first[growing] + size
+            keys = extend(keys[growing], stems[tokens.form.take(following)] + is_pause(tokens.before.take(following)))
             size += 1
         matches = Matches.join(found)
         return matches[stable_order(matches.first)]

@@ -1,1 +1,0 @@
-"""Anchor discovery as in Erbs, Zesch and Gurevych (2011), section II: selection, then ranking."""

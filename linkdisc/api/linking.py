@@ -1,0 +1,64 @@
+"""The main questions, each asked of a collection that is opened for it."""
+
+from collections.abc import Sequence
+
+from linkdisc.api.options import Location, Options
+from linkdisc.api.related import RelatedPages
+from linkdisc.api.suggesting import Suggestions
+from linkdisc.api.workspace import Workspace
+from linkdisc.methods import Methods
+from linkdisc.records import Explanation
+
+
+def suggest(
+    collection: Location,
+    documents: Sequence[Location] = (),
+    *,
+    to: Location | None = None,
+    min_score: float | None = None,
+    limit: int | None = None,
+    methods: Methods | None = None,
+    confident: bool = False,
+    options: Options | None = None,
+) -> Suggestions:
+    """Links that `documents`, or all documents, lack.
+
+    `to` keeps those to one page, and `limit` the best so many. `methods` replaces the learned ranker with the paper's.
+    `confident` raises the default threshold to that of `--check`.
+    """
+    with Workspace(collection, options) as workspace:
+        return workspace.suggest(
+            documents, to=to, min_score=min_score, limit=limit, methods=methods, confident=confident
+        )
+
+
+def explain(
+    collection: Location,
+    phrase: str,
+    documents: Sequence[Location] = (),
+    *,
+    to: Location | None = None,
+    min_score: float | None = None,
+    methods: Methods | None = None,
+    options: Options | None = None,
+) -> list[Explanation]:
+    """For each document that holds `phrase`, why it is or is not suggested as an anchor there."""
+    with Workspace(collection, options) as workspace:
+        return workspace.explain(phrase, documents, to=to, min_score=min_score, methods=methods)
+
+
+def related(
+    collection: Location,
+    documents: Sequence[Location] = (),
+    *,
+    top: int = 5,
+    to: Location | None = None,
+    min_score: float = 0,
+    options: Options | None = None,
+) -> RelatedPages:
+    """For each of `documents`, or of all, the `top` pages that it should link to and does not.
+
+    With `to`, the `top` documents that should link to that page.
+    """
+    with Workspace(collection, options) as workspace:
+        return workspace.related(documents, top=top, to=to, min_score=min_score)

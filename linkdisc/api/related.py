@@ -1,0 +1,58 @@
+"""Related pages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.api.checks import within
+from linkdisc.api.options import Location
+from linkdisc.api.snapshot import Snapshot
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.decisions import read_decisions
+from linkdisc.linker.related import PagePairs, related_in_shard, related_records
+from linkdisc.linker.rules import Rules
+from linkdisc.records import RelatedPage
+from linkdisc.runtime.arrays import DocIds, falling, stable_order
+
+WORTH_SHOWING = 0.05
+"""The score from which another command mentions a related page unasked."""
+
+
+@dataclass(frozen=True, repr=False)
+class RelatedPages:
+    """Related pages by source and then by falling score, or for one target, by falling score."""
+
+    collection: Collection
+    pairs: PagePairs
+    searched: int
+    """The number of source documents."""
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __iter__(self) -> Iterator[RelatedPage]:
+        return related_records(self.collection, self.pairs)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} related pages>"
+
+
+def page_pairs(snapshot: Snapshot, top: int, min_score: float = 0, targets: DocIds | None = None) -> PagePairs:
+    """Each source's `top` related pages, of all or of the `targets`."""
+    collection, to = snapshot.collection, None
+    rules = Rules.of(collection, read_decisions(collection.root), min_score, learn=False)
+    if targets is not None:
+        to = np.isin(np.arange(len(collection.corpus)), targets)
+    shared = collection, snapshot.links, snapshot.linker(), rules, top, to
+    shards = collection.shards(snapshot.sources)
+    return PagePairs.join(list(snapshot.runner.map(related_in_shard, shards, *shared, label="Scoring")))
+
+
+def related_in(snapshot: Snapshot, top: int = 5, to: Location | None = None, min_score: float = 0) -> RelatedPages:
+    within(1, top=top)
+    within(0, min_score=min_score)
+    narrowed, target = snapshot.towards(to)
+    pairs = page_pairs(narrowed, top, min_score, None if target is None else np.array([target]))
+    pairs = pairs if target is None else pairs[stable_order(falling(pairs.score))[:top]]
+    return RelatedPages(snapshot.collection, pairs, len(snapshot.sources))

@@ -1,0 +1,170 @@
+"""An open collection. The commands, the functions of the API and the server all go through it."""
+
+import posixpath
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any, Self
+
+import numpy as np
+
+from linkdisc.api.checks import root_of, within
+from linkdisc.api.options import Location, Options, as_list, log
+from linkdisc.api.related import WORTH_SHOWING, RelatedPages, related_in
+from linkdisc.api.snapshot import Snapshot
+from linkdisc.api.suggesting import Suggestions, explanations_in, suggestions_in
+from linkdisc.collection.files import File, is_listed
+from linkdisc.collection.naming import select_sources
+from linkdisc.collection.opening import Opened, edit_collection, open_collection
+from linkdisc.collection.settings import read_settings
+from linkdisc.errors import LinkdiscError
+from linkdisc.linker.linker import Linker
+from linkdisc.linker.model_cache import ModelCache, is_stale
+from linkdisc.model.weights import load_weights
+from linkdisc.records import Explanation, RelatedPage
+from linkdisc.runtime.cache import Cache
+from linkdisc.runtime.shards import Runner, available_cores
+
+
+@dataclass(frozen=True)
+class Saved:
+    """What the cache holds of a collection."""
+
+    opened: Opened
+    linker: Linker | None
+
+
+class Workspace:
+    """A collection that stays open, follows edits, and answers questions. Any thread may call it.
+
+    After a change it updates its index, and fits the ranker anew only when that is stale. Without `auto_refit` no
+    question waits for that: call `refit` from another thread when `is_stale`.
+    """
+
+    def __init__(self, collection: Location, options: Options | None = None, *, auto_refit: bool = True) -> None:
+        self.root, self.options = root_of(collection), options or Options()
+        within(1, jobs=self.options.jobs)
+        self._runner, self._resources = Runner(self.options.jobs or available_cores()), ExitStack()
+        self._cache, self._lock = Cache(self.root if self.options.cache else None), threading.RLock()
+        self._texts: dict[str, str | None] = {}
+        self._logged: set[str] = set()
+        with ExitStack() as resources:
+            if self.options.scheduler is not None:
+                from linkdisc.runtime.cluster import connected
+
+                self._runner = replace(
+                    self._runner, remote=resources.enter_context(connected(self.options.scheduler)).map
+                )
+            saved = self._cache.get(Saved)
+            self._on_disk, self._is_unsaved = self._open(saved.opened if saved else None)
+            self._resources = resources.pop_all()
+        self._opened, self._saved_fits = self._on_disk, 0
+        model = cache(partial(load_weights, self.options.weights_path))
+        self._models = ModelCache(model, self._runner, saved.linker if saved else None, auto_refit)
+
+    def _open(self, old: Opened | None) -> tuple[Opened, bool]:
+        given = tuple(as_list(self.options.exclude))
+        settings = read_settings(self.root).overridden(given, language=self.options.language)
+        return open_collection(self.root, settings, self._runner, old)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Write the cache, and let go of the cluster if there is one."""
+        self.save()
+        self._resources.close()
+
+    def save(self) -> None:
+        """Write the cache if there is something new for it. Text that is not in the files is never cached."""
+        with self._lock:
+            linker, fits = self._models.linker, self._models.fits
+            if not self._texts and (self._is_unsaved or fits > self._saved_fits):
+                is_current = linker is not None and linker.index.collection is self._on_disk.collection
+                self._cache.put(Saved(self._on_disk, linker if is_current else None))
+                self._is_unsaved, self._saved_fits = False, fits
+
+    def holds(self, document: str) -> bool:
+        """Whether a file with this id, its path from the collection's folder, would be one of its documents."""
+        collection = self._opened.collection
+        is_plain = document == posixpath.normpath(document) and not document.startswith("/") and document.isprintable()
+        is_page = is_plain and self.root.is_dir() and is_listed(self.root, document, collection.settings.exclude)
+        return is_page and bool(collection.site.pages_among([File(document, str(self.root / document), 0, 0)]))
+
+    def _edit(self, document: str, text: str | None) -> None:
+        with self._lock:
+            is_known = document in self._texts or (self.root.is_dir() and document in self._opened.collection.numbers)
+            if not is_known and not self.holds(document):
+                raise LinkdiscError(f"{document}: not the path of a document in the folder {self.root}")
+            self._opened = edit_collection(self._opened, {document: text})
+            self._texts[document] = text
+
+    def update(self, document: str, text: str) -> None:
+        """Take `text` for the document with this id, new or not, whatever its file holds. No file is written."""
+        self._edit(document, text)
+
+    def remove(self, document: str) -> None:
+        """Go on as if the document's file were gone."""
+        self._edit(document, None)
+
+    def refresh(self, *reverted: str) -> None:
+        """Read the settings and the changed files again. Updates and removals stand, but for the `reverted` ids."""
+        with self._lock:
+            texts = {name: text for name, text in self._texts.items() if name not in reverted}
+            self._on_disk, is_rebuilt = self._open(self._on_disk)
+            self._opened, self._is_unsaved = self._on_disk, self._is_unsaved or is_rebuilt
+            self._texts = {name: text for name, text in texts.items() if self.holds(name)}
+            if self._texts:
+                self._opened = edit_collection(self._on_disk, self._texts)
+
+    def snapshot(self, documents: Sequence[Location] = ()) -> Snapshot:
+        """The present state, with these documents as the sources, or all. What was skipped is logged, once."""
+        whole = self._opened.collection
+        collection, sources = select_sources(whole, as_list(documents))
+        for note in collection.notes:
+            if note not in self._logged:
+                self._logged.add(note)
+                log.warning("%s", note)
+        return Snapshot(collection, sources, self._runner, self.options, self._models, whole)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether so much has changed since the ranker was fitted that its scores may be off."""
+        snapshot = self.snapshot()
+        linker = self._models.updated(snapshot.collection, snapshot.links)
+        return linker is None or is_stale(linker)
+
+    def refit(self) -> None:
+        """Fit the ranker to the present state. Other threads can update and ask meanwhile."""
+        snapshot = self.snapshot()
+        self._models.fit(snapshot.collection, snapshot.links)
+
+    def suggest(self, documents: Sequence[Location] = (), **request: Any) -> Suggestions:
+        """As `linkdisc.suggest`."""
+        return suggestions_in(self.snapshot(documents), **request)
+
+    def explain(self, phrase: str, documents: Sequence[Location] = (), **request: Any) -> list[Explanation]:
+        """As `linkdisc.explain`."""
+        return explanations_in(self.snapshot(documents), phrase, **request)
+
+    def related(self, documents: Sequence[Location] = (), **request: Any) -> RelatedPages:
+        """As `linkdisc.related`."""
+        return related_in(self.snapshot(documents), **request)
+
+    def unplaced(self, found: Suggestions, to: Location, documents: Sequence[Location] = ()) -> list[RelatedPage]:
+        """The documents that should link to a page, but for which `found` has no suggestion."""
+        snapshot = self.snapshot(documents)
+        others = snapshot.narrowed(snapshot.sources[~np.isin(snapshot.sources, found.chosen.source)])
+        return list(related_in(others, to=to, min_score=WORTH_SHOWING))
+
+
+@contextmanager
+def working_on(location: Location, options: Options | None, documents: Sequence[Location] = ()) -> Iterator[Snapshot]:
+    """A workspace for one question."""
+    with Workspace(location, options) as workspace:
+        yield workspace.snapshot(documents)

@@ -1,0 +1,108 @@
+"""The generator for pages that are described but not named: first the page, then the sentence, then the phrase."""
+
+import numpy as np
+
+from linkdisc.candidates.mentions import Anchors, Mentions
+from linkdisc.candidates.sources import Pairs, SourceBatch
+from linkdisc.runtime.arrays import (
+    Array,
+    Rows,
+    TokenIds,
+    bounds_of,
+    changes,
+    covered,
+    distinct,
+    find,
+    numbered,
+    owners,
+    pair_key,
+    pick,
+    ranges,
+    rank_within,
+    unpair,
+)
+from linkdisc.runtime.sparse import rows_of
+from linkdisc.text.lexicon import Shape
+from linkdisc.text.word_classes import WordClass
+
+_TOKENS_FOR_A_PAGE = 70
+_MOST_PAGES = 12
+_PROFILE_TERMS = 16
+_TITLE_WEIGHT = 1.0
+_PLACES = 2
+_LONGEST = 7
+_LONGEST_SPACELESS = 16
+_MOST_USES = 12
+
+
+def _unnamed_pages(mentions: Mentions) -> Pairs:
+    """The targets most like each source, and the more of them the longer it is. One that it names keeps that anchor."""
+    sources, similar = mentions.sources, mentions.sources.similar
+    pairs = Pairs(rows_of(similar), similar.indices)
+    names = sources.index.stats.pages.names.take(pairs.target, 0)
+    mentioned = pair_key(pairs.owner.repeat(names.shape[1]), find(mentions.knowledge.keys, names.ravel()))
+    is_named = (find(mentions.named, mentioned) >= 0).reshape(names.shape).any(axis=1)
+    is_target = sources.index.collection.is_target[pairs.target] & ~is_named
+    most = np.minimum(2 + np.diff(sources.batch.bounds) // _TOKENS_FOR_A_PAGE, _MOST_PAGES)
+    return pairs[is_target & (rank_within(pairs.owner, similar.data * is_target) < most[pairs.owner])]
+
+
+def _shared_words(sources: SourceBatch, pairs: Pairs) -> tuple[Rows, TokenIds, Array]:
+    """Each pair with the source's tokens that are in the target's title or weigh much in its text, and that weight."""
+    batch, topics = sources.batch, sources.index.stats.topics
+    title, share = sources.titles(pairs.target)
+    columns = np.hstack([title, topics.columns.take(pairs.target, 0)[:, :_PROFILE_TERMS]])
+    weights = np.hstack([_TITLE_WEIGHT * share, topics.weights.take(pairs.target, 0)[:, :_PROFILE_TERMS]])
+    pair, place = np.nonzero(weights)
+    is_free = ~(batch.sealed | covered(len(batch.words), sources.links.first, sources.links.last))
+    token = np.flatnonzero((sources.buckets >= 0) & is_free)
+    held, use = numbered(pair_key(batch.owner[token], sources.buckets[token]))
+    token, bounds = token[np.sort(pair_key(use, np.arange(len(use)))) & 0xFFFFFFFF], bounds_of(np.bincount(use))
+    use = find(held, pair_key(pairs.owner[pair], columns[pair, place]))
+    counts = np.minimum(pick(np.diff(bounds), use), _MOST_USES)
+    hits, hit = numbered(pair_key(pair.repeat(counts), token[ranges(bounds[use], counts)]))
+    return *unpair(hits), np.bincount(hit, weights[pair, place][owners(counts)])
+
+
+def _whole_phrases(sources: SourceBatch, anchors: Anchors) -> Anchors:
+    """Grown by a word on each side, where that completes a run of content words."""
+    words = sources.batch.words
+    is_content = words.shape & (Shape.STOP | Shape.SPACELESS | WordClass.FUNCTION) == 0
+    joins = np.append(is_content & np.roll(is_content, 1) & (words.pause == 0), [False, False])
+    first = anchors.first - (joins[anchors.first] & ~joins[anchors.first - 1])
+    last = anchors.last + (joins[anchors.last] & ~joins[anchors.last + 1])
+    grown = Anchors(first, last, anchors.target)
+    fits = sources.batch.may_anchor(grown, sources.links)
+    return Anchors(np.where(fits, first, anchors.first), np.where(fits, last, anchors.last), anchors.target)
+
+
+def descriptions(mentions: Mentions) -> Anchors:
+    """For each similar page, the runs of words that say most of it, in the sentences that do."""
+    sources, batch = mentions.sources, mentions.sources.batch
+    pairs, words = _unnamed_pages(mentions), batch.words
+    pair, token, weight = _shared_words(sources, pairs)
+    # A run goes on over a stop word or two, but over no punctuation and no word that the target lacks.
+    pauses, content = bounds_of(words.pause), bounds_of(sources.buckets >= 0)
+    before = np.roll(token, 1)
+    goes_on = (
+        (token - before <= 3) & (content[token] == content[before + 1]) & (pauses[token + 1] == pauses[before + 1])
+    )
+    firsts = np.flatnonzero(changes(pair) | ~goes_on)
+    if not len(firsts):
+        return Anchors(token, token, token)
+    sentence = np.cumsum(changes(pair, batch.sentence[token])) - 1
+    has_cue = np.bincount(batch.sentence, words.shape & (WordClass.SEE | WordClass.PAGE) > 0) > 0
+    merit = np.add.reduceat(weight, firsts) + 0.5 * np.bincount(sentence, weight)[sentence[firsts]]
+    merit *= 1 + 0.3 * has_cue[batch.sentence[token[firsts]]]
+    runs, pair = (
+        Anchors(token[firsts], np.maximum.reduceat(token, firsts) + 1, pairs.target[pair[firsts]]),
+        pair[firsts],
+    )
+    size, is_spaceless = runs.last - runs.first, words.shape[runs.first] & Shape.SPACELESS > 0
+    fits = np.where(is_spaceless, (size > 1) & (size <= _LONGEST_SPACELESS), size <= _LONGEST)
+    # One shared word describes nothing, unless it is of the title.
+    shared = np.bincount(unpair(distinct(pair_key(sentence, sources.buckets[token])))[0])
+    title = sources.titles(runs.target)[0]
+    fits &= (shared[sentence[firsts]] > 1) | (title == sources.buckets[runs.first, None]).any(axis=1)
+    kept = np.flatnonzero(fits & batch.may_anchor(runs, sources.links))
+    return _whole_phrases(sources, runs[kept[rank_within(pair[kept], merit[kept]) < _PLACES]])

@@ -1,0 +1,111 @@
+"""Candidates: what the generators propose for a batch of documents, joined and looked up."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.candidates.descriptions import descriptions
+from linkdisc.candidates.knowledge_base import KnowledgeBase
+from linkdisc.candidates.known_phrases import full_names, link_anchors, partial_names
+from linkdisc.candidates.mentions import Anchors, Crossings, Mentions, link_chances
+from linkdisc.candidates.sources import Pairs, SourceBatch
+from linkdisc.index.link_counts import View
+from linkdisc.index.names import Names
+from linkdisc.runtime.arrays import Floats, Ints, Keys, Rows, find, numbered, owners, pair_key, pick, ranges, unpair
+from linkdisc.runtime.cached import cached_property
+from linkdisc.text.phrases import Matches, Spans
+
+GENERATORS: dict[str, Callable[[Mentions], Anchors]] = {
+    "full_names": full_names,
+    "partial_names": partial_names,
+    "link_anchors": link_anchors,
+    "descriptions": descriptions,
+}
+
+
+@dataclass(frozen=True)
+class SurfaceForms(Matches):
+    """The distinct spans that are proposed, in order. `phrase` is -1 for one that the knowledge base lacks."""
+
+    owner: Rows
+    key: Keys
+    folded: Keys
+    linked: Floats
+    seen: Floats
+    """Other documents that link the phrase, and that have links and could."""
+
+
+@dataclass(frozen=True)
+class FormMentions(Spans):
+    """Each surface form's span, and the document's other mentions in the same spelling."""
+
+    form: Rows
+
+
+@dataclass(frozen=True)
+class Candidates(Pairs):
+    """A row for each surface form and target, sorted by both."""
+
+    form: Rows
+    sense: Rows
+    """Its row in the knowledge base, or -1."""
+    generators: Ints
+    """A bit for each of `GENERATORS` that proposed it."""
+    linked: Floats
+    inward: Floats
+    """Other documents that link this phrase to this target, and that link to the target at all."""
+    topic: Floats
+
+
+@dataclass(frozen=True)
+class CandidateBatch:
+    sources: SourceBatch
+    knowledge: KnowledgeBase
+    crossings: Crossings
+    mentions: FormMentions
+    forms: SurfaceForms
+    candidates: Candidates
+
+    @cached_property
+    def names(self) -> Names:
+        """How each candidate's phrase names its target."""
+        return self.knowledge.names_of(self.candidates.sense)
+
+
+def _form_mentions(mentions: Mentions, keys: Ints, spans: Spans) -> FormMentions:
+    chosen = find(keys, pair_key(mentions.chosen.first, mentions.chosen.last))
+    group = np.flatnonzero(chosen >= 0)
+    counts = np.diff(mentions.bounds)[group]
+    rows, alone = ranges(mentions.bounds[group], counts), np.delete(np.arange(len(spans)), chosen[group])
+    known = FormMentions(mentions.spans.first[rows], mentions.spans.last[rows], chosen[group][owners(counts)])
+    return FormMentions.join([known, FormMentions(spans.first[alone], spans.last[alone], alone)])
+
+
+def find_candidates(sources: SourceBatch, generators: Iterable[str] = GENERATORS) -> CandidateBatch:
+    mentions, batch, pages = Mentions.of(sources), sources.batch, sources.index.collection.corpus.keys
+    found = {1 << n: generate(mentions) for n, (name, generate) in enumerate(GENERATORS.items()) if name in generators}
+    anchors, bit = Anchors.join(list(found.values())), np.repeat(list(found), list(map(len, found.values())))
+    is_other = anchors.target != batch.documents[batch.owner[anchors.first]]
+    anchors, bit, knowledge = anchors[is_other], bit[is_other], mentions.knowledge
+
+    span_keys, form = numbered(pair_key(anchors.first, anchors.last))
+    rows, row = numbered(pair_key(form, anchors.target))
+    spans, (form, target), bits = Spans(*unpair(span_keys)), unpair(rows), np.zeros(len(rows), np.int64)
+    np.bitwise_or.at(bits, row, bit)
+    owner, key = batch.owner[spans.first], batch.words.keys(spans)
+    phrase, pairs = find(knowledge.keys, key), Pairs(owner[form], target)
+
+    sense = knowledge.sense_of(phrase[form], target)
+    sense_keys = View.PHRASE_AND_TARGET.key(key[form], pages[target])
+    to_target = sources.others(sense_keys, pairs.owner, pick(knowledge.senses.linked, sense))
+    hidden = to_target * sources.sees_as_new(pairs)
+    linked, seen = link_chances(sources, knowledge, phrase, owner)
+    linked = np.maximum(linked - np.bincount(form, hidden, len(spans)), 0).astype(np.float32)
+    folded = batch.words.keys(spans, batch.words.folded)
+    forms = SurfaceForms(spans.first, spans.last, phrase, owner, key, folded, linked, seen)
+    evidence = bits, to_target - hidden, sources.inward(pairs), sources.topic(pairs)
+    candidates = Candidates(pairs.owner, target, form, sense, *evidence)
+    return CandidateBatch(
+        sources, knowledge, mentions.crossings, _form_mentions(mentions, span_keys, spans), forms, candidates
+    )

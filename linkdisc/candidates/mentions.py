@@ -1,0 +1,118 @@
+"""Where a batch of documents mentions the phrases that the index knows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.candidates.knowledge_base import KnowledgeBase
+from linkdisc.candidates.sources import SourceBatch
+from linkdisc.index.link_counts import View
+from linkdisc.index.titles import Kind
+from linkdisc.index.usage import LINKABLE
+from linkdisc.runtime.arrays import (
+    DocIds,
+    Floats,
+    Ints,
+    Mask,
+    Rows,
+    changes,
+    distinct,
+    group_max,
+    numbered,
+    pair_key,
+    pick,
+    ranges,
+    stable_order,
+)
+from linkdisc.text.phrases import Matches, Spans
+
+_OPENING = 12
+
+
+@dataclass(frozen=True)
+class Anchors(Spans):
+    """What a generator returns: spans of the batch, each with a page that it may mean."""
+
+    target: DocIds
+
+
+@dataclass(frozen=True)
+class Crossings:
+    """For each boundary between two tokens, what reaches across it."""
+
+    full_name: Mask
+    any_name: Mask
+    anchor: Floats
+    """The best anchor probability of such a phrase."""
+
+
+def _across(size: int, matches: Spans, values: Floats) -> Floats:
+    """For each boundary between tokens, the greatest value of a match that reaches across it."""
+    long = np.flatnonzero((matches.last - matches.first > 1) & (values > 0))
+    inner = matches.last[long] - matches.first[long] - 1
+    return group_max(ranges(matches.first[long] + 1, inner), values[long].repeat(inner), size + 1)
+
+
+def link_chances(sources: SourceBatch, knowledge: KnowledgeBase, phrase: Rows, owner: Rows) -> tuple[Floats, Floats]:
+    """The other documents that link each phrase, and those that have links and could."""
+    linked = sources.others(View.PHRASE.key(pick(knowledge.keys, phrase)), owner, pick(knowledge.linked, phrase))
+    return linked, np.maximum(pick(knowledge.usage[:, LINKABLE], phrase) - sources.counted[owner], linked)
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """The mentions that could become links. One document's mentions of a phrase in one spelling are a group."""
+
+    sources: SourceBatch
+    knowledge: KnowledgeBase
+    crossings: Crossings
+    named: Ints
+    """The sorted `pair_key` of each document and each phrase that it mentions and that is some page's full name."""
+    spans: Matches
+    """By group, and then by position."""
+    bounds: Rows
+    """Where each group begins in `spans`."""
+    chosen: Matches
+    """For each group, the mention that would become the link: the first that is no piece of a longer name."""
+
+    @classmethod
+    def of(cls, sources: SourceBatch) -> "Mentions":
+        batch = sources.batch
+        found, keys = sources.index.match(batch.words)
+        usable = np.flatnonzero(batch.may_anchor(found))
+        keys, phrase = numbered(keys[usable])
+        knowledge, matches = (
+            KnowledgeBase.of(sources.index, keys),
+            Matches(found.first[usable], found.last[usable], phrase),
+        )
+
+        long = matches[matches.last - matches.first > 1]
+        linked, seen = link_chances(sources, knowledge, long.phrase, batch.owner[long.first])
+        any_name, full_name = (
+            _across(len(batch.words), long, offers) > 0 for offers in knowledge.offers[long.phrase].T
+        )
+        crossings = Crossings(full_name, any_name, _across(len(batch.words), long, linked / (seen + 1)))
+
+        senses, names = knowledge.senses, matches[knowledge.offers[matches.phrase, 1] > 0]
+        named = distinct(pair_key(batch.owner[names.first], names.phrase))
+        has_sense = np.zeros(len(keys), bool)
+        has_sense[senses.phrase[senses.is_scored]] = True
+        matches = matches[has_sense[matches.phrase]]
+        matches = matches[batch.is_clear(matches, sources.links)]
+        owner = batch.owner[matches.first]
+        # A page's own name in its opening words means that page, and no homonym.
+        is_own = matches.first - batch.bounds[owner] < _OPENING
+        is_own[is_own] = (
+            knowledge.kind_of(matches.phrase[is_own], sources.number[owner[is_own]]) & (Kind.FULL ^ Kind.FILE) > 0
+        )
+        matches, owner = matches[~is_own], owner[~is_own]
+
+        # Twenty bits of the spelling's key are ample to tell apart the few spellings of one phrase.
+        spelling = (batch.words.keys(matches, batch.words.folded) >> np.uint64(44)).astype(np.int64)
+        order = stable_order(owner, matches.phrase, spelling)
+        matches = matches[order]
+        firsts = np.flatnonzero(changes(owner[order], matches.phrase, spelling[order]))
+        is_cut = full_name | (crossings.anchor > 0.3)
+        ranked = pair_key(is_cut[matches.first] | is_cut[matches.last], np.arange(len(matches)))
+        chosen = np.minimum.reduceat(ranked, firsts) & 0xFFFFFFFF if len(firsts) else firsts
+        return cls(sources, knowledge, crossings, named, matches, np.append(firsts, len(matches)), matches[chosen])

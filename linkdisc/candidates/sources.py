@@ -1,0 +1,163 @@
+"""The documents for which links are sought, a batch at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkdisc.collection.collection import Batch, LocalLinks
+from linkdisc.index.index import Index
+from linkdisc.index.link_counts import link_keys
+from linkdisc.index.terms import Bags, bucket_of, idf_of
+from linkdisc.index.topics import unit
+from linkdisc.runtime.arrays import (
+    DocIds,
+    Floats,
+    Ints,
+    Keys,
+    Mask,
+    Rows,
+    Table,
+    distinct,
+    find,
+    mix,
+    numbered,
+    pair_key,
+    pick,
+    rank_within,
+    uniform,
+    unpair,
+)
+from linkdisc.runtime.cached import cached_property
+from linkdisc.runtime.sparse import best_in_rows, from_rows, rows_of, strongest
+
+SIMILAR_PAGES = 24
+_QUERY_TERMS = 28
+_POSTINGS = 24
+
+
+@dataclass(frozen=True)
+class Pairs(Table):
+    """Pairs of a source, by its place in the batch, and a target."""
+
+    owner: Rows
+    target: DocIds
+
+
+@dataclass(frozen=True)
+class SourceBatch:
+    """A batch of documents as the index sees them. No document's own links are evidence for it."""
+
+    index: Index
+    batch: Batch
+    links: LocalLinks
+    """The links that stand in them. Their anchors are taken, and their targets are context."""
+    new_share: float = 0
+    """For learning, the share of targets that each source sees as a new page, to which nothing links yet."""
+
+    def __len__(self) -> int:
+        return len(self.batch.documents)
+
+    @cached_property
+    def number(self) -> DocIds:
+        """Each document's number in the index, or -1 for a draft."""
+        return np.where(self.batch.documents < self.index.size, self.batch.documents, -1)
+
+    @cached_property
+    def keys(self) -> Keys:
+        return pick(self.index.collection.corpus.keys, self.number)
+
+    @cached_property
+    def counted(self) -> Floats:
+        """1 where a document is among those with links, and so must be taken out of their counts."""
+        return pick(self.index.graph.has_links, self.number).astype(np.float32)
+
+    @cached_property
+    def _own_link_keys(self) -> Keys:
+        index = self.index
+        return distinct(
+            mix(*link_keys(self.batch, index.links, index.collection.corpus.keys, index.stats.pages.folder))
+        )
+
+    def others(self, keys: Keys, owner: Rows, totals: Floats | None = None) -> Floats:
+        """How many documents but the `owner` make a link with each `View` key. `totals` spares looking them up."""
+        counts = self.index.link_counts[keys][:, 0] if totals is None else totals.copy()
+        made = np.flatnonzero(counts)
+        counts[made] -= find(self._own_link_keys, mix(keys[made], owner[made])) >= 0
+        return counts
+
+    def sees_as_new(self, pairs: Pairs) -> Mask:
+        if not self.new_share:
+            return np.zeros(len(pairs), bool)
+        return uniform(mix(self.keys[pairs.owner], self.index.collection.corpus.keys[pairs.target]), 2) < self.new_share
+
+    def inward(self, pairs: Pairs) -> Floats:
+        """How many other documents link to each target."""
+        own = self.batch.local(self.index.links)
+        is_own = find(distinct(pair_key(own.owner, own.target)), pair_key(pairs.owner, pairs.target)) >= 0
+        return (self.index.graph.in_degree[pairs.target] - is_own) * ~self.sees_as_new(pairs)
+
+    @cached_property
+    def bags(self) -> Bags:
+        return Bags.of(self.batch, self.index.stats.terms, self.index.size)
+
+    @cached_property
+    def weights(self) -> csr_array:
+        """The documents' tf.idf vectors, with the columns of stored profiles."""
+        return self.bags.hashed(self.bags.weights)
+
+    @cached_property
+    def axes(self) -> Floats:
+        """The projection of each of the batch's terms."""
+        return self.index.stats.projection.axes_of(self.bags.stems)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return unit(self.bags.weights @ self.axes)
+
+    def topic(self, pairs: Pairs) -> Floats:
+        """The cosine of source and target among the latent topics."""
+        return np.einsum(
+            "ij,ij->i", self.vectors.take(pairs.owner, 0), self.index.stats.topics.vector.take(pairs.target, 0)
+        )
+
+    def cosine(self, pairs: Pairs) -> Floats:
+        """The cosine of the source's terms and the target's weightiest ones."""
+        return self.index.stats.topics.profiles.dot(pairs.target, self.weights, pairs.owner)
+
+    def titles(self, pages: DocIds) -> tuple[Ints, Floats]:
+        """The buckets of each page's title terms, and their shares of the title by idf; a row for each page."""
+        known, place = numbered(pages)
+        stems = pick(self.index.stats.pages.title_terms, known)
+        idf = idf_of(self.index.stats.terms[stems.ravel()].reshape(stems.shape), self.index.size + 1) * (stems > 0)
+        return bucket_of(stems)[place], (idf / np.maximum(idf.sum(1, keepdims=True), 1e-6))[place]
+
+    @cached_property
+    def similar(self) -> csr_array:
+        """The `cosine` with the pages most like each source, and with the likest of those that have links.
+
+        They are found through short lists of the pages that weigh each term most, so no page meets all others.
+        """
+        index, query = self.index, strongest(self.weights, _QUERY_TERMS)
+        terms, column = numbered(query.indices)
+        term, posted = index.stats.term_pages.get(terms.astype(np.uint64), _POSTINGS)
+        if not index.is_fresh:
+            kept = np.flatnonzero(rank_within(term, posted.weight) < _POSTINGS)
+            kept = kept[np.argsort(term[kept], kind="stable")]
+            term, posted = term[kept], posted[kept]
+        pages = from_rows(term, index.collection.corpus.find(posted.page), posted.weight, (len(terms), index.size))
+        scores = csr_array((query.data, column, query.indptr), shape=(len(self), len(terms))) @ pages
+        scores.data[scores.indices == self.number[rows_of(scores)]] = 0
+        scores.eliminate_zeros()
+        best = [best_in_rows(scores, SIMILAR_PAGES)]
+        if 0 < index.graph.has_links.mean() < 0.7:
+            scores.data *= index.graph.has_links[scores.indices]
+            scores.eliminate_zeros()
+            best.append(best_in_rows(scores, SIMILAR_PAGES // 2))
+        pairs = Pairs(*unpair(distinct(np.concatenate([pair_key(rows_of(some), some.indices) for some in best]))))
+        return from_rows(pairs.owner, pairs.target, self.cosine(pairs), (len(self), index.size))
+
+    @cached_property
+    def buckets(self) -> Ints:
+        """Each token's term as a column of stored profiles, or -1 for a stop word."""
+        return pick(bucket_of(self.bags.stems), self.bags.content, -1)

@@ -1,0 +1,36 @@
+import sys
+from typing import Any
+
+import click
+
+from linkdisc.cli import common
+
+
+@click.command()
+@common.collection_argument
+@common.documents_argument
+@click.option("--top", type=click.IntRange(min=1), default=5, show_default=True, help="Pages for each document.")
+@click.option("--to", metavar="DOCUMENT", help="Instead, the documents that should link to this page.")
+@click.option("--min-score", type=common.Number(min=0), default=0, help="Lowest score to take.  [default: 0]")
+@common.output_format("text", "jsonl", "csv", "html")
+@common.weights_option
+@common.with_options
+def related(collection: str, documents: tuple[str, ...], form: str, **request: Any) -> None:
+    """Rank the pages that a document should link to, even with no phrase for it.
+
+    \b
+    linkdisc related notes/ notes/today.md
+    """
+    from linkdisc.api import linking
+    from linkdisc.report import related as report
+    from linkdisc.report.suggestions import Ink
+    from linkdisc.report.wording import Places
+
+    found = linking.related(collection, documents, **request)
+    if form == "text":
+        report.write_text(sys.stdout, found.collection, found, Places(collection, documents), Ink(common.use_colour()))
+        print(report.summary(len(found), found.searched))
+    elif form == "html":
+        report.write_page(sys.stdout, found.collection, found)
+    else:
+        {"jsonl": report.write_jsonl, "csv": report.write_table}[form](sys.stdout, found)

@@ -1,0 +1,36 @@
+"""A collection as it would be if its pages had no titles: the intranet of Erbs, Zesch and Gurevych."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.runtime.arrays import Strings, bounds_of, owners, uniform
+from linkdisc.text.characters import Gap
+from linkdisc.text.prose import Style
+
+
+def without_titles(collection: Collection, share: float, seed: int) -> Collection:
+    """This share of the pages lose their titles, aliases, file names, folders, and a heading that they open with.
+
+    Documents, tokens and links keep their numbers.
+    """
+    corpus, draws = collection.corpus, uniform(collection.corpus.keys, seed + 20)
+    serials = [f"{int(draw * 10**15):015}" for draw in draws.tolist()]
+    documents = [
+        replace(document, id=serial, title=serial, has_title=False, aliases=()) if draw < share else document
+        for document, serial, draw in zip(corpus.documents, serials, draws.tolist(), strict=True)
+    ]
+    tokens, owner = corpus.tokens, owners(corpus.lengths)
+    blocks = bounds_of(tokens.before & Gap.BLOCK > 0)
+    is_title = (
+        (blocks[1:] == blocks[corpus.bounds[owner]] + 1) & (tokens.style & Style.HEADING > 0) & (draws < share)[owner]
+    )
+    # Such a heading keeps its place, as words that mean nothing and cannot be linked.
+    form = np.where(is_title, len(corpus.forms), tokens.form).astype(np.int32)
+    style = np.where(is_title, Style.BARRED, tokens.style).astype(tokens.style.dtype)
+    names, forms = Strings.of(document.id for document in documents), corpus.forms.extended(["0"])
+    blank = replace(
+        corpus.with_documents(documents), names=names, forms=forms, tokens=replace(tokens, form=form, style=style)
+    )
+    return collection.with_corpus(blank)

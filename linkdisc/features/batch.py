@@ -1,0 +1,42 @@
+"""The groups of features, and which pass of the model reads each."""
+
+from dataclasses import dataclass
+
+from linkdisc.candidates.generators import CandidateBatch
+from linkdisc.features import links, mention, pages, rivals, sense
+from linkdisc.features.columns import Features
+from linkdisc.runtime.arrays import Floats, Rows
+from linkdisc.runtime.cached import cached_property
+
+OF_FORM = (mention.look, mention.context, mention.place, mention.usage, links.phrase_links)
+OF_CANDIDATE = (sense.name_match, sense.target_use, sense.description_match, sense.nearness, links.sense_links)
+OF_LIKELY = (sense.sentence_match, sense.surroundings, links.spelling_links)
+OF_LIKELY_PAGES = (pages.likeness, pages.graph_links, pages.sibling_links)
+OF_FIRST_PASS = (rivals.rivals, rivals.relatedness)
+
+
+@dataclass(frozen=True)
+class FeatureBatch:
+    found: CandidateBatch
+
+    @cached_property
+    def forms(self) -> Features:
+        return Features.of([group(self.found) for group in OF_FORM])
+
+    @cached_property
+    def candidates(self) -> Features:
+        return Features.of([group(self.found) for group in OF_CANDIDATE])
+
+    def _first(self, rows: Rows) -> list[Features]:
+        return [self.forms.take(self.found.candidates.form[rows]), self.candidates.take(rows)]
+
+    def first_pass(self, rows: Rows) -> Features:
+        return Features.join(self._first(rows))
+
+    def second_pass(self, rows: Rows, chance: Floats, wanted: Rows) -> Features:
+        """Of the `wanted` among the likely `rows`; the others count only as their rivals."""
+        likely, found = self.found.candidates[rows], self.found
+        others = Features.of([group(found, likely, chance) for group in OF_FIRST_PASS]).take(wanted)
+        likely = likely[wanted]
+        groups = [group(found, likely) for group in OF_LIKELY] + [g(found.sources, likely) for g in OF_LIKELY_PAGES]
+        return Features.join([*self._first(rows[wanted]), Features.of(groups), others])

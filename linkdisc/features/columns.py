@@ -1,0 +1,36 @@
+"""Features as named columns of numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.runtime.arrays import Array, Floats, Rows
+
+Columns = dict[str, Array]
+
+
+def log(values: Array) -> Floats:
+    return np.log1p(values, dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class Features:
+    names: tuple[str, ...]
+    values: Floats
+    """Of shape (features, items)."""
+
+    @classmethod
+    def of(cls, groups: Sequence[Columns]) -> "Features":
+        columns = {name: column for group in groups for name, column in group.items()}
+        return cls(tuple(columns), np.stack(list(columns.values()), dtype=np.float32, casting="unsafe"))
+
+    def take(self, items: Rows) -> "Features":
+        return Features(self.names, self.values.take(items, 1))
+
+    @classmethod
+    def join(cls, parts: Sequence["Features"]) -> "Features":
+        return cls(sum((part.names for part in parts), ()), np.concatenate([part.values for part in parts]))
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.values[self.names.index(name)]

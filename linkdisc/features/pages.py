@@ -1,0 +1,154 @@
+"""Features of a source and a target, whatever phrase may link them."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkdisc.candidates.sources import Pairs, SourceBatch
+from linkdisc.features.columns import Columns, log
+from linkdisc.index.link_counts import View
+from linkdisc.index.terms import BUCKETS
+from linkdisc.runtime.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Rows,
+    distinct,
+    find,
+    group_max,
+    numbered,
+    pair_key,
+    pick,
+    ranges,
+)
+from linkdisc.runtime.sparse import entries, from_rows, rows_of, strongest
+
+_VOTERS = 12
+_SIBLINGS = 4
+_SUREST = 30
+
+
+def holds_terms(holder: Rows, bucket: Ints, asked: Rows, terms: Ints) -> Mask:
+    """From each token's holder and term: whether each `asked` holder has each term in its row of `terms`."""
+    held = distinct(pair_key(holder, bucket)[bucket >= 0])
+    return find(held, pair_key(asked.repeat(terms.shape[1]), terms.ravel())).reshape(terms.shape) >= 0
+
+
+def target(sources: SourceBatch, pairs: Pairs) -> Columns:
+    index = sources.index
+    return {
+        "target_length": log(index.collection.corpus.lengths[pairs.target]),
+        "target_named_by": log(index.named_by[pairs.target, 0]) / np.float32(np.log(index.size + 2)),
+        "target_untitled": index.stats.pages.untitled[pairs.target],
+        "target_title_size": log(index.stats.title_size[pairs.target]),
+    }
+
+
+def layout(sources: SourceBatch, pairs: Pairs) -> Columns:
+    """Where the two lie in the folder tree."""
+    stats, pages = sources.index.stats, sources.index.stats.pages
+    place, folder, top = (pick(c, sources.number)[pairs.owner] for c in (pages.place, pages.folder, pages.top))
+    there = pages.folder[pairs.target]
+    return {
+        "same_folder": (there == folder) * (1 - stats.folder_share[pairs.target]),
+        "same_top_folder": (pages.top[pairs.target] == top) & (there != folder),
+        "target_is_child": (there == place) & (place != folder),
+        "target_is_parent": pages.place[pairs.target] == folder,
+    }
+
+
+def likeness(sources: SourceBatch, pairs: Pairs) -> Columns:
+    """How much of each one's text and title the other holds."""
+    cosine, similar, profiles = sources.cosine(pairs), sources.similar, sources.index.stats.topics.profiles
+    best = group_max(rows_of(similar), similar.data, len(sources))[pairs.owner]
+    title, share = sources.titles(pairs.target)
+    own_title, own_share = sources.titles(sources.number)
+    row, place = np.nonzero(own_share)
+    own = from_rows(row, own_title[row, place], own_share[row, place], (len(sources), BUCKETS))
+    in_source = holds_terms(sources.batch.owner, sources.buckets, pairs.owner, title)
+    in_title = holds_terms(row, own_title[row, place], pairs.owner, title)
+    return {
+        "cosine": np.sqrt(cosine),
+        "cosine_to_best": cosine / (np.maximum(best, cosine) + 0.02),
+        "title_in_source": (in_source * share).sum(1),
+        "title_in_title": (in_title * share).sum(1),
+        "source_title_in_target": np.sqrt(profiles.dot(pairs.target, own, pairs.owner)),
+    }
+
+
+def voters(sources: SourceBatch) -> csr_array:
+    """The documents with links that are most like each source. The last counts for nothing, so none enters abruptly."""
+    similar = sources.similar.copy()
+    similar.data *= sources.index.graph.has_links[similar.indices]
+    best = strongest(similar, _VOTERS + 1)
+    counts = np.diff(best.indptr)
+    best.data -= 0.8 * pick(best.data, np.where(counts > _VOTERS, best.indptr[1:] - 1, -1)).repeat(counts)
+    return best
+
+
+def spread(sources: SourceBatch, weights: csr_array) -> csr_array:
+    """From weights on pages to weights on the pages that those link to."""
+    pages, column = numbered(weights.indices)
+    links = sources.index.graph.profiles(pages).matrix(sources.index.size)
+    links.data[:] = 1
+    return csr_array((weights.data, column, weights.indptr), shape=(len(sources), len(pages))) @ links
+
+
+def _votes(sources: SourceBatch, weights: csr_array, pairs: Pairs) -> tuple[Floats, Floats]:
+    """The weighted share of each source's voters that link to the target, and the voters' whole weight."""
+    weight = np.bincount(rows_of(weights), weights.data, len(sources)).astype(np.float32)[pairs.owner]
+    votes = entries(spread(sources, weights), pairs.owner, pairs.target) * ~sources.sees_as_new(pairs)
+    return votes / (weight + 0.02), weight
+
+
+def graph_links(sources: SourceBatch, pairs: Pairs) -> Columns:
+    """What documents like the source, and those in its folder, link to."""
+    index, graph, source = sources.index, sources.index.graph, sources.number[pairs.owner]
+    similar, similarity = _votes(sources, voters(sources), pairs)
+    keys = View.FOLDER_AND_TARGET.key(
+        pick(index.stats.pages.folder, source), index.collection.corpus.keys[pairs.target]
+    )
+    from_folder = sources.others(keys, pairs.owner) * ~sources.sees_as_new(pairs)
+    linkers = pick(index.linked_in_folder, source) - sources.counted[pairs.owner]
+    return {
+        "similar_documents_link": np.sqrt(similar),
+        "similar_documents_weight": np.sqrt(similarity),
+        "folder_links": np.sqrt(from_folder / (linkers + 2)),
+        "links_back": graph.holds(pairs.target, source),
+        "target_out_links": log(graph.out_degree[pairs.target]),
+    }
+
+
+def sibling_links(sources: SourceBatch, pairs: Pairs) -> Columns:
+    """What the documents next to the source in its folder link to."""
+    index, count, folder = sources.index, len(sources), sources.index.stats.folder
+    owner = np.arange(count).repeat(2 * _SIBLINGS + 1)
+    other, number = ranges(sources.number - _SIBLINGS, np.full(count, 2 * _SIBLINGS + 1)), sources.number[owner]
+    inside = (other >= 0) & (other < index.size) & (other != number) & (number >= 0)
+    owner, other, number = owner[inside], other[inside], number[inside]
+    kept = index.graph.has_links[other] & (folder[other] == folder[number])
+    siblings = from_rows(owner[kept], other[kept], 1 / np.sqrt(np.abs(other - number))[kept], (count, index.size))
+    return {"siblings_link": np.sqrt(_votes(sources, siblings, pairs)[0])}
+
+
+def surest_targets(sources: SourceBatch, pairs: Pairs, chance: Floats) -> csr_array:
+    """Each source's likeliest targets. Those that it links already count as certain."""
+    standing = sources.links[sources.links.target < sources.index.size]
+    keys, place = numbered(np.append(pair_key(pairs.owner, pairs.target), pair_key(standing.owner, standing.target)))
+    weight = group_max(place, np.concatenate([chance, np.ones(len(standing), np.float32)]), len(keys))
+    return strongest(from_rows(keys >> 32, keys & 0xFFFFFFFF, weight, (len(sources), sources.index.size)), _SUREST)
+
+
+def relatedness(sources: SourceBatch, pairs: Pairs, chance: Floats) -> Columns:
+    """How well the target goes with the source's likeliest other targets, after Milne and Witten (2008)."""
+    index, surest = sources.index, surest_targets(sources, pairs, chance)
+    vectors, (pages, column) = index.stats.topics.vector, numbered(surest.indices)
+    own = entries(surest, pairs.owner, pairs.target)
+    rest, vector = surest.sum(axis=1)[pairs.owner] - own + 0.5, vectors.take(pairs.target, 0)
+    centre = csr_array((surest.data, column, surest.indptr), shape=(len(sources), len(pages))) @ vectors.take(pages, 0)
+    agreement = np.einsum("ij,ij->i", centre.take(pairs.owner, 0), vector) - own * np.einsum("ij,ij->i", vector, vector)
+    targets, row = numbered(pairs.target)
+    onward = index.graph.profiles(targets).dot(row, surest, pairs.owner)
+    return {
+        "related_topic": agreement / rest,
+        "related_links": np.sqrt(onward / rest / np.float32(np.log(index.size + 2))),
+    }

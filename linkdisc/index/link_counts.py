@@ -1,0 +1,90 @@
+"""What a set of links says of phrases and targets."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from linkdisc.collection.collection import Batch, Links, LocalLinks
+from linkdisc.index.usage import once_a_document
+from linkdisc.runtime.arrays import Keys, Rows, changes, mix
+from linkdisc.runtime.tables import Posting, Tally
+from linkdisc.text.characters import Gap
+from linkdisc.text.phrases import LONGEST, Phrases, Spans, Words
+
+
+class View(IntEnum):
+    """The things about a link that are counted. Each count is of the documents that make such a link."""
+
+    PHRASE = 1
+    PHRASE_AND_TARGET = 2
+    SPELLING = 3
+    """With its letter case."""
+    SPELLING_AND_TARGET = 4
+    """Without it."""
+    FOLDER_AND_TARGET = 5
+    WORD_BEFORE = 6
+    WORD_AFTER = 7
+    FIRST_WORD = 8
+    LAST_WORD = 9
+
+    def key(self, one: Keys, target: Keys | None = None) -> Keys:
+        """All views share one table, so each salts its keys."""
+        return mix(one, int(self) if target is None else target + np.uint64(self))
+
+
+def neighbour_words(words: Words, spans: Spans) -> tuple[Keys, Keys]:
+    """The stems on each side of the spans, or 0 at a block's edge."""
+    before, after = words.tokens.before[spans.first], words.tokens.after[spans.last - 1]
+    left = np.where(before & Gap.BLOCK, np.uint64(0), words.stem[spans.first - 1])
+    return left, np.where(after & Gap.BLOCK, np.uint64(0), words.stem.take(spans.last, mode="clip"))
+
+
+def anchors_in(batch: Batch, links: Links) -> LocalLinks:
+    """The batch's links whose anchors can be phrases."""
+    local = batch.local(links)
+    return local[(local.last > local.first) & (local.last - local.first <= LONGEST)]
+
+
+def link_keys(batch: Batch, links: Links, pages: Keys, folders: Keys) -> tuple[Keys, Rows]:
+    """The key of every view of the batch's links, and the place in the batch of its document."""
+    every, words = batch.local(links), batch.words
+    anchors = anchors_in(batch, links)
+    phrase, target, (before, after) = words.keys(anchors), pages[anchors.target], neighbour_words(words, anchors)
+    views = (
+        View.PHRASE.key(phrase),
+        View.PHRASE_AND_TARGET.key(phrase, target),
+        View.SPELLING.key(words.keys(anchors, words.cased)),
+        View.SPELLING_AND_TARGET.key(words.keys(anchors, words.folded), target),
+        View.WORD_BEFORE.key(before),
+        View.WORD_AFTER.key(after),
+        View.FIRST_WORD.key(words.stem[anchors.first]),
+        View.LAST_WORD.key(words.stem[anchors.last - 1]),
+    )
+    from_folder = View.FOLDER_AND_TARGET.key(folders[batch.documents[every.owner]], pages[every.target])
+    return np.concatenate([*views, from_folder]), np.append(np.tile(anchors.owner, len(views)), every.owner)
+
+
+def distinct_senses(senses: Posting) -> Posting:
+    pair = mix(senses.key, senses.page)
+    order = np.argsort(pair)
+    return senses[order[changes(pair[order])]]
+
+
+@dataclass(frozen=True)
+class LinkTally:
+    """What the links of some documents add to the index."""
+
+    counts: Tally
+    senses: Posting
+    """Each anchor's phrase, with the page that it leads to."""
+    phrases: Phrases
+
+    @classmethod
+    def of(cls, batch: Batch, links: Links, pages: Keys, folders: Keys) -> "LinkTally":
+        anchors = anchors_in(batch, links)
+        return cls(
+            Tally.of(once_a_document(*link_keys(batch, links, pages, folders))),
+            distinct_senses(Posting(batch.words.keys(anchors), pages[anchors.target])),
+            Phrases.of(batch.words, anchors),
+        )

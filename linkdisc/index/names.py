@@ -1,0 +1,115 @@
+"""The phrases by which a document may be called. They follow from the document alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkdisc.collection.collection import Batch, Collection
+from linkdisc.index.inner_names import inner_names
+from linkdisc.index.titles import Kind, NameSpans, is_untitled, parts_of, title_names
+from linkdisc.index.usage import Context, sum_runs
+from linkdisc.runtime.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Keys,
+    Mask,
+    bounds_of,
+    changes,
+    find,
+    group_max,
+    numbered,
+    pair_key,
+    pick,
+    stable_order,
+)
+from linkdisc.runtime.tables import Posting
+from linkdisc.text.phrases import Phrases, PhraseTable, Words
+
+
+@dataclass(frozen=True)
+class Names(Posting):
+    """A row for each phrase, `key`, and each `page` that it names."""
+
+    kind: Ints
+    folded: Keys
+    other_folded: Keys
+    """Two spellings without letter case, since a title and an alias often share their stems."""
+    cased: Keys
+    shape: Ints
+    """Of its first token."""
+    letters: Ints
+    share: Floats
+    heading: Ints
+    """For a heading, where it stands in the page's source; otherwise 0."""
+    own_use: Ints
+    """Of shape (names, 4): the page's own mentions, those in mid-sentence, those with a capital there, and the place of
+    the first."""
+
+
+@dataclass(frozen=True)
+class FoundNames:
+    """The names of a batch's documents, as spans of their titles' words and of their own."""
+
+    sides: list[tuple[Words, NameSpans]]
+    untitled: Mask
+
+    @classmethod
+    def of(cls, batch: Batch, collection: Collection) -> "FoundNames":
+        documents = {number: collection.corpus.document(number) for number in batch.documents.tolist()}
+        untitled = np.array(list(map(is_untitled, documents.values())), bool)
+        words, whole = title_names(collection, documents)
+        parts = parts_of(words, whole[whole.kind & (Kind.TITLE | Kind.ALIAS) > 0])
+        return cls([(words, NameSpans.join([whole, parts])), (batch.words, inner_names(batch, untitled))], untitled)
+
+
+def _rows(words: Words, spans: NameSpans, pages: Keys) -> Names:
+    letters, folded = bounds_of(words.lexicon.size[words.tokens.form]), words.keys(spans, words.folded)
+    return Names(
+        words.keys(spans),
+        pages[spans.target],
+        spans.kind.astype(np.uint16),
+        folded,
+        folded,
+        words.keys(spans, words.cased),
+        words.shape[spans.first],
+        (letters[spans.last] - letters[spans.first]).astype(np.int16),
+        spans.share.astype(np.float32),
+        np.where(spans.kind == Kind.HEADING, words.tokens.start[spans.first], 0),
+        np.zeros((len(spans), 4), np.uint16),
+    )
+
+
+def _merged(names: Names, pair: Array) -> Names:
+    """One row for each pair of a phrase and a page, in order. It has all their kinds, and the surest's spelling."""
+    order = np.lexsort((names.folded, -names.share, names.kind, pair))
+    names, opens = names[order], changes(pair[order])
+    best, group = names[opens], np.cumsum(opens) - 1
+    differs = np.flatnonzero((names.folded != best.folded[group]) & (names.kind & Kind.FULL > 0))
+    best.other_folded[group[differs]] = names.folded[differs]
+    np.bitwise_or.at(best.kind, group, names.kind)
+    return replace(best, heading=group_max(group, names.heading, len(best)))
+
+
+def _own_use(batch: Batch, table: PhraseTable, pairs: Array) -> Ints:
+    """`Names.own_use` for sorted pairs of a document and a phrase of the table."""
+    matches = table.match(batch.words)
+    name = find(pairs, pair_key(batch.documents[batch.owner[matches.first]], matches.phrase))
+    order = np.flatnonzero(name >= 0)
+    order = order[stable_order(name[order])]
+    matches, name = matches[order], name[order]
+    habits, firsts = Context.of(batch.words, matches).habits(), np.flatnonzero(changes(name))
+    counts = sum_runs(np.stack([name >= 0, habits["mid_sentence"], habits["capital_mid_sentence"]]), firsts)
+    first = matches.first[firsts]
+    use = np.column_stack([counts, first - batch.bounds[batch.owner[first]]])
+    return pick(use, find(name[firsts], np.arange(len(pairs)))).clip(0, 2**16 - 1).astype(np.uint16)
+
+
+def names_of(batch: Batch, found: FoundNames, collection: Collection) -> tuple[Names, Phrases]:
+    """A row for each name of each of the batch's targets."""
+    sides = [(words, spans[collection.is_target[spans.target]]) for words, spans in found.sides]
+    names = Names.join([_rows(*side, collection.corpus.keys) for side in sides])
+    phrases = Phrases.join([Phrases.of(*side) for side in sides])
+    table = phrases.table()
+    pairs, pair = numbered(pair_key(np.concatenate([spans.target for _, spans in sides]), find(table.keys, names.key)))
+    return replace(_merged(names, pair), own_use=_own_use(batch, table, pairs)), phrases

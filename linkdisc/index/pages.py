@@ -1,0 +1,70 @@
+"""What the index holds of each document apart from its text: its title, and its place among the folders."""
+
+import posixpath
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.reading import INDEX_NAMES
+from linkdisc.formats.extensions import without_extension
+from linkdisc.index.names import FoundNames
+from linkdisc.index.titles import Kind
+from linkdisc.runtime.arrays import DocIds, Keys, Mask, Table, changes, owners, places_in_runs
+from linkdisc.text.lexicon import Shape, word_keys
+
+MOST_NAMES = 4
+TITLE_TERMS = 8
+
+
+def _places(name: str, is_file: bool, is_dotted: bool) -> tuple[str, str, str]:
+    """An index page stands for its folder, and so lies in the one above."""
+    place = without_extension(name) if is_file else name.replace("/", " ")
+    place = place.replace(".", "/") if is_dotted else place
+    if posixpath.basename(place).lower() in INDEX_NAMES:
+        place = posixpath.dirname(place)
+    folder = place.rpartition("/")[0]
+    return place, folder, folder.partition("/")[0]
+
+
+def _first_keys(found: list[tuple[DocIds, Keys]], documents: DocIds, most: int) -> Keys:
+    """Of shape (documents, `most`): each document's first distinct keys, padded with 0."""
+    target, keys = map(np.concatenate, zip(*found, strict=True))
+    order = np.lexsort((keys, target))
+    kept = order[changes(target[order], keys[order])]
+    kept = kept[np.lexsort((kept, target[kept]))]
+    place = places_in_runs(target[kept])
+    kept, place = kept[place < most], place[place < most]
+    table = np.zeros((len(documents), most), np.uint64)
+    table[np.searchsorted(documents, target[kept]), place] = keys[kept]
+    return table
+
+
+@dataclass(frozen=True)
+class Pages(Table):
+    place: Keys
+    folder: Keys
+    top: Keys
+    """Keys of the page's path without its extension, of its folder, and of the top folder that holds it."""
+    names: Keys
+    """Of shape (documents, `MOST_NAMES`): the keys of its first full names, padded with 0."""
+    title_terms: Keys
+    """Of shape (documents, `TITLE_TERMS`): the stems of its title or inferred name, padded with 0."""
+    untitled: Mask
+
+    @classmethod
+    def of(cls, documents: DocIds, found: FoundNames, collection: Collection) -> "Pages":
+        how = collection.root.is_dir(), collection.dialect.dotted_names
+        paths = [path for number in documents.tolist() for path in _places(collection.corpus.names[number], *how)]
+        place, folder, top = word_keys(paths).reshape(-1, 3).T.copy()
+        names, terms = [], []
+        for words, spans in found.sides:
+            full = spans[spans.kind & Kind.FULL > 0]
+            names.append((full.target, words.keys(full)))
+            is_untitled = found.untitled[np.searchsorted(documents, full.target)]
+            titles = full[full.kind == np.where(is_untitled, Kind.INFERRED, Kind.TITLE)]
+            token, target = titles.tokens(), titles.target[owners(titles.last - titles.first)]
+            is_content = words.shape[token] & Shape.STOP == 0
+            terms.append((target[is_content], words.stem[token[is_content]]))
+        tables = _first_keys(names, documents, MOST_NAMES), _first_keys(terms, documents, TITLE_TERMS)
+        return cls(place, folder, top, *tables, found.untitled)

@@ -1,0 +1,72 @@
+"""Documents as bags of terms. A term is a word's stem."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkdisc.collection.collection import Batch
+from linkdisc.runtime.arrays import Array, Floats, Ints, Keys, Rows, distinct, pair_key, unpair
+from linkdisc.runtime.cached import cached_property
+from linkdisc.runtime.sparse import count_pairs, scale_rows
+from linkdisc.runtime.tables import Counts, Tally
+from linkdisc.text.lexicon import Shape
+
+BUCKETS = 1 << 20
+"""Columns that stored term vectors share by hashing, so that they need no vocabulary."""
+
+
+def bucket_of(stems: Keys) -> Ints:
+    return (stems >> np.uint64(44)).astype(np.int32)
+
+
+def idf_of(frequency: Array, documents: int) -> Floats:
+    """Lucene's inverse document frequency, which stays positive in a tiny collection."""
+    return np.log1p((documents - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)
+
+
+def tally_terms(batch: Batch) -> Tally:
+    """How many of the batch's documents hold each term."""
+    stems, term = batch.terms
+    counts = np.bincount(unpair(distinct(pair_key(batch.owner, term)))[1], minlength=len(stems))
+    return Tally(stems, counts.astype(np.int32)[:, None])
+
+
+@dataclass(frozen=True)
+class Bags:
+    """A batch's terms, weighed by the whole collection."""
+
+    batch: Batch
+    frequency: Floats
+    """For each of `stems`, the documents of the collection that hold it."""
+    idf: Floats
+
+    @classmethod
+    def of(cls, batch: Batch, terms: Counts, documents: int) -> "Bags":
+        frequency = terms[batch.terms[0]][:, 0]
+        return cls(batch, frequency, idf_of(frequency, documents))
+
+    @property
+    def stems(self) -> Keys:
+        return self.batch.terms[0]
+
+    @cached_property
+    def content(self) -> Rows:
+        """Each token's place in `stems`, or -1 for a stop word."""
+        return np.where(self.batch.words.shape & Shape.STOP, -1, self.batch.terms[1])
+
+    def weigh(self, row: Rows, term: Rows, rows: int) -> csr_array:
+        """Unit tf.idf vectors over `stems`, from the row and the term of some tokens."""
+        counts = count_pairs(row, term, (rows, len(self.stems)))
+        data = (1 + np.log(counts.data)) * self.idf[counts.indices]
+        return scale_rows(csr_array((data, counts.indices, counts.indptr), shape=counts.shape))
+
+    @cached_property
+    def weights(self) -> csr_array:
+        """A row for each document."""
+        return self.weigh(self.batch.owner, self.content, len(self.batch.documents))
+
+    def hashed(self, weights: csr_array) -> csr_array:
+        """The same rows with `BUCKETS` columns."""
+        columns = bucket_of(self.stems)[weights.indices]
+        return csr_array((weights.data, columns, weights.indptr), shape=(weights.shape[0], BUCKETS))

@@ -1,0 +1,147 @@
+"""How the collection uses each phrase: in how many documents, how often, and among what words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.collection.collection import Batch, Collection
+from linkdisc.runtime.arrays import Array, DocIds, Keys, Mask, Rows, bounds_of, changes, find, mix, ranges, stable_order
+from linkdisc.runtime.rope import pieces_of
+from linkdisc.runtime.tables import Tally
+from linkdisc.text.characters import Gap
+from linkdisc.text.lexicon import Shape
+from linkdisc.text.phrases import Matches, PhraseTable, Spans, Words, is_pause
+from linkdisc.text.prose import Style
+from linkdisc.text.word_classes import WordClass
+
+_TOKENS_AT_ONCE = 250_000
+
+HABITS = (
+    "mid_sentence",
+    "capital_mid_sentence",
+    "code",
+    "emphasised",
+    "whole_block",
+    "heading",
+    "left_free",
+    "right_free",
+    "after_determiner",
+    "after_preposition",
+    "as_verb",
+    "after_cue",
+)
+"""The ways in which a phrase can stand in a text."""
+DOCUMENTS, LINKABLE, MENTIONS, FIRST_HABIT = range(4)
+"""The columns of a phrase's counts. `LINKABLE` counts the documents that make links and could link it."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """The immediate surroundings of some spans."""
+
+    before: Array
+    after: Array
+    style: Array
+    shape: Array
+    left: Array
+    right: Array
+    """The shape of the word on each side, or 0 where punctuation or a block's edge comes first."""
+
+    @classmethod
+    def of(cls, words: Words, spans: Spans) -> "Context":
+        tokens, shape = words.tokens, words.shape
+        before, after = tokens.before[spans.first], tokens.after[spans.last - 1]
+        left = np.where(is_pause(before & ~np.uint16(Gap.QUOTE)), 0, shape[spans.first - 1])
+        right = np.where(is_pause(after & ~np.uint16(Gap.QUOTE)), 0, shape.take(spans.last, mode="clip"))
+        return cls(before, after, tokens.style[spans.first], shape[spans.first], left, right)
+
+    @property
+    def mid_sentence(self) -> Array:
+        return self.before & (Gap.BLOCK | Gap.STOP) == 0
+
+    @property
+    def whole_block(self) -> Array:
+        return (self.before & self.after & Gap.BLOCK > 0) & (self.style & Style.HEADING == 0)
+
+    def habits(self) -> dict[str, Mask]:
+        in_prose = self.mid_sentence & (self.style & Style.HEADING == 0)
+        return {
+            "mid_sentence": in_prose,
+            "capital_mid_sentence": in_prose & (self.shape & Shape.CAPITAL > 0),
+            "code": self.style & Style.CODE > 0,
+            "emphasised": self.style & (Style.EMPHASIS | Style.STRONG) > 0,
+            "whole_block": self.whole_block,
+            "heading": self.style & Style.HEADING > 0,
+            "left_free": is_pause(self.before) | (self.left & (Shape.STOP | WordClass.FUNCTION) > 0),
+            "right_free": is_pause(self.after) | (self.right & (Shape.STOP | WordClass.FUNCTION) > 0),
+            "after_determiner": self.left & (WordClass.DEFINITE | WordClass.INDEFINITE) > 0,
+            "after_preposition": self.left & (WordClass.PREPOSITION | WordClass.OF) > 0,
+            "as_verb": (self.left & WordClass.BEFORE_VERB | self.right & (WordClass.DEFINITE | WordClass.INDEFINITE))
+            > 0,
+            "after_cue": (self.left & (WordClass.SEE | WordClass.CALLED) | self.right & WordClass.PAGE) > 0,
+        }
+
+
+def sum_runs(columns: Array, firsts: Rows) -> Array:
+    """For rows of flags, the sums over the runs that begin at `firsts`, in shape (runs, rows)."""
+    return (np.add.reduceat(columns, firsts, axis=1, dtype=np.int32) if len(firsts) else columns.astype(np.int32)).T
+
+
+def once_a_document(keys: Keys, document: DocIds) -> Keys:
+    """The keys, without the repeats within one document."""
+    salted = mix(keys, document)
+    order = np.argsort(salted)
+    return keys[order[changes(salted[order])]]
+
+
+@dataclass(frozen=True)
+class Usage:
+    phrases: Tally
+    spellings: Tally
+    """For each exact spelling of a phrase, the documents that make links and could link it."""
+
+    @classmethod
+    def of(cls, table: PhraseTable, words: Words, matches: Matches, source: DocIds, has_links: Mask) -> "Usage":
+        """From matches in text order, each with its document."""
+        order = stable_order(matches.phrase)
+        matches, source = matches[order], source[order]
+        context, tokens = Context.of(words, matches), words.tokens
+        is_barred = context.style & (Style.HEADING | Style.BARRED | Style.NO_START) > 0
+        linkable = np.flatnonzero(~is_barred & (tokens.style[matches.last - 1] & Style.NO_END == 0) & has_links[source])
+        opens_linkable = np.zeros(len(matches), bool)
+        opens_linkable[linkable[changes(matches.phrase[linkable], source[linkable])]] = True
+        habits, firsts = context.habits(), np.flatnonzero(changes(matches.phrase))
+        columns = changes(matches.phrase, source), opens_linkable, np.ones(len(matches), bool)
+        counts = sum_runs(np.stack([*columns, *(habits[name] for name in HABITS)]), firsts)
+        spellings = once_a_document(words.keys(matches[linkable], words.cased), source[linkable])
+        return cls(Tally(table.keys[matches.phrase[firsts]], counts), Tally.of(spellings))
+
+    def __neg__(self) -> "Usage":
+        return Usage(-self.phrases, -self.spellings)
+
+
+def usage_in(batch: Batch, table: PhraseTable, has_links: Mask) -> Usage:
+    matches = table.match(batch.words)
+    return Usage.of(table, batch.words, matches, batch.documents[batch.owner[matches.first]], has_links)
+
+
+def search(table: PhraseTable, collection: Collection) -> tuple[Matches, DocIds]:
+    """Every occurrence of a few phrases, and its document. One pass over a single column needs no inverted index."""
+    corpus, found, at = collection.corpus, [np.zeros(0, np.int64)], 0
+    opens_phrase = find(table.nodes, np.asarray(collection.lexicon.stem), table.node_index) >= 0
+    for piece in pieces_of(corpus.tokens.form[: corpus.bounds[collection.size]]):
+        for start in range(0, len(piece), _TOKENS_AT_ONCE):
+            found.append(np.flatnonzero(opens_phrase.take(piece[start : start + _TOKENS_AT_ONCE])) + (at + start))
+        at += len(piece)
+    matches = table.match(Words(corpus.tokens, collection.lexicon), np.concatenate(found))
+    return matches, np.searchsorted(corpus.bounds, matches.first, "right") - 1
+
+
+def usage_everywhere(table: PhraseTable, collection: Collection, has_links: Mask) -> Usage:
+    """The usage of a few phrases in the whole collection, from their occurrences and a token on each side."""
+    matches, source = search(table, collection)
+    sizes = matches.last - matches.first + 2
+    windows = collection.corpus.tokens[ranges(matches.first - 1, sizes).clip(0, len(collection.corpus.tokens) - 1)]
+    bounds = bounds_of(sizes)
+    inside = Matches(bounds[:-1] + 1, bounds[1:] - 1, matches.phrase)
+    return Usage.of(table, Words(windows, collection.lexicon), inside, source, has_links)

@@ -1,0 +1,36 @@
+"""Which documents could link to a page, so that only those need be scored."""
+
+import numpy as np
+
+from linkdisc.candidates.knowledge_base import KnowledgeBase
+from linkdisc.candidates.sources import SourceBatch
+from linkdisc.index.index import Index
+from linkdisc.index.link_counts import LinkTally
+from linkdisc.index.stats import Contribution
+from linkdisc.index.usage import search
+from linkdisc.runtime.arrays import DocIds, distinct, unpair
+from linkdisc.text.phrases import Phrases
+
+_SMALLEST = 300_000
+"""Tokens below which every document is scored."""
+_MOST_LINKERS = 2000
+
+
+def possible_sources(index: Index, target: int) -> DocIds:
+    """Those that mention a name or an anchor of the page, those that are like it, and those that it links to."""
+    collection = index.collection
+    if len(collection.corpus.tokens) < _SMALLEST:
+        return np.arange(index.size)
+    batch, inward = collection.batch(np.array([target])), index.links[index.links.target == target]
+    linkers = collection.batch(distinct(inward.source)[:_MOST_LINKERS])
+    anchors = LinkTally.of(linkers, inward, collection.corpus.keys, index.stats.pages.folder).phrases
+    phrases = Phrases.join([Contribution.of(batch, collection).phrases, anchors])
+    knowledge = KnowledgeBase.of(index, distinct(phrases.key))
+    senses = knowledge.senses[knowledge.senses.is_scored & (knowledge.senses.target == target)]
+    mentioning = search(phrases[np.isin(phrases.key, knowledge.keys[senses.phrase])].table(), collection)[1]
+    # A page is among those most like its neighbours' neighbours more often than they are among its own.
+    similar = SourceBatch(index, batch, batch.local(index.links)).similar.indices
+    near = collection.batch(distinct(similar))
+    further = SourceBatch(index, near, near.local(index.links)).similar.indices if len(similar) else similar
+    linked = unpair(index.graph.pairs[index.graph.bounds[target] : index.graph.bounds[target + 1]])[1]
+    return distinct(np.concatenate([mentioning, similar, further, linked]))

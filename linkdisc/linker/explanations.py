@@ -1,0 +1,128 @@
+"""Why a phrase was suggested, or was not."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from linkdisc.collection.collection import Batch, Collection, Links, Proposals
+from linkdisc.collection.excerpts import excerpts, line_and_column, line_starts
+from linkdisc.errors import LinkdiscError
+from linkdisc.index.titles import Kind, title_names
+from linkdisc.linker.decode import Fate, Proposer, decode
+from linkdisc.linker.linker import Linker
+from linkdisc.linker.reasons import reason
+from linkdisc.linker.rules import Rules
+from linkdisc.records import Explanation
+from linkdisc.runtime.arrays import Array
+from linkdisc.text.phrases import LONGEST, PhraseTable, Spans, Words
+from linkdisc.text.prose import Style
+
+_TARGETS_SHOWN = 3
+
+
+def _obstacle(batch: Batch, collection: Collection, links: Links, span: Spans) -> str | None:
+    """Why no link can be written around a span of the batch, if none can."""
+    standing, first, last = batch.local(links), span.first[0], span.last[0]
+    if batch.may_anchor(span, standing)[0]:
+        return None
+    style = np.bitwise_or.reduce(batch.words.tokens.style[first:last])
+    inside = standing.target[(standing.first < last) & (first < standing.last)]
+    if len(inside):
+        return f"it is already in a link to {collection.ids[inside[0]]}"
+    if style & Style.HEADING:
+        return "it is in a heading"
+    if batch.sealed[first:last].any():
+        return "it is in an address, a tag, or a link that leads to no other document"
+    if style & Style.CODE:
+        return "it is only part of a code span"
+    return "it is part of a longer name, or crosses the edge of some markup"
+
+
+def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int, rules: Rules) -> str:
+    head = f"{collection.ids[proposals.target[row]]} scores {proposals.score[row]:.2f}"
+    if why := reason(int(proposals.evidence[row])):
+        head += f" ({why})"
+    if fate[row] != Fate.BEATEN:
+        return (
+            head
+            + {
+                Fate.SUGGESTED: " and is suggested",
+                Fate.LOW: f", under the threshold of {rules.min_score:g}",
+                Fate.LINKED: ", but this page already links there",
+                Fate.TAKEN: ", but it is already in a link",
+                Fate.FORBIDDEN: ", but a decision, a setting or a page's opt-out forbids it",
+                Fate.CAPPED: f", but this page has reached max-links, {rules.most_links}",
+            }[fate[row]]
+        )
+    same_pair = (proposals.source == proposals.source[row]) & (proposals.target == proposals.target[row])
+    overlaps = (proposals.first < proposals.last[row]) & (proposals.first[row] < proposals.last)
+    rivals = proposals[(same_pair | overlaps) & np.isin(fate, (Fate.SUGGESTED, Fate.LOW, Fate.CAPPED))]
+    winner = rivals[np.argsort(-rivals.score)[:1]]
+    best = next(excerpts(collection, winner.source, winner))
+    target = collection.ids[winner.target[0]]
+    return f"{head}, but “{best.anchor}” → {target} on line {best.line} scores {winner.score[0]:.2f}"
+
+
+def _absence(collection: Collection, proposer: Proposer, phrase: str, is_name: bool, to: int | None) -> str:
+    """Why a phrase that could be an anchor is not scored at all."""
+    if not isinstance(proposer, Linker):
+        return "these methods do not select it, rank it below the cut of --density, or give it no such target"
+    if is_name:
+        return "it names a page, but is too common a word, or one that the authors hardly ever link"
+    for number in collection.resolver.named(phrase) if to is None else [to]:
+        if not collection.is_target[number]:
+            return (
+                f"{collection.ids[number]} is no target: it is a disambiguation page, or the site does not publish it"
+            )
+    page = "no other page is" if to is None else f"{collection.ids[to]} is not"
+    return f"{page} known by this phrase; an alias would make it so"
+
+
+def _outside_prose(collection: Collection, source: int, phrase: str) -> Iterator[Explanation]:
+    text = collection.corpus.source[source]
+    if found := re.search(r"(?<!\w)" + r"\s+".join(map(re.escape, phrase.split())) + r"(?!\w)", text, re.IGNORECASE):
+        line, column = line_and_column(line_starts(text), found.start())
+        why = "it is outside the prose: in code, a formula, front matter, a template or markup"
+        yield Explanation(collection.ids[source], line, column, found[0], (why,))
+
+
+def explain(
+    phrase: str, sources: Array, collection: Collection, links: Links, proposer: Proposer, rules: Rules, to: int | None
+) -> Iterator[Explanation]:
+    """For each source that holds the phrase, what became of its most promising mention."""
+    words, whole = Words.of([phrase], collection.language)
+    if not 0 < len(words) <= LONGEST:
+        raise LinkdiscError(f"a phrase to explain needs from 1 to {LONGEST} words")
+    key = words.keys(whole)
+    table, (titles, names) = PhraseTable.of(key, words.prefixes(whole)), title_names(collection)
+    named = names.target[(titles.keys(names) == key[0]) & (names.kind & Kind.FULL > 0)]
+    for shard in collection.shards(sources):
+        batch = collection.batch(shard)
+        matches = table.match(batch.words)
+        proposals = proposer.propose(shard, collection, links) if len(matches) else Proposals.none()
+        proposals, fate = decode(proposals, shard, collection, collection.links, rules)
+        for owner, source in enumerate(shard.tolist()):
+            here = matches[batch.owner[matches.first] == owner]
+            if not len(here):
+                yield from _outside_prose(collection, source, phrase)
+                continue
+            shift = batch.shift[owner]
+            rows = np.flatnonzero(
+                np.isin(proposals.first, here.first + shift) & (proposals.last - proposals.first == len(words))
+            )
+            rows = rows if to is None else rows[proposals.target[rows] == to]
+            rows = rows[np.lexsort((-proposals.score[rows], fate[rows] != Fate.SUGGESTED))]
+            reasons = ["it is this page's own name"] * (source in named)
+            if len(rows):
+                span: Spans = proposals[rows[:1]]
+                rows = rows[proposals.first[rows] == span.first[0]][:_TARGETS_SHOWN]
+                reasons += [_verdict(collection, proposals, fate, row, rules) for row in rows]
+            else:
+                local = here[np.argsort(~batch.may_anchor(here, batch.local(links)), kind="stable")[:1]]
+                span = Spans(local.first + shift, local.last + shift)
+                obstacle = _obstacle(batch, collection, links, local)
+                is_name = bool((named != source).any() if to is None else to in named)
+                reasons = [obstacle] if obstacle else reasons or [_absence(collection, proposer, phrase, is_name, to)]
+            place = next(excerpts(collection, np.array([source]), span))
+            yield Explanation(place.source, place.line, place.column, place.anchor, tuple(reasons))

@@ -1,0 +1,57 @@
+"""The fitted linker of a collection that changes: when it is updated, and when it is fitted anew."""
+
+import threading
+from collections.abc import Callable
+
+from linkdisc.collection.collection import Collection, Links
+from linkdisc.linker.linker import Linker
+from linkdisc.model.model import Model
+from linkdisc.runtime.shards import Runner
+
+SMALLEST = 200_000
+"""Tokens below which one page moves the fit, and fitting is quick."""
+MOST_DRIFT = 0.005
+"""The share of terms or of links that may change before the fit is stale."""
+MOST_SOURCES = 0.05
+"""The share of documents above which scoring takes so long that fitting adds little."""
+TOLERANCE = 0.03
+"""By how much a score of an updated linker may differ from that of a fresh one."""
+
+
+def is_stale(linker: Linker) -> bool:
+    index = linker.index
+    return not index.is_fresh and (len(index.collection.corpus.tokens) < SMALLEST or index.drift > MOST_DRIFT)
+
+
+class ModelCache:
+    def __init__(self, model: Callable[[], Model], runner: Runner, linker: Linker | None, auto_refit: bool) -> None:
+        self.linker, self.fits = linker, 0
+        self._model, self._runner, self._auto_refit = model, runner, auto_refit
+        self._links: Links | None = None
+        self._lock = threading.Lock()
+
+    def fit(self, collection: Collection, links: Links) -> Linker:
+        """Other threads go on with the earlier linker meanwhile."""
+        linker = Linker.fit(collection, links, self._model(), self._runner)
+        with self._lock:
+            self.linker, self._links, self.fits = linker, links, self.fits + 1
+        return linker
+
+    def updated(self, collection: Collection, links: Links) -> Linker | None:
+        """The earlier fit with an index of this state, if there is one and few documents differ."""
+        with self._lock:
+            if self.linker and (self.linker.index.collection is not collection or self._links is not links):
+                index = (
+                    self.linker.index.updated(collection, links) if self.linker.model.is_from(self._model()) else None
+                )
+                self.linker, self._links = Linker(index, self.linker.model) if index else None, links
+            return self.linker
+
+    def get(self, collection: Collection, links: Links, sources: int, exact: bool = False) -> Linker:
+        """A linker for scoring so many sources. An `exact` one is what a run without the cache would have."""
+        linker = self.updated(collection, links)
+        if linker and (linker.index.is_fresh or not (exact or self._auto_refit)):
+            return linker
+        if linker and not (exact or is_stale(linker) or sources > MOST_SOURCES * collection.size):
+            return linker
+        return self.fit(collection, links)

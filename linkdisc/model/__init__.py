@@ -1,0 +1,1 @@
+"""The networks that score candidates: their weights, training and fine-tuning."""

@@ -1,0 +1,136 @@
+"""Fine-tuning to a collection's own links: a ridge logistic regression on top of the second pass.
+
+It has one optimum, and examples are drawn by their content, so the fit moves little when the collection does.
+
+A mention that is not linked is no proof that it should not be. So labels are read as a sample of the links that a
+careful author would make, taken at a rate, the exposure, which is estimated first (Elkan and Noto 2008).
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkdisc.candidates.generators import find_candidates
+from linkdisc.candidates.sources import SourceBatch
+from linkdisc.features.batch import FeatureBatch
+from linkdisc.index.index import Index
+from linkdisc.model.labels import labels_of, sample_sources
+from linkdisc.model.model import Model, fold_of, head_inputs, likely_features
+from linkdisc.model.network import Examples, sigmoid
+from linkdisc.runtime.arrays import Array, DocIds, Floats, Mask, Rows, find, mix, numbered, pair_key, uniform
+from linkdisc.runtime.shards import Runner
+
+FEWEST_LINKS = 30
+TOKENS = 700_000
+RIDGE = 150.0
+FOLDS = 8
+STEPS = 5
+NEW_SHARE = 0.12
+"""The share of targets that are shown as new pages, so that "never linked" is not learned as "not worth a link"."""
+SLACK = 1.5
+"""By this factor a collection may link less than the pretrained model expects, and still count as fully linked.
+The allowance fades as links get scarce, where it would only lower every score."""
+_OVERSAMPLING = 4
+"""Unlinked candidates are sampled at this many times their chance: the unlikely ones teach little."""
+
+
+@dataclass(frozen=True)
+class Cases(Examples):
+    """Examples, with the pretrained model's logit for each and the document that it is from."""
+
+    logit: Floats
+    source: DocIds
+
+
+def _cases(documents: DocIds, index: Index, model: Model) -> Cases:
+    batch, links = index.collection.batch(documents), index.links
+    found = find_candidates(SourceBatch(index, batch, batch.local(links[:0]), NEW_SHARE), model.generators)
+    rows, own = found.candidates, batch.local(links)
+    label, weight = labels_of(found, links), np.zeros(len(rows), np.float32)
+    # Where a page is embedded or cited, nothing is known of which phrase would have linked to it.
+    is_moot = (
+        find(np.sort(pair_key(own.owner, own.target)[own.last == own.first]), pair_key(rows.owner, rows.target)) >= 0
+    )
+
+    def sample(likely: Rows, chance: Floats) -> Mask:
+        some, is_link = rows[likely], label[likely] > 0
+        content = mix(
+            mix(found.sources.keys[some.owner], found.forms.folded[some.form]),
+            index.collection.corpus.keys[some.target],
+        )
+        share = np.where(is_link, 1, np.clip(chance * _OVERSAMPLING, 0.15, 1))
+        weight[likely] = (uniform(content, 4) < share * (is_link | ~is_moot[likely])) / share
+        return weight[likely] > 0
+
+    _, kept, features = likely_features(model.first, FeatureBatch(found), sample)
+    logit, inputs = head_inputs(model.second, features)
+    return Cases(inputs, label[kept], weight[kept], logit, documents[rows.owner[kept]])
+
+
+def exposure_of(made: Array, deserved: Array) -> float:
+    """The rate at which deserved links were made, in documents that were chosen because they have one at least.
+
+    It is the maximum-likelihood rate of a Poisson distribution without its zeros, found by halving.
+    """
+    low, high = 1e-4, 1.0
+    for _ in range(20):
+        middle = np.sqrt(low * high)
+        mean = middle * deserved + 1e-9
+        low, high = (middle, high) if (mean / -np.expm1(-mean)).sum() < made.sum() else (low, middle)
+    return float(high)
+
+
+def exposures(cases: Cases) -> tuple[Floats, Floats]:
+    """Each case's exposure, and its weight: none in a document whose links no candidate reaches."""
+    document = numbered(cases.source)[1]
+    made = np.bincount(document, cases.label > 0)
+    deserved = np.bincount(document, sigmoid(cases.logit) * cases.weight)
+    rate = exposure_of(made[made > 0], deserved[made > 0])
+    rate = min(1, rate * (1 + (SLACK - 1) * SLACK * rate))
+    exposure = np.minimum(rate / -np.expm1(-rate * deserved - 1e-9), 1).astype(np.float32)
+    return exposure[document], cases.weight * (made[document] > 0)
+
+
+def fit_heads(cases: Cases, fold: Rows) -> Floats:
+    """A head for each fold, fitted on the others' cases, by conjugate gradients that one Hessian preconditions."""
+    inputs, label, start = cases.values, cases.label[:, None], cases.logit[:, None]
+    exposure, weight = (column[:, None] for column in exposures(cases))
+    weights = weight * (fold[:, None] != np.arange(FOLDS))
+
+    def slope_and_curvature(logits: Floats) -> tuple[Floats, Floats]:
+        """Of the log loss of `exposure * chance`. At an exposure of 1, the slope is the usual `chance - label`."""
+        chance = sigmoid(logits)
+        made = chance * exposure
+        factor = (1 - chance + 1e-6) / (1 - made + 1e-6)
+        return (made - label) * factor, made * (1 - chance) * factor
+
+    scaled = inputs * np.sqrt(weight * slope_and_curvature(start)[1])
+    inverse = np.linalg.inv((scaled.T @ scaled).astype(np.float64) + RIDGE * np.eye(inputs.shape[1])).astype(np.float32)
+    del scaled
+    heads, direction = np.zeros((2, inputs.shape[1], FOLDS), np.float32)
+    logits, last_gradient, last_progress = start.repeat(FOLDS, 1), heads.copy(), np.float32(np.inf)
+    for _ in range(STEPS):
+        slope, curvature = slope_and_curvature(logits)
+        gradient = inputs.T @ (slope * weights) + RIDGE * heads
+        descent = inverse @ gradient
+        direction = np.maximum((descent * (gradient - last_gradient)).sum(0) / last_progress, 0) * direction - descent
+        last_gradient, last_progress = gradient, (descent * gradient).sum(0) + 1e-12
+        change = inputs @ direction
+        bend = (curvature * weights * change**2).sum(0) + RIDGE * (direction**2).sum(0) + 1e-12
+        step = np.minimum(-(gradient * direction).sum(0) / bend, 1.5)
+        heads, logits = heads + step * direction, logits + step * change
+    return np.ascontiguousarray(heads.T)
+
+
+def gather_cases(model: Model, index: Index, runner: Runner) -> Cases:
+    shards = index.collection.shards(sample_sources(index.collection, index.links, TOKENS, 0))
+    return Cases.join(list(runner.map(_cases, shards, index, model, label="Fine-tuning")))
+
+
+def finetune(model: Model, index: Index, runner: Runner) -> Model:
+    if (index.links.last > index.links.first).sum() < FEWEST_LINKS:
+        return model
+    cases = gather_cases(model, index, runner)
+    if not cases.label.any():
+        return model
+    return replace(model, heads=fit_heads(cases, fold_of(index.collection.corpus.keys[cases.source], FOLDS)))

@@ -1,0 +1,84 @@
+"""The model: a quick first pass over every candidate, a fuller second pass over the likely ones, and related pages."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkdisc.features.batch import FeatureBatch
+from linkdisc.features.columns import Features
+from linkdisc.model.network import Network, sigmoid
+from linkdisc.runtime.arrays import Floats, Keys, Mask, Rows, distinct, find, pair_key, uniform
+
+LIKELY = 0.008
+"""The first pass's chance below which a candidate is not looked at again. The second pass's say grows from there."""
+SLOPE, SHIFT = 0.85, -0.25
+"""Platt scaling of the second pass, which is too sure of documents unlike those that it learned from."""
+
+
+def first_pass(network: Network, features: FeatureBatch) -> Floats:
+    """Each candidate's chance. A form's features are multiplied out once for all its targets."""
+    inflow = network.inflow(features.candidates.names, features.candidates.values)
+    inflow += network.inflow(features.forms.names, features.forms.values).take(features.found.candidates.form, 0)
+    return sigmoid(network.layers(inflow)[-1][:, 0])
+
+
+def likely_features(
+    network: Network, features: FeatureBatch, sample: Callable[[Rows, Floats], Mask] | None = None
+) -> tuple[Floats, Rows, Features]:
+    """The first pass's chances, the rows that get a second, and their features.
+
+    `sample` says which are needed of the likely rows, given their chances. By default those are that could be
+    suggested, their target not being linked yet.
+    """
+    chance = first_pass(network, features)
+    rows = np.flatnonzero(chance >= LIKELY)
+    likely, standing = features.found.candidates[rows], features.found.sources.links
+    if sample is None:
+        needed = find(distinct(pair_key(standing.owner, standing.target)), pair_key(likely.owner, likely.target)) < 0
+    else:
+        needed = sample(rows, chance[rows])
+    wanted = np.flatnonzero(needed)
+    sure = chance[rows[wanted]]
+    own = Features(("first_pass",), np.log(sure / (1 - sure + 1e-4))[None])
+    return chance, rows[wanted], Features.join([features.second_pass(rows, chance[rows] - LIKELY, wanted), own])
+
+
+def head_inputs(network: Network, features: Features) -> tuple[Floats, Floats]:
+    """The second pass's logits, and what fine-tuning reads: its inputs and all its activations, a row an example."""
+    values = network.standardise(network.inputs(features.names, features.values))
+    layers = network.layers(values @ network.weights[0])
+    return layers[-1][:, 0], np.hstack([values, *layers, np.ones((len(values), 1), np.float32)])
+
+
+def fold_of(pages: Keys, folds: int) -> Rows:
+    return (uniform(pages, 3) * folds).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Model:
+    first: Network
+    second: Network
+    related: Network
+    generators: tuple[str, ...]
+    """Those whose candidates it was trained on."""
+    heads: Floats | None = None
+    """From fine-tuning, of shape (folds, inputs): what to add to the second pass's logits, for the pages of each fold.
+    A fold's head never saw its pages, so it cannot learn that a page lacks a link and then hide just that."""
+
+    def is_from(self, other: "Model") -> bool:
+        """Whether it is the other model, fine-tuned or not."""
+        pairs = (self.first, other.first), (self.second, other.second), (self.related, other.related)
+        return all(ours.digest == theirs.digest for ours, theirs in pairs) and self.generators == other.generators
+
+    def score(self, features: FeatureBatch) -> Floats:
+        chance, rows, likely = likely_features(self.first, features)
+        if self.heads is None:
+            logits = self.second.logits(likely.names, likely.values)
+        else:
+            logits, inputs = head_inputs(self.second, likely)
+            fold = fold_of(features.found.sources.keys, len(self.heads))[features.found.candidates.owner[rows]]
+            logits = logits + (inputs @ self.heads.T)[np.arange(len(rows)), fold]
+        say = np.minimum(chance[rows] / LIKELY - 1, 1)
+        chance[rows] += say * (sigmoid(SLOPE * logits + SHIFT) - chance[rows])
+        return chance

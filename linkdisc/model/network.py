@@ -1,0 +1,163 @@
+"""A small multi-layer perceptron in numpy. scikit-learn's takes a second to import, and has no dropout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from xxhash import xxh3_128_digest
+
+from linkdisc.runtime.arrays import Array, Table
+from linkdisc.runtime.cached import cached_property
+
+_BLOCK = 4096
+"""Examples that fit in the processor's cache together."""
+
+
+def sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
+@dataclass(frozen=True)
+class Examples(Table):
+    values: Array
+    """A row of features for each example. `fit` takes them standardised."""
+    label: Array
+    """From 0 to 1."""
+    weight: Array
+
+
+@dataclass(frozen=True)
+class Network:
+    names: tuple[str, ...]
+    mean: Array
+    scale: Array
+    low: Array
+    high: Array
+    """Inputs are held within the range seen in training, since a perceptron extrapolates without limit."""
+    weights: tuple[Array, ...]
+    biases: tuple[Array, ...]
+
+    @classmethod
+    def fresh(cls, names: Sequence[str], values: Array, hidden: Sequence[int], seed: int) -> "Network":
+        rng, sample = np.random.default_rng(seed), values[:: max(1, len(values) // 200_000)]
+        shapes = list(pairwise([len(names), *hidden, 1]))
+        weights = tuple(rng.standard_normal(shape, np.float32) * np.float32(shape[0] ** -0.5) for shape in shapes)
+        biases = tuple(np.zeros(width, np.float32) for _, width in shapes)
+        scale = np.maximum(sample.std(0), np.float32(0.2))
+        return cls(tuple(names), sample.mean(0), scale, sample.min(0), sample.max(0), weights, biases)
+
+    @cached_property
+    def digest(self) -> bytes:
+        arrays = self.mean, self.scale, self.low, self.high, *self.weights, *self.biases
+        return xxh3_128_digest(" ".join(self.names).encode() + b"".join(array.tobytes() for array in arrays))
+
+    def inputs(self, names: Sequence[str], values: Array) -> Array:
+        """From a row for each feature to a row for each example. A feature that is not given is at its mean."""
+        rows = dict(zip(names, values, strict=True))
+        means = np.broadcast_to(self.mean[:, None], (len(self.names), values.shape[1]))
+        return np.ascontiguousarray(
+            np.array([rows.get(name, mean) for name, mean in zip(self.names, means, strict=True)]).T
+        )
+
+    def standardise(self, values: Array) -> Array:
+        """In place."""
+        np.clip(values, self.low, self.high, out=values)
+        values -= self.mean
+        values /= self.scale
+        return values
+
+    def inflow(self, names: Sequence[str], values: Array) -> Array:
+        """What these features, a row each, add to the first hidden layer. Features that it never saw add nothing."""
+        places = {name: place for place, name in enumerate(self.names)}
+        known = [place for place, name in enumerate(names) if name in places]
+        own = [places[names[place]] for place in known]
+        weights = self.weights[0][own] / self.scale[own, None]
+        values, low, high = (
+            values if len(known) == len(names) else values[known],
+            self.low[own, None],
+            self.high[own, None],
+        )
+        inflow = np.empty((values.shape[1], weights.shape[1]), np.float32)
+        for start in range(0, len(inflow), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            np.matmul(np.clip(values[:, block], low, high).T, weights, out=inflow[block])
+        inflow -= self.mean[own] @ weights
+        return inflow
+
+    def layers(self, inflow: Array) -> list[Array]:
+        """The activations of each hidden layer, and last the logits, as a column."""
+        layers = [inflow + self.biases[0]]
+        for weights, bias in zip(self.weights[1:], self.biases[1:], strict=True):
+            layers.append(np.maximum(layers[-1], 0, out=layers[-1]) @ weights + bias)
+        return layers
+
+    def logits(self, names: Sequence[str], values: Array) -> Array:
+        return self.layers(self.inflow(names, values))[-1][:, 0]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A network's shape, and how it is trained."""
+
+    hidden: tuple[int, ...]
+    steps: int
+    batch: int
+    rate: float
+    decay: float
+    """How strongly weights are drawn to zero."""
+    dropout: float = 0
+
+
+def _gradients(weights: list[Array], biases: list[Array], inputs: Array, batch: Examples) -> list[Array]:
+    layers = [inputs]
+    for matrix, bias in zip(weights[:-1], biases[:-1], strict=True):
+        inflow = layers[-1] @ matrix
+        inflow += bias
+        layers.append(np.maximum(inflow, 0, out=inflow))
+    chance = sigmoid(layers[-1] @ weights[-1] + biases[-1])[:, 0]
+    error = ((chance - batch.label) * batch.weight / len(chance)).astype(np.float32)[:, None]
+    for_weights, for_biases = [], []
+    for depth in reversed(range(len(weights))):
+        for_weights.append(layers[depth].T @ error)
+        for_biases.append(np.ones(len(error), np.float32) @ error)
+        if depth:
+            error = error * weights[depth].T if error.shape[1] == 1 else error @ weights[depth].T
+            error *= layers[depth] > 0
+    return for_weights[::-1] + for_biases[::-1]
+
+
+def _views(flat: Array, like: Sequence[Array]) -> list[Array]:
+    parts = np.split(flat, np.cumsum([array.size for array in like])[:-1])
+    return [part.reshape(array.shape) for part, array in zip(parts, like, strict=True)]
+
+
+def fit(network: Network, examples: Examples, schedule: Schedule, seed: int) -> Network:
+    """Adam with decoupled decay and a falling rate."""
+    rng, depth, arrays = np.random.default_rng(seed), len(network.weights), [*network.weights, *network.biases]
+    flat = np.concatenate([array.ravel() for array in arrays])
+    values, decayed = _views(flat, arrays), flat[: sum(matrix.size for matrix in network.weights)]
+    speed, spread = np.zeros_like(flat), np.zeros_like(flat)
+    weight = (examples.weight / examples.weight.mean()).astype(np.float32)
+    examples = Examples(examples.values, examples.label, weight)
+    size, order = min(schedule.batch, len(examples)), np.zeros(0, np.int64)
+    # Each step takes a window of one long mask, since drawing a mask costs as much as the step itself.
+    cells = size * len(network.names)
+    mask = (rng.random(8 * cells * bool(schedule.dropout), np.float32) >= schedule.dropout) / np.float32(
+        1 - schedule.dropout
+    )
+    for step in range(1, schedule.steps + 1):
+        if len(order) < size:
+            order = rng.permutation(len(examples))
+        batch, order = examples[order[:size]], order[size:]
+        inputs = batch.values
+        if schedule.dropout:
+            inputs *= mask[rng.integers(7 * cells) :][:cells].reshape(inputs.shape)
+        slopes = _gradients(values[:depth], values[depth:], inputs, batch)
+        gradient = np.concatenate([slope.ravel() for slope in slopes])
+        speed += 0.1 * (gradient - speed)
+        spread += 0.01 * (gradient * gradient - spread)
+        rate = schedule.rate * min(step / 10, 1) * (1 - (step - 1) / schedule.steps)
+        decayed -= rate * schedule.decay * decayed
+        flat -= rate * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step) * speed / (np.sqrt(spread) + 1e-7)
+    return replace(network, weights=tuple(values[:depth]), biases=tuple(values[depth:]))

@@ -1,0 +1,74 @@
+"""Pretraining: one model for every density of links, with titles and without."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from linkdisc.candidates.generators import GENERATORS
+from linkdisc.errors import LinkdiscError
+from linkdisc.features.batch import FeatureBatch
+from linkdisc.features.columns import Features
+from linkdisc.features.related import related_features
+from linkdisc.model.lessons import REGIMES, Lesson
+from linkdisc.model.model import Model, likely_features
+from linkdisc.model.network import Examples, Network, Schedule, fit
+from linkdisc.runtime.arrays import Floats, Mask, Rows, find, pair_key
+from linkdisc.runtime.shards import Runner
+
+FEWEST_LINKS = 50
+FIRST = Schedule((32, 16), 1500, 512, 4e-3, 1.2, 0.25)
+SECOND = Schedule((64, 32), 2500, 1024, 3e-3, 1.3, 0.3)
+RELATED = Schedule((24, 12), 1000, 1024, 4e-3, 0.5, 0.05)
+Taught = tuple[tuple[str, ...], Examples]
+"""Features' names, and examples."""
+
+
+def _examples(features: Features, label: Floats, weight: Floats) -> Taught:
+    return features.names, Examples(np.ascontiguousarray(features.values.T), label, weight.astype(np.float32))
+
+
+def first_examples(lesson: Lesson, seed: int) -> Taught:
+    """Every link, and a sample of the other candidates, weighted to stand for all."""
+    features = FeatureBatch(lesson.found)
+    is_plausible = features.candidates["by_full_name"] + features.candidates["sense_links"]
+    share = np.where(lesson.label, 1, np.where(is_plausible, 0.25, 0.04))
+    rows = np.flatnonzero(np.random.default_rng([seed, len(share)]).random(len(share)) < share * (lesson.weight > 0))
+    return _examples(features.first_pass(rows), lesson.label[rows], lesson.weight[rows] / share[rows])
+
+
+def second_examples(lesson: Lesson, first: Network, seed: int) -> Taught:
+    share = np.ones(len(lesson.label))
+
+    def sample(rows: Rows, chance: Floats) -> Mask:
+        share[rows] = np.where(lesson.label[rows], 1, np.clip(chance * 8, 0.2, 1))
+        return np.random.default_rng([seed, len(share)]).random(len(rows)) < (share * (lesson.weight > 0))[rows]
+
+    _, rows, features = likely_features(first, FeatureBatch(lesson.found), sample)
+    return _examples(features, lesson.label[rows], lesson.weight[rows] / share[rows])
+
+
+def related_examples(lesson: Lesson, model: Model, seed: int) -> Taught:
+    pairs, features = related_features(lesson.found, model.score(FeatureBatch(lesson.found)))
+    source = lesson.found.sources.batch.documents[pairs.owner]
+    label = find(lesson.links.pairs, pair_key(source, pairs.target)) >= 0
+    share = np.where(label, 1, 0.3)
+    rows = np.flatnonzero(np.random.default_rng([seed, len(share)]).random(len(share)) < share)
+    return _examples(features.take(rows), label[rows].astype(np.float32), lesson.say / share[rows])
+
+
+def trained(parts: Sequence[Taught], schedule: Schedule, seed: int) -> Network:
+    examples = Examples.join([examples for _, examples in parts])
+    network = Network.fresh(parts[0][0], examples.values, schedule.hidden, seed)
+    return fit(network, replace(examples, values=network.standardise(examples.values)), schedule, seed)
+
+
+def train(lessons: Sequence[Lesson], runner: Runner, seed: int = 0) -> Model:
+    if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
+        raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
+    runner = replace(runner, remote=None)
+    first = trained(list(runner.map(first_examples, lessons, seed, label="First pass")), FIRST, seed)
+    second = trained(list(runner.map(second_examples, lessons, first, seed, label="Second pass")), SECOND, seed)
+    model, plain = Model(first, second, second, tuple(GENERATORS)), [lesson for lesson in lessons if lesson.say]
+    related = trained(list(runner.map(related_examples, plain, model, seed, label="Related pages")), RELATED, seed)
+    return replace(model, related=related)

@@ -1,0 +1,78 @@
+"""The weights file: an `.npz` of numbers and feature names, never a pickle."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+
+from linkdisc.errors import LinkdiscError
+from linkdisc.model.model import Model
+from linkdisc.model.network import Network
+from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.files import write_atomically
+
+FORMAT_VERSION = 2
+LARGEST = 50_000_000
+_NETWORKS = ("first", "second", "related")
+_PER_FEATURE = ("mean", "scale", "low", "high")
+
+
+def save_weights(model: Model, path: Path) -> None:
+    arrays: dict[str, Array] = {
+        "format_version": np.array(FORMAT_VERSION),
+        "generators": np.array(model.generators, "S"),
+    }
+    for name in _NETWORKS:
+        network: Network = getattr(model, name)
+        arrays[f"{name}.names"] = np.array(network.names, "S")
+        arrays |= {f"{name}.{field}": getattr(network, field) for field in _PER_FEATURE}
+        for depth, (weights, bias) in enumerate(zip(network.weights, network.biases, strict=True)):
+            arrays |= {f"{name}.weights.{depth}": weights, f"{name}.bias.{depth}": bias}
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    write_atomically(path, buffer.getvalue())
+
+
+def _network(arrays: Mapping[str, Array], name: str) -> Network:
+    names = tuple(feature.decode() for feature in arrays[f"{name}.names"].tolist())
+    layers = range(sum(key.startswith(f"{name}.weights.") for key in arrays))
+    weights = tuple(arrays[f"{name}.weights.{depth}"].astype(np.float32) for depth in layers)
+    biases = tuple(arrays[f"{name}.bias.{depth}"].astype(np.float32) for depth in layers)
+    mean, scale, low, high = (
+        arrays[f"{name}.{field}"].astype(np.float32).reshape(len(names)) for field in _PER_FEATURE
+    )
+    widths = [len(names), *map(len, biases)]
+    fits = all(matrix.shape == (widths[depth], widths[depth + 1]) for depth, matrix in enumerate(weights))
+    finite = all(np.isfinite(array).all() for array in (*weights, *biases, mean, scale, low, high))
+    if not (layers and fits and finite and widths[-1] == 1 and scale.all()):
+        raise ValueError("inconsistent arrays")
+    return Network(names, mean, scale, low, high, weights, biases)
+
+
+def _model(arrays: Mapping[str, Array], version: int) -> Model:
+    passes = _network(arrays, "first"), _network(arrays, "second")
+    if version == 1:
+        return Model(*passes, load_weights().related, ("full_names", "partial_names", "link_anchors"))
+    return Model(*passes, _network(arrays, "related"), tuple(name.decode() for name in arrays["generators"].tolist()))
+
+
+def load_weights(path: Path | None = None) -> Model:
+    """The model in `path`, or the shipped one."""
+    try:
+        with (path or resources.files(__package__) / "weights.npz").open("rb") as file:
+            with zipfile.ZipFile(file) as archive:
+                if sum(item.file_size for item in archive.infolist()) > LARGEST:
+                    raise ValueError("too large")
+            file.seek(0)
+            with np.load(file, allow_pickle=False) as arrays:
+                if (version := int(arrays["format_version"])) > FORMAT_VERSION:
+                    raise LinkdiscError(f"{path}: these weights are of format {version}, which needs a newer linkdisc")
+                return _model(arrays, version)
+    except OSError as error:
+        raise LinkdiscError(f"{path}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, AttributeError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise LinkdiscError(f"{path}: not a weights file from `linkdisc train`") from None

@@ -1,0 +1,29 @@
+"""Choosing among spans that overlap."""
+
+import numpy as np
+
+from linkdisc.runtime.arrays import Array, changes, numbered, owners, pair_key, ranges, unpair
+
+
+def greedy(first: Array, last: Array, pair: Array, order: Array) -> Array:
+    """The rows that a pass in this order keeps, when a row is lost to a kept one that overlaps it or has its pair.
+
+    Each round keeps every row that comes before all it conflicts with, which is the same result without a Python loop
+    over rows.
+    """
+    sizes = (last - first)[order]
+    # A row claims each of its places, and its pair.
+    token = numbered(ranges(first[order], sizes))[1]
+    claim = np.concatenate([token, numbered(pair[order])[1] + len(token)])
+    rank = np.concatenate([owners(sizes), np.arange(len(order))])
+    claim, rank = unpair(np.sort(pair_key(claim, rank)))
+    kept, taken = np.zeros(len(order), bool), np.zeros(len(claim), bool)
+    while len(rank):
+        beaten = np.zeros(len(order), bool)
+        beaten[rank[~changes(claim)]] = True
+        wins = ~beaten[rank]
+        kept[rank[wins]] = taken[claim[wins]] = True
+        settled = np.zeros(len(order), bool)
+        settled[rank[taken[claim]]] = True
+        claim, rank = claim[~settled[rank]], rank[~settled[rank]]
+    return order[kept]

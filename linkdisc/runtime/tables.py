@@ -1,0 +1,177 @@
+"""Two tables that are looked up by hash keys. Each is an immutable segment, and a small overlay for what changed since.
+
+A change returns a new table that shares the segment, and reads exactly as one that was built afresh.
+"""
+
+from dataclasses import dataclass, fields, replace
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+
+from linkdisc.runtime.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Keys,
+    Rows,
+    Table,
+    changes,
+    distinct,
+    find,
+    hash_index,
+    owners,
+    pick,
+    ranges,
+    stable_order,
+)
+from linkdisc.runtime.spool import on_disk
+
+_FEWEST_MERGED = 500_000
+
+
+@dataclass(frozen=True)
+class Tally(Table):
+    """Keys, each with a row of counts. A key may repeat."""
+
+    keys: Keys
+    counts: Ints
+    """Of shape (keys, columns)."""
+
+    @classmethod
+    def of(cls, keys: Keys) -> Self:
+        """How often each key occurs."""
+        ordered = np.sort(keys)
+        firsts = np.flatnonzero(changes(ordered))
+        return cls(ordered[firsts], np.diff(firsts, append=len(ordered)).astype(np.int32)[:, None])
+
+    def summed(self) -> Self:
+        """One row for each key, in order, without the rows that come to nothing."""
+        keys = distinct(self.keys)
+        place, counts = find(keys, self.keys), np.zeros((len(keys), self.counts.shape[1]), np.int32)
+        for column in range(counts.shape[1]):
+            counts[:, column] = np.bincount(place, self.counts[:, column], len(keys))
+        return type(self)(keys, counts)[np.flatnonzero(counts.any(axis=1))]
+
+    def __neg__(self) -> Self:
+        return type(self)(self.keys, -self.counts)
+
+
+class RunningTally:
+    """Sums tallies as they arrive, in memory that grows with the distinct keys and not with the parts."""
+
+    def __init__(self) -> None:
+        self._parts: list[Tally] = []
+        self._waiting = 0
+
+    def add(self, part: Tally) -> None:
+        self._parts.append(part)
+        self._waiting += len(part)
+        if self._waiting > max(len(self._parts[0]), _FEWEST_MERGED):
+            self.total()
+
+    def total(self) -> Tally:
+        joined, self._parts = Tally.join(self._parts), []
+        total = joined.summed()
+        self._parts, self._waiting = [Tally(on_disk(total.keys), on_disk(total.counts))], 0
+        return self._parts[0]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A row of counts for each key; zeros for a key that it does not hold."""
+
+    segment: Tally
+    slots: Array
+    overlay: Tally
+    total: int
+    """The sum of the segment's first column."""
+
+    @classmethod
+    def of(cls, summed: Tally) -> Self:
+        return cls(summed, on_disk(hash_index(summed.keys)), summed[:0], int(summed.counts[:, 0].sum()))
+
+    def __getitem__(self, keys: Keys) -> Floats:
+        """Of shape (keys, columns)."""
+        counts = pick(self.segment.counts, find(self.segment.keys, keys, self.slots))
+        if len(self.overlay):
+            counts += pick(self.overlay.counts, find(self.overlay.keys, keys))
+        return np.maximum(counts, 0, dtype=np.float32, casting="unsafe")
+
+    def plus(self, *changed: Tally) -> Self:
+        return replace(self, overlay=Tally.join([self.overlay, *changed]).summed())
+
+    @property
+    def changed_share(self) -> float:
+        """The size of the overlay against that of the segment."""
+        return float(np.abs(self.overlay.counts[:, 0]).sum() / (self.total + 1))
+
+
+@dataclass(frozen=True)
+class Posting(Table):
+    """Base of the rows of `Postings`."""
+
+    key: Keys
+    page: Keys
+    """The key of the document that the row is about."""
+
+
+P = TypeVar("P", bound=Posting)
+
+
+@dataclass(frozen=True)
+class _Lists(Generic[P]):
+    keys: Keys
+    slots: Array
+    bounds: Rows
+    rows: P
+
+    @classmethod
+    def of(cls, rows: P, *ties: Array) -> "_Lists[P]":
+        keys = distinct(rows.key)
+        slots = hash_index(keys)
+        place = find(keys, rows.key, slots)
+        order = stable_order(place, *ties)
+        bounds = np.append(np.flatnonzero(changes(place[order])), len(order))
+        ordered = type(rows)(*(on_disk(getattr(rows, field.name).take(order, 0)) for field in fields(rows)))
+        return cls(on_disk(keys), on_disk(slots), on_disk(bounds), ordered)
+
+    def get(self, keys: Keys, most: int | None) -> tuple[Rows, P]:
+        place = find(self.keys, keys, self.slots)
+        low = self.bounds[place]
+        sizes = np.where(place < 0, 0, self.bounds[place + 1] - low).clip(0, most)
+        return owners(sizes), self.rows[ranges(low, sizes)]
+
+
+@dataclass(frozen=True)
+class Postings(Generic[P]):
+    """A list of rows for each key."""
+
+    segment: _Lists[P]
+    deleted: Keys
+    """The sorted pages whose rows in the segment no longer count."""
+    overlay: _Lists[P]
+
+    @classmethod
+    def of(cls, rows: P, *ties: Array) -> "Postings[P]":
+        """The rows of one key are put in the order of `ties`, which are columns of 32-bit numbers."""
+        return cls(_Lists.of(rows, *ties), np.zeros(0, np.uint64), _Lists.of(rows[:0]))
+
+    def get(self, keys: Keys, most: int | None = None) -> tuple[Rows, P]:
+        """The rows of these keys, and for each its key's place in `keys`.
+
+        With `most`, a key's rows include the first so many of the segment and all of the overlay.
+        """
+        place, rows = self.segment.get(keys, most and most + len(self.deleted))
+        if len(self.deleted):
+            is_live = find(self.deleted, rows.page) < 0
+            place, rows = place[is_live], rows[is_live]
+        if len(self.overlay.keys):
+            more_places, more = self.overlay.get(keys, None)
+            place, rows = np.concatenate([place, more_places]), type(rows).join([rows, more])
+        return place, rows
+
+    def replaced(self, pages: Keys, rows: P) -> "Postings[P]":
+        """Without the rows about `pages`, and with these."""
+        kept = self.overlay.rows[~np.isin(self.overlay.rows.page, pages)]
+        deleted = distinct(np.concatenate([self.deleted, pages]))
+        return Postings(self.segment, deleted, _Lists.of(type(rows).join([kept, rows])))

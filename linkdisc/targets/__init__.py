@@ -1,1 +1,0 @@
-"""Target discovery as in Erbs, Zesch and Gurevych (2011), section III."""
