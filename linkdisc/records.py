@@ -148,3 +148,7 @@ class Outcome:
     skipped: int
     refusals: tuple[Refusal, ...]
     patch: str = ""
+    rejected: int = 0
+    """Records that were passed over because a decision rejects them."""
+    run: str = ""
+    """The run that `undo` concerned, in words."""

@@ -235,3 +235,33 @@ def test_addresses_count_from_the_pages_base(folder, base, written):
     assert linked(opened(root)) == [("sub/b.html", "this glaze", "g.html")]
     assert linkdisc.apply(root, min_score=0).links == 1
     assert f'<a href="{written}">wood kiln</a>' in (root / "sub/b.html").read_text()
+
+
+def test_links_written_nearby_do_not_hide_an_anchor(folder, cli):
+    root = folder({**PAGES, "a.md": "We took [it](http://x.org) and the wool, dye, loom and so on home."})
+    for line in cli("suggest", root, "a.md", "--min-score", "0", "--format", "jsonl").out.splitlines():
+        assert cli("apply", root, "-", feed=line).status == 0
+    assert "the [wool](Wool.md), [dye](Dye.md), [loom](Loom.md) and" in (root / "a.md").read_text()
+
+
+def test_apply_to_one_page(folder, cli):
+    root = folder({**PAGES, "a.md": "A loom.", "b.md": "A loom.", "c.md": "A loom."})
+    assert cli("apply", root, "a.md").fails_with("a.md --min-score 0.5`")
+    assert cli("apply", root, root / "a.md", "--min-score", "0").status == 0
+    cli("apply", root, "-", "b.md", feed="".join(record("A loom", "loom", source=name) for name in ("b.md", "c.md")))
+    assert ["[loom]" in (root / name).read_text() for name in ("a.md", "b.md", "c.md")] == [True, True, False]
+
+
+def test_a_patch_holds_all_that_apply_writes(pottery):
+    subprocess.run(["git", "init", "-q"], cwd=pottery, check=True)
+    patch = linkdisc.apply(pottery, min_score=0.5, diff=True).patch
+    linkdisc.apply(pottery, min_score=0.5)
+    written = snapshot(pottery)
+    linkdisc.undo(pottery)
+    subprocess.run(["git", "apply"], input=patch.encode(), cwd=pottery, check=True, capture_output=True)
+    assert snapshot(pottery) == written
+
+
+def test_a_path_may_be_spelled_as_on_another_system(folder, cli):
+    root = folder({**PAGES, "cafe\u0301/a.md": "A loom."})
+    assert "Wrote 1 link" in cli("apply", root, "-", feed=record("A loom", "loom", source="caf\xe9\\a.md")).err

@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+import threading
 
 import pytest
 from conftest import EXAMPLES, PAGES
@@ -148,3 +150,70 @@ def test_settings_and_opt_outs(root, folder, files, left):
 def test_check(cli, pottery):
     assert cli("suggest", pottery, "drafts", "--check").status == 1
     assert cli("suggest", pottery, "drafts", "--check", "--min-score", "1.1").status == 0
+
+
+def decisions(root):
+    path = root / ".linkdisc/decisions.jsonl"
+    return sorted((item["source"], item["verdict"]) for item in map(json.loads, path.read_text().splitlines()))
+
+
+def test_a_killed_review_has_lost_nothing_and_the_next_goes_on(cli, root):
+    call = [sys.executable, "-m", "linkdisc", "review", root, "--min-score", "0", "--to", "Loom.md"]
+    with subprocess.Popen(call, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b"yn")
+        watchdog = threading.Timer(60, process.kill)
+        watchdog.start()
+        assert any(b"(3/3)" in line for line in process.stdout)
+        process.kill()
+        watchdog.cancel()
+    assert decisions(root) == [("a.md", "accept"), ("b.md", "reject")]
+    run = review(cli, root, "y")
+    assert "(1/1)" in run.out and "left 1 link to write" in run.err and linked_notes(root) == "ac"
+    assert linkdisc.undo(root).links == 2 and decisions(root) == [("b.md", "reject")]
+
+
+@pytest.mark.parametrize("blocked", ["notes/.linkdisc", "state"])
+def test_a_review_that_cannot_save_asks_nothing(cli, root, tmp_path, blocked):
+    (tmp_path / blocked).write_text("a file, where a folder is needed")
+    assert review(cli, root, "yyy").fails_with(blocked) and linked_notes(root) == ""
+
+
+@pytest.mark.parametrize("keys", ["yyy", "nbybq"])
+def test_undo_and_going_back_leave_no_trace(cli, root, keys):
+    before = snapshot(root)
+    review(cli, root, keys)
+    linkdisc.undo(root)
+    assert snapshot(root) == before
+
+
+def test_apply_skips_what_was_rejected(cli, root):
+    found = cli("suggest", root, "--min-score", "0", "--format", "jsonl").out
+    review(cli, root, "snq")
+    assert "1 skipped as rejected" in cli("apply", root, "-", feed=found).err and linked_notes(root) == "ac"
+    linkdisc.undo(root)
+    review(cli, root, "yp")
+    assert "3 skipped as rejected" in cli("apply", root, "-", feed=found).err and linked_notes(root) == "c"
+
+
+def test_the_best_come_first_up_to_the_limit(cli, pottery):
+    best = sorted(linkdisc.suggest(pottery), key=lambda link: -link.score)
+
+    def asked(keys):
+        out = cli("review", pottery, "--limit", "3", feed=keys).out
+        return re.findall(r"\(\d/3\)  .*pottery.(\S+:\d+:\d+)", out.replace("\\", "/"))
+
+    assert asked("sss") + asked("sss") == [f"{link.source}:{link.line}:{link.column}" for link in best[:6]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("[y", "Today [the loom](Loom.md) ran.\n"),
+        ("[[]{y", "Today [the loom ran](Loom.md).\n"),
+        ("]]}}y", "Today the [loom](Loom.md) ran.\n"),
+        ("/nothing\n/a.md\n/b.md\ny", "Today the [loom](b.md) ran.\n"),
+        ("/b.md\n1", "Today the [loom](Loom.md) ran.\n"),
+    ],
+)
+def test_the_anchor_and_the_target_can_be_changed(cli, root, keys, expected):
+    assert review(cli, root, keys + "q").status == 0 and (root / "a.md").read_text() == expected

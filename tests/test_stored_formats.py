@@ -1,15 +1,32 @@
 """Samples of each version of what users store, written out here so that no change of the program can change them."""
 
+import base64
 import hashlib
 import json
+import zlib
 
 import numpy as np
 import pytest
 from conftest import PAGES
+from helpers import opened
 
 import linkdisc
+from linkdisc.collection.unreviewed import unreviewed_mask
 from linkdisc.model.model import SHIFT, SLOPE
 from linkdisc.model.network import sigmoid
+
+
+def sha256(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def packed(data):
+    return base64.b64encode(zlib.compress(data)).decode()
+
+
+def store(folder, root, name, record):
+    key = hashlib.blake2b(bytes(root.resolve()), digest_size=12).hexdigest()
+    folder({f"journal/{key}/{name}": json.dumps(record)}, "state")
 
 
 def test_decisions_of_version_1(folder):
@@ -32,13 +49,60 @@ def test_a_journal_of_version_1(folder, tmp_path):
     file = {
         "source": "a.md",
         "encoding": "utf-8",
-        "old": hashlib.sha256(old).hexdigest(),
-        "new": hashlib.sha256(new).hexdigest(),
+        "old": sha256(old),
+        "new": sha256(new),
         "links": [link],
     }
-    run = f"journal/{hashlib.blake2b(bytes(root), digest_size=12).hexdigest()}/000000001.json"
-    folder({run: json.dumps({"format_version": 1, "root": str(root), "files": [file]})}, "state")
+    store(folder, root, "000000001.json", {"format_version": 1, "root": str(root), "files": [file]})
     assert linkdisc.undo(root).links == 1 and (root / "a.md").read_bytes() == old
+
+
+def test_a_journal_of_version_1_with_a_wrong_offset_or_a_later_edit(folder):
+    old, new = b"The loom ran all day long.", b"The [loom](Loom.md) ran all day long."
+    link = {"at": 5, "opening": "[", "anchor": "loom", "closing": "](Loom.md)", "before": "The ", "after": " ran all"}
+    file = {"source": "a.md", "encoding": "utf-8", "old": sha256(old), "new": sha256(new), "links": [link]}
+    root = folder({"a.md": new}).resolve()
+    store(folder, root, "000000001.json", {"format_version": 1, "root": str(root), "files": [file]})
+    assert "damaged" in linkdisc.undo(root).refusals[0].reason and (root / "a.md").read_bytes() == new
+    folder({"a.md": b"New. " + new})
+    assert linkdisc.undo(root).links == 1 and (root / "a.md").read_bytes() == b"New. " + old
+
+
+def test_a_journal_of_version_2_and_the_records_of_version_1(folder):
+    old, new = b"The loom ran.", b"The [loom](Loom.md) ran."
+    line = '{"version": 1, "source": "a.md", "anchor": "loom", "target": "Loom.md"}'
+    pages = '{"version": 1, "page": "a.md", "sentences": "cac63dfc"}'
+    root = folder(PAGES | {"z.md": new + b" More.", ".linkdisc/unreviewed.jsonl": line, ".linkdisc/pages.jsonl": pages})
+    assert unreviewed_mask(opened(root)).tolist() == [True]
+    file = {"source": "a.md", "encoding": "utf-8", "old": sha256(old), "new": sha256(new), "excerpts": [], "undone": []}
+    file |= {
+        "edits": [[4, 8, "[", "](Loom.md)", "link"]],
+        "content": packed(old),
+        "records": {"unreviewed.jsonl": [line]},
+    }
+    run = {"command": "apply", "time": 1.8e9, "pages": packed(b"a.md\0Loom.md"), "root": str(root), "files": [file]}
+    store(folder, root, "000000001.json", {"format_version": 2} | run)
+    assert linkdisc.undo(root).links == 1 and (root / "z.md").read_bytes() == old + b" More."
+    assert not (root / ".linkdisc").exists()
+
+
+def test_an_unfinished_review_of_version_1(folder, cli):
+    line = '{"version": 1, "verdict": "accept", "source": "a.md", "phrase": "loom", "target": "Loom.md"}'
+    root = folder(PAGES | {"a.md": "The loom.", ".linkdisc/decisions.jsonl": line})
+    link = {
+        "source": "a.md",
+        "target": "Loom.md",
+        "score": 0.5,
+        "section": None,
+        "accepted": True,
+        "start": 4,
+        "end": 8,
+    }
+    link |= {"anchor": "loom", "digest": "0", "before": "The ", "after": ".", "phrase": "loom"}
+    store(
+        folder, root, "review.json", {"format_version": 1, "accepted": {line: link}, "own_lines": [line], "skipped": []}
+    )
+    assert cli("review", root).status == 0 and (root / "a.md").read_text() == "The [loom](Loom.md)."
 
 
 def test_weights_of_version_1(folder, pottery, tmp_path):

@@ -1,22 +1,26 @@
 """Writing links, and taking them back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from linkdisc.api.checks import root_of
 from linkdisc.api.options import Location, Options, log
 from linkdisc.api.snapshot import Snapshot
-from linkdisc.api.suggesting import suggestions_in
+from linkdisc.api.suggesting import Suggestions, suggestions_in
 from linkdisc.api.workspace import working_on
-from linkdisc.collection.decisions import add_decisions
-from linkdisc.editing import journal, planning, writing
-from linkdisc.editing.patch import patch_lines
-from linkdisc.editing.requests import Request
+from linkdisc.editing.journal import editing_lock
+from linkdisc.editing.patch import patch_of
+from linkdisc.editing.plan import make_plan
+from linkdisc.editing.requests import AnchorRequest, as_request
+from linkdisc.editing.review import Review
+from linkdisc.editing.review_state import changing_state
+from linkdisc.editing.undo import undo_last
+from linkdisc.editing.writer import write_plan
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.readers import format_named
-from linkdisc.records import Decision, Outcome, Suggestion
+from linkdisc.records import Decision, Outcome
 
-Wanted = Iterable[Suggestion | Request]
 STYLES = ("auto", "markdown", "wikilink")
 
 
@@ -29,10 +33,6 @@ def editable_root(collection: Location) -> Path:
     if not root.is_dir():
         raise LinkdiscError(f"{root}: no such folder")
     return root
-
-
-def _say_waiting() -> None:
-    log.warning("waiting for another linkdisc to finish editing")
 
 
 def editable_sources(work: Snapshot) -> Snapshot:
@@ -52,50 +52,79 @@ def editable_sources(work: Snapshot) -> Snapshot:
     return work.narrowed(kept)
 
 
-def _plan(
-    root: Path, wanted: Wanted | None, min_score: float | None, style: str, options: Options | None
-) -> planning.Plan:
-    with working_on(root, options) as work:
-        links = suggestions_in(editable_sources(work), min_score=min_score) if wanted is None else wanted
-        requests = (link if isinstance(link, Request) else Request.of(link) for link in links)
-        return planning.plan(
-            work.collection, (item for item in requests if min_score is None or item.score >= min_score), style
-        )
+def _check_style(style: str) -> None:
+    if style not in STYLES:
+        raise LinkdiscError(f"the style must be one of {', '.join(STYLES)}")
 
 
 def apply(
     collection: Location,
-    suggestions: Wanted | None = None,
+    suggestions: Iterable[object] | None = None,
     *,
+    documents: Sequence[Location] = (),
     min_score: float | None = None,
     style: str = "auto",
     diff: bool = False,
     options: Options | None = None,
 ) -> Outcome:
-    """Write these suggestions, or without any, all that score `min_score`. With `diff`, only return the patch."""
+    """Write these records, or without any, all that `documents` lack and that score `min_score`.
+
+    A record is one of this package's, or a mapping with the same fields. With `diff`, only return the patch.
+    """
     root = editable_root(collection)
     if suggestions is None and min_score is None:
         raise LinkdiscError(
             "nothing was written: name a FILE of suggestions (- for standard input), or give --min-score"
         )
-    if style not in STYLES:
-        raise LinkdiscError(f"the style must be one of {', '.join(STYLES)}")
-    wanted = None if suggestions is None else list(suggestions)
-    if diff:
-        plan = _plan(root, wanted, min_score, style, options)
-        links, patch = sum(len(change.edits) for change in plan.changes), "".join(patch_lines(root, plan.changes))
-        return Outcome(links, len(plan.changes), plan.skipped, tuple(plan.refusals), patch)
-    with journal.exclusive(_say_waiting):
-        return writing.carry_out(root, _plan(root, wanted, min_score, style, options))
+    _check_style(style)
+    items = None if suggestions is None else [as_request(item, f"record {n}") for n, item in enumerate(suggestions, 1)]
+    with nullcontext() if diff else editing_lock(), working_on(root, options, documents) as work:
+        opened = work.collection
+        if items is None:
+            items = list(map(AnchorRequest.of, suggestions_in(editable_sources(work), min_score=min_score)))
+        elif documents:
+            sources = {None, *(opened.ids[number] for number in work.sources.tolist())}
+            items = [item for item in items if item.source in sources]
+        if min_score is not None:
+            items = [item for item in items if isinstance(item, Decision) or item.score >= min_score]
+        plan = make_plan(opened, items, style)
+        return plan.outcome(patch_of(opened, plan)) if diff else write_plan(opened, plan, "apply")
 
 
 def undo(collection: Location, *, skip: bool = False) -> Outcome | None:
-    """Take back the last run that changed anything; `None` if there is none. `skip` forgets that run instead."""
+    """Take back the last run that wrote links; `None` if there is none. `skip` forgets that run instead."""
     root = editable_root(collection)
-    with journal.exclusive(_say_waiting):
-        return writing.undo_last(root, skip)
+    with editing_lock():
+        return undo_last(root, skip)
 
 
-def decide(collection: Location, decisions: Iterable[Decision]) -> None:
-    with journal.exclusive(_say_waiting):
-        add_decisions(editable_root(collection), decisions)
+def start_review(
+    collection: Location,
+    documents: Sequence[Location],
+    *,
+    to: Location | None,
+    min_score: float | None,
+    limit: int | None,
+    style: str,
+    options: Options | None,
+) -> tuple[Review, Suggestions]:
+    """A review that is ready for its first answer, and the suggestions that it was chosen from."""
+    _check_style(style)
+    with working_on(editable_root(collection), options, documents) as work:
+        review = Review(work.collection, style)
+        found = suggestions_in(editable_sources(work), to, min_score, limit and limit + review.postponed)
+    review.start(found, limit)
+    return review, found
+
+
+def finish_review(collection: Location, *, style: str, options: Options | None) -> Outcome | None:
+    """Write the links that were accepted in review and are not written yet, as one run; `None` if there are none."""
+    root = editable_root(collection)
+    with editing_lock(), changing_state(root) as state:
+        if not state.accepted:
+            return None
+        with working_on(root, options) as work:
+            plan = make_plan(work.collection, list(state.accepted.values()), style)
+            outcome = write_plan(work.collection, plan, "review", state.own_lines)
+        state.accepted.clear()
+    return outcome

@@ -41,7 +41,7 @@ class RelatedPages:
 def page_pairs(snapshot: Snapshot, top: int, min_score: float = 0, targets: DocIds | None = None) -> PagePairs:
     """Each source's `top` related pages, of all or of the `targets`."""
     collection, to = snapshot.collection, None
-    rules = Rules.of(collection, read_decisions(collection.root), min_score, learn=False)
+    rules = Rules.of(collection, read_decisions(collection), min_score, learn=False)
     if targets is not None:
         to = np.isin(np.arange(len(collection.corpus)), targets)
     shared = collection, snapshot.links, snapshot.linker(), rules, top, to

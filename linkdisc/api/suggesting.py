@@ -62,7 +62,7 @@ def _method(
 ) -> tuple[Proposer, Rules]:
     """The paper's methods have scores of their own, to which neither the threshold nor rescoring applies."""
     collection = snapshot.collection
-    decisions = read_decisions(collection.root)
+    decisions = read_decisions(collection)
     within(0, min_score=min_score)
     if methods is not None:
         from linkdisc.erbs.catalogue import Evidence

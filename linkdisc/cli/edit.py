@@ -1,5 +1,7 @@
 """`apply` and `undo`."""
 
+import os
+import shlex
 import sys
 from typing import Any
 
@@ -26,26 +28,41 @@ def report(outcome: Any, collection: str, verb: str) -> int:
     return int(bool(outcome.refusals))
 
 
+def _is_document(collection: str, name: str) -> bool:
+    """Whether an argument names a page or a folder of pages. A file of records may have any name, even `.txt`."""
+    from linkdisc.formats.extensions import format_of
+
+    if not os.path.exists(name):
+        return name != "-" and os.path.exists(os.path.join(collection, name))
+    return os.path.isdir(name) or format_of(name) not in (None, "text")
+
+
 @click.command()
 @common.collection_argument
-@click.argument("file", required=False)
+@click.argument("names", nargs=-1, metavar="[FILE] [DOCUMENT]...")
 @click.option("--min-score", type=common.Number(min=0), help="Write every suggestion with at least this score.")
 @style_option
 @click.option("--diff", is_flag=True, help="Print a patch for `git apply`, and write nothing.")
 @common.weights_option
 @common.with_options
-def apply(collection: str, file: str | None, **request: Any) -> int:
-    """Write the suggestions in FILE (- is standard input), or all above a score.
+def apply(collection: str, names: tuple[str, ...], **request: Any) -> int:
+    """Write the records in FILE (- is standard input), or all suggestions above a score.
 
     \b
     linkdisc apply notes/ --min-score 0.8
     """
     from linkdisc.api import editing
-    from linkdisc.editing.requests import Request
+    from linkdisc.editing.requests import parse_request
     from linkdisc.report.safety import printable
 
-    wanted = None if file is None else map(Request.parse, common.records_from(file))
-    outcome = editing.apply(collection, wanted, **request)
+    has_file = bool(names) and not _is_document(collection, names[0])
+    if names and not has_file and request["min_score"] is None:
+        words = shlex.join([collection, *names])
+        raise click.UsageError(
+            f"nothing was written: run `linkdisc apply {words} --min-score 0.5`, or `linkdisc review {words}`"
+        )
+    records = map(parse_request, common.records_from(names[0])) if has_file else None
+    outcome = editing.apply(collection, records, documents=names[has_file:], **request)
     shown = "\n".join(map(printable, outcome.patch.split("\n"))) if sys.stdout.isatty() else outcome.patch
     sys.stdout.write(shown)
     return report(outcome, collection, "Would write" if request["diff"] else "Wrote")
@@ -57,7 +74,7 @@ def apply(collection: str, file: str | None, **request: Any) -> int:
     "--skip", is_flag=True, help="Leave the last run's links, and forget it, so that undo reaches the one before."
 )
 def undo(collection: str, skip: bool) -> int:
-    """Take back the last apply or review that changed anything.
+    """Take back the last apply or review that wrote links.
 
     \b
     linkdisc undo notes/
@@ -65,11 +82,13 @@ def undo(collection: str, skip: bool) -> int:
     from linkdisc.api import editing
 
     common.show_notes()
-    outcome = editing.undo(collection, skip=skip)
-    if outcome is None or skip:
-        common.note("Nothing to undo." if outcome is None else "Forgot the last run; its links stay.")
-        return 0
-    status = report(outcome, collection, "Removed")
-    if status:
-        common.note("Run undo again once that is mended, or `undo --skip` to leave those links and go on.")
-    return status
+    if (outcome := editing.undo(collection, skip=skip)) is None:
+        common.note("Nothing to undo.")
+    elif skip:
+        common.note(f"Forgot {outcome.run}; its links stay.")
+    elif not (outcome.links or outcome.refusals):
+        common.note(f"Nothing was left of {outcome.run}. Run undo again for the run before it.")
+    elif report(outcome, collection, "Removed"):
+        common.note("Take those out by hand and run undo again, or leave them and go on with `undo --skip`.")
+        return 1
+    return 0

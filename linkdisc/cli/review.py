@@ -1,12 +1,21 @@
+"""`review`: keys and questions. The workflow is in `editing/review.py`."""
+
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from linkdisc.cli import common, edit
+from linkdisc.errors import Refused
+
+if TYPE_CHECKING:
+    from linkdisc.editing.review import Review, Scope
+
+_REJECTIONS: "dict[str, Scope]" = {"n": "here", "p": "phrase", "t": "target"}
+_RESIZES = {"[": (1, 0), "]": (0, 1), "{": (-1, 0), "}": (0, -1)}
 
 
 def _key() -> str:
@@ -22,7 +31,7 @@ def _key() -> str:
 
 @contextmanager
 def _hang_up_as_interrupt() -> Iterator[None]:
-    """A closed terminal window keeps the answers, as Ctrl-C does."""
+    """A closed terminal window writes the accepted links, as Ctrl-C does."""
     names = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
     handlers = {name: signal.signal(name, signal.default_int_handler) for name in names}
     try:
@@ -32,24 +41,55 @@ def _hang_up_as_interrupt() -> Iterator[None]:
             signal.signal(name, handler)
 
 
-def _ask(review: Any, collection: Any, places: Any) -> None:
-    from linkdisc.report.editing import KEYS, question
-    from linkdisc.report.suggestions import Ink
+def _act(review: "Review", key: str) -> bool:
+    """Do what a key stands for; False if it stands for nothing."""
+    others = {
+        str(number): other.target for number, other in enumerate(review.link.alternatives if review.link else (), 1)
+    }
+    if key in others:
+        review.retarget(others[key])
+    if key in others or key == "y":
+        review.accept()
+    elif key in _RESIZES:
+        review.resize(*_RESIZES[key])
+    elif key == "/":
+        print("Target, by title or path: ", end="", flush=True)
+        if name := sys.stdin.buffer.readline().decode(errors="replace").strip():
+            review.retarget(name)
+    elif key in _REJECTIONS:
+        review.reject(_REJECTIONS[key])
+    elif key == "s":
+        review.skip()
+    elif key == "b":
+        review.back()
+    else:
+        return False
+    return True
 
-    ink = Ink(common.use_colour())
-    while (place := review.next_place()) is not None:
-        link = review.suggestions[place]
-        print(question(link, collection, f"({place + 1}/{len(review.suggestions)})", places, ink))
+
+def _ask(review: "Review", collection: str) -> None:
+    from linkdisc.report.editing import KEYS, question
+    from linkdisc.report.safety import printable
+    from linkdisc.report.suggestions import Ink
+    from linkdisc.report.wording import Places
+
+    ink, places, is_new = Ink(common.use_colour()), Places(collection), True
+    print(KEYS)
+    while (link := review.link) is not None:
+        if is_new:
+            print(question(link, review.collection, f"({review.place + 1}/{len(review.queue)})", places, ink))
         picks = "".join(f"{number}," for number in range(1, len(link.alternatives) + 1))
-        while True:
-            print(ink.bold(f"Link it [y,{picks}n,s,p,t,b,q,?]? "), end="", flush=True)
-            key = _key()
-            print(key if key.isprintable() else "")
-            if key == "q":
-                return
-            if review.answer(place, key):
-                break
-            print(KEYS)
+        print(ink.bold(f"Link it [y,{picks}n,s,p,t,/,b,q,?]? "), end="", flush=True)
+        key = _key()
+        print(key if key.isprintable() else "")
+        if key == "q":
+            return
+        try:
+            if not (is_new := _act(review, key)):
+                print(KEYS)
+        except Refused as refusal:
+            is_new = False
+            print(f"  Not possible: {printable(str(refusal))}")
 
 
 @click.command()
@@ -57,34 +97,28 @@ def _ask(review: Any, collection: Any, places: Any) -> None:
 @common.documents_argument
 @click.option("--to", metavar="DOCUMENT", help="Only links to this page, by path or title.")
 @common.min_score_option
+@click.option("--limit", type=click.IntRange(min=1), help="Ask about the best so many.")
 @edit.style_option
 @common.weights_option
 @common.with_options
 def review(collection: str, documents: tuple[str, ...], style: str, options: Any, **request: Any) -> int:
-    """Accept or reject suggestions, one key each.
+    """Accept or reject suggestions, best first, one key each.
 
     \b
-    linkdisc review notes/
+    linkdisc review notes/ --limit 50
     """
     from linkdisc.api import editing
-    from linkdisc.api.suggesting import suggestions_in
-    from linkdisc.api.workspace import working_on
-    from linkdisc.collection.decisions import check_writable
-    from linkdisc.editing.requests import Request
-    from linkdisc.editing.reviewing import Review
-    from linkdisc.report.wording import Places, counted
+    from linkdisc.report.wording import counted
 
-    check_writable(editing.editable_root(collection))
-    with working_on(collection, options, documents) as work:
-        found = suggestions_in(editing.editable_sources(work), **request)
-    if not len(found):
+    session, found = editing.start_review(collection, documents, style=style, options=options, **request)
+    if session.unwritten:
+        common.note(f"The last review was cut short; it left {counted(len(session.unwritten), 'link')} to write.")
+    if session.queue:
+        with suppress(KeyboardInterrupt, EOFError, OSError), _hang_up_as_interrupt():
+            _ask(session, collection)
+    outcome = editing.finish_review(collection, style=style, options=options)
+    if session.queue:
+        common.note(f"Kept {counted(session.decisions, 'decision')}.")
+    else:
         common.note(f"Nothing to review; {found.below:,} suggestions score under {found.min_score:g}.")
-        return 0
-    state = Review(sorted(found, key=lambda link: (link.source, link.start)), found.collection.language)
-    with suppress(KeyboardInterrupt, EOFError, OSError), _hang_up_as_interrupt():
-        _ask(state, found.collection, Places(collection))
-    editing.decide(collection, state.decisions)
-    accepted = [Request.of(link, "accept") for link in state.accepted]
-    outcome = editing.apply(collection, accepted, style=style, options=options) if state.accepted else None
-    common.note(f"Kept {counted(len(state.decisions), 'decision')}.")
     return edit.report(outcome, collection, "Wrote") if outcome else 0

@@ -1,36 +1,30 @@
 """Answers given in review: `.linkdisc/decisions.jsonl`.
 
-A line is a whole decision with its own format version, and names a phrase instead of a place. So decisions outlive
-edits to the documents, and two people's files merge as the union of their lines.
+A decision names a phrase instead of a place, so it outlives edits to the documents.
 """
 
-import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 
+import numpy as np
+
+from linkdisc.collection import sidecar
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.renames import follow_renames
 from linkdisc.errors import LinkdiscError
-from linkdisc.formats.decoding import read_text_file
-from linkdisc.formats.tables import Row, field, json_records
+from linkdisc.formats.tables import Row, field
 from linkdisc.records import Decision
-from linkdisc.runtime.files import write_atomically
+from linkdisc.runtime.arrays import Array
+from linkdisc.text.phrases import Words
 
-FORMAT_VERSION = 1
-_CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
-
-
-def decisions_path(root: Path) -> Path:
-    return root / ".linkdisc" / "decisions.jsonl"
+DECISIONS = "decisions.jsonl"
 
 
-def _lines(path: Path) -> list[str]:
-    lines = read_text_file(path).replace("\r\n", "\n").replace("\r", "\n").split("\n") if path.exists() else []
-    return ["" if line.startswith(_CONFLICT_MARKS) else line.strip() for line in lines]
+def decision_line(decision: Decision) -> str:
+    return sidecar.line_of(**asdict(decision))
 
 
 def _decision(row: Row) -> Decision:
-    if field(row, "version", int) > FORMAT_VERSION:
-        raise LinkdiscError(f"{row[0]}: this decision was written by a newer linkdisc")
     source, phrase, target = (field(row, name, str, required=False) for name in ("source", "phrase", "target"))
     if (verdict := field(row, "verdict", str)) not in ("accept", "reject"):
         raise LinkdiscError(f"{row[0]}: the verdict must be accept or reject, not {verdict!r}")
@@ -39,25 +33,39 @@ def _decision(row: Row) -> Decision:
     return Decision(verdict, source, phrase, target)
 
 
-def read_decisions(root: Path) -> list[Decision]:
-    path = decisions_path(root)
-    return sorted({_decision(row) for row in json_records(_lines(path), str(path))}, key=repr)
+def read_decisions(collection: Collection) -> list[Decision]:
+    """The collection's decisions, with each page under its present name."""
+    rows = follow_renames(collection, sidecar.read_records(collection.root, DECISIONS))
+    return sorted(set(map(_decision, rows)), key=repr)
 
 
-def check_writable(root: Path) -> None:
-    path = decisions_path(root)
-    if path.is_symlink() or path.parent.is_symlink():
-        raise LinkdiscError(f"{path}: decisions are not written through a symbolic link")
+def phrase_keys(phrases: Sequence[str], language: str) -> Array:
+    """Keys that are equal for the forms of one phrase. A phrase without words has 0, which no anchor has."""
+    keys = np.zeros(len(phrases), np.uint64)
+    if len(phrases):
+        words, spans = Words.of(phrases, language)
+        has_words = spans.last > spans.first
+        keys[has_words] = words.keys(spans[has_words])
+    return keys
 
 
-def add_decisions(root: Path, decisions: Iterable[Decision]) -> None:
-    """The lines already there are kept as they are. Sorting spreads new lines out, so that merges seldom meet."""
-    check_writable(root)
-    records = ({"version": FORMAT_VERSION} | {k: v for k, v in asdict(item).items() if v} for item in decisions)
-    if added := {json.dumps(record, ensure_ascii=False) for record in records}:
-        path = decisions_path(root)
-        lines = sorted({*_lines(path), *added} - {""})
-        path.parent.mkdir(exist_ok=True)
-        write_atomically(path, "".join(f"{line}\n" for line in lines).encode())
-        if not (attributes := path.with_name(".gitattributes")).exists():
-            write_atomically(attributes, b"decisions.jsonl merge=union\n")
+def find_rejected(links: Sequence[Decision], decisions: Sequence[Decision], language: str) -> list[bool]:
+    """For each link, given as a decision, whether one of `decisions` rejects it.
+
+    The rejection of a phrase or a target everywhere does not hold against a link whose verdict is `accept`.
+    """
+
+    def keyed(items: Sequence[Decision]) -> list[tuple[str | None, int | None, str | None]]:
+        keys = phrase_keys([item.phrase or "" for item in items], language).tolist()
+        return [(item.source, key if item.phrase else None, item.target) for item, key in zip(items, keys, strict=True)]
+
+    if not (rejected := set(keyed([decision for decision in decisions if decision.verdict == "reject"]))):
+        return [False] * len(links)
+    return [
+        (source, phrase, target) in rejected
+        or (
+            link.verdict != "accept"
+            and bool({(None, phrase, target), (None, phrase, None), (None, None, target)} & rejected)
+        )
+        for link, (source, phrase, target) in zip(links, keyed(links), strict=True)
+    ]

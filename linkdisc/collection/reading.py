@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.files import File
 from linkdisc.errors import Unreadable
-from linkdisc.formats.decoding import decode, digest_of
+from linkdisc.formats.decoding import Decoded, decode, digest_of
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.formats.page import LARGEST_PAGE, Entry
@@ -36,12 +36,12 @@ def name_from_path(path: str) -> str:
     return " ".join(unicodedata.normalize("NFC", words).replace("___", "/").replace("_", " ").split()) or name
 
 
-def read_text(file: File) -> str:
+def read_text(file: File) -> Decoded:
     if file.size > LARGEST_PAGE:
         raise Unreadable(f"it is over the limit of {LARGEST_PAGE // 10**6} MB")
     try:
         with open(file.path, "rb", buffering=0) as stream:
-            return decode(stream.read()).text
+            return decode(stream.read())
     except OSError as error:
         raise Unreadable(error.strerror) from None
 
@@ -85,7 +85,9 @@ def read_files(files: Sequence[File], dialect: Dialect) -> tuple[Corpus, list[Fa
     def entries() -> Iterator[Entry]:
         for file in files:
             try:
-                yield Entry(file.id, format_of(file.id) or "text", read_text(file))
+                text, encoding, doubt = read_text(file)
+                notes.extend([(file.id, f"read as {encoding}, since {doubt}")] if doubt else [])
+                yield Entry(file.id, format_of(file.id) or "text", text)
             except Unreadable as error:
                 notes.append((file.id, f"skipped: {error}"))
 

@@ -7,6 +7,8 @@ of their lines, and a change is a set of lines to add and a set to remove.
 import contextlib
 import heapq
 import json
+import re
+import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +21,8 @@ from linkdisc.runtime.files import remove_leftovers, write_atomically
 FOLDER = ".linkdisc"
 FORMAT_VERSION = 1
 _ATTRIBUTES = ".gitattributes"
+_UNION = " merge=union"
+_RULE = re.compile(rf"(\w+\.jsonl){_UNION}")
 _CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 
 Lines = Mapping[str, Collection[str]]
@@ -61,6 +65,22 @@ def read_records(root: Path, name: str) -> list[Row]:
     return rows
 
 
+def check_writable(root: Path) -> None:
+    """Raise now what a later `update` would, by writing and removing a file."""
+    folder = root / FOLDER
+    try:
+        if folder.is_symlink() or any(path.is_symlink() for path in folder.glob("*")):
+            raise LinkdiscError(f"{folder}: linkdisc does not write through a symbolic link")
+        folder.mkdir(exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(b"\n")
+    except OSError as error:
+        raise LinkdiscError(f"{folder}: answers cannot be saved here: {error.strerror}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+
+
 def _rewrite(root: Path, name: str, added: Collection[str], removed: Collection[str]) -> Rewrite:
     """Other lines keep their order and line ends. New ones are sorted in, so that merges seldom meet."""
     path = root / FOLDER / name
@@ -81,9 +101,11 @@ def rewrites(root: Path, added: Lines, removed: Lines) -> list[Rewrite]:
     """What adding and removing these lines would do. A file comes and goes with its line in `.gitattributes`."""
     names = sorted(name for name in {*added, *removed} if added.get(name) or removed.get(name))
     files = [_rewrite(root, name, added.get(name, ()), removed.get(name, ())) for name in names]
-    rules = {f"{name} merge=union": file for name, file in zip(names, files, strict=True)}
-    come = [rule for rule, file in rules.items() if file.new and file.old is None]
-    go = [rule for rule, file in rules.items() if file.new is None]
+    will_exist = {path.name: True for path in (root / FOLDER).glob("*.jsonl")}
+    will_exist |= {name: file.new is not None for name, file in zip(names, files, strict=True)}
+    come = [name + _UNION for name, file in zip(names, files, strict=True) if file.new and file.old is None]
+    ruled = [match[1] for match in map(_RULE.fullmatch, read_lines(root, _ATTRIBUTES)) if match]
+    go = [name + _UNION for name in ruled if not will_exist.get(name)]
     return [file for file in (_rewrite(root, _ATTRIBUTES, come, go), *files) if file.new != file.old] if names else []
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.renames import follow_renames
 from linkdisc.formats.tables import field
 from linkdisc.runtime.arrays import Array, pair_key
 
@@ -26,7 +27,7 @@ def unreviewed_mask(collection: Collection) -> Array:
     """For each of `collection.links`, whether it is unreviewed. A link whose label or target was changed is not."""
     links = collection.links
     mask = np.zeros(len(links), bool)
-    if not (rows := sidecar.read_records(collection.root, UNREVIEWED)):
+    if not (rows := follow_renames(collection, sidecar.read_records(collection.root, UNREVIEWED))):
         return mask
     numbers = collection.numbers
     named = [(field(row, "source", str), field(row, "anchor", str), field(row, "target", str)) for row in rows]

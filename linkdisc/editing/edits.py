@@ -1,33 +1,63 @@
-"""An edit is two insertions, so the author's own characters are never rewritten."""
+"""An edit as data, and the functions that make edits in a text and in its bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from linkdisc.errors import Refused
 
+Span = tuple[int, int]
 Splice = tuple[int, int, str]
 """A range of characters, and what takes its place."""
 
 
+class Kind(StrEnum):
+    LINK = "link"
+    """Markup on both sides of the author's words, which stay."""
+    DESTINATION = "destination"
+    """A link's destination, replaced."""
+    ITEM = "item"
+    """A new item in a "See also" list."""
+    FRAME = "frame"
+    """The heading or the tags that a new list needs."""
+
+
 class Edit(NamedTuple):
+    """`opening` takes the place of `text[start:end]`, except that a `LINK` keeps that text between its two parts."""
+
     start: int
     end: int
     opening: str
-    closing: str
+    closing: str = ""
+    kind: Kind = Kind.LINK
+
+    def splices(self) -> list[Splice]:
+        if self.kind == Kind.LINK:
+            return [(self.start, self.start, self.opening), (self.end, self.end, self.closing)]
+        return [(self.start, self.end, self.opening)]
 
 
-def insertions(edits: Sequence[Edit]) -> list[Splice]:
-    """For edits in order that do not overlap."""
-    return [(at, at, text) for edit in edits for at, text in ((edit.start, edit.opening), (edit.end, edit.closing))]
+def in_order(edits: Iterable[Edit]) -> list[Edit]:
+    """The order that the functions below expect. Insertions at one place keep theirs."""
+    return sorted(edits, key=lambda edit: (edit.start, edit.end))
 
 
-def label_starts(edits: Sequence[Edit]) -> list[int]:
-    """Where each anchor begins once the edits are made."""
-    starts, grown = [], 0
+def splices_of(edits: Iterable[Edit]) -> list[Splice]:
+    return [part for edit in edits for part in edit.splices()]
+
+
+def spans_after(edits: Iterable[Edit]) -> list[Span]:
+    """Where each edit's result stands in the edited text."""
+    spans, grown = [], 0
     for edit in edits:
-        starts.append(edit.start + grown + len(edit.opening))
-        grown += len(edit.opening) + len(edit.closing)
-    return starts
+        start = edit.start + grown
+        grown += sum(len(new) - (high - low) for low, high, new in edit.splices())
+        spans.append((start, edit.end + grown))
+    return spans
+
+
+def count_links(edits: Iterable[Edit]) -> int:
+    return sum(edit.kind != Kind.FRAME for edit in edits)
 
 
 def splice(text: str, splices: Sequence[Splice]) -> str:
@@ -53,4 +83,4 @@ def splice_bytes(data: bytes, text: str, encoding: str, splices: Sequence[Splice
             return result
     except UnicodeError:
         pass
-    raise Refused(f"the link cannot be written in the file's encoding, {encoding}")
+    raise Refused(f"the change cannot be written in the file's encoding, {encoding}")

@@ -1,41 +1,49 @@
-"""The undo journal: for each run that edits a collection, what it put into which files."""
+"""The undo journal: for each run that edits a collection, the old bytes of its files and the edits made in them."""
 
+import base64
+import codecs
+import contextlib
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+import logging
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from linkdisc.editing.edits import insertions, label_starts, splice
-from linkdisc.editing.planning import Change
+from linkdisc.collection.decisions import DECISIONS
+from linkdisc.collection.unreviewed import UNREVIEWED
+from linkdisc.editing.edits import Edit, Kind
 from linkdisc.errors import LinkdiscError
 from linkdisc.runtime.files import write_atomically
 from linkdisc.runtime.homes import name_for, private_folder, state_home
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_RUNS = 100
 MOST_BYTES = 200_000_000
 """Over all collections. The newest run stays whatever its size."""
-PATIENCE = 600
-CONTEXT = 30
+_LOCK_TIMEOUT = 600
+_RUN_FILES = "[0-9]" * 9 + ".json"
 
 
-def fingerprint(data: bytes) -> str:
+def checksum(data: bytes) -> str:
     return sha256(data).hexdigest()
 
 
-@dataclass(frozen=True)
-class WrittenLink:
-    at: int
-    """Where its opening begins in the edited text."""
-    opening: str
-    anchor: str
-    closing: str
-    before: str
-    after: str
+def pack(data: bytes) -> str:
+    return base64.b64encode(zlib.compress(data, 1)).decode()
+
+
+def unpack(text: str) -> bytes:
+    """Empty if the text is damaged."""
+    try:
+        return zlib.decompress(base64.b64decode(text))
+    except (ValueError, TypeError, zlib.error):
+        return b""
 
 
 @dataclass(frozen=True)
@@ -44,37 +52,89 @@ class EditedFile:
     encoding: str
     old: str
     new: str
-    """Fingerprints of its bytes before and after."""
-    links: list[WrittenLink]
-    unreviewed: list[str] = field(default_factory=list)
+    """Checksums of its bytes before and after."""
+    edits: list[Edit]
+    content: str
+    """Its old bytes, packed. Version 1 kept `excerpts` instead."""
+    excerpts: list[tuple[str, str, str]] = field(default_factory=list)
+    """For each edit, the edited text before it, its anchor, and the text after it."""
+    records: dict[str, list[str]] = field(default_factory=dict)
+    """The lines that the run added for it, by file in `.linkdisc/`."""
+    undone: list[int] = field(default_factory=list)
+    """The edits that an earlier `undo` has dealt with."""
 
-    @classmethod
-    def of(cls, change: Change) -> "EditedFile":
-        text, links = splice(change.text, insertions(change.edits)), []
-        for edit, label in zip(change.edits, label_starts(change.edits), strict=True):
-            anchor, start = change.text[edit.start : edit.end], label - len(edit.opening)
-            end = label + len(anchor) + len(edit.closing)
-            around = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
-            links.append(WrittenLink(start, edit.opening, anchor, edit.closing, *around))
-        return cls(
-            change.source, change.encoding, fingerprint(change.old), fingerprint(change.new), links, change.unreviewed
-        )
+
+@dataclass(frozen=True)
+class Run:
+    command: str
+    time: float
+    files: list[EditedFile]
+    pages: str = ""
+    """The paths of all pages at the time, packed, so that an old page is not taken for a renamed one."""
+    root: str = ""
+
+    def __str__(self) -> str:
+        return f"the {self.command} of {datetime.fromtimestamp(self.time):%Y-%m-%d %H:%M:%S}"
+
+
+def _file_of_version_1(record: dict[str, Any]) -> EditedFile:
+    edits, grown = [], 0
+    for link in record["links"]:
+        start = link["at"] - grown
+        edits.append(Edit(start, start + len(link["anchor"]), link["opening"], link["closing"]))
+        grown += len(link["opening"] + link["closing"])
+    excerpts = [(link["before"], link["anchor"], link["after"]) for link in record["links"]]
+    records = {UNREVIEWED: record.get("unreviewed", [])}
+    return EditedFile(record["source"], record["encoding"], record["old"], record["new"], edits, "", excerpts, records)
+
+
+def _file(record: dict[str, Any]) -> EditedFile:
+    edits = [
+        Edit(start, end, opening, closing, Kind(kind)) for start, end, opening, closing, kind in record.pop("edits")
+    ]
+    return EditedFile(**record, edits=edits)
+
+
+def _is_well_formed(file: EditedFile) -> bool:
+    texts = [file.source, file.content, *(text for group in (*file.excerpts, *file.records.values()) for text in group)]
+    texts += [text for edit in file.edits for text in edit[2:]]
+    numbers = [*file.undone, *(number for edit in file.edits for number in edit[:2])]
+    return (
+        all(isinstance(text, str) for text in texts)
+        and all(isinstance(number, int) for number in numbers)
+        and file.records.keys() <= {DECISIONS, UNREVIEWED}
+        and bool(codecs.lookup(file.encoding))
+    )
+
+
+def read_run(path: Path) -> Run:
+    try:
+        record = json.loads(path.read_bytes())
+        if (version := record.pop("format_version")) > FORMAT_VERSION:
+            raise LinkdiscError(f"{path}: this journal was written by a newer linkdisc")
+        files = list(map(_file_of_version_1 if version == 1 else _file, record["files"]))
+        run = Run(**{"command": "run", "time": path.stat().st_mtime} | record | {"files": files})
+        if all(map(_is_well_formed, files)) and isinstance(run.root, str) and 0 <= run.time < 2**35:
+            return run
+    except (ValueError, LookupError, TypeError, AttributeError):
+        pass
+    raise LinkdiscError(f"{path}: the journal is damaged; `undo --skip` passes over this run")
 
 
 def _home() -> Path:
     return private_folder(state_home() / "journal")
 
 
-@contextmanager
-def exclusive(waiting: Callable[[], None]) -> Iterator[None]:
+@contextlib.contextmanager
+def editing_lock() -> Iterator[None]:
     """One editing run at a time for this user, since one collection may lie inside another."""
     lock = FileLock(_home() / "lock", mode=0o600)
     try:
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            waiting()
-            lock.acquire(timeout=PATIENCE)
+            logging.getLogger("linkdisc").warning("waiting for another linkdisc to finish editing")
+            lock.acquire(timeout=_LOCK_TIMEOUT)
     except Timeout:
         raise LinkdiscError("another linkdisc is still editing; nothing was changed") from None
     try:
@@ -83,46 +143,35 @@ def exclusive(waiting: Callable[[], None]) -> Iterator[None]:
         lock.release()
 
 
+def all_journals() -> Iterator[list[Path]]:
+    """The runs of each collection, oldest first."""
+    return filter(None, (sorted(folder.glob(_RUN_FILES)) for folder in _home().iterdir() if folder.is_dir()))
+
+
 class Journal:
+    """The runs that were made in a collection at its present path."""
+
     def __init__(self, root: Path) -> None:
-        self._root, self._folder = root.resolve(), _home() / name_for(root)
+        self._root, self.folder = root.resolve(), _home() / name_for(root)
 
     def runs(self) -> list[Path]:
         """Oldest first."""
-        return sorted(self._folder.glob("[0-9]*.json"))
+        return sorted(self.folder.glob(_RUN_FILES))
 
-    def begin(self, files: list[EditedFile]) -> Path:
-        private_folder(self._folder)
-        run = self._folder / f"{max((int(run.stem) for run in self.runs()), default=0) + 1:09}.json"
-        self.write(run, files)
-        return run
-
-    def write(self, run: Path, files: list[EditedFile]) -> None:
-        """Make a run hold these files, or remove it if there are none."""
-        if files:
-            record = {"format_version": FORMAT_VERSION, "root": str(self._root), "files": list(map(asdict, files))}
-            write_atomically(run, json.dumps(record).encode(), 0o600)
-        else:
-            run.unlink(missing_ok=True)
-
-    def read(self, run: Path) -> list[EditedFile]:
-        try:
-            record = json.loads(run.read_bytes())
-            if record["format_version"] > FORMAT_VERSION:
-                raise LinkdiscError(f"{run}: this journal was written by a newer linkdisc")
-            return [
-                EditedFile(**file | {"links": [WrittenLink(**link) for link in file["links"]]})
-                for file in record["files"]
-            ]
-        except (ValueError, KeyError, TypeError):
-            raise LinkdiscError(f"{run}: the journal is damaged; `undo --skip` passes over this run") from None
+    def write(self, run: Run, path: Path | None = None) -> Path:
+        """Store a run, as the newest unless `path` names the file that it has here already."""
+        if path is None or path.parent != self.folder:
+            number = max((int(other.stem) for other in self.runs()), default=0) + 1
+            path = private_folder(self.folder) / f"{number:09}.json"
+        record = {"format_version": FORMAT_VERSION} | vars(run) | {"root": str(self._root)}
+        write_atomically(path, json.dumps(record, default=vars).encode(), 0o600)
+        return path
 
     def trim(self) -> None:
         for run in self.runs()[:-MOST_RUNS]:
             run.unlink()
-        newest_first = sorted(_home().glob("*/[0-9]*.json"), key=lambda run: (-run.stat().st_mtime_ns, -int(run.stem)))
-        total = 0
-        for place, run in enumerate(newest_first):
+        runs, total = (run for runs in all_journals() for run in runs), 0
+        for place, run in enumerate(sorted(runs, key=lambda run: (-run.stat().st_mtime_ns, -int(run.stem)))):
             total += run.stat().st_size
             if place and total > MOST_BYTES:
                 run.unlink()

@@ -7,9 +7,11 @@ import re
 import string
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 
-from linkdisc.editing.planning import Change
+from linkdisc.collection import sidecar
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.renames import Fingerprints
+from linkdisc.editing.plan import FileChange, Plan
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _LENGTHS = string.ascii_uppercase + string.ascii_lowercase
@@ -34,23 +36,36 @@ def _literal(data: bytes) -> Iterator[str]:
     yield "\n"
 
 
-def _file_patch(change: Change, path: str) -> Iterator[str]:
-    old, new = _quoted(f"a/{path}"), _quoted(f"b/{path}")
-    yield f"diff --git {old} {new}\n"
-    if change.encoding not in ("utf-8", "ascii"):
+def _utf8_lines(data: bytes | None) -> list[str] | None:
+    try:
+        return None if b"\0" in (data or b"") else _LINE.findall((data or b"").decode())
+    except UnicodeError:
+        return None
+
+
+def _file_patch(path: str, old: bytes | None, new: bytes) -> Iterator[str]:
+    old_name, new_name = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+    yield f"diff --git {old_name} {new_name}\n" + "new file mode 100644\n" * (old is None)
+    before, after, end = _utf8_lines(old), _utf8_lines(new), "\t" * (" " in path)
+    if before is None or after is None:
         # The patch is UTF-8, so other encodings travel as Git's binary patch.
-        yield f"index {_blob(change.old)}..{_blob(change.new)}\nGIT binary patch\n"
-        yield from (*_literal(change.new), *_literal(change.old))
+        yield f"index {_blob(old or b'')}..{_blob(new)}\nGIT binary patch\n"
+        yield from (*_literal(new), *_literal(old or b""))
         return
-    end = "\t" * (" " in path)
-    before, after = (_LINE.findall(data.decode()) for data in (change.old, change.new))
-    for line in difflib.unified_diff(before, after, old + end, new + end):
+    for line in difflib.unified_diff(before, after, "/dev/null" if old is None else old_name + end, new_name + end):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
-def patch_lines(root: Path, changes: list[Change]) -> Iterator[str]:
-    """Paths are from the top of the Git repository that holds the collection, or else from the collection."""
-    root = root.resolve()
+def patch_of(collection: Collection, plan: Plan) -> str:
+    """All that writing the plan would change, the records in `.linkdisc/` too.
+
+    Paths are from the top of the Git repository that holds the collection, or else from the collection.
+    """
+    root = collection.root.resolve()
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    for change in changes:
-        yield from _file_patch(change, (root.relative_to(top) / change.source).as_posix())
+    files: list[FileChange | sidecar.Rewrite] = [*plan.changes]
+    files += sidecar.rewrites(root, Fingerprints(collection).added_to(plan.records()), {})
+    paths = ((root.relative_to(top) / file.source).as_posix() for file in files)
+    return "".join(
+        line for path, file in zip(paths, files, strict=True) for line in _file_patch(path, file.old, file.new or b"")
+    )

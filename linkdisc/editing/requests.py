@@ -1,76 +1,111 @@
-"""Links that are asked for, and where they belong in a file as it now stands."""
+"""What `apply` can be asked for, parsed from the records of `suggest`, `related`, `repair` and the review page."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, is_dataclass
+from typing import Any
 
-import numpy as np
-
-from linkdisc.errors import LinkdiscError, Refused
+from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import Row, field
-from linkdisc.records import Suggestion
-from linkdisc.runtime.overlaps import greedy
+from linkdisc.records import Decision, Suggestion
 
 _LONGEST_ANCHOR = 2000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Request:
+    """A link that `source` should have. As it is, without an anchor, it asks for an item under "See also"."""
+
     source: str
+    target: str
+    score: float = 0
+    section: str | None = None
+    accepted: bool = False
+    """Whether a person has looked at the link."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnchorRequest(Request):
+    """A link around words of the text. The fields are those of a `Suggestion`."""
+
     start: int
     end: int
     anchor: str
-    target: str
-    score: float = 0
     digest: str | None = None
     before: str | None = None
     after: str | None = None
-    section: str | None = None
-    verdict: str | None = None
-    """`accept` if a person has looked at the link."""
+    phrase: str | None = None
+    """The anchor without its markup."""
 
     @classmethod
-    def of(cls, link: Suggestion, verdict: str | None = None) -> "Request":
-        where = link.source, link.start, link.end, link.anchor
-        return cls(*where, link.target, link.score, link.digest, link.before, link.after, link.section, verdict)
-
-    @classmethod
-    def parse(cls, row: Row) -> "Request":
-        source, anchor, target = (field(row, name, str) for name in ("source", "anchor", "target"))
-        start, end = field(row, "start", int), field(row, "end", int)
-        if not 0 <= start < end <= min(start + _LONGEST_ANCHOR, 2**31):
-            raise LinkdiscError(f"{row[0]}: {start} to {end} is not the span of an anchor")
-        score = min(max(field(row, "score", (int, float), required=False) or 0, -1e300), 1e300)
-        optional = (
-            field(row, name, str, required=False) for name in ("digest", "before", "after", "section", "verdict")
-        )
-        return cls(source, start, end, anchor, target, score, *optional)
-
-    def overlaps(self, other: "Request") -> bool:
-        return self.start < other.end and other.start < self.end
+    def of(cls, link: Suggestion, accepted: bool = False) -> "AnchorRequest":
+        names = "source", "target", "score", "section", "start", "end", "anchor", "digest", "before", "after"
+        return cls(**{name: getattr(link, name) for name in names}, phrase=link.sentence[1], accepted=accepted)
 
 
-def locate(request: Request, text: str, digest: str) -> int:
-    """Where the anchor begins. In a changed file, it and the text on both sides must stand together exactly once."""
-    is_there = text[request.start : request.end] == request.anchor
-    if request.digest == digest or (request.digest is request.before is request.after is None):
-        if not is_there:
-            raise Refused("the anchor is not at its offsets")
-        return request.start
-    before, after = request.before or "", request.after or ""
-    whole = before + request.anchor + after
-    if request.digest is None and is_there and text.startswith(whole, request.start - len(before)):
-        return request.start
-    at = text.find(whole)
-    start, end = at + len(before), at + len(whole) - len(after)
-    grew = (not before and text[start - 1 : start].isalnum()) or (not after and text[end : end + 1].isalnum())
-    if at < 0 or grew or text.find(whole, at + 1) >= 0 or not (before or after):
-        raise Refused("the file has changed, and the anchor's place is no longer certain")
-    return start
+@dataclass(frozen=True, kw_only=True)
+class RepairRequest(Request):
+    """A new destination for a broken link. `target` is empty if nothing was found for it."""
+
+    line: int
+    column: int
+    destination: str
+    anchor: str = ""
+    problem: str = ""
 
 
-def best_of(requests: Sequence[Request]) -> list[Request]:
-    """The best score wins among one document's overlapping anchors, and among its links to one target."""
-    start, end = np.array([(request.start, request.end) for request in requests], np.int64).reshape(-1, 2).T
-    target = np.unique(np.array([request.target for request in requests], object), return_inverse=True)[1]
-    order = np.lexsort((start, start - end, -np.array([request.score for request in requests])))
-    return [requests[row] for row in greedy(start, end, target, order).tolist()]
+def _text(row: Row, name: str) -> str | None:
+    return field(row, name, str, required=False)
+
+
+def _phrase(row: Row) -> str | None:
+    sentence = row[1].get("sentence")
+    is_sentence = isinstance(sentence, list | tuple) and len(sentence) == 3 and isinstance(sentence[1], str)
+    return _text(row, "phrase") or (row[1]["sentence"][1] if is_sentence else None)
+
+
+def _rejection(row: Row) -> Decision:
+    source, phrase, target = _text(row, "source"), _phrase(row) or _text(row, "anchor"), _text(row, "target")
+    if not (target if source else phrase or target):
+        raise LinkdiscError(f"{row[0]}: a rejection needs a target, or a phrase and no source")
+    return Decision("reject", source, phrase, target)
+
+
+def parse_request(row: Row) -> Request | Decision:
+    """A record's fields tell its kind. One whose verdict is `reject` is a decision, and asks for no link."""
+    place, record = row
+    if (verdict := _text(row, "verdict")) not in (None, "accept", "reject"):
+        raise LinkdiscError(f"{place}: the verdict must be accept or reject, not {verdict!r}")
+    if verdict == "reject":
+        return _rejection(row)
+    is_repair = record.get("destination") is not None
+    common: dict[str, Any] = {
+        "source": field(row, "source", str),
+        "target": field(row, "target", str, required=not is_repair) or "",
+        "score": min(max(field(row, "score", (int, float), required=False) or 0, -1e300), 1e300),
+        "section": _text(row, "section"),
+        "accepted": verdict == "accept",
+    }
+    if is_repair:
+        numbers = {name: field(row, name, int) for name in ("line", "column")}
+        texts: dict[str, Any] = {name: _text(row, name) or "" for name in ("destination", "anchor", "problem")}
+        return RepairRequest(**common, **numbers, **texts)
+    if all(record.get(name) is None for name in ("anchor", "start", "end")):
+        return Request(**common)
+    anchor, start, end = field(row, "anchor", str), field(row, "start", int), field(row, "end", int)
+    if not 0 <= start < end <= min(start + _LONGEST_ANCHOR, 2**31):
+        raise LinkdiscError(f"{place}: {start} to {end} is not the span of an anchor")
+    context: dict[str, Any] = {name: _text(row, name) for name in ("digest", "before", "after")}
+    return AnchorRequest(**common, **context, start=start, end=end, anchor=anchor, phrase=_phrase(row))
+
+
+def as_request(item: object, place: str) -> Request | Decision:
+    """From a record of the Python API, or a mapping with its fields."""
+    if isinstance(item, Request | Decision):
+        return item
+    if isinstance(item, Suggestion):
+        return AnchorRequest.of(item)
+    if is_dataclass(item) and not isinstance(item, type):
+        item = asdict(item)
+    if not isinstance(item, Mapping):
+        raise LinkdiscError(f"{place}: a {type(item).__name__} is not a record")
+    return parse_request((place, dict(item)))

@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import logging
+import re
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
@@ -8,26 +9,51 @@ from typing import NamedTuple
 from linkdisc.errors import LinkdiscError, Unreadable
 
 BOM = "\ufeff"
+_BAD_BYTE = re.compile("([\udc80-\udcff])")
 # It would warn on standard error, without naming the file, of what `decode` reports itself.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+# Short Windows-1252 text is easily taken for one of these code pages of DOS, the classic Mac and Unix.
+_OBSOLETE = [
+    *(f"cp{number}" for number in (437, 720, 737, 775, *range(850, 866), 869, 1006)),
+    *(f"mac{script}" for script in ("roman", "latin2", "iceland", "turkish", "greek")),
+    *("iso8859-3", "iso8859-4", "iso8859-10", "iso-8859-13", "iso8859-14", "iso8859-16", "hp-roman8", "johab"),
+]
 
 
 class Decoded(NamedTuple):
     text: str
     """With its byte order mark, if it has one, and its own line ends."""
     encoding: str
+    doubt: str = ""
+    """If the encoding is a guess, the place of the first byte that is not UTF-8."""
+
+
+def _first_bad_byte(data: bytes) -> str:
+    valid, *rest = _BAD_BYTE.split(data.decode("utf-8-sig", "surrogateescape"), maxsplit=1)
+    lines = re.split(r"\r\n?|\n", valid)
+    byte = f"the byte 0x{ord(rest[0]) & 0xFF:02X}" if rest else "the text"
+    return f"{byte} at line {len(lines)}, column {len(lines[-1]) + 1} is not UTF-8"
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """In a code page, a whole run of bytes beyond ASCII is seldom valid UTF-8, and most such bytes never are."""
+    runs = re.findall(r"[^\x00-\x7f]+", data.decode(errors="surrogateescape"))
+    bad = [len(_BAD_BYTE.findall(run)) for run in runs]
+    return 5 * bad.count(0) >= len(runs) or 2 * sum(bad) <= sum(map(len, runs))
 
 
 def decode(data: bytes) -> Decoded:
     from bs4.dammit import UnicodeDammit
 
-    result = UnicodeDammit(data, user_encodings=["utf-8"])
-    text = result.unicode_markup if result.markup else ""
-    if text is None or (text and result.contains_replacement_characters):
-        raise Unreadable("it is not text in any known encoding")
-    if "\0" in text:
+    result = UnicodeDammit(data, user_encodings=["utf-8"], is_html=True, exclude_encodings=_OBSOLETE)
+    text, encoding = result.unicode_markup if result.markup else "", result.original_encoding or "utf-8"
+    if text and "\0" in text:
         raise Unreadable("it holds NUL bytes, so it is binary, or UTF-16 without a byte order mark")
-    return Decoded(BOM * (len(result.markup) < len(data)) + text, result.original_encoding or "utf-8")
+    is_lossy = text is None or bool(text and result.contains_replacement_characters)
+    doubt = _first_bad_byte(data) if is_lossy or not encoding.startswith("utf-") else ""
+    if doubt and (is_lossy or _is_damaged_utf8(data)):
+        raise Unreadable(f"{doubt}, and no other encoding fits the whole file; mend it, and save it as UTF-8")
+    return Decoded(BOM * (len(result.markup) < len(data)) + (text or ""), encoding, doubt)
 
 
 def digest_of(text: str) -> str:

@@ -7,25 +7,15 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.corpus import Role
+from linkdisc.collection.decisions import phrase_keys
 from linkdisc.collection.ignore import Patterns
 from linkdisc.index.usage import once_a_document
 from linkdisc.records import Decision
 from linkdisc.runtime.arrays import Array, DocIds, Keys, Mask, mix, pair_key
 from linkdisc.runtime.tables import Counts, Tally
-from linkdisc.text.phrases import Words
 
 # A rejection counts against the same link elsewhere in full, and against its phrase and its target in part.
 _WEIGHTS = (1.0, 0.25, 0.1)
-
-
-def _keys(phrases: Sequence[str], language: str) -> Array:
-    """A phrase without words has the key 0, which no anchor has."""
-    keys = np.zeros(len(phrases), np.uint64)
-    if len(phrases):
-        words, spans = Words.of(phrases, language)
-        has_words = spans.last > spans.first
-        keys[has_words] = words.keys(spans[has_words])
-    return keys
 
 
 def _views(phrase: Array, target: Array) -> tuple[Keys, Keys, Keys]:
@@ -61,7 +51,7 @@ class Rules:
         phrases = [*settings.never_phrases, *(item.phrase for item in general if item.phrase and not item.target)]
 
         placed = [item for item in decisions if item.phrase and item.target in numbers]
-        phrase = _keys([item.phrase or "" for item in placed], collection.language)
+        phrase = phrase_keys([item.phrase or "" for item in placed], collection.language)
         source = np.array([numbers.get(item.source or "", len(roles) + bool(item.source)) for item in placed], np.int64)
         target = np.array([numbers[item.target or ""] for item in placed], np.int64)
         is_no = np.array([item.verdict == "reject" for item in placed], bool)
@@ -70,7 +60,7 @@ class Rules:
             (_pages_with(source[~is_no], key[~is_no]), _pages_with(source[is_no], key[is_no]))
             for key in _views(phrase, target)
         ]
-        no_phrase, verdicts = _keys(phrases, collection.language), tallies if learn and len(placed) else []
+        no_phrase, verdicts = phrase_keys(phrases, collection.language), tallies if learn and len(placed) else []
         return cls(min_score, settings.max_links, roles & Role.NO_SOURCE > 0, no_target, no_phrase, rejected, verdicts)
 
     @property

@@ -12,10 +12,11 @@ from linkdisc.report.suggestions import Ink, address
 from linkdisc.report.wording import Places, counted
 
 KEYS = """\
-  y  accept                  n  reject here
-  1… accept another target   p  reject this phrase everywhere
-  s  skip for now            t  reject this target everywhere
-  b  go back                 q  quit, keeping the answers so far"""
+  y    accept                       n    reject here
+  1…   accept another target        p    reject this phrase everywhere
+  /    choose a target by name      t    reject this target everywhere
+  [ ]  add a word, left or right    s    skip for now
+  { }  drop a word, left or right   b    go back          q  quit"""
 
 
 def question(link: Suggestion, collection: Collection, position: str, places: Places, ink: Ink) -> str:
@@ -44,6 +45,10 @@ def refusal_lines(outcome: Outcome, places: Places) -> Iterator[str]:
 
 def outcome_line(outcome: Outcome, verb: str) -> str:
     line = f"{verb} {counted(outcome.links, 'link')} in {counted(outcome.files, 'file')}"
+    if outcome.run:
+        line += f", taking back {outcome.run}"
+    if outcome.rejected:
+        line += f"; {outcome.rejected:,} skipped as rejected"
     if outcome.skipped:
         line += f"; {outcome.skipped:,} skipped as already linked or outscored"
     return line + (f"; {len(outcome.refusals):,} refused." if outcome.refusals else ".")

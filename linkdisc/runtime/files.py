@@ -1,10 +1,22 @@
 """Writing a file so that it is at every moment wholly old or wholly new."""
 
 import contextlib
+import ctypes
 import os
 import secrets
 import shutil
+import signal
+import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
+
+from linkdisc.errors import Refused
+
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
+"""Also the value of macOS's `RENAME_SWAP`."""
+_CHANGED = "another program changed the file while linkdisc was running"
 
 
 def _sync_folder(folder: Path) -> None:
@@ -17,7 +29,7 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _inherit(old: Path, new: Path) -> None:
+def _copy_attributes(old: Path, new: Path) -> None:
     """Give the new file the old one's owner, permissions and extended attributes, but not its times."""
     status = old.stat()
     if hasattr(os, "chown") and (status.st_uid, status.st_gid) != (new.stat().st_uid, new.stat().st_gid):
@@ -28,25 +40,108 @@ def _inherit(old: Path, new: Path) -> None:
     os.utime(new)
 
 
-def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Write through a hidden file beside `path`. A new file gets `mode`, less the umask; an old one keeps its own."""
-    scratch = path.with_name(f".linkdisc-{secrets.token_hex(8)}.tmp")
-    replaces = path.exists()
+@contextlib.contextmanager
+def _temporary_file(path: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
+    """A hidden file beside `path` that holds `data`, with the attributes of `path` if that exists."""
+    temporary, replaces = path.with_name(f".linkdisc-{secrets.token_hex(8)}.tmp"), path.exists()
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
-        with os.fdopen(os.open(scratch, flags, 0o600 if replaces else mode), "wb") as file:
+        with os.fdopen(os.open(temporary, flags, 0o600 if replaces else mode), "wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if replaces:
-            _inherit(path, scratch)
-        scratch.replace(path)
+            _copy_attributes(path, temporary)
+        yield temporary
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with contextlib.suppress(OSError):
-            scratch.unlink()
+            temporary.unlink()
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Replace or create a file. A new one gets `mode`, less the umask; an old one keeps its own."""
+    with _temporary_file(path, data, mode) as temporary:
+        temporary.replace(path)
     _sync_folder(path.parent)
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swap two files' names in one step. False if the system or the file system cannot."""
+    first, second = os.fsencode(one), os.fsencode(other)
+    library = None if sys.platform == "win32" else ctypes.CDLL(None)
+    if call := getattr(library, "renameat2", None):
+        return call(_AT_FDCWD, first, _AT_FDCWD, second, _RENAME_EXCHANGE) == 0
+    call = getattr(library, "renamex_np", None)
+    return call is not None and call(first, second, _RENAME_EXCHANGE) == 0
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Only Linux tells: it grants no read lease on such a file."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            try:
+                # A broken lease is announced by SIGIO, which would end the process. SIGURG is ignored.
+                fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            except BlockingIOError:
+                return True
+    return False
+
+
+def _fill(file: BinaryIO, data: bytes) -> None:
+    file.seek(0)
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+    file.truncate()
+    os.fsync(file.fileno())
+
+
+def _overwrite(path: Path, old: bytes, new: bytes) -> None:
+    """Write in place if the file still holds `old`, and put that back if the write fails."""
+    with path.open("r+b", buffering=0) as file:
+        if file.read() != old:
+            raise Refused(_CHANGED)
+        try:
+            _fill(file, new)
+        except BaseException:
+            _fill(file, old)
+            raise
+
+
+def rewrite(path: Path, old: bytes, new: bytes) -> None:
+    """Change an author's file from `old` to `new`, or raise `Refused` if it no longer holds `old`.
+
+    The file itself is written to, since a replacement would have another creation time and owner. Meanwhile a copy
+    of the new text stands under its name, so a crash leaves no half-written file there. Each swap of the two takes
+    one out of other programs' reach before it is checked, so a save is seen whenever it lands.
+    """
+    with _temporary_file(path, new) as hidden:
+        if path.read_bytes() != old:
+            raise Refused(_CHANGED)
+        # NFS says of every file that it is open, even of the one that was just made.
+        can_tell = not _is_open_for_writing(hidden)
+        if not _exchange(hidden, path):
+            _overwrite(path, old, new)
+            return
+        is_whole = True
+        try:
+            _sync_folder(path.parent)
+            if can_tell and _is_open_for_writing(hidden):
+                raise Refused("another program is writing the file")
+            _overwrite(hidden, old, new)
+        except OSError:
+            is_whole = not os.access(hidden, os.W_OK) or hidden.read_bytes() == old
+            raise
+        finally:
+            is_back = is_whole and _exchange(hidden, path)
+            if is_back and ((can_tell and _is_open_for_writing(hidden)) or hidden.read_bytes() != new):
+                # A save has landed on the copy, which therefore stays.
+                _exchange(hidden, path)
 
 
 def remove_leftovers(folder: Path) -> None:

@@ -1,0 +1,112 @@
+"""Following the pages that the records in `.linkdisc/` name, when they are renamed or moved.
+
+`pages.jsonl` holds a fingerprint of each such page: hashes of those of its first sentences that no other page opens
+with. It is committed with the records, so a rename is followed in every clone, with or without Git.
+"""
+
+import json
+import os
+import posixpath
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from linkdisc.collection import sidecar
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.reading import INDEX_NAMES
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.tables import Row, field
+from linkdisc.text.prose import BLOCK_END
+
+PAGES = "pages.jsonl"
+_SENTENCES = 6
+_OPENING = 1500
+"""Characters of a page in which its first sentences are looked for."""
+_SENTENCE = re.compile(rf"[^.!?。！？{BLOCK_END}]{{4,}}")
+
+
+def _pages_named(records: Iterable[dict[str, object]]) -> set[str]:
+    return {name for record in records for key in ("source", "target") if isinstance(name := record.get(key), str)}
+
+
+class Fingerprints:
+    """The fingerprints of a collection's pages. All pages are looked at once, when one is first needed."""
+
+    def __init__(self, collection: Collection) -> None:
+        self._collection, self._ids = collection, collection.ids[: collection.size]
+
+    def _sentences(self, number: int) -> list[str]:
+        sentences = islice(_SENTENCE.finditer(self._collection.corpus.visible[number], 0, _OPENING), _SENTENCES)
+        return [f"{zlib.crc32(''.join(match[0].split()).encode(errors='replace')):08x}" for match in sentences]
+
+    @cached_property
+    def _pages(self) -> dict[str, list[str]]:
+        """By sentence."""
+        pages = defaultdict(list)
+        for number, name in enumerate(self._ids):
+            for sentence in set(self._sentences(number)):
+                pages[sentence].append(name)
+        return pages
+
+    def _stored(self) -> dict[str, set[str]]:
+        """A merge can leave two for one page, and then both count."""
+        stored: dict[str, set[str]] = defaultdict(set)
+        for row in sidecar.read_records(self._collection.root, PAGES):
+            stored[field(row, "page", str)].update((field(row, "sentences", str, required=False) or "").split())
+        return dict(stored)
+
+    def _line(self, name: str) -> str:
+        own = [part for part in self._sentences(self._collection.numbers[name]) if self._pages[part] == [name]]
+        return sidecar.line_of(page=name, sentences=" ".join(own))
+
+    def added_to(self, lines: sidecar.Lines) -> sidecar.Lines:
+        """The lines, with a fingerprint for each page that they name and that has none yet."""
+        named = _pages_named(json.loads(line) for group in lines.values() for line in group)
+        new = {name for name in named if name in self._collection.numbers} - self._stored().keys()
+        return {**lines, PAGES: list(map(self._line, new))}
+
+    def new_names(self, missing: set[str]) -> dict[str, str]:
+        """For each missing page, the one that has at least half of its fingerprint, and more than any other has.
+
+        Without a fingerprint, it is the only page with the same file name, unless the missing one is merely excluded.
+        """
+        stored, names, by_file_name = self._stored(), {}, defaultdict(list)
+        for name in self._ids:
+            by_file_name[posixpath.basename(name).casefold()].append(name)
+        for name in missing:
+            if sentences := stored.get(name):
+                votes = Counter(page for sentence in sentences for page in self._pages.get(sentence, ()))
+                least = max([len(sentences) / 2, *votes.values()])
+                matches = [page for page, count in votes.items() if count >= least]
+            else:
+                file_name, is_gone = (
+                    posixpath.basename(name).casefold(),
+                    not os.path.exists(self._collection.root / name),
+                )
+                matches = by_file_name[file_name] if is_gone and without_extension(file_name) not in INDEX_NAMES else []
+            if len(matches) == 1:
+                names[name] = matches[0]
+        return names
+
+
+def forget_unnamed_pages(root: Path, files: Iterable[str]) -> None:
+    """Remove the fingerprints of the pages that no record in these files names."""
+    if lines := list(filter(None, sidecar.read_lines(root, PAGES))):
+        named = _pages_named(record for name in files for _, record in sidecar.read_records(root, name))
+        rows = zip(lines, sidecar.read_records(root, PAGES), strict=True)
+        sidecar.update(root, {}, {PAGES: [line for line, row in rows if field(row, "page", str) not in named]})
+
+
+def follow_renames(collection: Collection, rows: list[Row]) -> list[Row]:
+    """The records, with the present name of each source and target that no longer exists under its own."""
+    missing = {name for name in _pages_named(record for _, record in rows) if name not in collection.numbers}
+    if not missing or not (names := Fingerprints(collection).new_names(missing)):
+        return rows
+    return [
+        (place, record | {key: names[record[key]] for key in ("source", "target") if str(record.get(key)) in names})
+        for place, record in rows
+    ]

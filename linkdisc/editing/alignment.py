@@ -1,0 +1,131 @@
+"""Finding what linkdisc wrote in a text that the author has edited since.
+
+A link that merely looks like linkdisc's may be the author's, so a place is given only on the evidence of its whole
+sentence. White space is ignored throughout, since paragraphs get wrapped again and line ends converted.
+"""
+
+import difflib
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from enum import Enum
+from functools import cached_property
+from itertools import accumulate
+
+from linkdisc.editing.anchors import occurrences
+from linkdisc.editing.edits import Span
+
+_SENTENCE_BREAK = re.compile(r"[\r\n]+|(?<=[.!?])\s|(?<=[。！？])")
+_NEIGHBOURS = 10
+"""Characters on each side of a link that must be unchanged in a sentence that was reworded."""
+
+
+class Missing(Enum):
+    GONE = "gone"
+    """The author has removed or changed it."""
+    UNSURE = "unsure"
+    """There is one like it, which may be the author's."""
+
+
+def squeeze(text: str) -> str:
+    return "".join(text.split())
+
+
+class SqueezedText:
+    """A text without its white space, cut into sentences. A line end also ends a sentence."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.sentences = list(filter(None, map(squeeze, _SENTENCE_BREAK.split(source))))
+        self.text = "".join(self.sentences)
+        self.bounds = [0, *accumulate(map(len, self.sentences))]
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """Each character's offset in the source."""
+        return [offset for offset, character in enumerate(self.source) if not character.isspace()]
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, sentence in enumerate(self.sentences):
+            rows[sentence].append(row)
+        return rows
+
+    def find(self, sentences: list[str]) -> list[int]:
+        """The rows at which these sentences stand together."""
+        rows = self._rows.get(sentences[0], ())
+        return [row for row in rows if self.sentences[row : row + len(sentences)] == sentences]
+
+    def source_span(self, start: int, size: int) -> Span:
+        return self.offsets[start], self.offsets[start + size - 1] + 1
+
+
+class Alignment:
+    """The text as linkdisc left it, against the text as it is now."""
+
+    def __init__(self, written: str, current: SqueezedText) -> None:
+        self._then, self._now = SqueezedText(written), current
+
+    @cached_property
+    def _hunks(self) -> list[tuple[str, int, int, int, int]]:
+        return list(difflib.SequenceMatcher(None, self._then.sentences, self._now.sentences).get_opcodes())
+
+    def _passages(self, first: int, last: int) -> tuple[Span, Span]:
+        """The changed passage that holds these sentences, and what stands in its place now."""
+        then, now, hunks = self._then.bounds, self._now.bounds, self._hunks
+
+        def edge(row: int, side: int) -> tuple[int, int]:
+            tag, *rows = hunks[bisect_right(hunks, row, key=lambda hunk: hunk[2])]
+            old, new = (row + side, rows[2] + row + side - rows[0]) if tag == "equal" else rows[side::2]
+            return then[old], now[new]
+
+        (old_start, new_start), (old_end, new_end) = edge(first, 0), edge(last - 1, 1)
+        return (old_start, old_end), (new_start, new_end)
+
+    def _in_reworded_passage(self, start: int, new: str, old: str, first: int, last: int) -> int | None:
+        """The passage must mention the words as often as it did, linked at the same places."""
+        then, now = self._then, self._now
+        was, is_now = self._passages(first, last)
+        mention = re.compile("|".join(map(re.escape, sorted({new, old} - {""}, key=len, reverse=True))))
+        before, after = list(mention.finditer(then.text, *was)), list(mention.finditer(now.text, *is_now))
+        if [match[0] for match in before] != [match[0] for match in after]:
+            return None
+        left = then.text[max(then.bounds[first], start - _NEIGHBOURS) : start]
+        right = then.text[start + len(new) : min(then.bounds[last], start + len(new) + _NEIGHBOURS)]
+        for earlier, later in zip(before, after, strict=True):
+            if earlier.start() == start and now.text.endswith(left, 0, later.start()):
+                return later.start() if now.text.startswith(right, later.end()) else None
+        return None
+
+    def find(self, span: Span, replaced: str) -> Span | Missing:
+        """Where a span of the written text stands now, without the white space at its ends.
+
+        `replaced` is what the span held before linkdisc wrote it.
+        """
+        then, now = self._then, self._now
+        start, end = (bisect_left(then.offsets, offset) for offset in span)
+        new, old = then.text[start:end], squeeze(replaced)
+        first, last = bisect_right(then.bounds, start) - 1, bisect_left(then.bounds, end)
+        low, high, sentences = then.bounds[first], then.bounds[last], then.sentences[first:last]
+        earlier, later = then.find(sentences), now.find(sentences)
+        unlinked = then.text[low:start] + old + then.text[end:high]
+        if old and now.text.count(unlinked) > then.text.count(unlinked) and len(later) < len(earlier):
+            # The sentence stands again as it was before the link.
+            if not later:
+                return Missing.GONE
+        elif len(later) == len(earlier) and not (old and len(now.find([unlinked])) > len(then.find([unlinked]))):
+            return now.source_span(now.bounds[later[earlier.index(first)]] + start - low, len(new))
+        elif not later and (at := self._in_reworded_passage(start, new, old, first, last)) is not None:
+            return now.source_span(at, len(new))
+        return Missing.UNSURE if new in now.text else Missing.GONE
+
+
+def find_excerpt(current: SqueezedText, before: str, new: str, old: str, after: str) -> Span | Missing:
+    """As `Alignment.find`, when no more is known of the written text than a little on each side."""
+    before, new, old, after = map(squeeze, (before, new, old, after))
+    places = list(occurrences(current.text, before + new + after))
+    is_unlinked = bool(before and after) and before + old + after in current.text
+    if len(places) == 1 and not is_unlinked:
+        return current.source_span(places[0] + len(before), len(new))
+    return Missing.GONE if new not in current.text or (is_unlinked and not places) else Missing.UNSURE

@@ -1,0 +1,84 @@
+"""An anchor's place in a text: finding it again after the text has changed, and moving its ends."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from linkdisc.collection.excerpts import CONTEXT, line_and_column, line_starts, sentence_around
+from linkdisc.editing.requests import AnchorRequest
+from linkdisc.editing.verification import ParsedText
+from linkdisc.errors import Refused
+from linkdisc.records import Suggestion
+from linkdisc.text.prose import BLOCK_END
+
+_MOST_MARKUP = 1000
+"""Characters of new markup that are passed over on each side of an anchor."""
+
+
+def occurrences(text: str, wanted: str) -> Iterator[int]:
+    at = text.find(wanted) if wanted else -1
+    while at >= 0:
+        yield at
+        at = text.find(wanted, at + 1)
+
+
+def _has_context(parsed: ParsedText, at: int, step: int, context: str) -> bool:
+    """Whether `context` is read from `at` in the direction `step`, with any markup that was added passed over."""
+    text, matched = parsed.text, {0}
+    for offset in range(at, at + step * (len(context) + _MOST_MARKUP), step):
+        if len(context) in matched or not matched or not 0 <= offset < len(text):
+            break
+        advanced = {count + 1 for count in matched if context[count] == text[offset]}
+        matched = advanced if offset in parsed.prose else advanced | matched
+    return len(context) in matched
+
+
+def locate_anchor(request: AnchorRequest, parsed: ParsedText, digest: str) -> int:
+    """Where the anchor begins. In a changed text it must stand with its context exactly once.
+
+    Links that were written into the context since do not count as a change.
+    """
+    text, anchor, before, after = parsed.text, request.anchor, request.before or "", request.after or ""
+    is_there = text[request.start : request.end] == anchor
+    if request.digest == digest or (request.digest is request.before is request.after is None):
+        if not is_there:
+            raise Refused("the anchor is not at its offsets")
+        return request.start
+    if request.digest is None and is_there and text.startswith(before + anchor + after, request.start - len(before)):
+        return request.start
+
+    def fits(start: int) -> bool:
+        end = start + len(anchor)
+        has_grown = (not before and text[start - 1 : start].isalnum()) or (not after and text[end : end + 1].isalnum())
+        return (
+            not has_grown and _has_context(parsed, start - 1, -1, before[::-1]) and _has_context(parsed, end, 1, after)
+        )
+
+    places = list(filter(fits, occurrences(text, anchor))) if before or after else []
+    if len(places) != 1:
+        raise Refused("the file has changed, and the anchor's place is no longer certain")
+    return places[0]
+
+
+def resized(link: Suggestion, parsed: ParsedText, left: int, right: int) -> Suggestion:
+    """The suggestion with so many more words on the left and on the right of its anchor."""
+    tokens, text = parsed.tokens, parsed.text
+    first = int(tokens.end.searchsorted(link.start, "right")) - left
+    last = int(tokens.start.searchsorted(link.end)) - 1 + right
+    if first > last:
+        raise Refused("an anchor needs a word")
+    if first < 0 or last >= len(tokens) or BLOCK_END in parsed.visible[tokens.at[first] : tokens.at[last]]:
+        raise Refused("the paragraph has no more words on that side")
+    start, end = int(tokens.start[first]), int(tokens.end[last]) if right else link.end
+    line, column = line_and_column(line_starts(text), start)
+    shown = int(tokens.at[first]), int(tokens.at[last]) + len(parsed.forms[tokens.form[last]])
+    return replace(
+        link,
+        start=start,
+        end=end,
+        line=line,
+        column=column,
+        anchor=text[start:end],
+        before=text[max(0, start - CONTEXT) : start],
+        after=text[end : end + CONTEXT],
+        sentence=sentence_around(parsed.visible, *shown),
+    )

@@ -1,0 +1,139 @@
+"""From requests for one text to verified edits. Nothing here reads or writes a file, so it serves unsaved texts too."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.excerpts import line_and_column, line_starts
+from linkdisc.editing.anchors import locate_anchor
+from linkdisc.editing.edits import Edit, in_order
+from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.requests import AnchorRequest, Request
+from linkdisc.editing.verification import ParsedText, effect_of, sound_subset
+from linkdisc.errors import Refused
+from linkdisc.formats.decoding import digest_of
+from linkdisc.formats.readers import format_named
+from linkdisc.records import Link, Refusal
+from linkdisc.text.prose import Style
+
+
+class PlannedLink(NamedTuple):
+    request: Request
+    edit: Edit
+    label: str
+    """The link's words, as the text will spell them."""
+
+
+@dataclass
+class TextPlan:
+    edits: list[Edit] = field(default_factory=list)
+    """In order, and without overlaps."""
+    links: list[PlannedLink] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    skipped: int = 0
+    """Requests whose target was linked already, or that lost to a better one."""
+
+
+class _Planner:
+    def __init__(self, collection: Collection, writer: LinkWriter, source: str, text: str) -> None:
+        if source not in collection.numbers:
+            raise Refused("it is no document of the collection")
+        self._collection, self._writer = collection, writer
+        self._document = collection.corpus.document(collection.numbers[source])
+        self._format = format_named(self._document.format)
+        if self._format.spell is None:
+            raise Refused(f"linkdisc writes no links in {self._format.title}, so it cannot be edited")
+        self._parsed = ParsedText(text, self._document.format, collection.dialect)
+        self._linked = {collection.numbers[source], *map(self._resolve, self._parsed.page.links)}
+        self.plan = TextPlan()
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return line_starts(self._parsed.text)
+
+    def _resolve(self, link: Link) -> int:
+        return self._collection.resolver.resolve(self._document.id, link.destination, link.syntax)
+
+    def _target(self, request: Request) -> int:
+        if request.target not in self._collection.numbers:
+            raise Refused(f"its target {request.target} is no document of the collection")
+        return self._collection.numbers[request.target]
+
+    def refuse(self, request: Request, reason: str, at: int | None = None) -> None:
+        line = None if at is None else line_and_column(self._line_starts, min(at, len(self._parsed.text)))[0]
+        self.plan.refusals.append(Refusal(request.source, reason, line, getattr(request, "anchor", request.target)))
+
+    def inline_links(self, requests: Sequence[AnchorRequest]) -> Iterator[PlannedLink]:
+        """The best score wins among overlapping anchors, and among links to one target."""
+        parsed, numbers, digest = self._parsed, self._collection.numbers, digest_of(self._parsed.text)
+        done = [request for request in requests if numbers.get(request.target) in self._linked]
+        was_taken, taken = {at for request in done for at in range(request.start, request.end)}, set[int]()
+        for request in sorted(requests, key=lambda link: (-link.score, link.start - link.end, link.start)):
+            start, end = request.start, request.end
+            try:
+                target = self._target(request)
+                is_stale = request.digest not in (None, digest) or parsed.text[start:end] != request.anchor
+                # On a second run, what lost to an overlapping link the first time has lost again.
+                is_beaten = target in self._linked or (is_stale and not was_taken.isdisjoint(range(start, end)))
+                if not is_beaten:
+                    start = locate_anchor(request, parsed, digest)
+                    end = start + len(request.anchor)
+                if is_beaten or not taken.isdisjoint(range(start, end)):
+                    self.plan.skipped += 1
+                    continue
+                if obstacle := parsed.obstacle(start, end):
+                    raise Refused(obstacle)
+                in_table = bool(parsed.tokens_in(start, end).style[0] & Style.TABLE)
+                markup = self._writer.markup(self._document, target, request.anchor, request.section, in_table)
+            except Refused as refusal:
+                self.refuse(request, str(refusal), start)
+                continue
+            taken.update(range(start, end))
+            self._linked.add(target)
+            yield PlannedLink(request, Edit(start, end, *markup), request.anchor)
+
+    def _edits(self, links: Sequence[PlannedLink]) -> list[Edit]:
+        return in_order(link.edit for link in links)
+
+    def _is_sound(self, links: Sequence[PlannedLink]) -> bool:
+        effect = effect_of(self._parsed, self._edits(links))
+        return (
+            effect is not None
+            and not effect.changed
+            and all(self._resolve(effect.added[link.edit]) == self._target(link.request) for link in links)
+        )
+
+    def add(self, proposed: Iterable[PlannedLink], unwritable: Callable[[str], str | None]) -> None:
+        """Add to the plan those of the links that can be made together with what it holds."""
+        plan, writable = self.plan, []
+        for link in proposed:
+            if reason := unwritable(link.edit.opening + link.edit.closing):
+                self.refuse(link.request, reason, link.edit.start)
+            else:
+                writable.append(link)
+        sound = dict.fromkeys(sound_subset(writable, lambda links: self._is_sound(plan.links + links)))
+        for link in writable:
+            if link not in sound:
+                self.refuse(link.request, "a link here would change the page's text or structure", link.edit.start)
+        plan.links += sound
+        plan.edits = self._edits(plan.links)
+
+
+def plan_text(
+    collection: Collection,
+    writer: LinkWriter,
+    source: str,
+    text: str,
+    requests: Sequence[Request],
+    unwritable: Callable[[str], str | None] = lambda _: None,
+) -> TextPlan:
+    """The verified edits that carry out `requests` in `text`, which is the present text of the document `source`.
+
+    `unwritable` says why some new text cannot be stored, if it cannot. Raises `Refused` or `Unreadable` if the
+    document cannot be edited at all.
+    """
+    planner = _Planner(collection, writer, source, text)
+    planner.add(planner.inline_links([item for item in requests if isinstance(item, AnchorRequest)]), unwritable)
+    return planner.plan

@@ -1,0 +1,184 @@
+"""A review: suggestions are put one at a time, best first, and each answer is saved as it is given."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from linkdisc.collection import sidecar
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.decisions import DECISIONS, decision_line, phrase_keys
+from linkdisc.collection.naming import find_document
+from linkdisc.collection.renames import Fingerprints, forget_unnamed_pages
+from linkdisc.collection.unreviewed import UNREVIEWED
+from linkdisc.editing.anchors import resized
+from linkdisc.editing.journal import editing_lock
+from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.planner import plan_text
+from linkdisc.editing.requests import AnchorRequest
+from linkdisc.editing.review_state import changing_state
+from linkdisc.editing.verification import ParsedText
+from linkdisc.errors import LinkdiscError, Refused
+from linkdisc.records import Alternative, Decision, Suggestion
+
+Scope = Literal["here", "phrase", "target"]
+
+
+@dataclass(frozen=True)
+class _Answer:
+    place: int
+    link: Suggestion
+    decision: Decision | None
+    """`None` for a skip."""
+    is_new: bool = False
+    """Whether the decision was not on file before."""
+
+
+def _acceptance(link: Suggestion) -> Decision:
+    return Decision("accept", link.source, " ".join(link.sentence[1].split()), link.target)
+
+
+class Review:
+    """`link` is the suggestion to answer next, or `None` at the end. Making one fails if answers cannot be saved."""
+
+    def __init__(self, collection: Collection, style: str) -> None:
+        self.collection = collection
+        self._writer, self._fingerprints = LinkWriter(collection, style), Fingerprints(collection)
+        with editing_lock():
+            sidecar.check_writable(collection.root)
+            standing = set(sidecar.read_lines(collection.root, DECISIONS))
+            with changing_state(collection.root) as state:
+                # Deleting a decision's line takes it back.
+                state.accepted = {line: request for line, request in state.accepted.items() if line in standing}
+        self.unwritten = list(state.accepted.values())
+        """Links that were accepted in a review that was cut short."""
+        self._skipped = state.skipped
+        self.queue: list[Suggestion] = []
+        self.link: Suggestion | None = None
+        self.place = 0
+        self._answers: list[_Answer] = []
+        self._phrases: list[int] = []
+
+    @property
+    def postponed(self) -> int:
+        """At most so many suggestions are left out, or put last, because of earlier reviews."""
+        return len(self.unwritten) + len(self._skipped)
+
+    @property
+    def decisions(self) -> int:
+        return sum(answer.decision is not None for answer in self._answers)
+
+    def start(self, suggestions: Iterable[Suggestion], limit: int | None = None) -> None:
+        """What was skipped before comes last, so that the review goes on where it stopped."""
+        turn = {line: place for place, line in enumerate(self._skipped, 1)}
+        accepted = {(request.source, request.target) for request in self.unwritten}
+        self.queue = sorted(
+            (link for link in suggestions if (link.source, link.target) not in accepted),
+            key=lambda link: (turn.get(decision_line(_acceptance(link)), 0) if turn else 0, -link.score),
+        )[:limit]
+        self._phrases = phrase_keys([link.sentence[1] for link in self.queue], self.collection.language).tolist()
+        self._advance(0)
+
+    def _advance(self, start: int) -> None:
+        """Go to the first suggestion from `start` that no answer has settled."""
+        decisions = [answer.decision for answer in self._answers if answer.decision]
+        general = [decision for decision in decisions if not decision.source]
+        phrases = set(phrase_keys([item.phrase for item in general if item.phrase], self.collection.language).tolist())
+        targets = {decision.target for decision in general}
+        pairs = {(decision.source, decision.target) for decision in decisions if decision.verdict == "accept"}
+        for place in range(start, len(self.queue)):
+            link = self.queue[place]
+            if not (self._phrases[place] in phrases or link.target in targets or (link.source, link.target) in pairs):
+                self.place, self.link = place, link
+                return
+        self.link = None
+
+    @property
+    def _current(self) -> Suggestion:
+        if self.link is None:
+            raise Refused("the review is over")
+        return self.link
+
+    def _text(self, link: Suggestion) -> str:
+        return self.collection.corpus.source[self.collection.numbers[link.source]]
+
+    def _check(self, link: Suggestion) -> None:
+        """Raise `Refused` unless the link can be written beside those that were accepted in its document."""
+        earlier = [
+            AnchorRequest.of(replace(answer.link, score=2))
+            for answer in self._answers
+            if answer.link.source == link.source and answer.decision and answer.decision.verdict == "accept"
+        ]
+        request = AnchorRequest.of(link)
+        plan = plan_text(self.collection, self._writer, link.source, self._text(link), [*earlier, request])
+        if all(planned.request is not request for planned in plan.links):
+            taken = "the page has a link to that target already, or one that overlaps these words"
+            raise Refused(plan.refusals[-1].reason if plan.refusals else taken)
+
+    def resize(self, left: int, right: int) -> None:
+        """Add a word to the anchor (1) or take one away (-1), on either side."""
+        link = self._current
+        format = self.collection.corpus.document(self.collection.numbers[link.source]).format
+        link = resized(link, ParsedText(self._text(link), format, self.collection.dialect), left, right)
+        self._check(link)
+        self.link = link
+
+    def retarget(self, name: str) -> None:
+        """Choose another target, by its path, title or alias. The old one becomes an alternative."""
+        try:
+            link, target = self._current, self.collection.ids[find_document(self.collection, name)]
+        except LinkdiscError as error:
+            raise Refused(str(error)) from None
+        if target == link.source:
+            raise Refused("a page cannot link to itself")
+        if target != link.target:
+            choices = (Alternative(link.target, link.score), *link.alternatives)
+            score = next((other.score for other in choices if other.target == target), 0.0)
+            others = tuple(other for other in choices if other.target != target)[:9]
+            link = replace(link, target=target, score=score, alternatives=others, section=None, why="your choice")
+            self._check(link)
+            self.link = link
+
+    def accept(self) -> None:
+        self._check(self._current)
+        self._answer(_acceptance(self._current))
+
+    def reject(self, scope: Scope) -> None:
+        here = replace(_acceptance(self._current), verdict="reject")
+        everywhere = {
+            "phrase": Decision("reject", phrase=here.phrase),
+            "target": Decision("reject", target=here.target),
+        }
+        self._answer(everywhere.get(scope, here))
+
+    def skip(self) -> None:
+        self._answer(None)
+
+    def _answer(self, decision: Decision | None) -> None:
+        root, link = self.collection.root, self._current
+        asked, line = decision_line(_acceptance(self.queue[self.place])), decision_line(decision) if decision else ""
+        with editing_lock():
+            is_new = bool(line) and line not in sidecar.read_lines(root, DECISIONS)
+            with changing_state(root) as state:
+                state.skipped = [other for other in state.skipped if other != asked] + [asked] * (decision is None)
+                if decision and decision.verdict == "accept":
+                    state.accepted[line] = AnchorRequest.of(link, accepted=True)
+                    state.own_lines += [line] * is_new
+            if line:
+                sidecar.update(root, self._fingerprints.added_to({DECISIONS: [line]}), {})
+        self._answers.append(_Answer(self.place, link, decision, is_new))
+        self._advance(self.place + 1)
+
+    def back(self) -> None:
+        """Take the last answer back, and ask again."""
+        if not self._answers:
+            return
+        root, answer = self.collection.root, self._answers.pop()
+        line = decision_line(answer.decision or _acceptance(self.queue[answer.place]))
+        with editing_lock():
+            with changing_state(root) as state:
+                state.accepted.pop(line, None)
+                state.skipped = [other for other in state.skipped if other != line]
+            if answer.is_new:
+                sidecar.update(root, {}, {DECISIONS: [line]})
+                forget_unnamed_pages(root, (DECISIONS, UNREVIEWED))
+        self.place, self.link = answer.place, answer.link

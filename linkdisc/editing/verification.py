@@ -1,0 +1,144 @@
+"""Reading an edited text back, to see that the edits did what they were meant to and nothing else."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from linkdisc.editing.edits import Edit, Kind, Span, spans_after, splice, splices_of
+from linkdisc.errors import Unreadable
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.page import Ranges
+from linkdisc.formats.readers import read_page
+from linkdisc.records import Link
+from linkdisc.runtime.arrays import Array, changes
+from linkdisc.text.prose import BLOCK_END, Style
+from linkdisc.text.tokens import Tokens, tokenize
+
+T = TypeVar("T")
+_BLANKS = re.compile(r"[ \t\r\n]+")
+_VISIBLE_STYLES = Style.BARRED * 2 - 1
+
+
+class ParsedText:
+    """A text, and what its format's reader makes of it."""
+
+    def __init__(self, text: str, format: str, dialect: Dialect) -> None:
+        self.text, self.format, self.dialect = text, format, dialect
+        self.page = read_page(text, format, dialect)
+        read = tokenize([self.page.prose])
+        self.tokens, self.forms, self.visible = read.tokens, read.forms, read.visible[0]
+
+    def with_text(self, text: str) -> "ParsedText":
+        return ParsedText(text, self.format, self.dialect)
+
+    def tokens_in(self, start: int, end: int) -> Tokens:
+        return self.tokens[np.searchsorted(self.tokens.end, start, "right") : np.searchsorted(self.tokens.start, end)]
+
+    @cached_property
+    def prose(self) -> Ranges:
+        """The parts of the text that are shown as prose. All else is markup, code blocks or comments."""
+        spans = self.page.prose.spans
+        return Ranges(list(zip(spans[::4], spans[1::4], strict=True)))
+
+    @cached_property
+    def _labels(self) -> Ranges:
+        return Ranges([(link.start, link.end) for link in self.page.links if link.end > link.start])
+
+    def obstacle(self, start: int, end: int) -> str | None:
+        """What forbids a link here, of the things that reading it back would not show."""
+        tokens = self.tokens_in(start, end)
+        if not len(tokens):
+            return "the anchor is not in the prose"
+        if any(offset in self._labels for offset in range(start, end)):
+            return "the anchor is in another link"
+        if (tokens.style & Style.BARRED).any():
+            return "the anchor is in an address, a tag or a property"
+        if tokens.scope[0] != tokens.scope[-1]:
+            return "the anchor crosses the edge of some markup"
+        return None
+
+    @cached_property
+    def rendering(self) -> tuple[list[str], bytes, bytes]:
+        """The visible text of each block, and the tokens' styles and nesting."""
+        blocks = [block for part in self.visible.split(BLOCK_END) if (block := _BLANKS.sub(" ", part).strip())]
+        return blocks, (self.tokens.style & _VISIBLE_STYLES).tobytes(), changes(self.tokens.scope).tobytes()
+
+    def words_outside(self, spans: Sequence[Span]) -> tuple[list[str], Array]:
+        """The tokens that touch none of these spans, and their styles."""
+        outside = np.ones(len(self.tokens), bool)
+        for start, end in spans:
+            outside[np.searchsorted(self.tokens.end, start, "right") : np.searchsorted(self.tokens.start, end)] = False
+        tokens = self.tokens[outside]
+        return [self.forms[form] for form in tokens.form.tolist()], tokens.style & _VISIBLE_STYLES
+
+
+class Effect(NamedTuple):
+    """What some edits did to a page's links."""
+
+    added: dict[Edit, Link]
+    changed: dict[int, Link]
+    """By place in the page's list of links before the edits."""
+
+
+def _looks_the_same(before: ParsedText, after: ParsedText, edits: Sequence[Edit], styles: bool) -> bool:
+    """Inline links must not show at all. Other edits may change the words in their own spans, and no others."""
+    if before.page.aliases != after.page.aliases or before.page.properties.keys() != after.page.properties.keys():
+        return False
+    shown = [(edit, span) for edit, span in zip(edits, spans_after(edits), strict=True) if edit.kind != Kind.LINK]
+    if not shown:
+        old, new = (
+            (page.title, page.properties, page.redirect, [heading[1:] for heading in page.headings])
+            for page in (before.page, after.page)
+        )
+        return old == new and before.rendering == after.rendering
+    old_words, old_styles = before.words_outside([(edit.start, edit.end) for edit, _ in shown])
+    new_words, new_styles = after.words_outside([span for _, span in shown])
+    return old_words == new_words and (not styles or np.array_equal(old_styles, new_styles))
+
+
+def effect_of(before: ParsedText, edits: Sequence[Edit], styles: bool = True) -> Effect | None:
+    """Make the edits and read the result. `None` if they harm the page, or one fails to make its link.
+
+    Without `styles`, the text around a new list may come to be part of it.
+    """
+    try:
+        after = before.with_text(splice(before.text, splices_of(edits)))
+    except Unreadable:
+        return None
+    spans = spans_after(edits)
+    starts = np.array([start for start, _ in spans])
+    rows = np.searchsorted(starts, [link.start for link in after.page.links], "right") - 1
+    added, others = {}, []
+    for link, row in zip(after.page.links, rows.tolist(), strict=True):
+        edit, (start, end) = edits[row], spans[row]
+        if edit.kind == Kind.LINK:
+            is_made = (link.start, link.end) == (start + len(edit.opening), end - len(edit.closing))
+        else:
+            words = after.tokens_in(start, end).style if edit.kind == Kind.ITEM and start <= link.start < end else None
+            is_made = words is not None and bool((words & Style.LIST).all()) and link.end <= end
+        if is_made and edit not in added:
+            added[edit] = link
+        else:
+            others.append(link)
+    wanted = sum(edit.kind in (Kind.LINK, Kind.ITEM) for edit in edits)
+    if len(added) != wanted or len(others) != len(before.page.links):
+        return None
+    pairs = enumerate(zip(before.page.links, others, strict=True))
+    changed = {row: new for row, (old, new) in pairs if old[2:] != new[2:]}
+    return Effect(added, changed) if _looks_the_same(before, after, edits, styles) else None
+
+
+def sound_subset(items: Sequence[T], is_sound: Callable[[list[T]], bool]) -> list[T]:
+    """As many of the items as are sound together, in order. Where all are not, halving finds those at fault."""
+    kept: list[T] = []
+    waiting = [list(items)] if items else []
+    while waiting:
+        tried = waiting.pop()
+        if is_sound(kept + tried):
+            kept += tried
+        elif len(tried) > 1:
+            waiting += (tried[len(tried) // 2 :], tried[: len(tried) // 2])
+    return kept
