@@ -116,7 +116,7 @@ class Alignment:
                 return Missing.GONE
         elif len(later) == len(earlier) and not (old and len(now.find([unlinked])) > len(then.find([unlinked]))):
             return now.source_span(now.bounds[later[earlier.index(first)]] + start - low, len(new))
-        elif not later and (at := self._in_reworded_passage(start, new, old, first, last)) is not None:
+        elif old and not later and (at := self._in_reworded_passage(start, new, old, first, last)) is not None:
             return now.source_span(at, len(new))
         return Missing.UNSURE if new in now.text else Missing.GONE
 

@@ -12,6 +12,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.files import find_files
 from linkdisc.collection.resolver import SHOWN_IN
 from linkdisc.editing.link_style import LinkStyle, learn_link_style
+from linkdisc.editing.see_also import usual_title
 from linkdisc.editing.urls import base_of, urls_to
 from linkdisc.errors import Refused
 from linkdisc.formats.extensions import without_extension
@@ -30,6 +31,7 @@ class LinkWriter:
     def __init__(self, collection: Collection, style: str) -> None:
         self._collection, self._site, self._kind = collection, collection.site, style
         self._styles: dict[str, LinkStyle] = {}
+        self._others = {style: self}
 
     def markup(self, source: Document, target: int, anchor: str, section: str | None, in_table: bool) -> Markup:
         """`section` is the text of one of the target's headings."""
@@ -45,6 +47,17 @@ class LinkWriter:
 
         leads, url = partial(self._leads, link), partial(self._url, link, heading)
         return kind.spell(NewLink(source, link.target, anchor, heading, in_table, leads, url, wikilink))
+
+    def with_style(self, style: str) -> "LinkWriter":
+        """A writer of another style, which shares what this one has learned."""
+        if style not in self._others:
+            self._others[style] = LinkWriter(self._collection, style)
+            self._others[style]._styles = self._styles
+        return self._others[style]
+
+    @cached_property
+    def see_also_title(self) -> str:
+        return usual_title(self._collection)
 
     def _style(self, source: Document) -> LinkStyle:
         kind = format_named(source.format)

@@ -89,9 +89,11 @@ def _records(collection: Collection, links: Iterable[PlannedLink]) -> dict[str, 
     """A repaired link is the author's own, and needs none."""
     new = [link for link in links if not isinstance(link.request, RepairRequest)]
     return {
-        DECISIONS: [decision_line(_as_decision(collection, request)) for request, _, _ in new if request.accepted],
+        DECISIONS: [decision_line(_as_decision(collection, request)) for request, *_ in new if request.accepted],
         UNREVIEWED: [
-            unreviewed_line(request.source, label, request.target) for request, _, label in new if not request.accepted
+            unreviewed_line(request.source, label, request.target)
+            for request, _, label, _ in new
+            if not request.accepted
         ],
     }
 

@@ -8,12 +8,15 @@ from typing import NamedTuple
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
 from linkdisc.editing.anchors import locate_anchor
-from linkdisc.editing.edits import Edit, in_order
+from linkdisc.editing.edits import Edit, Kind, in_order
 from linkdisc.editing.link_writer import LinkWriter
-from linkdisc.editing.requests import AnchorRequest, Request
+from linkdisc.editing.repairs import Repairer
+from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
+from linkdisc.editing.see_also import SeeAlso
 from linkdisc.editing.verification import ParsedText, effect_of, sound_subset
 from linkdisc.errors import Refused
 from linkdisc.formats.decoding import digest_of
+from linkdisc.formats.lists import ListWriter
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Link, Refusal
 from linkdisc.text.prose import Style
@@ -24,6 +27,8 @@ class PlannedLink(NamedTuple):
     edit: Edit
     label: str
     """The link's words, as the text will spell them."""
+    rows: tuple[int, ...] = ()
+    """For a repair, the page's links that it changes."""
 
 
 @dataclass
@@ -33,7 +38,7 @@ class TextPlan:
     links: list[PlannedLink] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
     skipped: int = 0
-    """Requests whose target was linked already, or that lost to a better one."""
+    """Requests that were carried out already, that lost to a better one, or that name no target."""
 
 
 class _Planner:
@@ -94,22 +99,75 @@ class _Planner:
             self._linked.add(target)
             yield PlannedLink(request, Edit(start, end, *markup), request.anchor)
 
+    def repairs(self, requests: Sequence[RepairRequest]) -> Iterator[PlannedLink]:
+        """Of several for one destination, as a shared definition has, the best score wins."""
+        if not requests:
+            return
+        repairer, taken = Repairer(self._collection, self._writer, self._document, self._parsed), set[int]()
+        repairer.look_for({request.destination for request in requests if request.target})
+        for request in sorted(requests, key=lambda link: -link.score):
+            try:
+                repair = repairer.repair(request) if request.target else None
+            except Refused as refusal:
+                self.plan.refusals.append(Refusal(request.source, str(refusal), request.line, request.anchor))
+                continue
+            if repair is None or not taken.isdisjoint(range(repair.edit.start, repair.edit.end)):
+                self.plan.skipped += 1
+                continue
+            taken.update(range(repair.edit.start, repair.edit.end))
+            self._linked.add(self._collection.numbers.get(request.target, -1))
+            yield PlannedLink(request, repair.edit, request.anchor, repair.rows)
+
+    @cached_property
+    def _lists(self) -> ListWriter:
+        if self._format.lists is None:
+            raise Refused(f"linkdisc writes no lists in {self._format.title}")
+        return self._format.lists
+
+    @cached_property
+    def _see_also(self) -> SeeAlso:
+        return SeeAlso(self._parsed, self._lists, self._writer.see_also_title)
+
+    def list_items(self, requests: Sequence[Request]) -> Iterator[PlannedLink]:
+        """Best first. Each edit holds the bare link, which `_edits` makes an item of."""
+        for request in sorted(requests, key=lambda link: -link.score):
+            try:
+                if (target := self._target(request)) in self._linked:
+                    self.plan.skipped += 1
+                    continue
+                label, at = self._lists.escape(self._collection.corpus.document(target).title), self._see_also.at
+                markup = self._writer.markup(self._document, target, label, request.section, False)
+            except Refused as refusal:
+                self.refuse(request, str(refusal))
+                continue
+            self._linked.add(target)
+            yield PlannedLink(request, Edit(at, at, label.join(markup), kind=Kind.ITEM), label)
+
     def _edits(self, links: Sequence[PlannedLink]) -> list[Edit]:
-        return in_order(link.edit for link in links)
+        """One for each link, in the links' order, with the frame of a new list around its items."""
+        items = [link.edit.opening for link in links if link.edit.kind == Kind.ITEM]
+        return [link.edit for link in links if link.edit.kind != Kind.ITEM] + (
+            self._see_also.edits(items) if items else []
+        )
 
     def _is_sound(self, links: Sequence[PlannedLink]) -> bool:
-        effect = effect_of(self._parsed, self._edits(links))
-        return (
-            effect is not None
-            and not effect.changed
-            and all(self._resolve(effect.added[link.edit]) == self._target(link.request) for link in links)
-        )
+        edits = self._edits(links)
+        effect = effect_of(self._parsed, in_order(edits))
+        if effect is None or effect.changed.keys() != {row for link in links for row in link.rows}:
+            return False
+        for link, edit in zip(links, (edit for edit in edits if edit.kind != Kind.FRAME), strict=True):
+            made = [effect.changed[row] for row in link.rows] if edit.kind == Kind.DESTINATION else [effect.added[edit]]
+            # A file that is no page has no number, and a link within its own page need name none.
+            target = self._collection.numbers.get(link.request.target)
+            if any(target not in (None, self._resolve(new)) and not new.destination.startswith("#") for new in made):
+                return False
+        return True
 
     def add(self, proposed: Iterable[PlannedLink], unwritable: Callable[[str], str | None]) -> None:
         """Add to the plan those of the links that can be made together with what it holds."""
         plan, writable = self.plan, []
         for link in proposed:
-            if reason := unwritable(link.edit.opening + link.edit.closing):
+            if reason := unwritable("".join(edit.opening + edit.closing for edit in self._edits([link]))):
                 self.refuse(link.request, reason, link.edit.start)
             else:
                 writable.append(link)
@@ -118,7 +176,7 @@ class _Planner:
             if link not in sound:
                 self.refuse(link.request, "a link here would change the page's text or structure", link.edit.start)
         plan.links += sound
-        plan.edits = self._edits(plan.links)
+        plan.edits = in_order(self._edits(plan.links))
 
 
 def plan_text(
@@ -136,4 +194,6 @@ def plan_text(
     """
     planner = _Planner(collection, writer, source, text)
     planner.add(planner.inline_links([item for item in requests if isinstance(item, AnchorRequest)]), unwritable)
+    planner.add(planner.repairs([item for item in requests if isinstance(item, RepairRequest)]), unwritable)
+    planner.add(planner.list_items([item for item in requests if type(item) is Request]), unwritable)
     return planner.plan

@@ -1,6 +1,7 @@
 """Working out a file's bytes without the edits of one run."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from linkdisc.errors import Refused, Unreadable
 from linkdisc.formats.decoding import decode
 
 _log = logging.getLogger("linkdisc")
+_LINE_END = re.compile(r"\r\n?|\n")
 _DAMAGED = "the journal's record of it is damaged"
 
 
@@ -85,19 +87,54 @@ def _skip(text: str, at: int, step: int, count: int) -> int:
     return at
 
 
+def _with_own_lines(text: str, edit: Edit, span: Span) -> Span:
+    """The span of a part of a list, with the line ends and the indentation that were written around it."""
+    (start, end), words = span, edit.opening.strip()
+    lead, _, trail = (_LINE_END.sub("\n", part) for part in edit.opening.partition(words))
+    for blank in reversed(lead):
+        fitting = ("\r\n", "\n", "\r") if blank == "\n" else (blank,)
+        start -= next((len(part) for part in fitting if text.endswith(part, 0, start)), 0)
+    for _ in trail:
+        # One line end must stay, unless the list opens the text.
+        if (match := _LINE_END.match(text, end)) and (_LINE_END.match(text, match.end()) or not span[0]):
+            end = match.end()
+    return start, end
+
+
+def _frame(text: str, file: EditedFile, opening: Span, items: list[_Found]) -> list[_Found]:
+    """The heading and the tags of a new list, unless the list would still hold something without these items."""
+    first, *closing = (number for number, edit in enumerate(file.edits) if edit.kind == Kind.FRAME)
+    ((head, head_end, _),), at = _splices(text, file.edits[first], "", opening), opening[1]
+    for start, end, _ in sorted(part for item in items if item.kind == Kind.ITEM for part in item.splices):
+        if start >= at and not text[at:start].strip():
+            head_end, at = start if at == opening[1] else head_end, end
+    frame = [_Found(first, Kind.FRAME, [(head, head_end, "")])]
+    rest = text[at:].lstrip("\r\n")
+    if not closing:
+        bullet = re.match(r"\s*?([ \t]*\S)", file.edits[first + 1].opening)
+        return [] if bullet and re.match(rf"{re.escape(bullet[1])}\s", rest) else frame
+    tags, start = file.edits[closing[0]].opening.strip(), len(text) - len(rest.lstrip())
+    splices = _splices(text, file.edits[closing[0]], "", (start, start + len(tags)))
+    return [*frame, _Found(closing[0], Kind.FRAME, splices)] if text.startswith(tags, start) else []
+
+
 def _splices(text: str, edit: Edit, replaced: str, span: Span) -> list[Splice]:
     start, end = span
-    if edit.kind != Kind.LINK:
+    if edit.kind == Kind.DESTINATION:
         return [(start, end, replaced)]
+    if edit.kind != Kind.LINK:
+        return [(*_with_own_lines(text, edit, span), "")]
     label = _skip(text, start, 1, len(squeeze(edit.opening))), _skip(text, end, -1, len(squeeze(edit.closing)))
     return [(start, label[0], ""), (label[1], end, "")]
 
 
 def _is_sound(text: str, found: list[_Found], parse: Callable[[str], ParsedText]) -> bool:
     """An undo is verified as the apply that would lead from its result to the present text."""
-    found, edits, shrunk = sorted(found, key=lambda item: item.splices), [], 0
-    for _, kind, splices in found:
+    edits, shrunk = list[Edit](), 0
+    for _, kind, splices in sorted(found, key=lambda item: item.splices):
         start, end = splices[0][0], splices[-1][1]
+        if edits and start - shrunk < edits[-1].end:
+            return False
         parts = [text[low:high] for low, high, _ in splices]
         size = end - start + sum(len(new) - (high - low) for low, high, new in splices)
         edits.append(Edit(start - shrunk, start - shrunk + size, parts[0], "".join(parts[1:]), kind))
@@ -113,9 +150,9 @@ def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -
     if checksum(data) == file.new:
         return Reversal(_old_bytes(file, data), count_links(file.edits), {})
     text, encoding, _ = decode(data)
-    found, unsure, words = [], {}, {}
-    for number, (edit, (replaced, place)) in enumerate(zip(file.edits, _places(file, text), strict=False)):
-        if number not in file.undone:
+    places, found, unsure, words = list(_places(file, text)), [], {}, {}
+    for number, (edit, (replaced, place)) in enumerate(zip(file.edits, places, strict=False)):
+        if number not in file.undone and edit.kind != Kind.FRAME:
             words[number] = replaced if edit.kind == Kind.LINK else edit.opening.strip()
             if place is Missing.UNSURE:
                 unsure[number] = words.pop(number)
@@ -124,5 +161,10 @@ def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -
     sound = sound_subset(found, lambda some: _is_sound(text, some, parse))
     for number in sorted(words.keys() - {item.number for item in sound}):
         _log.warning("%s: the link “%s” was changed or removed since, and stays so", file.source, words[number])
-    splices = sorted(part for item in sound for part in item.splices)
+    heading = next(
+        (place for edit, (_, place) in zip(file.edits, places, strict=False) if edit.kind == Kind.FRAME), None
+    )
+    frame = _frame(text, file, heading, sound) if isinstance(heading, tuple) else []
+    taken = sound + frame if frame and _is_sound(text, sound + frame, parse) else sound
+    splices = sorted(part for item in taken for part in item.splices)
     return Reversal(splice_bytes(data, text, encoding, splices), len(sound), unsure)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.lists import ListWriter
 from linkdisc.formats.page import Page
 from linkdisc.records import Document, Heading, Syntax
 
@@ -54,3 +55,5 @@ class Format:
     """Whether no markup sets a running head or a licence line apart from the prose."""
     is_site_source: bool = False
     """Whether site generators and note tools build pages from it, so that their forms of link apply."""
+    lists: ListWriter | None = None
+    """How it writes a "See also" list, if it can."""

@@ -11,6 +11,7 @@ from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.html_base import BASE, base_folder, rebased
+from linkdisc.formats.html_lists import HtmlLists
 from linkdisc.formats.html_tags import find_marks, parse_attributes
 from linkdisc.formats.markdown_templates import find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
@@ -259,4 +260,4 @@ def spell_html(link: NewLink) -> Markup:
     return Markup(f'<a href="{html.escape(link.url())}">', "</a>")
 
 
-HTML = Format("HTML", read_html, spell_html, is_web_page=True)
+HTML = Format("HTML", read_html, spell_html, is_web_page=True, lists=HtmlLists())

@@ -13,6 +13,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.front_matter import read_front_matter
+from linkdisc.formats.lists import LineLists
 from linkdisc.formats.markdown_dialects import Masked, extra_syntax, mask, read_directives, read_properties
 from linkdisc.formats.markdown_enclosures import find_unrendered
 from linkdisc.formats.markdown_templates import find_generated, find_templates
@@ -221,5 +222,12 @@ def spell_markdown(link: NewLink) -> Markup:
     return link.wikilink() or Markup("[", f"]({link.url()})")
 
 
-MARKDOWN = Format("Markdown", read_markdown, spell_markdown, is_site_source=True)
-MDX = Format("Markdown", partial(read_markdown, is_mdx=True), spell_markdown, is_site_source=True)
+_LISTS = LineLists(
+    heading=lambda new: "- " * new.dialect.is_outline + f"{'#' * new.level} {new.title}\n",
+    bullet=lambda dialect: "\t- " if dialect.is_outline else "- ",
+    item=r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+",
+    escape=partial(re.compile(r"[][\\`*<{$~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)").sub, r"\\\g<0>"),
+    trailer=r"\[[^]]+\]:|<!--.*-->\s*$|\{%-? *(?:include|assign) .*%\}\s*$",
+)
+MARKDOWN = Format("Markdown", read_markdown, spell_markdown, is_site_source=True, lists=_LISTS)
+MDX = Format("Markdown", partial(read_markdown, is_mdx=True), spell_markdown, is_site_source=True, lists=_LISTS)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import partial
 from itertools import pairwise
 
 from linkdisc.errors import Refused
@@ -10,6 +11,7 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.html_elements import BLOCKS, HEADINGS
+from linkdisc.formats.lists import LineLists
 from linkdisc.formats.mediawiki_names import names_in
 from linkdisc.formats.page import Page
 from linkdisc.formats.wikitext_masks import CLEAR, CODE, OPAQUE, mask, without_tags
@@ -140,4 +142,11 @@ def spell_wikitext(link: NewLink) -> Markup:
     raise Refused("no wiki title leads to the target")
 
 
-WIKITEXT = Format("wikitext", read_wikitext, spell_wikitext)
+_LISTS = LineLists(
+    heading=lambda new: f"{'=' * new.level} {new.title} {'=' * new.level}",
+    bullet=lambda _: "* ",
+    item=r"[*#]+ *",
+    escape=partial(re.compile(r"[][{}|<]|'(?=')|~(?=~~)").sub, lambda match: f"&#{ord(match[0])};"),
+    trailer=r"(?>\s*(?:\[\[[^]|:]+:[^]]*\]\]|\{\{.*\}\}|<!--.*?-->|__[A-Z]+__))+\s*$",
+)
+WIKITEXT = Format("wikitext", read_wikitext, spell_wikitext, lists=_LISTS)

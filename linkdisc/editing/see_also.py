@@ -1,0 +1,119 @@
+"""The list of related pages under a "See also" heading."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from linkdisc.collection.collection import Collection
+from linkdisc.editing.edits import Edit, Kind
+from linkdisc.editing.verification import ParsedText
+from linkdisc.formats.lists import ListWriter, NewList
+from linkdisc.records import Heading
+
+_TITLES = {
+    "en": "See also|Related|Related pages|Related articles|Related topics|Related notes|Related posts|Related terms",
+    "ar": "انظر أيضًا",
+    "bg": "Вижте също",
+    "bn": "আরও দেখুন",
+    "ca": "Vegeu també",
+    "cs": "Související články|Viz také",
+    "da": "Se også",
+    "de": "Siehe auch|Verwandte Themen|Verwandte Seiten",
+    "el": "Δείτε επίσης",
+    "eo": "Vidu ankaŭ",
+    "es": "Véase también|Ver también",
+    "et": "Vaata ka",
+    "eu": "Ikus, gainera",
+    "fa": "جستارهای وابسته",
+    "fi": "Katso myös",
+    "fr": "Voir aussi|Articles connexes",
+    "he": "ראו גם",
+    "hi": "इन्हें भी देखें",
+    "hr": "Vidi još",
+    "hu": "Kapcsolódó szócikkek|Lásd még",
+    "id": "Lihat pula|Lihat juga",
+    "it": "Vedi anche|Voci correlate",
+    "ja": "関連項目|関連情報",
+    "ko": "같이 보기",
+    "lt": "Taip pat skaitykite",
+    "lv": "Skatīt arī",
+    "nl": "Zie ook",
+    "no": "Se også",
+    "pl": "Zobacz też|Zobacz także",
+    "pt": "Ver também|Veja também",
+    "ro": "Vezi și",
+    "ru": "См. также|Смотрите также",
+    "sk": "Pozri aj",
+    "sl": "Glej tudi",
+    "sr": "Види још",
+    "sv": "Se även",
+    "th": "ดูเพิ่ม",
+    "tr": "Ayrıca bakınız",
+    "uk": "Див. також",
+    "vi": "Xem thêm",
+    "zh": "参见|參見|另见|另請參閱|相关条目",
+}
+"""By language, the usual one first."""
+_CLOSING_TITLES = (
+    "References|Footnotes|Bibliography|Sources|Further reading|External links|Other websites|"
+    "Einzelnachweise|Literatur|Weblinks|Quellen|Références|Liens externes|Referencias|Enlaces externos|"
+    "Bibliografia|Collegamenti esterni|Примечания|Ссылки|脚注|外部リンク|参考文献|参考资料|外部链接"
+)
+"""Of the sections that close a page, and that "See also" goes in front of."""
+_SAMPLE = 2000
+
+
+def _key(title: str) -> str:
+    return re.sub(r"[\W\d_]", "", title.casefold())
+
+
+_SEE_ALSO = {_key(title) for titles in _TITLES.values() for title in titles.split("|")}
+_CLOSING = set(map(_key, _CLOSING_TITLES.split("|")))
+
+
+def usual_title(collection: Collection) -> str:
+    """The heading that the collection's own lists have most often, or else its language's."""
+    pages = map(collection.corpus.document, range(0, collection.size, collection.size // _SAMPLE + 1))
+    titles = Counter(item.text for page in pages for item in page.headings[1:] if _key(item.text) in _SEE_ALSO)
+    usual = [title for title, count in titles.most_common(1) if count > 1]
+    return (usual or _TITLES.get(collection.language, "See also").split("|"))[0]
+
+
+def _new_list(parsed: ParsedText, title: str) -> NewList:
+    headings = parsed.page.headings
+    sections = [item for item in headings if item.level > 1 or item is not headings[0]]
+    own = [row for row, item in enumerate(headings) if _key(item.text) in _SEE_ALSO and item in sections]
+    level, heading, following = min((item.level for item in sections), default=2), None, None
+    if own:
+        heading, following = headings[own[-1]], next(iter(headings[own[-1] + 1 :]), None)
+    else:
+        following = _first_closing([item for item in sections if item.level == level])
+    return NewList(parsed.text, parsed.page, parsed.dialect, title, min(level, 2), heading, following)
+
+
+def _first_closing(sections: list[Heading]) -> Heading | None:
+    first = None
+    while sections and _key(sections[-1].text) in _CLOSING:
+        first = sections.pop()
+    return first
+
+
+class SeeAlso:
+    """A page's list, as it is or as it would be added."""
+
+    def __init__(self, parsed: ParsedText, lists: ListWriter, title: str) -> None:
+        self._place = lists.place(_new_list(parsed, title))
+        self._line_end = match[0] if (match := re.search(r"\r\n?|\n", parsed.text)) else "\n"
+        self.at = self._place.at
+
+    def _insertion(self, text: str, kind: Kind) -> Edit:
+        return Edit(self.at, self.at, text.replace("\n", self._line_end), kind=kind)
+
+    def edits(self, links: Sequence[str]) -> list[Edit]:
+        """An item for each of these links, within whatever frame the list needs."""
+        _, opening, bullet, item_end, closing = self._place
+        items = [bullet(number) + link + item_end for number, link in enumerate(links)]
+        if closing.isspace():
+            items[-1], closing = items[-1] + closing, ""
+        parts = [(opening, Kind.FRAME), *((item, Kind.ITEM) for item in items), (closing, Kind.FRAME)]
+        return [self._insertion(text, kind) for text, kind in parts if text]
