@@ -1,8 +1,6 @@
 - id: linkdisc
-  name: linkdisc
-  description: Fail when a changed page lacks a link that it very likely should have.
-  entry: linkdisc suggest --check
-  args: ["."]
+  name: linkdisc suggest
+  description: Fail when a staged page lacks a link that it very likely should have.
+  entry: linkdisc pre-commit suggest
   language: python
-  files: '(?i)\.(md|markdown|mdx|html?|wiki)$'
   require_serial: true

@@ -124,3 +124,13 @@ def test_weights_of_version_1(folder, pottery, tmp_path):
     (link,) = linkdisc.suggest(folder(PAGES | {"a.md": "The loom."}), ["a.md"], options=options)
     assert link.score == pytest.approx(sigmoid(SLOPE * np.log(3) + SHIFT), abs=1e-4)
     assert len(linkdisc.suggest(pottery, options=options)) > 0
+
+
+def test_a_baseline_of_version_1(folder):
+    lines = (
+        '{"version": 1, "command": "repair", "source": "a.md", "destination": "Gone.md", "anchor": "it"}\n'
+        '{"version": 1, "command": "suggest", "source": "a.md", "target": "Loom.md", "anchor": "loom"}\n'
+    )
+    root = folder(PAGES | {"a.md": "The loom, the dye, [it](Gone.md).", "baseline.jsonl": lines})
+    found = linkdisc.suggest(root, ["a.md"], min_score=0, baseline=root / "baseline.jsonl")
+    assert ([link.target for link in found], found.old) == (["Dye.md"], 1)

@@ -19,17 +19,22 @@ def suggest(
     limit: int | None = None,
     methods: Methods | None = None,
     confident: bool = False,
+    mentions: bool = False,
+    since: str | None = None,
+    baseline: Location | None = None,
+    write_baseline: Location | None = None,
     options: Options | None = None,
 ) -> Suggestions:
     """Links that `documents`, or all documents, lack.
 
     `to` keeps those to one page, and `limit` the best so many. `methods` replaces the learned ranker with the paper's.
-    `confident` raises the default threshold to that of `--check`.
+    `confident` raises the default threshold to that of `--check`. `mentions` lists every exact mention of a title or an
+    alias. `since`, a Git revision, and the file `baseline` keep only what is new; `write_baseline` makes such a file.
     """
     with Workspace(collection, options) as workspace:
-        return workspace.suggest(
-            documents, to=to, min_score=min_score, limit=limit, methods=methods, confident=confident
-        )
+        ranking = {"min_score": min_score, "methods": methods, "confident": confident, "mentions": mentions}
+        gate = {"since": since, "baseline": baseline, "write_baseline": write_baseline}
+        return workspace.suggest(documents, to=to, limit=limit, **ranking, **gate)
 
 
 def explain(

@@ -11,14 +11,21 @@ from linkdisc.api.snapshot import Snapshot
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.decisions import read_decisions
 from linkdisc.collection.settings import CHECK_MIN_SCORE, DEFAULT_MIN_SCORE
+from linkdisc.errors import LinkdiscError
+from linkdisc.gate.finding import missing_link
+from linkdisc.gate.gate import Gate
 from linkdisc.linker.decode import BELOW, Alternatives, Proposer, best_of, records, suggest_shard
+from linkdisc.linker.exact_mentions import ExactNames, mentions_in_shard
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.model_cache import TOLERANCE
+from linkdisc.linker.pins import Pins
 from linkdisc.linker.rules import Rules
 from linkdisc.methods import Methods
 from linkdisc.records import Explanation, Suggestion
 
 _CHUNK = 10_000
+_BASELINE_MARGIN = 0.2
+"""A baseline records down to this share of the threshold, since an old link's score drifts as other pages change."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +41,8 @@ class Suggestions:
     searched: int
     """The number of source documents."""
     best_below: Proposals
+    old: int = 0
+    """How many more were passed over, as recorded in the baseline or on a changed page's unchanged lines."""
 
     @property
     def sources(self) -> int:
@@ -50,15 +59,18 @@ class Suggestions:
 
     def near_misses(self) -> list[Suggestion]:
         """The best few that score under `min_score`."""
-        none = np.zeros((len(self.best_below), 0), np.int32)
-        return list(records(self.collection, self.best_below, Alternatives(none, none.astype(np.float32))))
+        return list(records(self.collection, self.best_below, Alternatives.none(len(self.best_below))))
 
     def __repr__(self) -> str:
         return f"<{len(self)} suggestions>"
 
 
+def _pins_of(collection: Collection) -> Pins | None:
+    return Pins.of(collection) if collection.settings.pins else None
+
+
 def _method(
-    snapshot: Snapshot, methods: Methods | None, min_score: float | None, default: float
+    snapshot: Snapshot, methods: Methods | None, min_score: float | None, default: float, pins: Pins | None
 ) -> tuple[Proposer, Rules]:
     """The paper's methods have scores of their own, to which neither the threshold nor rescoring applies."""
     collection = snapshot.collection
@@ -72,21 +84,31 @@ def _method(
         if methods.needs_links and not len(snapshot.links):
             log.warning("these methods learn from links, and the collection has none")
         system = System(Evidence.of(collection, snapshot.links, snapshot.runner), methods)
-        return system, Rules.of(collection, decisions, min_score or 0, learn=False)
+        return system, replace(Rules.of(collection, decisions, min_score or 0, learn=False), pins=pins)
     threshold = collection.settings.overridden(min_score=min_score).min_score
     rules = Rules.of(collection, decisions, default if threshold is None else threshold, learn=True)
-    return snapshot.linker(), rules
+    return snapshot.linker(), replace(rules, pins=pins)
 
 
-def _suggested(snapshot: Snapshot, proposer: Proposer, rules: Rules, target: int | None, searched: int) -> Suggestions:
+def _suggested(snapshot: Snapshot, proposer: Proposer, rules: Rules, wanted: int | ExactNames | None) -> Suggestions:
+    """`wanted` is one target, or `None` for any, or the names of which every mention is to be listed."""
     collection = snapshot.collection
     # Some of the paper's methods count over the whole collection, which is best done once for all sources.
     shards = collection.shards(snapshot.sources) if isinstance(proposer, Linker) else [snapshot.sources]
-    shared = collection, snapshot.links, proposer, rules, target
-    parts = list(snapshot.runner.map(suggest_shard, shards, *shared, label="Scoring"))
+    work = mentions_in_shard if isinstance(wanted, ExactNames) else suggest_shard
+    parts = list(
+        snapshot.runner.map(work, shards, collection, snapshot.links, proposer, rules, wanted, label="Scoring")
+    )
     chosen, others = Proposals.join([p.proposals for p in parts]), Alternatives.join([p.alternatives for p in parts])
     best_below = best_of(Proposals.join([part.best_below for part in parts]), BELOW)
-    return Suggestions(collection, chosen, others, rules.min_score, sum(p.below for p in parts), searched, best_below)
+    below, searched = sum(part.below for part in parts), len(snapshot.sources)
+    return Suggestions(collection, chosen, others, rules.min_score, below, searched, best_below)
+
+
+def _new(found: Suggestions, gate: Gate) -> Suggestions:
+    is_new = gate.new_among(list(map(missing_link, found)))
+    chosen, others, old = found.chosen[is_new], found.others[is_new], int((~is_new).sum())
+    return replace(found, chosen=chosen, others=others, below=0, best_below=chosen[:0], old=old)
 
 
 def suggestions_in(
@@ -96,15 +118,32 @@ def suggestions_in(
     limit: int | None = None,
     methods: Methods | None = None,
     confident: bool = False,
+    mentions: bool = False,
+    since: str | None = None,
+    baseline: Location | None = None,
+    write_baseline: Location | None = None,
 ) -> Suggestions:
     within(1, limit=limit)
-    narrowed, target = snapshot.towards(to, narrow=methods is None)
-    proposer, rules = _method(narrowed, methods, min_score, CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE)
-    found = _suggested(narrowed, proposer, rules, target, len(snapshot.sources))
+    collection, is_recording = snapshot.collection, write_baseline is not None
+    if is_recording and (to is not None or limit is not None):
+        raise LinkdiscError("--write-baseline records every finding, so it goes without --to and --limit")
+    gate = Gate("suggest", collection, since, baseline, write_baseline)
+    snapshot, target = snapshot.narrowed(gate.changed_among(snapshot.sources)).towards(to, narrow=False)
+    pins = _pins_of(collection)
+    # Only the ranker's own candidates can be traced back from their target.
+    is_traceable = methods is None and not mentions and not (pins and target in pins.targets)
+    narrowed = snapshot.towards(to)[0] if is_traceable else snapshot
+    threshold = 0 if mentions and min_score is None else min_score
+    proposer, rules = _method(narrowed, methods, threshold, CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE, pins)
+    rules = replace(rules, min_score=rules.min_score * _BASELINE_MARGIN) if is_recording else rules
+    wanted = ExactNames.of(collection, target) if mentions else target
+    found = _suggested(narrowed, proposer, rules, wanted)
     # A check must not depend on the cache, so a close call is made again by a fresh fit.
     is_close = (np.abs(np.append(found.chosen.score, found.best_below.score) - rules.min_score) < TOLERANCE).any()
     if confident and is_close and isinstance(proposer, Linker) and not proposer.index.is_fresh:
-        found = _suggested(narrowed, narrowed.linker(exact=True), rules, target, len(snapshot.sources))
+        found = _suggested(narrowed, narrowed.linker(exact=True), rules, wanted)
+    gate.record(map(missing_link, found), snapshot.sources)
+    found = replace(_new(found, gate) if gate.is_narrow else found, searched=len(snapshot.sources))
     if limit is not None and limit < len(found):
         best = np.sort(np.argsort(-found.chosen.score, kind="stable")[:limit])
         found = replace(
@@ -123,5 +162,5 @@ def explanations_in(
     from linkdisc.linker.explanations import explain
 
     target = snapshot.towards(to, narrow=False)[1]
-    proposer, rules = _method(snapshot, methods, min_score, DEFAULT_MIN_SCORE)
+    proposer, rules = _method(snapshot, methods, min_score, DEFAULT_MIN_SCORE, _pins_of(snapshot.collection))
     return list(explain(phrase, snapshot.sources, snapshot.collection, snapshot.links, proposer, rules, target))

@@ -16,6 +16,7 @@ from linkdisc.api.related import WORTH_SHOWING, RelatedPages, related_in
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import Suggestions, explanations_in, suggestions_in
 from linkdisc.collection.files import File, is_listed
+from linkdisc.collection.folder_rules import idle_patterns
 from linkdisc.collection.naming import select_sources
 from linkdisc.collection.opening import Opened, edit_collection, open_collection
 from linkdisc.collection.settings import read_settings
@@ -126,7 +127,8 @@ class Workspace:
         """The present state, with these documents as the sources, or all. What was skipped is logged, once."""
         whole = self._opened.collection
         collection, sources = select_sources(whole, as_list(documents))
-        for note in collection.notes:
+        idle = idle_patterns(whole.settings.folders, whole.ids) if whole.settings.folders else ()
+        for note in (*collection.notes, *(f"the folder rule {pattern!r} matches no page" for pattern in idle)):
             if note not in self._logged:
                 self._logged.add(note)
                 log.warning("%s", note)

@@ -86,7 +86,8 @@ def find_candidates(sources: SourceBatch, generators: Iterable[str] = GENERATORS
     mentions, batch, pages = Mentions.of(sources), sources.batch, sources.index.collection.corpus.keys
     found = {1 << n: generate(mentions) for n, (name, generate) in enumerate(GENERATORS.items()) if name in generators}
     anchors, bit = Anchors.join(list(found.values())), np.repeat(list(found), list(map(len, found.values())))
-    is_other = anchors.target != batch.documents[batch.owner[anchors.first]]
+    source = batch.documents[batch.owner[anchors.first]]
+    is_other = (anchors.target != source) & ~sources.folder_rules.forbid(source, anchors.target)
     anchors, bit, knowledge = anchors[is_other], bit[is_other], mentions.knowledge
 
     span_keys, form = numbered(pair_key(anchors.first, anchors.last))

@@ -1,11 +1,12 @@
 """The documents for which links are sought, a batch at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from linkdisc.collection.collection import Batch, LocalLinks
+from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.index.index import Index
 from linkdisc.index.link_counts import link_keys
 from linkdisc.index.terms import Bags, bucket_of, idf_of
@@ -54,6 +55,8 @@ class SourceBatch:
     """The links that stand in them. Their anchors are taken, and their targets are context."""
     new_share: float = 0
     """For learning, the share of targets that each source sees as a new page, to which nothing links yet."""
+    folder_rules: FolderRules = field(default_factory=lambda: FolderRules([]))
+    """A page that they forbid is no candidate, lest it weaken its namesake in the source's own version."""
 
     def __len__(self) -> int:
         return len(self.batch.documents)

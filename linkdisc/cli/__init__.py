@@ -11,6 +11,7 @@ from linkdisc import __version__
 from linkdisc.cli.analyse import classify, stats
 from linkdisc.cli.edit import apply, undo
 from linkdisc.cli.evaluate import evaluate, simulate
+from linkdisc.cli.gate import pre_commit
 from linkdisc.cli.related import related
 from linkdisc.cli.review import review
 from linkdisc.cli.stages import rank, select, targets
@@ -41,7 +42,22 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[suggest, related, review, apply, undo, select, rank, targets, evaluate, simulate, train, stats, classify],
+    commands=[
+        suggest,
+        related,
+        review,
+        apply,
+        undo,
+        select,
+        rank,
+        targets,
+        evaluate,
+        simulate,
+        train,
+        stats,
+        classify,
+        pre_commit,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from linkdisc.cli import common
+from linkdisc.cli import common, gate
 from linkdisc.methods import LEARNED, RANKINGS, RETRIEVALS, SELECTIONS, SYSTEMS, Methods
 
 
@@ -17,15 +17,26 @@ def _methods(system: str | None, request: dict[str, Any]) -> Methods | None:
     return Methods(**named) if named else None
 
 
+def _check_flags(form: str, phrase: str | None, listing: dict[str, Any]) -> None:
+    if phrase is not None and form != "text":
+        raise click.UsageError("--explain writes text only")
+    if phrase is not None and (named := next((name for name, value in listing.items() if value), None)):
+        raise click.UsageError(f"--explain goes without --{named.replace('_', '-')}")
+    if listing["mentions"] and form == "html":
+        raise click.UsageError("--mentions goes without --format html, which cannot show overlapping anchors")
+
+
 @click.command()
 @common.collection_argument
 @common.documents_argument
 @click.option("--to", metavar="DOCUMENT", help="Only links to this page, by path or title.")
 @common.min_score_option
 @click.option("--limit", type=click.IntRange(min=1), help="Only the best so many.")
+@click.option("--mentions", is_flag=True, help="List every exact mention of a title or an alias, whatever its score.")
 @click.option("--explain", "phrase", metavar="PHRASE", help="Say why this phrase is or is not suggested.")
-@common.output_format("text", "jsonl", "csv", "html")
+@common.output_format("text", "jsonl", "csv", "html", *gate.FORMATS)
 @click.option("--check", is_flag=True, help="Exit 1 if any link is missing, by default at a score of 0.5.")
+@gate.gate_options
 @click.option("--system", type=click.Choice([LEARNED, *SYSTEMS]), help="A set of methods.  [default: learned]")
 @click.option("--select", type=click.Choice(SELECTIONS), help="Anchor selection, as in `linkdisc select`.")
 @click.option("--rank", type=click.Choice(RANKINGS), help="Anchor ranking, as in `linkdisc rank`.")
@@ -50,13 +61,16 @@ def suggest(
     linkdisc suggest notes/ notes/today.md
     """
     from linkdisc.api.workspace import Workspace
+    from linkdisc.gate.finding import missing_link
     from linkdisc.report import suggestions as report
-    from linkdisc.report.wording import Places
+    from linkdisc.report.wording import Places, counted, passed_over
 
     request["methods"] = _methods(request.pop("system"), request)
     places, ink = Places(collection, documents), report.Ink(common.use_colour())
-    if phrase is not None and form != "text":
-        raise click.UsageError("--explain writes text only")
+    listing = {name: request.pop(name) for name in ("mentions", "since", "baseline", "write_baseline")}
+    _check_flags(form, phrase, listing)
+    gate.check_format(form, collection)
+    is_plain = not (check or any(listing.values()))
     with Workspace(collection, request.pop("options")) as workspace:
         if phrase is not None:
             explanations = workspace.explain(phrase, documents, **request)
@@ -64,10 +78,14 @@ def suggest(
             if not explanations:
                 print(f"{phrase!r} does not occur in {'those documents' if documents else 'the collection'}.")
             return 0
-        found = workspace.suggest(documents, limit=limit, confident=check, **request)
-        ends_with_related = form == "text" and request["to"] is not None and not (check or request["methods"])
+        found = workspace.suggest(documents, limit=limit, confident=check, **listing, **request)
+        ends_with_related = form == "text" and request["to"] is not None and is_plain and not request["methods"]
         unplaced = workspace.unplaced(found, request["to"], documents) if ends_with_related else []
-    if form == "jsonl":
+    if listing["write_baseline"] is not None:
+        return gate.report_recorded(len(found), listing["write_baseline"])
+    if form in gate.FORMATS:
+        gate.annotate(form, map(missing_link, found), found.collection, check)
+    elif form == "jsonl":
         report.write_jsonl(sys.stdout, found)
     elif form == "html":
         from linkdisc.report.review_page import write_review_page
@@ -79,10 +97,11 @@ def suggest(
         from linkdisc.report.related import write_sources
 
         report.write_text(sys.stdout, found, places, ink)
-        print(
-            report.summary(len(found), found.sources, found.searched, found.below, found.min_score, len(found) == limit)
-        )
-        if not (len(found) or check):
+        count = counted(len(found), "mention" if listing["mentions"] else "suggestion")
+        searched = counted(found.searched, "changed document" if listing["since"] else "document")
+        lower = report.lower_scores(found.below, found.min_score, limited=len(found) == limit)
+        print(f"{count} in {found.sources:,} of {searched}.{lower}{passed_over(found.old)}")
+        if is_plain and not len(found):
             report.write_advice(sys.stdout, found.near_misses(), places, ink)
         write_sources(sys.stdout, unplaced, places, ink)
     return int(check and len(found) > 0)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.corpus import Corpus, Role
+from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
@@ -194,6 +195,10 @@ class Collection:
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(self.corpus.slice(0, self.size), self.site, self.mounts)
+
+    @cached_property
+    def folder_rules(self) -> FolderRules:
+        return FolderRules.of(self.settings.folders, self.ids)
 
     @cached_property
     def is_target(self) -> Array:

@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,15 @@ CHECK_MIN_SCORE = 0.5
 
 
 @dataclass(frozen=True)
+class FolderRule:
+    """One `[[folders]]` table: its lists of patterns, each `None` if it is not given."""
+
+    sources: tuple[str, ...] | None = None
+    only_to: tuple[str, ...] | None = None
+    never_to: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = ()
     language: str | None = None
@@ -29,6 +38,9 @@ class Settings:
     max_links: int | None = None
     never_phrases: tuple[str, ...] = ()
     never_targets: tuple[str, ...] = ()
+    pins: tuple[tuple[str, str], ...] = ()
+    """Each phrase with each of its pages."""
+    folders: tuple[FolderRule, ...] = ()
 
     def overridden(self, exclude: tuple[str, ...] = (), **flags: Any) -> "Settings":
         """With each flag that was given in place of the file's value. Exclusions add up."""
@@ -52,7 +64,26 @@ def _is_share(value: Any) -> bool:
     return type(value) in (int, float) and 0 <= value <= 1
 
 
-_KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
+def _as_texts(value: Any) -> tuple[str, ...]:
+    return (value,) if _is_text(value) else tuple(value)
+
+
+def _is_text_or_texts(value: Any) -> bool:
+    return _is_text(value) or _is_texts(value)
+
+
+def _is_patterns(value: Any) -> bool:
+    """A Windows path would be read as a pattern with escapes, and match nothing."""
+    return _is_text_or_texts(value) and not any(re.search(r"\\(?:\w|$)", text) for text in _as_texts(value))
+
+
+def _is_tables(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+Keys = dict[str, tuple[Callable[[Any], bool], str]]
+"""For each key, the test of its value, and what that must be."""
+_KEYS: Keys = {
     "exclude": (_is_texts, "a list of patterns"),
     "language": (_is_text, "a language code"),
     "dialect": (lambda value: _is_text(value) and value in SITES, f"one of {', '.join(SITES)}"),
@@ -63,8 +94,49 @@ _KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "max-links": (lambda value: type(value) is int and value >= 0, "a whole number"),
     "never-phrases": (_is_texts, "a list of phrases"),
     "never-targets": (_is_texts, "a list of paths, patterns or titles"),
+    "pins": (lambda value: isinstance(value, dict), 'a table [pins] with lines such as "wood ash" = "Ash.md"'),
+    "folders": (_is_tables, "tables that each begin with [[folders]]"),
 }
+_FOLDER_KEYS: Keys = dict.fromkeys(
+    ("from", "only-to", "never-to"), (_is_patterns, "a pattern with forward slashes, or a list of them")
+)
+_MISPLACED = "a setting must stand before the first table"
 _FORMER_KEYS = {"chrome-selector": "boilerplate-selector"}
+
+
+def _checked(table: dict[str, Any], keys: Keys, place: str) -> dict[str, Any]:
+    """The table with its keys spelled one way, once they and their values have passed."""
+    values = {}
+    for key, value in table.items():
+        name = key.lower().replace("_", "-")
+        name = _FORMER_KEYS.get(name, name)
+        if name not in keys:
+            guess = difflib.get_close_matches(name, keys, 1)
+            hint = f"did you mean {guess[0]!r}?" if guess else f"the keys are {', '.join(keys)}"
+            raise LinkdiscError(f"{place}: unknown key {key!r}; {_MISPLACED if name in _KEYS else hint}")
+        is_valid, expected = keys[name]
+        if not is_valid(value):
+            raise LinkdiscError(f"{place}: {key} must be {expected}, not {value!r}")
+        values[name] = value
+    return values
+
+
+def _pins(table: dict[str, Any], place: str) -> Iterator[tuple[str, str]]:
+    for phrase, pages in table.items():
+        if "-" in phrase and phrase in _KEYS:
+            raise LinkdiscError(f"{place}: {phrase} is taken for a pin; {_MISPLACED}")
+        if isinstance(pages, dict):
+            raise LinkdiscError(f"{place}: the phrase that begins with {phrase!r} holds a dot, so it needs quotes")
+        if not _is_text_or_texts(pages):
+            raise LinkdiscError(f"{place}: the pin {phrase!r} must be a page or a list of pages, not {pages!r}")
+        yield from ((phrase, page) for page in _as_texts(pages))
+
+
+def _folder_rule(table: dict[str, Any], place: str) -> FolderRule:
+    values = {name: _as_texts(value) for name, value in _checked(table, _FOLDER_KEYS, place).items()}
+    if not values.keys() - {"from"}:
+        raise LinkdiscError(f"{place}: a rule needs only-to or never-to")
+    return FolderRule(*map(values.get, _FOLDER_KEYS))
 
 
 def read_settings(root: Path) -> Settings:
@@ -76,16 +148,10 @@ def read_settings(root: Path) -> Settings:
         table = tomllib.loads(read_text_file(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise LinkdiscError(f"{path}: {error}") from None
-    values = {}
-    for key, value in table.items():
-        name = key.lower().replace("_", "-")
-        name = _FORMER_KEYS.get(name, name)
-        if name not in _KEYS:
-            guess = difflib.get_close_matches(name, _KEYS, 1)
-            hint = f"did you mean {guess[0]!r}?" if guess else f"the keys are {', '.join(_KEYS)}"
-            raise LinkdiscError(f"{path}: unknown key {key!r}; {hint}")
-        is_valid, expected = _KEYS[name]
-        if not is_valid(value):
-            raise LinkdiscError(f"{path}: {key} must be {expected}, not {value!r}")
-        values[name.replace("-", "_")] = tuple(value) if isinstance(value, list) else value
-    return Settings(**values)  # type: ignore[arg-type]
+    values = _checked(table, _KEYS, str(path))
+    values["pins"] = list(_pins(values.get("pins", {}), f"{path}, [pins]"))
+    values["folders"] = [_folder_rule(rule, f"{path}, [[folders]]") for rule in values.get("folders", ())]
+    fields: dict[str, Any] = {
+        name.replace("-", "_"): tuple(value) if isinstance(value, list) else value for name, value in values.items()
+    }
+    return Settings(**fields)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
+from linkdisc.collection.folder_rules import may_link
 from linkdisc.editing.anchors import locate_anchor
 from linkdisc.editing.edits import Edit, Kind, in_order
 from linkdisc.editing.link_writer import LinkWriter
@@ -64,6 +65,8 @@ class _Planner:
     def _target(self, request: Request) -> int:
         if request.target not in self._collection.numbers:
             raise Refused(f"its target {request.target} is no document of the collection")
+        if not may_link(self._collection.settings.folders, self._document.id, request.target):
+            raise Refused(f"a folder rule in linkdisc.toml forbids a link to {request.target}")
         return self._collection.numbers[request.target]
 
     def refuse(self, request: Request, reason: str, at: int | None = None) -> None:

@@ -40,8 +40,7 @@ class ParsedText:
     @cached_property
     def prose(self) -> Ranges:
         """The parts of the text that are shown as prose. All else is markup, code blocks or comments."""
-        spans = self.page.prose.spans
-        return Ranges(list(zip(spans[::4], spans[1::4], strict=True)))
+        return self.page.shown()
 
     @cached_property
     def _labels(self) -> Ranges:
@@ -55,7 +54,7 @@ class ParsedText:
         if any(offset in self._labels for offset in range(start, end)):
             return "the anchor is in another link"
         if (tokens.style & Style.BARRED).any():
-            return "the anchor is in an address, a tag or a property"
+            return "the anchor is in an address, a tag, a property or a part that is left out"
         if tokens.scope[0] != tokens.scope[-1]:
             return "the anchor crosses the edge of some markup"
         return None

@@ -57,7 +57,7 @@ def _character_offsets(body: str, shift: int) -> Sequence[int]:
 class _Reader:
     def __init__(self, page: Page, masked: Masked, dialect: Dialect) -> None:
         self.page, self.prose, self._masked, self._dialect = page, page.prose, masked, dialect
-        self.literal: list[tuple[int, int]] = []
+        self.literal = page.code
         self.opens_with_heading = False
         self._heading: tuple[int, dict[str, Any]] = 0, {}
         self._links: list[tuple[int, dict[str, Any]]] = []

@@ -56,11 +56,17 @@ class Page:
     properties: dict[str, str] = field(default_factory=dict)
     headings: list[Heading] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    code: list[tuple[int, int]] = field(default_factory=list)
+    """Source ranges that are shown as they are, so that a comment there is none."""
     redirect: Link | None = None
     is_target: bool = True
     has_front_matter: bool = False
     problems: list[str] = field(default_factory=list)
     """Faults that did not stop the reading."""
+
+    def shown(self) -> Ranges:
+        """The parts of the source that the prose was read from."""
+        return Ranges(list(zip(self.prose.spans[::4], self.prose.spans[1::4], strict=True)))
 
     def keep_within(self, ranges: list[tuple[int, int]]) -> None:
         """Forget all that lies outside these ranges of the source, but for the page's main heading."""

@@ -6,6 +6,7 @@ from importlib import import_module
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format
 from linkdisc.formats.page import Page
+from linkdisc.formats.switches import switched_off
 
 FORMATS = {
     "markdown": ("linkdisc.formats.markdown:MARKDOWN", "md markdown mdown mkd"),
@@ -25,4 +26,6 @@ def format_named(name: str) -> Format:
 
 
 def read_page(text: str, kind: str, dialect: Dialect) -> Page:
-    return format_named(kind).read(text, dialect)
+    page = format_named(kind).read(text, dialect)
+    page.prose.barred += switched_off(text, page)
+    return page

@@ -9,7 +9,7 @@ from linkdisc.collection.collection import Batch, Collection, Links, Proposals
 from linkdisc.collection.excerpts import excerpts, line_and_column, line_starts
 from linkdisc.errors import LinkdiscError
 from linkdisc.index.titles import Kind, title_names
-from linkdisc.linker.decode import Fate, Proposer, decode
+from linkdisc.linker.decode import Fate, Proposer, decode, proposals_for
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.reasons import reason
 from linkdisc.linker.rules import Rules
@@ -33,7 +33,7 @@ def _obstacle(batch: Batch, collection: Collection, links: Links, span: Spans) -
     if style & Style.HEADING:
         return "it is in a heading"
     if batch.sealed[first:last].any():
-        return "it is in an address, a tag, or a link that leads to no other document"
+        return "it is in an address, a tag, a part that is left out, or a link that leads to no other document"
     if style & Style.CODE:
         return "it is only part of a code span"
     return "it is part of a longer name, or crosses the edge of some markup"
@@ -52,6 +52,7 @@ def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int
                 Fate.LINKED: ", but this page already links there",
                 Fate.TAKEN: ", but it is already in a link",
                 Fate.FORBIDDEN: ", but a decision, a setting or a page's opt-out forbids it",
+                Fate.OUTRANKED: ", but a pin outranks it",
                 Fate.CAPPED: f", but this page has reached max-links, {rules.most_links}",
             }[fate[row]]
         )
@@ -100,7 +101,7 @@ def explain(
     for shard in collection.shards(sources):
         batch = collection.batch(shard)
         matches = table.match(batch.words)
-        proposals = proposer.propose(shard, collection, links) if len(matches) else Proposals.none()
+        proposals = proposals_for(shard, collection, links, proposer, rules) if len(matches) else Proposals.none()
         proposals, fate = decode(proposals, shard, collection, collection.links, rules)
         for owner, source in enumerate(shard.tolist()):
             here = matches[batch.owner[matches.first] == owner]
@@ -122,7 +123,10 @@ def explain(
                 local = here[np.argsort(~batch.may_anchor(here, batch.local(links)), kind="stable")[:1]]
                 span = Spans(local.first + shift, local.last + shift)
                 obstacle = _obstacle(batch, collection, links, local)
-                is_name = bool((named != source).any() if to is None else to in named)
+                meant = named[(named != source) & (to is None or named == to)]
+                is_name = len(meant) > 0
+                if is_name and rules.folders.forbid(np.full(len(meant), source), meant).all():
+                    obstacle = obstacle or f"it names {collection.ids[meant[0]]}, to which a folder rule forbids a link"
                 reasons = [obstacle] if obstacle else reasons or [_absence(collection, proposer, phrase, is_name, to)]
             place = next(excerpts(collection, np.array([source]), span))
             yield Explanation(place.source, place.line, place.column, place.anchor, tuple(reasons))

@@ -30,7 +30,8 @@ class Linker:
     def score(self, documents: DocIds, collection: Collection, links: Links) -> tuple[CandidateBatch, Floats]:
         """Every candidate in a shard of documents, and its chance, while `links` stand. Some may be drafts."""
         batch = collection.batch(documents)
-        found = find_candidates(SourceBatch(self.index, batch, batch.local(links)), self.model.generators)
+        sources = SourceBatch(self.index, batch, batch.local(links), folder_rules=collection.folder_rules)
+        found = find_candidates(sources, self.model.generators)
         return found, self.model.score(FeatureBatch(found))
 
     def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals:

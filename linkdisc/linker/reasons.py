@@ -9,7 +9,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.index.titles import Kind
 from linkdisc.runtime.arrays import Array
 
-_SCORED, _SIMILAR = 1 << 15, 1 << 16
+PINNED, _SCORED, _SIMILAR = 1 << 14, 1 << 15, 1 << 16
 _PAGES_SHIFT, _HEADING_SHIFT = 17, 38
 _MOST_PAGES = (1 << 21) - 1
 _OF_THE_PAGE = Kind.FULL | Kind.ASIDE | Kind.INITIALS | Kind.PART
@@ -45,8 +45,18 @@ def evidence_of(found: CandidateBatch) -> Array:
     )
 
 
+def name_evidence(kind: Array) -> Array:
+    return kind | _SCORED
+
+
+def pinned_evidence(heading: int) -> int:
+    return heading << _HEADING_SHIFT | PINNED
+
+
 @lru_cache(maxsize=4096)
 def reason(evidence: int) -> str:
+    if evidence & PINNED:
+        return "pinned in linkdisc.toml"
     reasons = [words for bit, words in _KINDS.items() if evidence & bit][:1]
     if pages := (evidence >> _PAGES_SHIFT) & _MOST_PAGES:
         reasons.append(f"linked so in {pages:,} other page{'s' * (pages > 1)}")

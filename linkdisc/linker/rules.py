@@ -8,8 +8,10 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.corpus import Role
 from linkdisc.collection.decisions import phrase_keys
+from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.collection.ignore import Patterns
 from linkdisc.index.usage import once_a_document
+from linkdisc.linker.pins import Pins
 from linkdisc.records import Decision
 from linkdisc.runtime.arrays import Array, DocIds, Keys, Mask, mix, pair_key
 from linkdisc.runtime.tables import Counts, Tally
@@ -37,6 +39,9 @@ class Rules:
     """Keys of (source, phrase, target)."""
     verdicts: list[tuple[Counts, Counts]]
     """Acceptances and rejections, by each of the three views of a link."""
+    folders: FolderRules
+    pins: Pins | None = None
+    """Left out of experiments, which measure the ranker."""
 
     @classmethod
     def of(cls, collection: Collection, decisions: Sequence[Decision], min_score: float, learn: bool) -> "Rules":
@@ -61,14 +66,15 @@ class Rules:
             for key in _views(phrase, target)
         ]
         no_phrase, verdicts = phrase_keys(phrases, collection.language), tallies if learn and len(placed) else []
-        return cls(min_score, settings.max_links, roles & Role.NO_SOURCE > 0, no_target, no_phrase, rejected, verdicts)
+        no_source, folders = roles & Role.NO_SOURCE > 0, collection.folder_rules
+        return cls(min_score, settings.max_links, no_source, no_target, no_phrase, rejected, verdicts, folders)
 
     @property
     def needs_phrases(self) -> bool:
         return bool(len(self.no_phrase) or len(self.rejected) or self.verdicts)
 
     def forbids_pages(self, source: DocIds, target: DocIds) -> Mask:
-        return self.no_source[source] | self.no_target[target]
+        return self.no_source[source] | self.no_target[target] | self.folders.forbid(source, target)
 
     def forbids(self, proposals: Proposals, phrase: Array | None) -> Mask:
         forbidden = self.forbids_pages(proposals.source, proposals.target)

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 from linkdisc.records import Explanation, Suggestion
 from linkdisc.report.safety import json_text, printable, write_csv
-from linkdisc.report.wording import Places, counted
+from linkdisc.report.wording import Places
 
 FIELDS = ("source", "start", "end", "line", "column", "anchor", "before", "after", "digest", "target", "score")
 _values = attrgetter(*FIELDS)
@@ -69,11 +69,11 @@ def write_text(out: TextIO, suggestions: Iterable[Suggestion], places: Places, i
         out.write("\n".join(lines) + "\n\n")
 
 
-def summary(count: int, sources: int, searched: int, below: int, min_score: float, limited: bool) -> str:
-    head = f"{counted(count, 'suggestion')} in {sources:,} of {counted(searched, 'document')}."
+def lower_scores(count: int, min_score: float, limited: bool) -> str:
+    """The end of a summary, on the suggestions that are not shown."""
     if limited:
-        return f"{head} {below:,} more score lower."
-    return f"{head} {below:,} more score under {min_score:g}; --min-score shows them." if below else head
+        return f" {count:,} more score lower."
+    return f" {count:,} more score under {min_score:g}; --min-score shows them." if count else ""
 
 
 def write_advice(out: TextIO, near_misses: list[Suggestion], places: Places, ink: Ink) -> None:

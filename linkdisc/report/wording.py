@@ -11,6 +11,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def passed_over(count: int) -> str:
+    """The end of a summary, under `--since` or `--baseline`."""
+    return f" Passed over {counted(count, 'older one')}." if count else ""
+
+
 class Places:
     """Documents as the user's terminal can open them: paths from the working folder."""
 

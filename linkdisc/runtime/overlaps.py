@@ -27,3 +27,10 @@ def greedy(first: Array, last: Array, pair: Array, order: Array) -> Array:
         settled[rank[taken[claim]]] = True
         claim, rank = claim[~settled[rank]], rank[~settled[rank]]
     return order[kept]
+
+
+def nested(first: Array, last: Array, outer_first: Array, outer_last: Array) -> Array:
+    """Which spans lie inside a longer one of the outer spans."""
+    order = np.argsort(outer_first)
+    starts, reach = outer_first[order], np.append(-1, np.maximum.accumulate(outer_last[order]))
+    return (reach[np.searchsorted(starts, first)] >= last) | (reach[np.searchsorted(starts, first, "right")] > last)

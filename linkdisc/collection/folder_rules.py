@@ -1,0 +1,82 @@
+"""`FolderRules`: which folders may link to which, by the `[[folders]]` tables of `linkdisc.toml`."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from linkdisc.collection.ignore import Patterns
+from linkdisc.collection.settings import FolderRule
+from linkdisc.runtime.arrays import DocIds, Ints, Mask
+
+_STEP = re.compile(r"[^/]+/?")
+
+
+class _Groups(dict[str, str]):
+    """From a page's path to its group: the outermost folder that a pattern matches, or the pattern that matches the
+    file itself, such as `*.de.md`. Empty for a page that none matches.
+    """
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        # `v1/**` is meant as the folder, and letter case must not let a link through.
+        lines = [re.sub(r"^(!?)\./", r"\1/", unicodedata.normalize("NFC", line)) for line in patterns]
+        lines = [re.sub(r"^(!?)/?(.+)/\*\*$", r"\1/\2/", line) for line in lines]
+        self._all = Patterns(lines, ignore_case=True)
+        self._each = {line: Patterns([line], ignore_case=True) for line in lines}
+
+    def __missing__(self, path: str) -> str:
+        composed = unicodedata.normalize("NFC", path)
+        steps = (composed[: step.end()] for step in _STEP.finditer(composed))
+        group = next((step for step in steps if self._all.verdict(step)), "")
+        if group and not group.endswith("/"):
+            group = next(line for line, pattern in self._each.items() if pattern.verdict(group))
+        return self.setdefault(path, group)
+
+
+_groups_by = lru_cache(maxsize=256)(_Groups)
+
+
+def _numbered_groups(patterns: tuple[str, ...], ids: Sequence[str]) -> Ints:
+    """A number for each page's group, 0 for none."""
+    groups, numbers = _groups_by(patterns), {"": 0}
+    return np.array([numbers.setdefault(groups[name], len(numbers)) for name in ids], np.int32)
+
+
+@dataclass(frozen=True)
+class FolderRules:
+    """Each rule's groups of the pages, by its `from`, `only-to` and `never-to`. `None` for a key that it lacks."""
+
+    groups: list[tuple[Ints | None, ...]]
+
+    @classmethod
+    def of(cls, rules: Sequence[FolderRule], ids: Sequence[str]) -> "FolderRules":
+        lists = [(rule.sources, rule.only_to, rule.never_to) for rule in rules]
+        return cls([tuple(None if key is None else _numbered_groups(key, ids) for key in rule) for rule in lists])
+
+    def forbid(self, source: DocIds, target: DocIds) -> Mask:
+        """A link must pass every rule."""
+        forbidden = np.zeros(len(source), bool)
+        for sources, only_to, never_to in self.groups:
+            applies = True if sources is None else sources[source] > 0
+            if only_to is not None:
+                leaves = True if sources is None else sources[target] != sources[source]
+                forbidden |= applies & leaves & (only_to[target] == 0)
+            if never_to is not None:
+                forbidden |= applies & (never_to[target] > 0) & (never_to[target] != never_to[source])
+        return forbidden & (source != target)
+
+
+def may_link(rules: Sequence[FolderRule], source: str, target: str) -> bool:
+    """Whether the rules allow one link, between two paths from the collection."""
+    if not rules or source == target:
+        return True
+    return not FolderRules.of(rules, [source, target]).forbid(np.array([0]), np.array([1]))[0]
+
+
+def idle_patterns(rules: Sequence[FolderRule], ids: Sequence[str]) -> Iterator[str]:
+    """The patterns that match no page, and so are probably mistyped."""
+    patterns = {line: None for rule in rules for key in vars(rule).values() for line in key or () if line[:1] != "!"}
+    return (line for line in patterns if not any(map(_groups_by((line,)).__getitem__, ids)))

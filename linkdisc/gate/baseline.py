@@ -1,0 +1,105 @@
+"""`Baseline`: findings that a team has put aside, in a file of JSON Lines.
+
+A line names a page and what the finding is about, but no place, so it outlives edits around the finding. Each line has
+its own format version, and they are sorted, so that two people's changes merge.
+"""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from linkdisc.errors import LinkdiscError
+from linkdisc.formats.decoding import read_text_file
+from linkdisc.formats.tables import Row, field, json_records
+from linkdisc.gate.finding import LINE_END, Command, Finding
+from linkdisc.gate.revision import path_key
+from linkdisc.runtime.files import write_atomically
+
+FORMAT_VERSION = 1
+_SUBJECTS: dict[Command, str] = {"suggest": "target", "repair": "destination"}
+_CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+
+
+class Entry(NamedTuple):
+    command: Command
+    source: str
+    subject: str
+    anchor: str
+
+    @classmethod
+    def of(cls, command: Command, source: str, subject: str, anchor: str) -> "Entry":
+        """Spelled alike on every system, and however a paragraph is wrapped."""
+        return cls(command, path_key(source), path_key(subject), " ".join(anchor.split()))
+
+    def line(self) -> str:
+        record = {"version": FORMAT_VERSION, "command": self.command, "source": self.source}
+        return json.dumps(record | {_SUBJECTS[self.command]: self.subject, "anchor": self.anchor}, ensure_ascii=False)
+
+
+def _entry(row: Row) -> Entry:
+    """From a baseline's line, or from a record of `--format jsonl`, which has no version."""
+    place, record = row
+    command: Command = "repair" if "destination" in record else "suggest"
+    if "version" in record and field(row, "version", int) > FORMAT_VERSION:
+        raise LinkdiscError(f"{place}: this baseline was written by a newer linkdisc")
+    if record.get("command") != command and ("version" in record or "line" not in record):
+        raise LinkdiscError(f"{place}: this is no line of a baseline")
+    return Entry.of(command, *(field(row, name, str) for name in ("source", _SUBJECTS[command], "anchor")))
+
+
+def _take(counts: Counter[Entry], *keys: Entry) -> bool:
+    """Use up one of the first of the keys that is left."""
+    key = next((key for key in keys if counts[key] > 0), None)
+    if key is not None:
+        counts[key] -= 1
+    return key is not None
+
+
+@dataclass(frozen=True)
+class Baseline:
+    entries: Sequence[Entry] = ()
+
+    @classmethod
+    def read(cls, path: Path) -> "Baseline":
+        if not path.exists():
+            raise LinkdiscError(f"{path}: there is no such baseline; --write-baseline makes one")
+        lines = ("" if line.startswith(_CONFLICT_MARKS) else line for line in LINE_END.split(read_text_file(path)))
+        return cls(list(map(_entry, json_records(lines, str(path)))))
+
+    def holds(self, command: Command, findings: Sequence[Finding], ids: Iterable[str]) -> list[bool]:
+        """Which findings were recorded. An entry stands for one finding, and the earlier ones come first.
+
+        Where a page that an entry names is no longer among the `ids`, it may have been renamed, and the anchor decides.
+        """
+        exact = Counter(entry for entry in self.entries if entry.command == command)
+        found = [Entry.of(command, finding.source, finding.subject, finding.anchor) for finding in findings]
+        is_held = [_take(exact, entry) for entry in found]
+        pages, loose = set(map(path_key, ids)), Counter[Entry]()
+        for _, source, subject, anchor in exact.elements():
+            has_source, has_subject = source in pages, command == "repair" or subject in pages
+            is_whole = has_source and has_subject
+            loose[Entry(command, source * has_source, subject * has_subject, anchor * (not is_whole))] += 1
+        blanks = {"anchor": ""}, {"source": ""}, {"subject": ""}, {"source": "", "subject": ""}
+        return [
+            held or _take(loose, *(entry._replace(**blank) for blank in blanks))  # type: ignore[arg-type]
+            for held, entry in zip(is_held, found, strict=True)
+        ]
+
+
+def record_findings(path: Path, command: Command, findings: Iterable[Finding], unsearched: Container[str]) -> None:
+    """Write a baseline. What it holds of the other command, or of the pages that were not searched, stays.
+
+    A file that is no baseline is an error, and so is never overwritten.
+    """
+    old = Baseline.read(path).entries if path.exists() else ()
+    entries = [entry for entry in old if entry.command != command or entry.source in unsearched]
+    entries += [Entry.of(command, finding.source, finding.subject, finding.anchor) for finding in findings]
+    data = "".join(f"{entry.line()}\n" for entry in sorted(entries)).encode(errors="backslashreplace")
+    try:
+        write_atomically(Path(os.path.realpath(path)), data)
+    except OSError as error:
+        raise LinkdiscError(f"{path}: {error.strerror}") from None

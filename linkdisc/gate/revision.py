@@ -1,0 +1,95 @@
+"""`Revision`: a collection's folder as Git holds it in an earlier commit."""
+
+import io
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from linkdisc.errors import LinkdiscError
+from linkdisc.runtime.git import GitFailed, git, repository_of
+
+_SUBMODULE = "160000"
+_DEEPEN = "this clone is shallow; run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+
+
+class Blob(NamedTuple):
+    """A file in a commit."""
+
+    repository: Path
+    hash: str
+    differs: bool
+    """Whether the file has been changed or removed since."""
+
+
+def path_key(path: str) -> str:
+    """On macOS, Git composes the accents of names that the file system keeps decomposed."""
+    return unicodedata.normalize("NFC", path)
+
+
+def _ask(folder: Path, *arguments: str) -> str:
+    """A command's one-line answer. Empty if it has none."""
+    with suppress(GitFailed):
+        return git(folder, *arguments).decode().strip()
+    return ""
+
+
+def _branch_point(root: Path, name: str) -> str:
+    """The last commit that `name` and HEAD share, so that what others have done since is not taken for a change."""
+    is_shallow = git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    if not (commit := _ask(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")):
+        if name == "HEAD":
+            return ""
+        raise LinkdiscError(f"--since: Git knows no revision {name!r}" + f", and {_DEEPEN}" * is_shallow)
+    if not (shared := _ask(root, "merge-base", commit, "HEAD")):
+        raise LinkdiscError(f"--since: {name!r} and HEAD have no commit in common" + f", and {_DEEPEN}" * is_shallow)
+    return shared
+
+
+def _blobs(folder: Path, commit: str) -> Iterator[tuple[str, Blob]]:
+    """The files below a folder, and those of its submodules that are checked out."""
+    flags = "--name-only", "-z", "--relative", "--no-renames", "--ignore-submodules"
+    differing = set(os.fsdecode(git(folder, "diff", *flags, commit, "--")).split("\0"))
+    for entry in os.fsdecode(git(folder, "ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
+        about, _, path = entry.partition("\t")
+        mode, _, name = about.split()
+        if mode != _SUBMODULE:
+            yield path_key(path), Blob(folder, name, path in differing)
+        elif (folder / path / ".git").exists():
+            if not _ask(folder / path, "rev-parse", "--verify", f"{name}^{{commit}}"):
+                raise LinkdiscError(f"--since: the submodule {folder / path} lacks commit {name[:12]}; fetch it there")
+            yield from ((f"{path_key(path)}/{inner}", blob) for inner, blob in _blobs(folder / path, name))
+
+
+def contents(blobs: Iterable[Blob]) -> dict[Blob, bytes]:
+    """The bytes of these files, from one run of Git for each repository."""
+    by_repository: dict[Path, list[Blob]] = {}
+    for blob in blobs:
+        by_repository.setdefault(blob.repository, []).append(blob)
+    found = {}
+    for repository, wanted in by_repository.items():
+        feed = "".join(f"{blob.hash}\n" for blob in wanted).encode()
+        answers = io.BytesIO(git(repository, "cat-file", "--batch", feed=feed))
+        for blob in wanted:
+            if not (size := answers.readline().split()[-1]).isdigit():
+                raise LinkdiscError(f"--since: this clone lacks the earlier version of a file, object {blob.hash}")
+            found[blob] = answers.read(int(size) + 1)[:-1]
+    return found
+
+
+@dataclass(frozen=True)
+class Revision:
+    commit: str
+    """Empty before a repository's first commit."""
+    files: dict[str, Blob]
+    """By the `path_key` of their paths from the collection."""
+
+    @classmethod
+    def named(cls, root: Path, name: str) -> "Revision":
+        if not root.is_dir() or repository_of(root) is None:
+            raise LinkdiscError(f"--since needs a folder in a Git repository, which {root} is not")
+        commit = _branch_point(root, name)
+        return cls(commit, dict(_blobs(root, commit)) if commit else {})

@@ -1,0 +1,125 @@
+"""Every exact mention of a title or an alias: what note tools list as unlinked mentions."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection, Links, Proposals
+from linkdisc.collection.reading import name_from_path
+from linkdisc.index.titles import Kind, NameSpans
+from linkdisc.linker.decode import (
+    DECIMALS,
+    Alternatives,
+    Chosen,
+    Proposer,
+    alternatives_to,
+    phrase_keys_of,
+    proposals_for,
+)
+from linkdisc.linker.reasons import name_evidence
+from linkdisc.linker.rules import Rules
+from linkdisc.runtime.arrays import (
+    DocIds,
+    Floats,
+    Ints,
+    Keys,
+    changes,
+    find,
+    group_max,
+    mix,
+    numbered,
+    owners,
+    pair_key,
+    pick,
+    ranges,
+    unpair,
+)
+from linkdisc.runtime.overlaps import nested
+from linkdisc.text.phrases import PhraseTable, Words
+
+_NEAREST_HOMONYMS = 40
+
+
+def _best_scores(keys: Keys, scores: Floats, wanted: Keys) -> Floats:
+    """The best score under each wanted key, or -1."""
+    known, row = numbered(keys)
+    return pick(group_max(row, scores, len(known)), find(known, wanted), -1)
+
+
+@dataclass(frozen=True)
+class ExactNames:
+    """Titles and aliases, which match in any letter case but with no other ending."""
+
+    table: PhraseTable
+    senses: Ints
+    """The sorted `pair_key` of each phrase's row and each page that it names."""
+    kind: Ints
+
+    @classmethod
+    def of(cls, collection: Collection, to: int | None) -> "ExactNames":
+        names = []
+        for number in np.flatnonzero(collection.is_target).tolist():
+            if to in (None, number):
+                page = collection.corpus.documents[number]
+                names += [(page.title, number, Kind.TITLE), *((alias, number, Kind.ALIAS) for alias in page.aliases)]
+                # A note tool calls a note by its file, whatever its first heading says.
+                names += [(name_from_path(page.id), number, Kind.FILE)] * collection.site.PREFERS_WIKILINKS
+        words, spans = Words.of([name[0] for name in names], collection.language)
+        target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
+        usable = NameSpans(spans.first, spans.last, target, kind, np.ones(len(kind))).usable()
+        words = Words(words.tokens, words.lexicon.unstemmed())
+        table = PhraseTable.of(keys := words.keys(usable), words.prefixes(usable))
+        senses, row = np.unique(pair_key(find(table.keys, keys), usable.target), return_index=True)
+        return cls(table, senses, usable.kind[row])
+
+    def mentions(self, documents: DocIds, collection: Collection) -> Proposals:
+        """Each mention with each other page of that name, unscored. Of very many, those nearest in the folder tree."""
+        batch = collection.batch(documents)
+        matches = self.table.match(Words(batch.words.tokens, batch.words.lexicon.unstemmed()))
+        matches = matches[batch.may_anchor(matches, batch.local(collection.links))]
+        owner, (phrase, target) = batch.owner[matches.first], unpair(self.senses)
+        low, high = np.searchsorted(phrase, matches.phrase), np.searchsorted(phrase, matches.phrase, "right")
+        counts = np.minimum(high - low, _NEAREST_HOMONYMS)
+        middle = np.searchsorted(self.senses, pair_key(matches.phrase, documents[owner]))
+        sense, row = ranges(np.clip(middle - counts // 2, low, high - counts), counts), owners(counts)
+        shift, source = batch.shift[owner[row]], documents[owner[row]]
+        spans, score = (matches.first[row] + shift, matches.last[row] + shift), np.zeros(len(row), np.float32)
+        found = Proposals(*spans, source, target[sense], score, name_evidence(self.kind[sense]))
+        return found[found.source != found.target]
+
+
+def _scored(found: Proposals, proposals: Proposals, documents: DocIds, collection: Collection) -> Proposals:
+    """A ranker scores one mention of a phrase in a page. The others share its score, unless they lie in a longer name.
+    What it does not score at all has 0.
+    """
+
+    def by_place(rows: Proposals) -> Keys:
+        return mix(mix(rows.first.astype(np.uint64), rows.last), rows.target)
+
+    def by_phrase(rows: Proposals) -> Keys:
+        return mix(phrase_keys_of(documents, collection, rows), pair_key(rows.source, rows.target))
+
+    own, shared = (_best_scores(key(proposals), proposals.score, key(found)) for key in (by_place, by_phrase))
+    shared = np.where(nested(found.first, found.last, found.first, found.last), 0, np.maximum(shared, 0))
+    return replace(found, score=np.where(own >= 0, own, shared).astype(np.float32))
+
+
+def mentions_in_shard(
+    documents: DocIds, collection: Collection, links: Links, proposer: Proposer, rules: Rules, names: ExactNames
+) -> Chosen:
+    """A shard's mentions, by source and falling score, each with its likeliest page. They may overlap and repeat."""
+    found = names.mentions(documents, collection)
+    phrase = phrase_keys_of(documents, collection, found)
+    is_allowed = ~rules.forbids(found, phrase)
+    found, phrase = found[is_allowed], phrase[is_allowed]
+    if not len(found):
+        return Chosen(found, Alternatives.none(), 0, found)
+    proposals = proposals_for(documents, collection, links, proposer, rules)
+    found = _scored(found, proposals, documents, collection)
+    if rules.verdicts:
+        found = replace(found, score=rules.rescored(found, phrase))
+    found = found[np.lexsort((np.abs(found.target - found.source), -found.score, found.last, found.first))]
+    best = found[changes(found.first, found.last)]
+    best = best[np.lexsort((best.first, -best.score, best.source))]
+    is_high = np.round(best.score.astype(np.float64), DECIMALS) >= rules.min_score
+    return Chosen(best[is_high], alternatives_to(best[is_high], found), int((~is_high).sum()), best[:0])

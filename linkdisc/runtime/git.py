@@ -1,0 +1,37 @@
+"""Running Git, to read a repository."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from linkdisc.errors import LinkdiscError
+
+# A repository's own settings must not make a command start a monitor or check signatures.
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks", "--no-pager")
+# Git sets these for a hook, and they only hold in the folder in which it starts the hook.
+_SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+
+class GitFailed(LinkdiscError):
+    """Git is not installed, or ended with an error."""
+
+
+def repository_of(path: Path) -> Path | None:
+    """The top folder of the repository that holds a path."""
+    real = path.resolve()
+    return next((folder for folder in (real, *real.parents) if (folder / ".git").exists()), None)
+
+
+def git(folder: Path, *arguments: str, feed: bytes = b"", timeout: float | None = None, **variables: str) -> bytes:
+    """The output of a command that is run in a folder, with `variables` added to its environment."""
+    environment = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
+    environment |= {"GIT_TERMINAL_PROMPT": "0", **variables}
+    try:
+        done = subprocess.run(
+            [*_GIT, *arguments], cwd=folder, env=environment, input=feed, capture_output=True, timeout=timeout
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        raise GitFailed(f"git cannot be run: {getattr(error, 'strerror', error)}") from None
+    if done.returncode:
+        raise GitFailed("git: " + done.stderr.decode(errors="replace").strip().partition("\n")[0])
+    return done.stdout
