@@ -139,7 +139,9 @@ def _is_sound(text: str, found: list[_Found], parse: Callable[[str], ParsedText]
         size = end - start + sum(len(new) - (high - low) for low, high, new in splices)
         edits.append(Edit(start - shrunk, start - shrunk + size, parts[0], "".join(parts[1:]), kind))
         shrunk += end - start - size
-    effect = effect_of(parse(splice(text, [part for item in found for part in item.splices])), edits, styles=False)
+    effect = effect_of(
+        parse(splice(text, sorted(part for item in found for part in item.splices))), edits, styles=False
+    )
     return effect is not None and (not effect.changed or any(edit.kind == Kind.DESTINATION for edit in edits))
 
 
