@@ -23,6 +23,8 @@ class Syntax(IntEnum):
     """One of a page's `labels`."""
     XREF = 8
     """A page's source, named as its site's tool names it."""
+    TERM = 9
+    """An entry of a glossary, whose page has it among its `labels`, after `term:`."""
 
 
 class Link(NamedTuple):
@@ -64,7 +66,7 @@ class Document:
     address: str = ""
     """Where the collection's tool serves it, if that is known."""
     labels: tuple[str, ...] = ()
-    """Names by which it, or a place in it, is cited from anywhere, each after its kind: `id:a1`, `ref:kilns`."""
+    """Names by which it, or a place in it, is cited from anywhere."""
 
 
 @dataclass(frozen=True, slots=True)

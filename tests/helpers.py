@@ -43,3 +43,26 @@ def record(text, anchor, target="Loom.md", source="a.md", **more):
         )
         + "\n"
     )
+
+
+def link_all(root, source):
+    """Write every suggestion for one page, and return its new text. Undoing that must give back the bytes."""
+    before = (root / source).read_bytes()
+    outcome = linkdisc.apply(root, list(linkdisc.suggest(root, [source], min_score=0)))
+    after = (root / source).read_bytes()
+    assert not outcome.refusals, outcome.refusals
+    assert not outcome.links or (linkdisc.undo(root).links, (root / source).read_bytes()) == (outcome.links, before)
+    return after.decode()
+
+
+def link_mentions(root, words):
+    """Ask for a link on the first of each word in every page, wherever it stands. Returns the changed pages' old texts."""
+    old, records = {name: data.decode() for name, data in snapshot(root).items()}, []
+    for name, text in old.items():
+        for word, target in words.items():
+            if (start := text.find(word)) >= 0 and name not in words.values():
+                records.append(
+                    linkdisc.Suggestion(name, start, start + len(word), 0, 0, word, None, None, None, target, 1)
+                )
+    linkdisc.apply(root, records)
+    return {name: text for name, text in old.items() if (root / name).read_bytes().decode() != text}

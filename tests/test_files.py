@@ -107,13 +107,13 @@ def test_a_listed_file_has_the_stamp_of_one_that_is_named(folder, monkeypatch):
 
 
 def test_files_of_unread_formats_are_counted(folder):
-    root = folder({**PAGES, "a.rst": "x", "b/c.RST": "x", "d.docx": "x", "e.png": "x", "old/f.org": "x"})
-    assert opened(root, exclude=["old"]).notes == ("skipped files in formats that cannot be read: 1 .docx, 2 .rst",)
+    root = folder({**PAGES, "a.rtf": "x", "b/c.RTF": "x", "d.odt": "x", "e.png": "x", "old/f.tex": "x"})
+    assert opened(root, exclude=["old"]).notes == ("skipped files in formats that cannot be read: 1 .odt, 2 .rtf",)
 
 
 def test_a_folder_without_documents_is_told_what_can_be_read(folder, cli):
-    run = cli("suggest", folder({"a.adoc": "x"}))
-    assert run.fails_with("no readable documents") and all(word in run.err for word in ("1 .adoc", ".md", ".html"))
+    run = cli("suggest", folder({"a.tex": "x"}))
+    assert run.fails_with("no readable documents") and all(word in run.err for word in ("1 .tex", ".md", ".html"))
 
 
 def test_a_path_is_spelled_as_it_is_stored_where_case_does_not_count(folder, monkeypatch):

@@ -40,10 +40,11 @@ PIECES = {
     "markdown": r"[ ] ( ) [[ ]] | \ * ** ` ``` # > - --- +++ $ $$ {{ }} {% %} %% <a> </a> <!-- ![ ](Dye.md) [[Dye|x]] !!! a:: : ^",
     "html": "< > </ /> <p> </p> <a~href=Dye.md> </a> <b> </b> <code> </code> <li> <td> <nav> </nav> <!-- --> <![ & <h1> <main> </>",
     "wikitext": "[[ ]] [ ] | {{ }} {| |} || '' ''' == * : <ref> </ref> <code> </code> <!-- --> [[Dye|x]] [http://x.org File: <br>",
+    "rst": r"* ** ` `` `_ _ | \ :doc:` :term:` <Dye> >` :: ..~ ..~note:: ..~_a: ..~glossary:: ==== -~ ~~~ :a:~ +--+ ==~== [1]_",
     "text": "# @ :// + _ -",
 }
 PIECES["mdx"] = PIECES["markdown"] + " { } <A /> import~"
-EXTENSIONS = {"markdown": "md", "mdx": "mdx", "html": "html", "wikitext": "wiki", "text": "txt"}
+EXTENSIONS = {"markdown": "md", "mdx": "mdx", "html": "html", "wikitext": "wiki", "text": "txt", "rst": "rst"}
 
 
 def soup(kind, rng):

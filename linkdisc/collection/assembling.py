@@ -10,7 +10,7 @@ from linkdisc.collection import boilerplate
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.reading import name_from_path
 from linkdisc.collection.resolver import SHOWN_IN, Resolver
-from linkdisc.formats.markdown_dialects import INCLUDES
+from linkdisc.formats.page import INCLUDES
 from linkdisc.records import Document
 from linkdisc.sites.site import Site
 

@@ -12,7 +12,7 @@ from linkdisc.collection.files import File
 from linkdisc.errors import Unreadable
 from linkdisc.formats.decoding import Decoded, decode, digest_of
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.extensions import format_of, without_extension
+from linkdisc.formats.extensions import format_in, without_extension
 from linkdisc.formats.page import LARGEST_PAGE, Entry
 from linkdisc.formats.readers import read_page
 from linkdisc.records import Document
@@ -87,7 +87,7 @@ def read_files(files: Sequence[File], dialect: Dialect) -> tuple[Corpus, list[Fa
             try:
                 text, encoding, doubt = read_text(file)
                 notes.extend([(file.id, f"read as {encoding}, since {doubt}")] if doubt else [])
-                yield Entry(file.id, format_of(file.id) or "text", text)
+                yield Entry(file.id, format_in(dialect, file.id) or "text", text)
             except Unreadable as error:
                 notes.append((file.id, f"skipped: {error}"))
 

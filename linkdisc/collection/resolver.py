@@ -51,6 +51,10 @@ def _capitalised(title: str) -> str:
     return first + title[1:] if len(first := title[:1].upper()) == 1 else title
 
 
+def _label_key(label: str) -> str:
+    return " ".join(label.lower().split())
+
+
 class Resolver:
     """It is lenient: a link counts if its meaning is plain, even where a letter's case or an extension is wrong.
 
@@ -142,10 +146,15 @@ class Resolver:
         if syntax in (Syntax.WIKI, Syntax.EMBED):
             return self._by_name(folder, destination)
         if syntax == Syntax.TAG:
-            return found if (found := self._by_name(folder, destination)) >= 0 else NOWHERE
+            return named if (named := self._by_name(folder, destination)) >= 0 else NOWHERE
         if syntax == Syntax.TITLE:
             title = self._wiki_title(destination)
             return self._wiki_titles.get(title, BROKEN) if title else NOWHERE
+        if syntax == Syntax.XREF:
+            return self._by_xref(folder, destination)
+        if syntax in (Syntax.LABEL, Syntax.TERM):
+            found = self._labels.get(_label_key("term:" * (syntax == Syntax.TERM) + destination))
+            return found if found is not None else BROKEN if self._site.knows_label(destination) else EXTERNAL
         if syntax == Syntax.HINT:
             return self._by_hint(destination)
         return self._ids.get(destination, EXTERNAL) if syntax == Syntax.ID else NOWHERE
@@ -217,6 +226,23 @@ class Resolver:
         whole = self.names.by_path(self._site.name_key(destination.strip())) if "#" in destination else []
         found = whole[0] if whole else self.names.find(folder, name)
         return found if found is not None else EXTERNAL if ASSET.search(name) else BROKEN
+
+    def _by_xref(self, folder: str, xref: str) -> int:
+        if (path := self._site.xref_path(folder, xref)) is None or path.startswith("../"):
+            return EXTERNAL
+        found = self._ids.get(path, self._stems.get(path))
+        found = self.routes.find(route_of(path)) if found is None else found
+        return BROKEN if found is None else found
+
+    @cached_property
+    def _stems(self) -> dict[str, int]:
+        return {without_extension(name): number for name, number in self._ids.items()}
+
+    @cached_property
+    def _labels(self) -> dict[str, int]:
+        """A label that several pages have is the first one's."""
+        documents = reversed(list(enumerate(self._corpus.documents)))
+        return {_label_key(label): number for number, document in documents for label in document.labels}
 
     def _by_hint(self, hint: str) -> int:
         """`topic kilns` or `Glossary kiln`: the one page of that name in a folder that the first word names."""

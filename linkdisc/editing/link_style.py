@@ -9,19 +9,21 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import url_path
-from linkdisc.formats.extensions import format_of
+from linkdisc.formats.extensions import format_in, format_of
 from linkdisc.formats.format import Format
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Syntax
 from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, base_template
 
 _SAMPLE = 20_000
+_SPELLED = (Syntax.URL, Syntax.WIKI, Syntax.LABEL, Syntax.XREF)
 _LEAST_HABIT = 0.1
 """Links to files for each page."""
 _BREAKS_LINK = r"""\s\x00-\x1f\x7f-\x9f"#%'()<>?\[\\\]`{|}"""
 _OPTIONAL = "!$&*+,;=@^~"
 """Marks that work as they are, but that some tools encode."""
 _LETTERS = "\x80-\U0010ffff"
+_SHAPE = re.compile(r"^(?:\.{0,2}/|[a-z]+:)|#$")
 _ENCODED_LETTER = re.compile("%[c-f][0-9a-f]%[89ab]", re.I)
 
 
@@ -43,6 +45,8 @@ class LinkStyle:
     """A root-relative address in use for each target."""
     encoded: str
     """The characters that the links percent-encode without need, as a pattern's set."""
+    shapes: Counter[tuple[int, str]]
+    """How many links have each `shape_of`."""
 
     def escape(self, path: str) -> str:
         """Percent-encode what would break a link, and what the collection's own links encode."""
@@ -50,6 +54,11 @@ class LinkStyle:
         # Before any slash, a colon would end a scheme.
         head, slash, rest = path.partition("/")
         return head.replace(":", "%3A") + slash + rest
+
+
+def shape_of(destination: str, syntax: int) -> tuple[int, str]:
+    """What tells one manner of naming a page from another: the syntax, how a path or scheme opens, and a bare `#`."""
+    return syntax, "".join(_SHAPE.findall(destination))
 
 
 def _ending(path: str, target: str) -> str:
@@ -80,10 +89,10 @@ def _wiki_path(collection: Collection, destination: str, target: int) -> list[st
 def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
     """What the tool is set to write, else the commonest choices in the links of documents of this format."""
     corpus, site = collection.corpus, collection.site
-    formats = list(map(format_of, corpus.ids))
+    formats = [format_in(site.dialect, name) for name in corpus.ids]
     alike = {name for name in set(formats) if name and format_named(name).title == kind.title}
     in_format = np.array([name in alike for name in formats])
-    is_written = collection.is_internal & in_format[corpus.link_sources] & (corpus.links.syntax <= Syntax.WIKI)
+    is_written = collection.is_internal & in_format[corpus.link_sources] & np.isin(corpus.links.syntax, _SPELLED)
     rows = np.flatnonzero(is_written)
     rows = rows[:: len(rows) // _SAMPLE + 1]
     votes: dict[str, Counter[str]] = defaultdict(Counter)
@@ -94,6 +103,8 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
         collection.resolved[rows].tolist(),
     )
     for url, syntax, target in zip(*links, strict=True):
+        if syntax > Syntax.WIKI:
+            continue
         if syntax == Syntax.WIKI or url.startswith("[["):
             votes["kind"]["wiki"] += 1
             votes["wiki path"].update(_wiki_path(collection, url, target))
@@ -138,4 +149,5 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
         commonest("base", PATH),
         addresses,
         _needlessly_encoded(urls),
+        Counter(map(shape_of, links[0], links[1])),
     )

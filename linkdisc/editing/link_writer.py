@@ -4,14 +4,14 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.files import find_files
 from linkdisc.collection.resolver import SHOWN_IN
-from linkdisc.editing.link_style import LinkStyle, learn_link_style
+from linkdisc.editing.link_style import LinkStyle, learn_link_style, shape_of
 from linkdisc.editing.see_also import usual_title
 from linkdisc.editing.urls import base_of, urls_to
 from linkdisc.errors import Refused
@@ -33,8 +33,16 @@ class LinkWriter:
         self._styles: dict[str, LinkStyle] = {}
         self._others = {style: self}
 
-    def markup(self, source: Document, target: int, anchor: str, section: str | None, in_table: bool) -> Markup:
-        """`section` is the text of one of the target's headings."""
+    def markup(
+        self,
+        source: Document,
+        target: int,
+        anchor: str,
+        section: str | None,
+        in_table: bool,
+        neighbours: tuple[str, str] = ("", ""),
+    ) -> Markup:
+        """`section` is the text of one of the target's headings, and `neighbours` the characters around the anchor."""
         kind, link = format_named(source.format), self._ends(source, target)
         if kind.spell is None:
             raise Refused(f"{kind.title} cannot be edited")
@@ -46,7 +54,8 @@ class LinkWriter:
             return self._site.wikilink(name, anchor, in_table) if name else None
 
         leads, url = partial(self._leads, link), partial(self._url, link, heading)
-        return kind.spell(NewLink(source, link.target, anchor, heading, in_table, leads, url, wikilink))
+        place = source, link.target, anchor, heading, in_table, neighbours, self._site.dialect
+        return kind.spell(NewLink(*place, self._site.xrefs(link), partial(self._usual, link), leads, url, wikilink))
 
     def with_style(self, style: str) -> "LinkWriter":
         """A writer of another style, which shares what this one has learned."""
@@ -92,6 +101,11 @@ class LinkWriter:
     def _leads(self, link: LinkEnds, destination: str, syntax: Syntax) -> bool:
         target = self._collection.resolver.resolve(link.source.id, destination, syntax)
         return target == self._collection.numbers[link.target.id]
+
+    def _usual(self, link: LinkEnds, destinations: Sequence[tuple[str, Syntax]]) -> tuple[str, Syntax]:
+        if not (leading := [destination for destination in destinations if self._leads(link, *destination)]):
+            raise Refused(f"no name is known to lead to {link.target.id}")
+        return max(leading, key=lambda destination: self._style(link.source).shapes[shape_of(*destination)])
 
     def _fragment(self, page: Document, heading: Heading | None, is_wiki: bool) -> str:
         if heading is None:

@@ -39,5 +39,9 @@ class Dialect:
     """Regular expressions for what is markup to the tool, and text to a CommonMark parser."""
     unrendered: tuple[str, ...] = ()
     """Regular expressions for text in which a link would show as its source."""
+    sphinx_roles: bool = False
+    """Whether there are Sphinx's roles, and Markdown is MyST."""
+    formats: tuple[tuple[str, str], ...] = ()
+    """Extensions that the tool takes for another format than usual, and those formats."""
     include: str = ""
     """A regular expression for a directive that includes another file, whose path is its group."""

@@ -1,7 +1,6 @@
 """What each format provides: a reader, and if it has links, a way to spell one."""
 
-import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,17 +27,19 @@ class NewLink:
     heading: Heading | None
     """The section to link to."""
     in_table: bool
+    neighbours: tuple[str, str]
+    """The characters on each side of the anchor. Empty at the text's edge."""
+    dialect: Dialect
+    xrefs: list[str]
+    """The names of the target's source for the collection's tool, the plainest first."""
+    usual: Callable[[Sequence[tuple[str, Syntax]]], tuple[str, Syntax]]
+    """Of these destinations, the one most like the authors' that leads to the target. Raises `Refused` if none does."""
     leads: Callable[[str, Syntax], bool]
     """Whether a destination, written in the source, would lead to the target."""
     url: Callable[[], str]
     """The target's address as the collection writes addresses, with the heading's fragment."""
     wikilink: Callable[[], Markup | None]
     """The link as a wikilink, where those are wanted and one can hold it."""
-
-    @property
-    def path(self) -> str:
-        """The target's file, from the source's folder."""
-        return posixpath.relpath(f"/{self.target.id}", posixpath.dirname(f"/{self.source.id}"))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 import pyromark
 
 from linkdisc.errors import Unreadable
+from linkdisc.formats import myst
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.front_matter import read_front_matter
@@ -163,7 +164,8 @@ class _Reader:
     def _leaf(self, kind: str, value: Any, start: int, end: int) -> None:
         if kind == "Code":
             is_query = value.startswith(self._dialect.query_prefixes)
-            self.prose.add(value, start, end, Style.CODE | (Style.BARRED if self._sealed or is_query else 0))
+            if not (self._dialect.sphinx_roles and myst.add_role(self._masked.text, start, end, self.page)):
+                self.prose.add(value, start, end, Style.CODE | (Style.BARRED if self._sealed or is_query else 0))
             self.literal.append((start, end))
         elif kind in ("InlineHtml", "Html"):
             self.prose.add_object(start)
@@ -197,9 +199,12 @@ def _macro_links(text: str, templates: list[tuple[int, int]]) -> Iterator[Link]:
 def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     page = Page()
     start = read_front_matter(text, page)
-    masked, is_mdx = mask(text, dialect), is_mdx or dialect.is_mdx
+    plain, labels = myst.mask_blocks(text, start, page) if dialect.sphinx_roles else (text, {})
+    masked, is_mdx = mask(plain, dialect), is_mdx or dialect.is_mdx
     reader = _Reader(page, masked, dialect)
     reader.read(start)
+    if labels:
+        myst.label_headings(text, labels, page)
     read_properties(text, start, dialect, page)
     read_directives(text, dialect, reader.literal, page)
     templates = list(find_templates(masked.text, start, reader.literal))
@@ -219,7 +224,8 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
 
 
 def spell_markdown(link: NewLink) -> Markup:
-    return link.wikilink() or Markup("[", f"]({link.url()})")
+    role = myst.spell_role(link) if link.dialect.sphinx_roles else None
+    return role or link.wikilink() or Markup("[", f"]({link.url()})")
 
 
 _LISTS = LineLists(

@@ -9,11 +9,8 @@ from dataclasses import dataclass, field
 
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.front_matter import take_properties
-from linkdisc.formats.page import Page, Ranges
+from linkdisc.formats.page import INCLUDES, Page, Ranges
 from linkdisc.records import Link, Syntax
-
-INCLUDES = "linkdisc.includes"
-"""The property that lists the files which a page includes, one a line."""
 
 _ADMONITION = re.compile(r"^([ \t]*)((?:!!!|\?\?\?\+?|===[!+]?) +\S[^\r\n]*)", re.M)
 _TEMPLATE_DESTINATION = re.compile(r"\]\((\{[{%][^()\r\n]{1,400}|\[\[[^][\r\n]{1,400}\]\])\)")

@@ -10,6 +10,8 @@ from linkdisc.text.prose import Prose
 LARGEST_PAGE = 10_000_000
 DEEPEST = 400
 """Levels of nested markup in a page."""
+INCLUDES = "linkdisc.includes"
+"""The property that lists the files which a page includes, one a line."""
 
 
 class Entry(NamedTuple):

@@ -13,6 +13,7 @@ FORMATS = {
     "mdx": ("linkdisc.formats.markdown:MDX", "mdx"),
     "html": ("linkdisc.formats.html:HTML", "html htm xhtml"),
     "wikitext": ("linkdisc.formats.wikitext:WIKITEXT", "wiki mediawiki wikitext"),
+    "rst": ("linkdisc.formats.rst:RST", "rst rest"),
     "text": ("linkdisc.formats.plain_text:PLAIN_TEXT", "txt"),
 }
 """For each name, where its `Format` is defined and its files' extensions."""

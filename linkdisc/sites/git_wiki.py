@@ -33,7 +33,7 @@ def _key(name: str) -> str:
 def _puts_label_first(sample: Sample) -> bool:
     """Whether what follows the bar in a wikilink names a page more often than what stands before it."""
     names = {_key(posixpath.basename(file.id)) for file in sample.files}
-    links = (link for text in sample.texts for link in _PIPED.findall(text))
+    links = (link for text in sample.texts() for link in _PIPED.findall(text))
     sides = ([_key(posixpath.basename(side.strip())) in names for side in link] for link in links)
     return sum(second - first for first, second in sides) > 0
 

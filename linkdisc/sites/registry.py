@@ -20,6 +20,7 @@ SITES = {
     "github-wiki": "github_wiki.GitHubWiki",
     "gitlab-wiki": "gitlab_wiki.GitLabWiki",
     "mkdocs": "mkdocs.MkDocs",
+    "sphinx": "sphinx.Sphinx",
     "mdbook": "mdbook.MdBook",
     "docusaurus": "docusaurus.Docusaurus",
     "starlight": "starlight.Starlight",

@@ -1,4 +1,4 @@
-"""A look at a folder's Markdown, by which a tool is recognised where its settings are missing."""
+"""A look at a folder's pages, by which a tool is recognised where its settings are missing."""
 
 import re
 from functools import cached_property
@@ -23,21 +23,29 @@ def opening(path: str | Path) -> str:
 class Sample:
     def __init__(self, files: list[File]) -> None:
         self.files = files
+        self._texts: dict[str, list[str]] = {}
         self._listing = "\n".join(["", *(file.id for file in files), ""])
 
-    @cached_property
-    def texts(self) -> list[str]:
-        pages = [file for file in self.files if format_of(file.id) in ("markdown", "mdx")]
-        return [opening(file.path) for file in pages[:: len(pages) // _PAGES + 1]]
+    def texts(self, ending: str = "") -> list[str]:
+        """The openings of some files whose names end so, or else of some Markdown files."""
+        if ending not in self._texts:
+            if ending:
+                pages = (
+                    [file for file in self.files if file.id.endswith(ending)] if f"{ending}\n" in self._listing else []
+                )
+            else:
+                pages = [file for file in self.files if format_of(file.id) in ("markdown", "mdx")]
+            self._texts[ending] = [opening(file.path) for file in pages[:: len(pages) // _PAGES + 1]]
+        return self._texts[ending]
 
     def has_file(self, pattern: str) -> bool:
         """Whether some file's whole path matches."""
         return re.search(rf"\n(?:{pattern})\n", self._listing) is not None
 
-    def share(self, pattern: str) -> float:
+    def share(self, pattern: str, ending: str = "") -> float:
         """The share of the pages in which the pattern occurs. `^` is the start of a line."""
-        sign = re.compile(pattern, re.M)
-        return sum(sign.search(text) is not None for text in self.texts) / max(len(self.texts), 1)
+        sign, texts = re.compile(pattern, re.M), self.texts(ending)
+        return sum(sign.search(text) is not None for text in texts) / max(len(texts), 1)
 
     @cached_property
     def has_wikilinks(self) -> bool:

@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.formats.format import Markup
 from linkdisc.formats.fragments import explicit_id, github_slug, heading_source, numbered, shown_text
 from linkdisc.records import Document, Heading
@@ -88,6 +88,8 @@ class Site:
     """Whether pages are served elsewhere than their files lie, so that a browser counts relative links from there."""
     FILE_LINKS: ClassVar[Literal["always", "by plugin", "never"]] = "always"
     """When the tool turns a Markdown link to a page's file into one to its address."""
+    FORMATS: ClassVar[tuple[str, ...]] = (*MARKDOWN, "html", "wikitext", "text")
+    """Of a tool that has addresses, the formats for which it has them."""
     PREFERS_WIKILINKS: ClassVar[bool] = False
     ADVICE: ClassVar[str] = "set site-url in linkdisc.toml"
     """What to do when a page's address is not known."""
@@ -124,6 +126,7 @@ class Site:
         patterns = [_NEVER_PAGES, self.NOT_PAGES]
         patterns += [_GENERATED_INDEXES] * any(file.id.endswith("genindex.html") for file in files)
         not_page = re.compile("|".join(patterns))
+        files = [file for file in files if format_of(file.id) in self.FORMATS] if self.HAS_ADDRESSES else files
         return [file for file in files if file.id.startswith(self.pages) and not not_page.fullmatch(file.id)]
 
     @property
@@ -178,6 +181,14 @@ class Site:
         """The id by which an address names a page, if it does."""
         return ""
 
+    def xref_path(self, folder: str, xref: str) -> str | None:
+        """The id, perhaps without its extension, that an `XREF` in `folder` names. `None` for another project's."""
+        return posixpath.normpath(posixpath.join(folder, xref.partition("#")[0]))
+
+    def knows_label(self, label: str) -> bool:
+        """Whether a link to a label that no page has is broken, and cannot lead out of the collection."""
+        return False
+
     def name_key(self, name: str) -> str:
         """A wikilink's name, or a page's, without the differences that the tool ignores."""
         return name_key(name)
@@ -222,6 +233,10 @@ class Site:
         """Destinations that give the target's address, and not its file."""
         if link.target.address and self.base is not None:
             yield self.base + link.escape(link.target.address)
+
+    def xrefs(self, link: LinkEnds) -> list[str]:
+        """The `XREF`s that name the target, the plainest first."""
+        return [link.relative]
 
     def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
         """The names that a wikilink could give, the best first. `names` come from the target's path."""

@@ -1,0 +1,85 @@
+"""Build real documentation with Sphinx, Antora and pandoc before and after `apply`, and compare what was built.
+
+`sphinx-build` needs the extensions that Flask's `conf.py` names, and Flask itself.
+"""
+
+import posixpath
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import lxml.html
+from kit import WORK, data, table
+
+import linkdisc
+
+
+class Built(NamedTuple):
+    words: list[str]
+    links: list[str]
+    ids: set[str]
+
+
+def run(*command: object, folder: Path) -> list[str]:
+    """The lines of its complaints."""
+    done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, encoding="utf-8")
+    if done.returncode:
+        sys.exit(f"{command[0]} failed: {done.stderr[-2000:]}")
+    return (done.stdout + done.stderr).splitlines()
+
+
+def offline(root: Path, work: Path) -> None:
+    """Other projects' inventories would be fetched on each build."""
+    with (root / "conf.py").open("a") as conf:
+        conf.write("\nintersphinx_mapping = {}\nhtml_static_path = []\nhtml_favicon = html_logo = None\n")
+
+
+def sphinx(root: Path, out: Path) -> list[str]:
+    return run("sphinx-build", "-qE", root, out, folder=root.parent)
+
+
+SITES: dict[str, tuple[str, Callable[[Path, Path], None] | None, Callable[[Path, Path], list[str]]]] = {
+    "sphinx": ("flask-docs", offline, sphinx),
+}
+"""The collection, what makes it ready, and what builds it."""
+
+
+def pages_in(out: Path) -> dict[str, Built]:
+    pages = {}
+    for path in out.rglob("*.html"):
+        name, tree = path.relative_to(out).as_posix(), lxml.html.fromstring(path.read_bytes())
+        links = [posixpath.normpath(posixpath.join(posixpath.dirname(name), href)) for href in tree.xpath("//a/@href")]
+        pages[name] = Built(tree.text_content().split(), links, set(tree.xpath("//@id")))
+    return pages
+
+
+def compared(name: str) -> list[object]:
+    collection, prepare, build = SITES[name]
+    shutil.rmtree(work := WORK / "markup" / name, ignore_errors=True)
+    root = shutil.copytree(data("wild", collection), work / "source")
+    if prepare:
+        prepare(root, work)
+    original = {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    old_warnings = build(root, work / "before")
+    outcome = linkdisc.apply(root, min_score=0.2)
+    warnings = len(build(root, work / "after")) - len(old_warnings)
+    linkdisc.undo(root)
+    before, after = pages_in(work / "before"), pages_in(work / "after")
+    differing = [at for at in before if before[at].words != after[at].words]
+    new = [link for at in before for link in (Counter(after[at].links) - Counter(before[at].links)).elements()]
+    places = [unquote(link).partition("#")[::2] for link in new]
+    dead = [(page, part) for page, part in places if page not in after or part not in {"", *after[page].ids}]
+    for line in (*outcome.refusals, *differing, *dead):
+        print(name, line, file=sys.stderr)
+    same = "yes" if all(path.read_bytes() == content for path, content in original.items()) else "NO"
+    return [name, collection, outcome.links, len(outcome.refusals), len(new), len(dead), len(differing), warnings, same]
+
+
+if __name__ == "__main__":
+    header = "tool", "collection", "written", "refused", "built", "dead", "pages that differ", "new warnings", "undone"
+    table(header, map(compared, sys.argv[1:] or SITES))

@@ -1,0 +1,155 @@
+"""reStructuredText's inline markup, by the recognition rules of its specification. None of it nests."""
+
+import re
+import unicodedata
+
+from linkdisc.formats.scanner import HERE, Scanner
+from linkdisc.formats.sphinx_markup import LINK_ROLES, split_title
+from linkdisc.records import Syntax
+from linkdisc.text.prose import Style
+
+NAME = r"[^\W_]++(?:[-._+:][^\W_]++)*+"
+_SIGN = re.compile(r"[\\*`|_]")
+_ROLE_AFTER = re.compile(rf":({NAME}):")
+_ROLE_BEFORE = re.compile(rf":({NAME}):\Z")
+_NAME_BACKWARDS = re.compile(rf"\][^\s\[\]]++\[|{NAME}")
+_LONGEST_NAME = 80
+_ESCAPE = re.compile(r"\\(?: \n|[ \n])?")
+_ENDS = r"""(?![^\s\\.,;!?/:"')>\]}\x80-\U0010ffff-]|\w)"""
+_CLOSERS = {
+    "*": re.compile(rf"\*(?<![\s\\]\*){_ENDS}"),
+    "**": re.compile(rf"\*\*(?<![\s\\]\*\*){_ENDS}"),
+    "``": re.compile(rf"``(?<!\s``){_ENDS}"),
+    "`": re.compile(rf"`(?<![\s\\]`)(?::{NAME}:|__?)?{_ENDS}"),
+    "|": re.compile(rf"\|(?<![\s\\]\|)_{{0,2}}{_ENDS}"),
+}
+_STYLES = {"*": Style.EMPHASIS, "**": Style.STRONG, "``": Style.CODE}
+_PAIRS = ('""', "''", "()", "<>", "[]", "{}", "“”", "‘’", "«»")
+
+
+def may_precede(character: str) -> bool:
+    """Whether markup can begin after this character, which is empty at the start of the text."""
+    if character.isascii():
+        return character in " \t\n\"'(<[{-/:"
+    return character.isspace() or unicodedata.category(character) in ("Pd", "Po", "Ps", "Pi", "Pf")
+
+
+def may_follow(character: str) -> bool:
+    if character.isascii():
+        return character in " \t\n\\.,;!?\"')>]}-/:"
+    return character.isspace() or unicodedata.category(character) in ("Pd", "Po", "Pe", "Pi", "Pf")
+
+
+def reference_name(name: str) -> str:
+    return " ".join(name.lower().split())
+
+
+class RstInline(Scanner):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.references: list[int] = []
+        """The links whose destinations are names, which the page defines somewhere."""
+
+    def inline(self, start: int, end: int) -> None:
+        text, first, at = self.text, start, start
+        while sign := _SIGN.search(text, at, end):
+            at = sign.start()
+            if sign[0] == "\\":
+                self.add_text(start, at)
+                start = min(end, next(_ESCAPE.finditer(text, at)).end())
+                at = max(start, at + 2)
+            elif done := (self._reference if sign[0] == "_" else self._enclosed)(first, start, at, end):
+                start = at = done
+            else:
+                at += 1 + text.startswith(("**", "``"), at)
+        self.add_text(start, end)
+
+    def _unescaped(self, start: int, end: int, style: int = 0) -> None:
+        while (at := self.text.find("\\", start, end)) >= 0:
+            self.add_text(start, at, style)
+            start = min(end, next(_ESCAPE.finditer(self.text, at)).end())
+            if start == at + 1 < end:
+                self.add_text(start, start := start + 1, style)
+        self.add_text(start, end, style)
+
+    def _opens(self, first: int, at: int) -> bool:
+        return at == first or may_precede(self.text[at - 1]) or self.text[at - 2 : at] == "\\ "
+
+    def _reference(self, first: int, start: int, at: int, end: int) -> int | None:
+        """`name_`, or a footnote's `[1]_`. Returns where it ends, if the underscore at `at` makes one."""
+        text = self.text
+        stop = at + 1 + text.startswith("__", at)
+        if stop < end and not may_follow(text[stop]):
+            return None
+        name = _NAME_BACKWARDS.match(text[max(start, at - _LONGEST_NAME) : at][::-1])
+        if not name or not self._opens(first, begin := at - name.end()):
+            return None
+        self.add_text(start, begin)
+        if text[begin] == "[":
+            self.prose.add_object(begin)
+        else:
+            self._named_link(begin, at, text[begin:at])
+        return stop
+
+    def _named_link(self, start: int, end: int, name: str) -> None:
+        self._unescaped(start, end)
+        self.references.append(len(self.page.links))
+        self.add_link(start, end, reference_name(name), Syntax.URL)
+
+    def _enclosed(self, first: int, start: int, at: int, end: int) -> int | None:
+        """Emphasis, a literal, a substitution, a role or a phrase reference. Returns where it ends."""
+        text = self.text
+        opener = text[at : at + 2] if text.startswith(("**", "``"), at) else text[at]
+        begin, inside, role = at, at + len(opener), None
+        if opener == "`" and at > start and text[at - 1] == ":":
+            role = _ROLE_BEFORE.search(text, max(start, at - _LONGEST_NAME), at)
+            role = role if role and self._opens(first, role.start()) else None
+            begin = role.start() if role else at
+        elif opener == "`" and at > start and text[at - 1] == "_":
+            begin = at - 1
+        if inside >= end or text[inside].isspace() or not self._opens(first, begin):
+            return None
+        if (not role and at > first and text[at - 1] + text[inside] in _PAIRS) or opener + text[inside] == "||":
+            return None
+        self.add_text(start, begin)
+        if not (closer := self.closer(_CLOSERS[opener], inside + 1, end)):
+            # It draws a warning, so it must not pass for the same text as before a link made it an opener.
+            self.prose.add_object(at)
+            return inside
+        if opener == "``":
+            self.add_text(inside, closer.start(), Style.CODE | Style.BARRED)
+        elif opener in _STYLES:
+            self._unescaped(inside, closer.start(), _STYLES[opener] | Style.BARRED)
+        elif opener == "|":
+            self.prose.add_object(at)
+        elif closer[0].endswith("_"):
+            self._phrase_reference(inside, closer.start())
+        else:
+            role = role or _ROLE_AFTER.match(text, closer.start() + 1, closer.end())
+            self._role(role[1].lower() if role else "", inside, closer.start())
+        return closer.end()
+
+    def _phrase_reference(self, start: int, end: int) -> None:
+        content = self.text[start:end]
+        size, target = split_title(content)
+        if not content.endswith(">") or "<" not in content:
+            self._named_link(start, end, content)
+        elif target.endswith("_") and "/" not in target:
+            self._named_link(start, start + size, target[:-1])
+        else:
+            self._unescaped(start, start + size)
+            self.add_link(start, start + size, target.replace(" ", "") or HERE, Syntax.URL)
+
+    def _role(self, name: str, start: int, end: int) -> None:
+        syntax = LINK_ROLES.get(name.removeprefix("std:"))
+        size, target = split_title(self.text[start:end])
+        if syntax is not None:
+            stop = end if syntax == Syntax.TERM and not size else start + size
+            self._unescaped(start, stop)
+            self.add_link(start, stop, target, syntax)
+        elif name == "math":
+            self.prose.add_object(start)
+        else:
+            # Of `~a.b.c`, only `c` is shown.
+            start = max(start, self.text.rfind(".", start, end) + 1) if self.text[start] == "~" and not size else start
+            self._unescaped(start, start + size if size else end, Style.CODE | Style.BARRED)

@@ -1,0 +1,196 @@
+"""reStructuredText, Sphinx and MyST. docutils is the oracle; `benchmarks/markup.py` builds with Sphinx itself."""
+
+import io
+import os
+import random
+
+import pytest
+from helpers import anchors, link_all, link_mentions, linked, opened
+
+from linkdisc.collection.resolver import BROKEN
+
+LOOM = ".. _frames:\n\nLoom\n====\n\nIt holds the warp.\n\n.. _beam:\n\nBreast beam\n-----------\n\nA bar.\n"
+SPHINX = {
+    "conf.py": "project = 'Weaving'\nextensions = ['myst_parser']\nraise SystemExit\n",
+    "tools/loom.rst": LOOM,
+    "dye.rst": ".. _tints:\n\n=====\n Dye\n=====\n\nA colour.\n",
+    "words.rst": "Words\n=====\n\n.. glossary::\n   :sorted:\n\n   selvedge\n   list : edge\n      The edge.\n",
+}
+NEVER = {
+    "inline markup": "*a loom*, **a loom**, ``loom``, `loom`, :file:`loom`, |loom|, _`loom`, :math:`loom`",
+    "references": "`a loom <https://x.org>`_, loom_, `the loom`__, [loom]_",
+    "literal block": "Run::\n\n    loom\n\n    loom\n",
+    "literal block in a list": "- Run\n  this::\n\n\tloom\n",
+    "quoted literal block": "Run::\n\n> loom\n",
+    "code": ".. code-block:: sh\n   :caption: loom\n\n   loom\n",
+    "comment": ".. loom\n   loom\n\n   loom\n",
+    "target and substitution": ".. _loom: https://x.org\n.. |a| replace:: loom\n",
+    "toctree": ".. toctree::\n\n   Loom <tools/loom>\n",
+    "arguments and options": ".. admonition:: Loom\n   :class: loom\n\n   No.\n\n.. note::\n   :class: loom\n\n   No.",
+    "unknown directive": ".. chart::\n\n   loom\n",
+    "grid table": "+------+\n| loom |\n+------+\n",
+    "simple table": "==== ====\na    b\n\nloom c\n==== ====\n",
+    "doctest": ">>> loom\nloom\n",
+    "metadata": ":author: loom\n\nNo.\n",
+    "title": "The loom\n========\n",
+    "linked by document": "See :doc:`tools/loom`: a loom.",
+    "linked by label": "See :ref:`the\nbar <Beam>`: a loom.",
+}
+FOUND = {
+    "paragraph": "A {}.\n",
+    "after a literal block": "- Run::\n\n      x\n\n  A {}.\n",
+    "admonition": ".. note:: Mind\n   the {}.\n",
+    "version": ".. versionadded:: 1.2 The {}.\n",
+    "field": ".. py:function:: weave(x)\n\n   :param x: the {}\n",
+    "list table": ".. list-table::\n   :header-rows: 0\n\n   * - A {}\n",
+    "footnote": "A [1]_.\n\n.. [1] The {}.\n",
+    "between stars that are no markup": "2 * 3 {} * 4 and \\*a\n",
+    "as saved on Windows": "\ufeffLog\r\n===\r\n\r\n🧶 A {}.\r\n",
+}
+
+
+@pytest.mark.parametrize("text", NEVER.values(), ids=NEVER)
+def test_never(folder, text):
+    assert anchors(folder({**SPHINX, "a.rst": text}), "a.rst", "tools/loom.rst") == []
+
+
+@pytest.mark.parametrize("text", FOUND.values(), ids=FOUND)
+def test_written(folder, text):
+    root = folder({**SPHINX, "a.rst": text.format("loom")})
+    assert link_all(root, "a.rst") == text.format(":doc:`loom <tools/loom>`")
+
+
+@pytest.mark.parametrize(
+    ("other", "text", "expected"),
+    [
+        (":doc:`/dye`", "A loom.", "A :doc:`loom </tools/loom>`."),
+        (":ref:`tints`", "A loom.", "A :ref:`loom <frames>`."),
+        ("", "用loom织布", "用\\ :doc:`loom <../tools/loom>`\\ 织布"),
+    ],
+)
+def test_the_authors_manner(folder, other, text, expected):
+    assert link_all(folder({**SPHINX, "b.rst": other, "log/a.rst": text}), "log/a.rst") == expected
+
+
+def test_a_section_is_linked_by_its_label_and_a_term_as_a_term(folder):
+    root = folder({**SPHINX, "a.rst": "The selvedge.\n"})
+    link_mentions(root, {"selvedge": "words.rst"})
+    assert (root / "a.rst").read_text() == "The :term:`selvedge`.\n"
+    (root / "a.rst").write_text("Oil the breast beam.\n")
+    assert link_all(root, "a.rst") == "Oil the :ref:`breast beam <beam>`.\n"
+
+
+def test_links_are_resolved(folder):
+    text = ":doc:`../dye` :doc:`it </tools/loom>` :term:`List` :doc:`gone` :ref:`gone` :doc:`other:x` :ref:`search`"
+    collection = opened(folder({**SPHINX, "log/a.rst": text}))
+    assert [link[1:] for link in linked(collection)] == [
+        ("", "dye.rst"),
+        ("it", "tools/loom.rst"),
+        ("List", "words.rst"),
+    ]
+    assert list(collection.resolved).count(BROKEN) == 2
+
+
+def test_settings_are_read_from_a_projects_own_folder(folder):
+    conf = "project = 'x'\nsource_suffix = '.txt'\nexclude_patterns = ['old/**']\n"
+    files = {"conf.py": conf, "loom.txt": LOOM, "old/dye.txt": "Dye\n===\n", "a.txt": "Dye it on a loom."}
+    root = folder({"README.md": "x", **{f"docs/{name}": text for name, text in files.items()}})
+    assert link_all(root, "docs/a.txt") == "Dye it on a :doc:`loom <loom>`."
+
+
+def test_without_sphinx_a_link_is_an_address(folder):
+    assert link_all(folder({"the loom.rst": LOOM, "a.rst": "A loom."}), "a.rst") == "A `loom <the%20loom.rst>`__."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "% loom\n\n(loom)=\n# A\n\n{file}`loom`\n",
+        "```{toctree}\nloom\n```\n\n:::{code-block}\nloom\n:::\n",
+        "```{admonition} Loom\n:class: loom\n\nNo.\n```\n",
+        "````{note}\n```\nloom\n```\n````\n",
+        "{doc}`tools/loom`, a loom",
+        "```{note}\n{ref}`it <beam>`\n```\nA loom.",
+        "[it](#frames), a loom",
+    ],
+)
+def test_never_in_myst(folder, text):
+    assert anchors(folder({**SPHINX, "a.md": text}), "a.md", "tools/loom.rst") == []
+
+
+@pytest.mark.parametrize(
+    ("other", "link"), [("", "[loom](tools/loom.rst)"), ("{doc}`dye`", "{doc}`loom <tools/loom>`")]
+)
+def test_myst_is_written_in_a_directive(folder, other, link):
+    root = folder({**SPHINX, "b.md": other, "a.md": "```{note}\n:class: x\n\nA loom.\n```\n"})
+    assert link_all(root, "a.md") == f"```{{note}}\n:class: x\n\nA {link}.\n```\n"
+
+
+def test_a_myst_label_names_its_heading(folder):
+    root = folder(
+        {**SPHINX, "reed.md": "# Reed\n\nA comb.\n\n(dent)=\n## Dent spacing\n\nx\n", "a.rst": "Mind the dent spacing."}
+    )
+    assert link_all(root, "a.rst") == "Mind the :ref:`dent spacing <dent>`."
+
+
+def docutils_reading(text):
+    """The words, the elements other than links, the number of complaints, and the addresses."""
+    from docutils import core, nodes
+
+    settings = {"warning_stream": (warnings := io.StringIO()), "halt_level": 5, "report_level": 2}
+    tree = core.publish_doctree(text, settings_overrides=settings)
+    for node in list(tree.findall(nodes.system_message)):
+        node.parent.remove(node)
+    kinds = [node.tagname for node in tree.findall(nodes.Element) if node.tagname not in ("reference", "target")]
+    addresses = [node.get("refuri") for node in tree.findall(nodes.reference)]
+    return tree.astext().split(), kinds, warnings.getvalue().count("<string>"), addresses
+
+
+def test_docutils_sees_the_same_page_with_one_more_link(folder):
+    pytest.importorskip("docutils")
+    pieces = [
+        "loom",
+        " loom ",
+        "a",
+        " ",
+        " ",
+        "\n",
+        "\n\n",
+        "\n   ",
+        "\n\n   ",
+        "\n- ",
+        "*",
+        " *",
+        "** ",
+        " **",
+        " `",
+        "` ",
+    ]
+    pieces += [
+        "``",
+        "`_ ",
+        "_",
+        " |",
+        "| ",
+        "\\",
+        "::",
+        "\n\n.. ",
+        "note:: ",
+        "\n====\n",
+        ":a: ",
+        "(",
+        ")",
+        ".",
+        "陶",
+        "1. ",
+    ]
+    rng = random.Random(1)
+    texts = {f"{n}.rst": "".join(rng.choices(pieces, k=14)) for n in range(int(os.environ.get("SOUPS", 400)))}
+    root = folder({**texts, "t.rst": "Loom\n====\n"})
+    changed = link_mentions(root, {"loom": "t.rst"})
+    pairs = {
+        text: (docutils_reading(text), docutils_reading((root / name).read_text())) for name, text in changed.items()
+    }
+    valid = {text: pair for text, pair in pairs.items() if not pair[0][2]}
+    wrong = [text for text, (old, new) in valid.items() if old[:3] != new[:3] or "t.rst" not in new[3]]
+    assert len(valid) > 30 and not wrong, wrong
