@@ -1,9 +1,10 @@
-"""Build real documentation with Sphinx, Antora and pandoc before and after `apply`, and compare what was built.
+"""Build real documentation with the real tools before and after `apply`, and compare what was built.
 
 `sphinx-build` needs the extensions that Flask's `conf.py` names, and Flask itself.
 """
 
 import posixpath
+import re
 import shutil
 import subprocess
 import sys
@@ -43,8 +44,33 @@ def sphinx(root: Path, out: Path) -> list[str]:
     return run("sphinx-build", "-qE", root, out, folder=root.parent)
 
 
+def committed(root: Path, work: Path) -> None:
+    """Antora reads a Git repository's working tree, and needs a layout."""
+    for command in ("init -q", "-c user.name=t -c user.email=t@example.org commit -q --allow-empty -m Start"):
+        run("git", *command.split(), folder=root)
+    (work / "ui/layouts").mkdir(parents=True)
+    (work / "ui/layouts/default.hbs").write_text("<meta charset=utf-8><h1>{{{page.title}}}</h1>{{{page.contents}}}")
+    (work / "site.yml").write_text("content: {sources: [{url: ./source, branches: HEAD}]}\nui: {bundle: {url: ./ui}}")
+
+
+def antora(root: Path, out: Path) -> list[str]:
+    return run("antora", "--log-format=json", "--to-dir", out, "site.yml", folder=root.parent)
+
+
+def asciidoctor(root: Path, out: Path) -> list[str]:
+    """Alone it knows no modules, so `xref:cli:a.adoc[]` is led to that module's pages here."""
+    lines = run(
+        "asciidoctor", "-v", "-a", "nofooter", "-R", root, "-D", out, *root.glob("modules/*/pages/*.adoc"), folder=root
+    )
+    for page in out.rglob("*.html"):
+        page.write_bytes(re.sub(rb'href="([\w-]+):(?=\w)', rb'href="../../\1/pages/', page.read_bytes()))
+    return lines
+
+
 SITES: dict[str, tuple[str, Callable[[Path, Path], None] | None, Callable[[Path, Path], list[str]]]] = {
     "sphinx": ("flask-docs", offline, sphinx),
+    "antora": ("asciidoctor-docs", committed, antora),
+    "asciidoctor": ("asciidoctor-docs", None, asciidoctor),
 }
 """The collection, what makes it ready, and what builds it."""
 

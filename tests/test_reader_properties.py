@@ -41,10 +41,19 @@ PIECES = {
     "html": "< > </ /> <p> </p> <a~href=Dye.md> </a> <b> </b> <code> </code> <li> <td> <nav> </nav> <!-- --> <![ & <h1> <main> </>",
     "wikitext": "[[ ]] [ ] | {{ }} {| |} || '' ''' == * : <ref> </ref> <code> </code> <!-- --> [[Dye|x]] [http://x.org File: <br>",
     "rst": r"* ** ` `` `_ _ | \ :doc:` :term:` <Dye> >` :: ..~ ..~note:: ..~_a: ..~glossary:: ==== -~ ~~~ :a:~ +--+ ==~== [1]_",
+    "asciidoc": r"* ** _ ` # + xref:Dye.md[ [ ] << >> , [[ ]] { } | |=== ---- ==== =~ :a:~ // .a *~ a::~ \ (( )) footnote:[ https://x[",
     "text": "# @ :// + _ -",
 }
 PIECES["mdx"] = PIECES["markdown"] + " { } <A /> import~"
-EXTENSIONS = {"markdown": "md", "mdx": "mdx", "html": "html", "wikitext": "wiki", "text": "txt", "rst": "rst"}
+EXTENSIONS = {
+    "markdown": "md",
+    "mdx": "mdx",
+    "html": "html",
+    "wikitext": "wiki",
+    "text": "txt",
+    "rst": "rst",
+    "asciidoc": "adoc",
+}
 
 
 def soup(kind, rng):

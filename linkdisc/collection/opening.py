@@ -16,7 +16,7 @@ from linkdisc.collection.reading import name_from_path, read_entries
 from linkdisc.collection.resolver import BROKEN, Resolver
 from linkdisc.collection.settings import Settings
 from linkdisc.errors import LinkdiscError
-from linkdisc.formats.extensions import format_of, without_extension
+from linkdisc.formats.extensions import format_in, without_extension
 from linkdisc.formats.page import Entry
 from linkdisc.records import Document, Syntax
 from linkdisc.runtime.arrays import Array, Mask, Strings, pick, ranges
@@ -170,7 +170,9 @@ def edit_collection(old: Opened, texts: Mapping[str, str | None]) -> Opened:
     """With these texts in the place of the files of those ids. `None` removes a document."""
     before = old.collection
     entries = [
-        Entry(name, format_of(name) or "text", text) for name in sorted(texts) if (text := texts[name]) is not None
+        Entry(name, format_in(before.dialect, name) or "text", text)
+        for name in sorted(texts)
+        if (text := texts[name]) is not None
     ]
     read, faults = read_entries(entries, before.dialect)
     reading = replace(old.reading, corpus=replaced(old.reading.corpus, texts, read))

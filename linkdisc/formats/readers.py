@@ -14,6 +14,7 @@ FORMATS = {
     "html": ("linkdisc.formats.html:HTML", "html htm xhtml"),
     "wikitext": ("linkdisc.formats.wikitext:WIKITEXT", "wiki mediawiki wikitext"),
     "rst": ("linkdisc.formats.rst:RST", "rst rest"),
+    "asciidoc": ("linkdisc.formats.asciidoc:ASCIIDOC", "adoc asciidoc"),
     "text": ("linkdisc.formats.plain_text:PLAIN_TEXT", "txt"),
 }
 """For each name, where its `Format` is defined and its files' extensions."""

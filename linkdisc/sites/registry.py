@@ -21,6 +21,7 @@ SITES = {
     "gitlab-wiki": "gitlab_wiki.GitLabWiki",
     "mkdocs": "mkdocs.MkDocs",
     "sphinx": "sphinx.Sphinx",
+    "antora": "antora.Antora",
     "mdbook": "mdbook.MdBook",
     "docusaurus": "docusaurus.Docusaurus",
     "starlight": "starlight.Starlight",

@@ -1,0 +1,204 @@
+"""AsciiDoc, as Asciidoctor reads it."""
+
+import re
+
+from linkdisc.errors import Refused
+from linkdisc.formats.asciidoc_inline import AsciiDocInline
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.format import Format, Markup, NewLink
+from linkdisc.formats.front_matter import read_front_matter, take_properties
+from linkdisc.formats.page import INCLUDES, Page
+from linkdisc.formats.scanner import HERE
+from linkdisc.records import Syntax
+from linkdisc.text.prose import Style
+
+_BETWEEN_PARAGRAPHS = (
+    r"(?P<verbatim>(?:-{4,}|\.{4,}|\+{4,}|/{4,})$|```(?!`))"
+    r"|(?P<compound>(?:={4,}|\*{4,}|_{4,}|--|[|,:!]={3,})$)"
+    r"|(?P<attributes>\[(?:[\w.#%{,\"'\[].*)?\]$)"
+    r"|(?P<skipped>//(?!/)|\+$|(?:ifn?def|ifeval|endif)::\S*\[.*\]$)"
+    r"|(?P<include>include::(?P<path>[^\[]+)\[.*\]$)"
+    r"|(?P<item>[ \t]*+(?:-|\*{1,5}|•|\.{1,5}|\d+\.|[a-zA-Z]\.|[ivxIVX]+\)|<(?:\d+|\.)>)[ \t]++(?:\[[ x*]\] )?)"
+)
+_INTERRUPTION = re.compile(_BETWEEN_PARAGRAPHS)
+_OPENING = re.compile(
+    _BETWEEN_PARAGRAPHS + r"|(?P<heading>(?:={1,6}|#{1,6})[ \t]+(?=\S))"
+    r"|(?P<entry>:(?P<name>!?\w[^:]*):(?:[ \t]+|$))"
+    r"|(?P<title>\.\.?(?=[^ \t.]))"
+    r"|(?P<macro>\w[\w-]*::\S*\[.*\]$|'{3,}$|<{3,}$)"
+    r"|(?P<admonition>(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION):[ \t]+)"
+)
+_TERM = re.compile(r"[^ \t](?:::+|;;)(?:[ \t]+|$)")
+_UNDERLINES = "=-~^+"
+_ID = re.compile(r"""\[(?:\[|[\w.%-]*#|.*?\bid=["']?)([^\W\d][\w:-]*+)""")
+_CLOSING_ID = re.compile(r" \[\[([^\W\d][\w:.-]*+)[^\]\[]*\]\]$| =+$")
+_VERBATIM_STYLE = re.compile(
+    r"\[(?:source|listing|literal|pass|stem|latexmath|asciimath|comment|plantuml|mermaid)\b|\[,"
+)
+_NO_MACROS = re.compile(r"""\b(?:subs=|format=|separator=|cols=(?:"[^"]*|'[^']*|[^,]*)l)|%[ct]sv""")
+_LITERAL_CELL = re.compile(r"(?<![^\s\d.+*<^>])l\|")
+_CELL_STYLE = re.compile(r"[\d.+*<^>]*[adehmsv]?(?=[|!])")
+_NOT_IN_LABEL = re.compile(r"[]=|]|>>")
+_NOT_IN_TARGET = re.compile(r"""[][{}<>&'"+^~`|]|--|\.\.\.|\([CRT]M?\)""")
+_LONGEST_VALUE = 300
+
+
+class _Reader(AsciiDocInline):
+    """Each method that reads an element takes its first row, and returns the row after it."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._open: list[tuple[str, int]] = [("", 0)]
+        """Each open block's delimiter and style."""
+        self._pending = ""
+        """The attribute lines of the block that comes next."""
+        self._included: list[str] = []
+
+    def read(self) -> Page:
+        page, text = self.page, self.text
+        row = text.count("\n", 0, read_front_matter(text, page)) if text.lstrip().startswith("---\n") else 0
+        while row < len(self.lines):
+            row = self._element(row) if self.lines[row] else row + 1
+        own = {*page.labels, *(heading.text for heading in page.headings)}
+        for number, link in enumerate(page.links):
+            if link.syntax == Syntax.LABEL and link.destination in own:
+                page.links[number] = link._replace(destination=HERE, syntax=Syntax.URL)
+        take_properties({"title": self.attributes.get("doctitle", page.title)} | self._properties(), page)
+        return page
+
+    def _properties(self) -> dict[str, str]:
+        kept: dict[str, str] = {
+            name: self.attributes[name] for name in ("linkdisc", "label", "page-aliases") if name in self.attributes
+        }
+        kept |= {"aliases": ",".join(self.attributes.get(name, "") for name in ("aliases", "navtitle", "reftext"))}
+        return kept | ({INCLUDES: "\n".join(self._included)} if self._included else {})
+
+    def _block(self, start: int, end: int, style: int = 0) -> None:
+        self.prose.style = self._open[-1][1] | style | Style.BARRED * bool(_NO_MACROS.search(self._pending))
+        self.inline(start, end)
+        self.prose.end_block(end)
+
+    def _element(self, row: int) -> int:
+        line, start = self.lines[row], self.starts[row]
+        mark = _OPENING.match(line)
+        kind = mark and mark.lastgroup
+        if mark is None or kind in ("item", "admonition"):
+            after = self._underlined(row) or self._paragraph(row, mark)
+        elif kind == "heading" and _VERBATIM_STYLE.search(self._pending):
+            after = self._paragraph(row, None)
+        elif kind == "attributes":
+            self._pending = (self._pending + line)[-1000:]
+            self.page.labels += _ID.findall(line[:1000])[:1]
+            return row + 1
+        elif kind == "title":
+            # A block's title may serve as the text of a link to the block.
+            self._block(start + 1, self.end_of(row), Style.BARRED)
+            return row + 1
+        elif kind == "entry":
+            return self._entry(row, mark)
+        elif kind == "heading":
+            after = self._heading(row, start + mark.end(), len(mark[0].rstrip()), row + 1)
+        elif kind in ("verbatim", "compound"):
+            after = self._delimiter(row, is_verbatim=kind == "verbatim")
+        else:
+            self._included += [self.expanded(mark["path"])] if kind == "include" else []
+            after = row + 1
+        self._pending = self._pending * (kind == "skipped")
+        return after
+
+    def _entry(self, row: int, mark: re.Match[str]) -> int:
+        first = row
+        while self.lines[row].endswith((" \\", " +")):
+            row += 1
+        value = self.text[self.starts[first] + mark.end() : self.end_of(row)].replace("\\\n", "")
+        self.attributes[mark["name"].lower()] = self.expanded(value)[:_LONGEST_VALUE]
+        return row + 1
+
+    def _underlined(self, row: int) -> int | None:
+        """The older kind of title."""
+        line, rule = self.lines[row], self.lines[row + 1]
+        level = _UNDERLINES.find(rule[:1] or " ") + 1
+        if not level or rule.strip(rule[0]) or abs(len(line) - len(rule)) > 1 or len(self._open) > 1:
+            return None
+        is_title = any(map(str.isalnum, line)) and self.lines[row - 1] != "+"
+        return self._heading(row, self.starts[row], level, row + 2) if is_title else None
+
+    def _heading(self, row: int, start: int, level: int, after: int) -> int:
+        closing, first = _CLOSING_ID.search(self.lines[row]), len(self.prose.texts)
+        end = max(start, self.starts[row] + closing.start()) if closing else self.end_of(row)
+        self._block(start, end, Style.HEADING)
+        own = closing[1] if closing and closing[1] else ""
+        self.page.labels += filter(None, [own])
+        title = self.add_heading(self.starts[row], level, first, own or "".join(_ID.findall(self._pending)[-1:]))
+        if level > 1 or first:
+            return after
+        is_expanded = "{" in self.text[start:end] and "{" not in (whole := self.expanded(self.text[start:end]))
+        self.page.title = whole if is_expanded else title
+        # The rest of the header: attributes, authors and the revision.
+        while self.lines[after]:
+            mark = _OPENING.match(self.lines[after])
+            after = self._element(after) if mark and mark.lastgroup in ("entry", "verbatim") else after + 1
+        return after
+
+    def _delimiter(self, row: int, is_verbatim: bool) -> int:
+        lines, fence = self.lines, "```" if self.lines[row][0] == "`" else self.lines[row]
+        depth = next((n for n, (other, _) in enumerate(self._open) if other == fence), 0)
+        if depth:
+            del self._open[depth:]
+        elif is_verbatim or _VERBATIM_STYLE.search(self._pending) or len(self._open) > 50:
+            # The end of a block around it ends it too.
+            ends = {fence, *(other for other, _ in self._open[1:])}
+            row = next((later for later in range(row + 1, len(lines)) if lines[later] in ends), len(lines) - 2)
+            return row + (lines[row] == fence or lines[row] not in ends)
+        else:
+            style = Style.TABLE if fence[0] in "|,:!" else Style.QUOTE if fence[0] == "_" else 0
+            style |= Style.BARRED * bool(fence[0] in ",:" or _NO_MACROS.search(self._pending))
+            self._open.append((fence, self._open[-1][1] | style))
+        self.in_table = bool(self._open[-1][1] & Style.TABLE)
+        return row + 1
+
+    def _paragraph(self, row: int, mark: re.Match[str] | None) -> int:
+        lines, first = self.lines, row
+        is_item = mark is not None and mark.lastgroup == "item"
+        term = _TERM.search(lines[row]) if "::" in lines[row] or ";;" in lines[row] else None
+        is_styled = bool(self._pending and _VERBATIM_STYLE.search(self._pending))
+        is_literal = is_styled or (lines[row][0] in " \t" and not (is_item or term))
+        while lines[row + 1]:
+            following = _INTERRUPTION.match(lines[row + 1])
+            is_own = following and following.lastgroup in ("item", "skipped") and is_literal
+            if following and not is_own and not (is_styled and lines[row + 1] != self._open[-1][0]):
+                break
+            row += 1
+        start, end = self.starts[first] + (mark.end() if mark else 0), self.end_of(row)
+        if is_literal:
+            return row + 1
+        style = Style.LIST * bool(is_item or term)
+        if self.in_table:
+            start = cell.end() if (cell := _CELL_STYLE.match(self.text, start, end)) else start
+            style |= Style.BARRED * bool(_LITERAL_CELL.search(self.text, self.starts[first], end))
+        self._block(start, end, style)
+        return row + 1
+
+
+def read_asciidoc(text: str, dialect: Dialect) -> Page:
+    return _Reader(text).read()
+
+
+def spell_asciidoc(link: NewLink) -> Markup:
+    """A section is linked only by an id that its author gave, since the others depend on how the site is built."""
+    if _NOT_IN_LABEL.search(link.anchor):
+        raise Refused("the text of an AsciiDoc link cannot hold ], = or |")
+    if link.target.format != link.source.format:
+        return Markup(f"link:{link.url()}[", "]")
+    pages = [name for name in link.xrefs if not _NOT_IN_TARGET.search(name)]
+    pages = [name if name[0].isalnum() or name[0] == "." else f"./{name}" for name in pages]
+    section = link.heading.fragment if link.heading else ""
+    own_id = section or "".join(heading.fragment for heading in link.target.headings[:1])
+    spellings = [(name + mark, Syntax.XREF) for mark in ("", "#") for name in pages if mark or name.endswith(".adoc")]
+    name, syntax = link.usual([*spellings, *[(own_id, Syntax.LABEL)] * bool(own_id)])
+    if syntax == Syntax.LABEL or name.endswith("#"):
+        return Markup(f"<<{name}{section * (syntax == Syntax.XREF)},", ">>")
+    return Markup(f"xref:{name}{'#' * bool(section)}{section}[", "]")
+
+
+ASCIIDOC = Format("AsciiDoc", read_asciidoc, spell_asciidoc)

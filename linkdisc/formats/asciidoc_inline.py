@@ -1,0 +1,155 @@
+"""AsciiDoc's inline markup, as Asciidoctor finds it."""
+
+import html
+import re
+
+from linkdisc.formats.scanner import HERE, Scanner
+from linkdisc.records import Syntax
+from linkdisc.text.prose import Style
+
+_SIGN = re.compile(r"[\\*_`#+^~{\[|]|<<|\(\(|\$\$|&#?\w{1,30};")
+_MACRO = re.compile(
+    r"(?:(?P<xref>xref):(?P<page>[\w#/.:{][^\n\[]*+)|(?:link:|(?=https?://|ftp://|irc://|mailto:|\{))(?P<url>[^\s\[]++)"
+    r"|(?P<note>footnote(?:ref)?):[\w-]*+|(?:image|icon|kbd|btn|menu|pass|stem|asciimath|latexmath|anchor|indexterm2?):"
+    r"[^\s\[]*+)\Z"
+)
+_LONGEST_TARGET = 300
+_ATTRIBUTE = re.compile(r"\{([\w:-]{1,100})\}")
+_ANCHOR = re.compile(r"\[\[\[?([^\W\d][\w:.-]*+)(?:,[^\]\n]{0,200})?\]\]\]?")
+_ROLE = re.compile(r"\[(?:#([\w:-]++))?[^\]\[\n]{0,100}+\](?=[*_`#])")
+_LABEL = re.compile(r'"([^"]*)"\s*(?:,|\Z)|(?![\w-]+=)(.*?)(?:\^|,\s*[\w-]+=.*)?\Z', re.S)
+_BRACKET = re.compile(r"\](?<!\\\])")
+_QUOTE_IN_TARGET = re.compile(r"(?<![\w;:}])[_#*](?=\S)|__|\*\*|##")
+_STYLES = {"*": Style.STRONG, "_": Style.EMPHASIS, "#": 0}
+_CLOSERS = {
+    **{mark: re.compile(rf"\{mark}(?<=\S\{mark})(?!\w)") for mark in "*#+"},
+    **{mark * 2: re.compile(re.escape(mark * 2)) for mark in "*_`#+$"},
+    "_": re.compile(r"_(?<=\S_)(?!\w)"),
+    "`": re.compile(r"""`(?<=\S`)(?![\w"'`])"""),
+    "<<": re.compile(">>"),
+    "((": re.compile(r"\)\)(?!\))"),
+}
+_SCRIPT = re.compile(r"\^[^\s^]{1,100}\^|~[^\s~]{1,100}~")
+
+
+class AsciiDocInline(Scanner):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.attributes: dict[str, str] = {}
+        self.in_table = False
+
+    def expanded(self, text: str) -> str:
+        """With the values of the page's own attributes, as far as they are short."""
+        return _ATTRIBUTE.sub(lambda name: self.attributes.get(name[1].lower(), name[0]), text[:1000])
+
+    def inline(self, start: int, end: int) -> None:
+        text, first, at = self.text, start, start
+        while sign := _SIGN.search(text, at, end):
+            mark, at = sign[0], sign.start()
+            if mark == "\\":
+                at += 2
+            elif done := self._bracket(start, at, end) if mark == "[" else self._marked(sign, first, start, end):
+                start = at = done
+            else:
+                at = sign.end()
+        self.add_text(start, end)
+
+    def _object(self, start: int, at: int, end: int) -> int:
+        self.add_text(start, at)
+        self.prose.add_object(at)
+        return end
+
+    def _marked(self, sign: re.Match[str], first: int, start: int, end: int) -> int | None:
+        """Add the text from `start` on, and the markup that `sign` opens. Returns where that ends, if it is any."""
+        text, mark, at = self.text, sign[0], sign.start()
+        if mark == "|":
+            return self._object(start, at, at + 1) if self.in_table else None
+        if mark in "{^~":
+            found = (_ATTRIBUTE if mark == "{" else _SCRIPT).match(text, at, end)
+            is_target = found and mark == "{" and self._is_in_target(found.end(), end)
+            return self._object(start, at, found.end()) if found and not is_target else None
+        if mark[0] == "&":
+            self.add_text(start, at)
+            self.prose.add(html.unescape(mark), at, sign.end())
+            return sign.end()
+        if len(mark) == 1 and text.startswith(mark, at + 1) and self.closer(_CLOSERS[mark * 2], at + 3, end):
+            mark *= 2
+        elif len(mark) == 1 and not self._opens(first, at):
+            return None
+        inside = at + len(mark)
+        if not (closer := self.closer(_CLOSERS[mark], inside + 1, end)):
+            return None
+        if mark == "((":
+            return self._object(start, at, closer.end())
+        self.add_text(start, at)
+        if mark == "<<":
+            target, comma, _ = text[inside : closer.start()].partition(",")
+            label = closer.start() - len(text[inside + len(target) + 1 : closer.start()].lstrip()) * bool(comma)
+            self._link(label, closer.start(), *self._reference(target.strip(), is_macro=False))
+        elif mark[0] in "+$":
+            self.add_text(inside, closer.start(), Style.BARRED)
+        elif mark[0] == "`" and "xref:" not in text[inside : closer.start()]:
+            self.prose.add(text[inside : closer.start()].strip("+"), at, closer.end(), Style.CODE)
+        else:
+            self.prose.enter(_STYLES.get(mark[0], Style.CODE | Style.BARRED))
+            self.inline(inside, closer.start())
+            self.prose.leave()
+        return closer.end()
+
+    def _opens(self, first: int, at: int) -> bool:
+        """A single mark must stand at the start of a word."""
+        before = self.text[at - 1] if at > first else " "
+        is_quote = self.text[at] == "`" and before in "\"'"
+        return not (before.isalnum() or before in "_;:}" or is_quote or self.text[at + 1 : at + 2].isspace())
+
+    def _is_in_target(self, at: int, end: int) -> bool:
+        rest = self.text[at : min(end, at + _LONGEST_TARGET)]
+        return "[" in "".join(rest.split(maxsplit=1)[:1]) and not rest[0].isspace()
+
+    def _bracket(self, start: int, at: int, end: int) -> int | None:
+        """A macro, whose name and target stand before the bracket; or an anchor, or a role."""
+        text = self.text
+        if found := _ANCHOR.match(text, at, end):
+            self.page.labels.append(found[1])
+            return self._object(start, at, found.end())
+        low = max(start, at - _LONGEST_TARGET)
+        may_be_macro = at > start and not text[at - 1].isspace() and self.closer(_BRACKET, at, end)
+        if not (macro := _MACRO.search(text, low, at) if may_be_macro else None):
+            if role := _ROLE.match(text, at, end):
+                self.page.labels += filter(None, [role[1]])
+                return self._object(start, at, role.end())
+            return None
+        if macro["note"] or not (closer := self.closer(_BRACKET, at, end)):
+            return self._object(start, macro.start(), at + 1)
+        if not (macro["xref"] or macro["url"]) or text[macro.start() - 1 : macro.start()] == "\\":
+            return self._object(start, macro.start(), closer.end())
+        if text.startswith(("**", "__", "``", "##"), closer.end(), end) or self._is_torn(macro, end):
+            return self._object(start, macro.start(), closer.end())
+        self.add_text(start, macro.start())
+        label = _LABEL.match(text, at + 1, closer.start())
+        span = label.span(1 if label[1] is not None else 2) if label else (at, at)
+        if macro["xref"]:
+            self._link(*span, *self._reference(macro["page"], is_macro=True))
+        else:
+            self._link(*span, self.expanded(macro["url"]), Syntax.URL)
+        return closer.end()
+
+    def _is_torn(self, macro: re.Match[str], end: int) -> bool:
+        """Emphasis is found before macros are, so a `_` in a target can pair with a later one and tear the link."""
+        marks = _QUOTE_IN_TARGET.finditer(self.text, *macro.span())
+        return any(self.closer(_CLOSERS[mark[0]], mark.end() + 1, end) for mark in marks)
+
+    def _reference(self, target: str, is_macro: bool) -> tuple[str, Syntax]:
+        target = self.expanded(target)
+        page, hash_mark, _ = target.partition("#")
+        if "{" in page or not page:
+            return HERE, Syntax.URL
+        is_page = hash_mark or page.endswith(".adoc") or (is_macro and "." in page)
+        return target, Syntax.XREF if is_page else Syntax.LABEL
+
+    def _link(self, start: int, end: int, destination: str, syntax: Syntax) -> None:
+        if self.prose.depth < 20:
+            self.prose.enter(is_link=True)
+            self.inline(start, end)
+            self.prose.leave()
+        self.add_link(start, end, destination, syntax)

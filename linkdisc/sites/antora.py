@@ -1,0 +1,96 @@
+"""Antora, in which a page is named `version@component:module:path`, with what is the linking page's own left out."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from linkdisc.collection.files import File
+from linkdisc.formats.dialect import Dialect
+from linkdisc.records import Document
+from linkdisc.sites.configuration import load, text, way
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import LinkEnds, Resemblance, Site
+
+_PAGE = re.compile(r"(?P<top>(?:.*/)?)modules/(?P<module>[^/]+)/pages/(?P<path>.*)")
+_RESOURCE = re.compile(
+    r"(?:(?P<version>[^@:$]+)@)?(?:(?:(?P<name>[^@:$]+):)?(?P<module>[^@:$]*):)?(?:page\$)?(?P<path>.*)"
+)
+
+
+@dataclass(frozen=True)
+class Antora(Site):
+    components: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The name and version of each, by the folder of its `antora.yml`."""
+
+    @classmethod
+    def is_at(cls, folder: Path, root: Path) -> bool:
+        return any(os.path.isfile(folder / place / "antora.yml") for place in ("", "docs")[: 1 + (folder == root)])
+
+    @classmethod
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        has_pages = sample.has_file(r"(?:.*/)?modules/[^/\n]+/pages/.*\.adoc")
+        return Resemblance.CERTAIN if has_pages else Resemblance.NONE
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        home = way(folder, root)
+        tops = sorted({page["top"] for file in files if (page := _PAGE.match(home + file.id))})
+        settings = {top: load(folder / top / "antora.yml") for top in tops}
+        named = {top: (text(own.get("name")), text(own.get("version"))) for top, own in settings.items()}
+        return cls(dialect, home, components=named)
+
+    def is_in_use(self) -> bool:
+        return bool(self.components)
+
+    def pages_among(self, files: list[File]) -> list[File]:
+        """Navigation, partials and examples lie outside `pages`."""
+        return [file for file in files if file.id.endswith(".adoc") and _PAGE.match(self.home + file.id)]
+
+    def unpublished(self, documents: list[Document]) -> set[str]:
+        pages = ((document.id, _PAGE.match(self.source_path(document))) for document in documents)
+        return {name for name, page in pages if page and "/_" in f"/{page['path']}"}
+
+    def described(self, document: Document) -> Document:
+        aliases = (name.strip() for name in document.properties.get("page-aliases", "").split(","))
+        paths = (self.xref_path(posixpath.dirname(document.id), name) for name in aliases if name)
+        return replace(document, routes=(*document.routes, *filter(None, paths)))
+
+    def included_file(self, document: Document, path: str) -> str:
+        return self.xref_path(posixpath.dirname(document.id), path if "$" in path else f"./{path}") or ""
+
+    def _tops(self, here: str, name: str | None, version: str | None) -> Iterator[str]:
+        """Without a version, a named component's is its latest."""
+        if not (name or version):
+            yield here
+        name = name or self.components.get(here, ("", ""))[0]
+        fitting = (top for top, own in self.components.items() if own[0] == name and version in (None, own[1]))
+        yield from sorted(fitting, key=lambda top: _version_key(self.components[top][1]), reverse=True)
+
+    def xref_path(self, folder: str, xref: str) -> str | None:
+        here, there = _PAGE.match(posixpath.join(self.home, folder, "")), _RESOURCE.match(xref.partition("#")[0])
+        if not here or not there or "$" in there["path"]:
+            return None
+        if (top := next(self._tops(here["top"], there["name"], there["version"]), None)) is None:
+            return None
+        module = there["module"] or ("ROOT" if there["name"] else here["module"])
+        path = here["path"] * there["path"].startswith("./") + there["path"]
+        return posixpath.relpath(f"/{top}modules/{module}/pages/{path}", f"/{self.home}")
+
+    def xrefs(self, link: LinkEnds) -> list[str]:
+        here, there = (_PAGE.match(self.source_path(page)) for page in (link.source, link.target))
+        if not here or not there:
+            return []
+        in_module = f"{there['module']}:{there['path']}"
+        if here["top"] == there["top"]:
+            return [there["path"] if here["module"] == there["module"] else in_module]
+        name, version = self.components[there["top"]]
+        is_only = sum(own[0] == name for own in self.components.values()) == 1
+        return [f"{name}:{in_module}" if is_only else f"{version}@{name}:{in_module}"] * bool(name)
+
+
+def _version_key(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", version)] or [10**9]
