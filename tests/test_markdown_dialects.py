@@ -149,3 +149,9 @@ def test_a_part_of_a_larger_site(folder):
 def test_decomposed_and_percent_encoded_file_names(folder):
     root = folder({"Cre\u0302pe.md": "x", "100%25.md": "x", "a.md": "[a](Cr%C3%AApe.md) [[Crêpe]] [b](100%25.md)"})
     assert [target for _, target in targets(root, "a.md")] == ["Cre\u0302pe.md", "Cre\u0302pe.md", "100%25.md"]
+
+
+def test_a_wikilink_tells_a_note_from_a_file_of_another_format(folder):
+    names = ("archive.org.md", "archive.md", "loom.adoc", "loom.md", "loom.rst")
+    root = folder({**dict.fromkeys(names, LOOM), "a.md": "[[archive.org]] [[loom]] [[loom.rst]]"})
+    assert [target for _, target in targets(root, "a.md")] == ["archive.org.md", "loom.md", "loom.rst"]

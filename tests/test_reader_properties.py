@@ -42,6 +42,7 @@ PIECES = {
     "wikitext": "[[ ]] [ ] | {{ }} {| |} || '' ''' == * : <ref> </ref> <code> </code> <!-- --> [[Dye|x]] [http://x.org File: <br>",
     "rst": r"* ** ` `` `_ _ | \ :doc:` :term:` <Dye> >` :: ..~ ..~note:: ..~_a: ..~glossary:: ==== -~ ~~~ :a:~ +--+ ==~== [1]_",
     "asciidoc": r"* ** _ ` # + xref:Dye.md[ [ ] << >> , [[ ]] { } | |=== ---- ==== =~ :a:~ // .a *~ a::~ \ (( )) footnote:[ https://x[",
+    "org": r"* / _ = + [[ ]] ][ file:Dye.md id:a | #+begin_src #+end_src #+title: :PROPERTIES: :END: *~ -~ $ \\( {{{ @@ << [fn:1]",
     "text": "# @ :// + _ -",
 }
 PIECES["mdx"] = PIECES["markdown"] + " { } <A /> import~"
@@ -53,6 +54,7 @@ EXTENSIONS = {
     "text": "txt",
     "rst": "rst",
     "asciidoc": "adoc",
+    "org": "org",
 }
 
 

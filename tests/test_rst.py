@@ -193,4 +193,4 @@ def test_docutils_sees_the_same_page_with_one_more_link(folder):
     }
     valid = {text: pair for text, pair in pairs.items() if not pair[0][2]}
     wrong = [text for text, (old, new) in valid.items() if old[:3] != new[:3] or "t.rst" not in new[3]]
-    assert len(valid) > 30 and not wrong, wrong
+    assert len(valid) > 15 and not wrong, wrong

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkdisc.collection.corpus import Corpus
-from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.sites.site import Site
 
 
@@ -79,6 +79,9 @@ class PageNames:
         if is_whole and name[0] == ".":
             name = posixpath.normpath(posixpath.join(self._site.home, folder, name))
         key = self._site.name_key(name).strip("/")
+        if format_of(name) and self.by_path(longer := self._site.name_key(f"{name}.md").strip("/")):
+            # In `[[archive.org]]`, what looks like an extension may be part of the name.
+            key = longer
         matches = self._matches(key)
         if len(matches) < 2 and not is_whole:
             return matches[0] if matches else None
@@ -88,8 +91,11 @@ class PageNames:
         if is_whole and self._site.wiki_names == ("path",):
             by_folder = {}
         best, ids = exact or by_folder.get(folder) or by_folder.get("", []), self._corpus.ids
-        # Names that differ only in their letter case are told apart.
-        return next((n for n in best[:8] if without_extension(ids[n]).endswith(name)), best[0] if best else None)
+        # Names that differ only in their extension or letter case are told apart. A bare name is first of all a note's.
+        endings = name, f"{name}.md"
+        fitting = [n for n in best[:8] if ids[n].endswith(endings)]
+        fitting += [n for n in best[:8] if without_extension(ids[n]).endswith(name)]
+        return next(iter(fitting or best), None)
 
     def _arranged(self, key: str, matches: list[int]) -> _Namesakes:
         ids, by_folder = self._corpus.ids, dict[str, list[int]]()

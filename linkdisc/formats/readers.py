@@ -15,6 +15,7 @@ FORMATS = {
     "wikitext": ("linkdisc.formats.wikitext:WIKITEXT", "wiki mediawiki wikitext"),
     "rst": ("linkdisc.formats.rst:RST", "rst rest"),
     "asciidoc": ("linkdisc.formats.asciidoc:ASCIIDOC", "adoc asciidoc"),
+    "org": ("linkdisc.formats.org:ORG", "org"),
     "text": ("linkdisc.formats.plain_text:PLAIN_TEXT", "txt"),
 }
 """For each name, where its `Format` is defined and its files' extensions."""

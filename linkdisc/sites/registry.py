@@ -33,6 +33,8 @@ SITES = {
     "jekyll": "jekyll.Jekyll",
     "confluence": "confluence.Confluence",
     "notion": "notion.Notion",
+    "denote": "denote.Denote",
+    "org-roam": "org_roam.OrgRoam",
     "foam": "foam.Foam",
     "silverbullet": "silverbullet.SilverBullet",
     "obsidian": "obsidian.Obsidian",

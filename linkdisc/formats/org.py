@@ -1,0 +1,163 @@
+"""Org, with the ids of org-roam and Denote."""
+
+import re
+
+from linkdisc.errors import Refused
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.format import Format, Markup, NewLink
+from linkdisc.formats.org_inline import OrgInline
+from linkdisc.formats.page import Page
+from linkdisc.records import Heading, Syntax
+from linkdisc.text.prose import Style
+
+_OPENING = re.compile(
+    r"(?P<heading>(?P<stars>\*+) +(?:(?:TODO|DONE|NEXT|WAITING|CANCELL?ED|COMMENT) +)*(?:\[#\w\] +)?)"
+    r"|(?P<note>\[fn:[\w-]+\] *)"
+    r"|[ \t]*+(?:(?P<block>#\+(?i:begin)(?P<kind>_\S+|:))|(?P<environment>\\begin\{)"
+    r"|(?P<keyword>#\+(?P<key>[^\s:\[]+)(?:\[.*\])?:[ \t]*)"
+    r"|(?P<drawer>:[\w-]+:$)"
+    r"|(?P<skipped>#\+(?i:end)|[#:](?: |$)|-{5,}$|\|-|\+-[-+]+$|(?:SCHEDULED|DEADLINE|CLOSED|CLOCK):|%%\()"
+    r"|(?P<row>\|)"
+    r"|(?P<item>(?:[-+]|(?<=\s)\*|\d+[.)])(?: +|$)(?:\[@\w+\] +)?(?:\[[ X-]\] +)?))"
+)
+_ENDS = {
+    **{
+        f"_{kind}": re.compile(rf"\n[ \t]*#\+end_{kind}[ \t]*$", re.I | re.M)
+        for kind in ("src", "example", "export", "comment", "query")
+    },
+    ":": re.compile(r"\n[ \t]*#\+end:?[ \t]*$", re.I | re.M),
+    "environment": re.compile(r"\\end\{"),
+    "drawer": re.compile(r"\n[ \t]*:end:[ \t]*$", re.I | re.M),
+}
+_PROPERTY = re.compile(r"^[ \t]*:([\w-]+)\+?:[ \t]+(\S.*)", re.M)
+_TAGS = re.compile(r"(?<=\s):[\w@#%:]+:$")
+_NAME = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
+_CELL = re.compile(r"[^|]+")
+_KEPT_KEYWORDS = ("linkdisc", "label", "identifier", "draft")
+_SECTION_ID = "linkdisc.id."
+"""With a heading's number, the property that holds the heading's own id."""
+_HAS_MARKUP = "linkdisc.markup."
+"""Likewise, the property of a heading that a search for its visible text would miss."""
+
+
+class _Reader(OrgInline):
+    """Each method that reads an element takes its first row, and returns the row after it."""
+
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        super().__init__(text, dialect)
+        self._generated_until = 0
+        """Up to this offset the text is a program's output or a drawer's, and takes no links."""
+
+    def read(self) -> Page:
+        row = 0
+        while row < len(self.lines):
+            row = self._element(row) if self.lines[row] else row + 1
+        return self.page
+
+    def _block(self, start: int, end: int, style: int = 0) -> None:
+        self.prose.style = style | Style.BARRED * (start < self._generated_until)
+        self.inline(start, end)
+        self.prose.end_block(end)
+
+    def _element(self, row: int) -> int:
+        mark, start, end = _OPENING.match(self.lines[row]), self.starts[row], self.end_of(row)
+        kind = mark and mark.lastgroup
+        if mark is None or kind in ("item", "note"):
+            while self.lines[row + 1] and not _OPENING.match(self.lines[row + 1]):
+                row += 1
+            self._block(start + (mark.end() if mark else 0), self.end_of(row), Style.LIST * (kind == "item"))
+        elif kind == "heading":
+            first, tags = len(self.prose.texts), _TAGS.search(self.lines[row], mark.end())
+            begin, end = start + mark.end(), start + tags.start() if tags else end
+            self._block(begin, end, Style.HEADING)
+            if self.add_heading(start, min(len(mark["stars"]) + 1, 6), first) != self.text[begin:end].strip():
+                self.page.properties[f"{_HAS_MARKUP}{len(self.page.headings) - 1}"] = "true"
+        elif kind == "keyword":
+            self._keyword(mark["key"].lower(), self.lines[row][mark.end() :], row)
+        elif kind == "row":
+            is_drawn = any(self.lines[near].lstrip().startswith("+-") for near in (row - 1, row + 1))
+            for cell in _CELL.finditer(self.text, start + mark.end(), end):
+                self._block(*cell.span(), Style.TABLE | Style.BARRED * is_drawn)
+        elif kind != "skipped":
+            return self._enclosure(row, (mark["kind"] or kind or "").lower())
+        return row + 1
+
+    def _keyword(self, key: str, value: str, row: int) -> None:
+        page = self.page
+        if key == "title":
+            page.title = " ".join(f"{page.title[:1000]} {value}".split())
+        elif key == "roam_alias":
+            page.aliases += _names(value)
+        elif key == "alias":
+            page.aliases += filter(None, (name.strip("[] ") for name in value.split(",")))
+        elif key in _KEPT_KEYWORDS:
+            page.properties[key] = value
+        elif key == "results" and self.starts[row] >= self._generated_until:
+            while self.lines[row]:
+                row += 1
+            self._generated_until = self.starts[row]
+
+    def _enclosure(self, row: int, kind: str) -> int:
+        """A block or a drawer. One that holds prose, or is never closed, loses only its first line."""
+        is_end = self.lines[row].strip().lower() == ":end:"
+        closer = self.closer(_ENDS[kind], self.end_of(row), len(self.text)) if kind in _ENDS and not is_end else None
+        if closer is None:
+            return row + 1
+        name = self.lines[row].strip().upper()
+        if name == ":PROPERTIES:":
+            self._properties(self.text[self.end_of(row) : closer.start()])
+        elif kind in (":", "drawer") and name != ":LOGBOOK:":
+            self._generated_until = max(self._generated_until, closer.start())
+            return row + 1
+        return row + 1 + self.text.count("\n", self.end_of(row), closer.end())
+
+    def _properties(self, drawer: str) -> None:
+        """Those before the first heading are the file's."""
+        page, headings = self.page, self.page.headings
+        for key, value in ((key.upper(), value.rstrip()) for key, value in _PROPERTY.findall(drawer)):
+            if key == "ID":
+                page.labels.append(f"id:{value}")
+                page.properties[f"{_SECTION_ID}{len(headings) - 1}" if headings else "id"] = value
+            elif key == "CUSTOM_ID" and headings:
+                headings[-1] = headings[-1]._replace(fragment=value)
+            elif key == "ROAM_ALIASES" and not headings:
+                page.aliases += _names(value)
+
+
+def _names(value: str) -> list[str]:
+    return [quoted.replace('\\"', '"') or bare for quoted, bare in _NAME.findall(value) if quoted or bare]
+
+
+def read_org(text: str, dialect: Dialect) -> Page:
+    return _Reader(text, dialect).read()
+
+
+def _search_option(heading: Heading | None, link: NewLink) -> str:
+    """What follows a file's name to lead to a heading, if its text has no markup to be matched."""
+    if heading is None or link.target.format != link.source.format:
+        return ""
+    if heading.fragment:
+        return f"::#{heading.fragment}"
+    has_markup = f"{_HAS_MARKUP}{link.target.headings.index(heading)}" in link.target.properties
+    return "" if has_markup or re.search(r"[][\\]", heading.text) else f"::*{heading.text}"
+
+
+def spell_org(link: NewLink) -> Markup:
+    """By id where the target has one, unless the authors link by file."""
+    target, heading = link.target, link.heading
+    if "]" in link.anchor:
+        raise Refused("the text of an Org link cannot hold ]")
+    section_id = heading and target.properties.get(f"{_SECTION_ID}{target.headings.index(heading)}")
+    page_id = section_id or target.properties.get("id")
+    paths = [path for path in link.xrefs if not re.search(r"[][\\]|::", path)]
+    # A tool may have a scheme of its own, as Denote does.
+    destinations = [(url, Syntax.URL)] if re.match(r"(?!http)\w+:", url := link.url()) else []
+    destinations += [(f"id:{page_id}", Syntax.LABEL)] * bool(page_id)
+    destinations += [(dot + path, Syntax.XREF) for path in paths for dot in ("", "./")]
+    name, syntax = link.usual(destinations)
+    if syntax == Syntax.XREF:
+        name = "file:" * (not name.startswith("./")) + name + _search_option(heading, link)
+    return Markup(f"[[{name}][", "]]")
+
+
+ORG = Format("Org", read_org, spell_org)

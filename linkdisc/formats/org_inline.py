@@ -1,0 +1,112 @@
+"""Org's objects: links, emphasis, and what is no prose."""
+
+import re
+
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.extensions import format_of
+from linkdisc.formats.scanner import HERE, Scanner
+from linkdisc.records import Syntax
+from linkdisc.text.prose import Style
+
+_SIGN = re.compile(r"[*/_+=~\[<{@$\\:]")
+_LINK = re.compile(r"\[\[((?:[^][\\]|\\.){1,1000}+)\](?:\]|(\[))", re.S)
+_OBJECT = re.compile(
+    r"[<\[]\d{4}-\d\d-\d\d[^]>\n]{0,80}[]>]|\[(?:fn:[\w-]*+[]:]|\d*(?:%|/\d*)\]|cite[/:][^][]{0,500}\])"
+    r"|<<<?[^<>\n]{1,200}>>>?|<[a-z]{2,10}:[^<>\n]{1,500}>|\\[A-Za-z]++\*?(?:\{[^{}\n]{0,200}\}|\[[^][\n]{0,200}\])*+"
+    r"|\$(?<!\$\$)[^\s$.,;](?:[^$]{0,300}?[^\s$.,])?\$(?![^\W_])"
+    r"|_(?:(?<=\bsrc_)|(?<=\bcall_))[^\s\[{(]{1,60}+(?:\[[^][\n]{0,200}\])?(?:\{[^\n]{0,500}?\}|\([^()\n]{0,500}\))"
+    r"|(?<=\S)_\{[^{}\n]{0,200}\}"
+)
+_PLAIN_LINK = re.compile(r":(?:(?<=\bid:)|(?<=\bfile:)|(?<=\bdenote:))[^\s()<>\[\]]*[^\W_]")
+_SCHEME = re.compile(r"[a-z][\w+-]*:(?! )")
+_STYLES = {"*": Style.STRONG, "/": Style.EMPHASIS, "_": Style.EMPHASIS, "+": 0}
+_BEFORE_EMPHASIS = " \t\n-('\"{"
+_EMPHASIS_ENDS = {mark: re.compile(rf"""\{mark}(?<=\S\{mark})(?![^\s.,;:!?'")}}\[\\-])""") for mark in "*/_+=~"}
+_FENCED = {"{{{": "}}}", "@@": "@@", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
+_CLOSERS = {opener: re.compile(re.escape(closer)) for opener, closer in {**_FENCED, "[[": "]]"}.items()}
+_MOST_NESTED = 20
+
+
+class OrgInline(Scanner):
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        super().__init__(text)
+        self._dialect = dialect
+
+    def inline(self, start: int, end: int) -> None:
+        text, first, at = self.text, start, start
+        while sign := _SIGN.search(text, at, end):
+            at = sign.start()
+            is_emphasis = sign[0] in _EMPHASIS_ENDS and (at == first or text[at - 1] in _BEFORE_EMPHASIS)
+            if done := self._emphasis(start, at, end) if is_emphasis else self._object(start, at, end):
+                start = at = done
+            else:
+                at += 1
+                # What follows is a subscript.
+                self.prose.barred += [(at, at + 1)] * (sign[0] == "_" and not is_emphasis)
+        self.add_text(start, end)
+
+    def _emphasis(self, start: int, at: int, end: int) -> int | None:
+        """Add the text from `start` on, and the markup at `at`. Returns where that ends, if it is any."""
+        text, mark = self.text, self.text[at]
+        closer = self.closer(_EMPHASIS_ENDS[mark], at + 2, end)
+        # The end of a link's label, or of other emphasis, counts as the end of a line.
+        stop = closer.start() if closer else end - 1
+        if stop < at + 2 or text[stop] != mark or text[at + 1].isspace() or text[stop - 1].isspace():
+            return None
+        self.add_text(start, at)
+        if mark in _STYLES and self.prose.depth < _MOST_NESTED:
+            self.prose.enter(_STYLES[mark])
+            self.inline(at + 1, stop)
+            self.prose.leave()
+        else:
+            self.prose.add(text[at + 1 : stop], at, stop + 1, Style.CODE)
+        return stop + 1
+
+    def _object(self, start: int, at: int, end: int) -> int | None:
+        text = self.text
+        if text[at] == ":":
+            if not (plain := _PLAIN_LINK.match(text, at, end)):
+                return None
+            begin = max(start, at - next(len(name) for name in ("id", "file", "denote") if text.endswith(name, 0, at)))
+            self.add_text(start, begin)
+            self.add_link(begin, begin, *self._destination(text[begin : plain.end()]))
+            return plain.end()
+        if link := _LINK.match(text, at, end):
+            return self._link(start, link, end)
+        opener = next((opener for opener in _FENCED if text.startswith(opener, at)), None)
+        found = self.closer(_CLOSERS[opener], at + len(opener), end) if opener else _OBJECT.match(text, at, end)
+        if found is None:
+            return None
+        self.add_text(start, at)
+        if found[0].startswith(("<file:", "<id:")):
+            self.add_link(at, at, *self._destination(found[0][1:-1]))
+        else:
+            self.prose.add_object(at)
+        return found.end()
+
+    def _link(self, start: int, link: re.Match[str], end: int) -> int | None:
+        closer = self.closer(_CLOSERS["[["], link.end() + 1, end) if link[2] else link
+        if closer is None:
+            return None
+        self.add_text(start, link.start())
+        label = (link.end(), closer.start()) if link[2] else (link.start(), link.start())
+        self.prose.enter(is_link=True)
+        self.inline(*label)
+        self.prose.leave()
+        self.add_link(*label, *self._destination(" ".join(link[1].split())))
+        return closer.end()
+
+    def _destination(self, target: str) -> tuple[str, Syntax]:
+        path = target.removeprefix("file:").partition("::")[0]
+        if target.startswith("id:"):
+            return path, Syntax.LABEL
+        if target.startswith("roam:"):
+            return target.removeprefix("roam:"), Syntax.WIKI
+        if target.startswith(("file:", "./", "../", "/", "~/")):
+            if not format_of(path):
+                return f"file:{path}", Syntax.URL
+            # Where the collection lies on the author's machine is not known, so the file's name must do.
+            return (path.rpartition("/")[2], Syntax.TAG) if path[0] in "/~" else (path, Syntax.XREF)
+        if _SCHEME.match(target):
+            return path, Syntax.URL
+        return (target, Syntax.WIKI) if self._dialect.is_outline else (HERE, Syntax.URL)

@@ -1,0 +1,39 @@
+"""Denote, which names a file `20240305T141000==signature--title__keywords` and links to it by that first part."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from linkdisc.records import Document
+from linkdisc.sites.sample import Sample
+from linkdisc.sites.site import LinkEnds, Resemblance, Site
+
+_IDENTIFIER = re.compile(r"(?:^|(?<=@@))\d{8}T\d{6}")
+_TITLE = re.compile(r"--(.+?)(?:__|==|@@|\.|\Z)")
+
+
+@dataclass(frozen=True)
+class Denote(Site):
+    @classmethod
+    def resemblance(cls, sample: Sample) -> Resemblance:
+        pattern = r"(?:.*/)?\d{8}T\d{6}(?:--|==|__).*"
+        are_most = sample.has_file(pattern) and 2 * sum(bool(re.fullmatch(pattern, f.id)) for f in sample.files)
+        return Resemblance.CERTAIN if are_most > len(sample.files) else Resemblance.NONE
+
+    def described(self, document: Document) -> Document:
+        title = None if document.has_title else _TITLE.search(posixpath.basename(document.id))
+        return replace(document, title=title[1].replace("-", " ")) if title else document
+
+    def page_ids(self, document: Document) -> Iterator[str]:
+        return iter(_IDENTIFIER.findall(posixpath.basename(document.id)))
+
+    def page_id_in(self, url: str) -> str:
+        return url.removeprefix("denote:").partition("::")[0] if url.startswith("denote:") else ""
+
+    def own_urls(self, link: LinkEnds) -> Iterator[str]:
+        yield from (f"denote:{identifier}" for identifier in self.page_ids(link.target))
+        yield from super().own_urls(link)
+
+    def url_fragments(self, document: Document, text: str) -> list[str]:
+        return [""] * len(document.headings)

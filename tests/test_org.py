@@ -1,0 +1,149 @@
+"""Org, org-roam and Denote. pandoc and Emacs are the oracles."""
+
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+
+import pytest
+from helpers import anchors, link_all, link_mentions, linked, opened
+
+from linkdisc.collection.resolver import BROKEN
+
+LOOM = "#+TITLE: Loom\n\nIt holds the warp.\n\n* TODO Breast beam :wood:\nA bar.\n* Reed *hook*\nA tool.\n"
+PAGES = {"loom.org": LOOM, "dye.org": "#+title: Dye\n"}
+ROAM = {
+    "1-loom.org": ':PROPERTIES:\n:ID: a1\n:ROAM_ALIASES: "weaving frame" rig\n:END:\n#+title: Loom\n'
+    "* Breast beam\n:PROPERTIES:\n:ID: a2\n:END:\nA bar.\n",
+    "2-dye.org": ":PROPERTIES:\n:ID: b1\n:END:\n#+title: Dye\n",
+}
+NEVER = {
+    "blocks": "#+BEGIN_SRC sh\nloom\n#+END_SRC\n  #+begin_example\nloom\n  #+end_example\n\\begin{a}\nloom\n\\end{a}",
+    "generated": "#+BEGIN: clocktable\n| loom |\n#+END:\n\n#+RESULTS:\nloom\n",
+    "drawers": "* A\nSCHEDULED: <2024-01-01> loom\n:PROPERTIES:\n:KIND: loom\n:END:\n:LOGBOOK:\n- loom\n:END:\n:X:\nloom\n:END:",
+    "lines": "#+filetags: loom\n# loom\n: loom\n* The loom :loom:\n",
+    "objects": "=a loom b= ~a loom b~ $a loom$ \\(loom\\) {{{a(loom)}}} @@html:loom@@ <<loom>> src_sh{loom} [cite:@a loom]",
+    "other links": "[[https://x.org][a loom]] [[loom]] [[*A][loom]] [[file:loom.png]]",
+    "linked by file": "[[file:loom.org::*Reed][it]], a loom",
+    "linked plainly": "file:loom.org, a loom",
+    "linked by an absolute path": "[[~/org/loom.org]], a loom",
+}
+FOUND = {
+    "emphasis": "A *big /old {}/*.\n",
+    "item": "- [ ] a\n  1. A {}\n",
+    "quotation": "#+begin_quote\nA {}.\n#+end_quote\n",
+    "after an unclosed block": "#+begin_src\nA {}.\n",
+    "cell": "| a | the {} |\n|---+---|\n",
+    "footnote": "A.[fn:1]\n\n[fn:1] The {}.\n",
+    "as saved on Windows": "\ufeff#+title: Log\r\n\r\n🧶 A {}.\r\n",
+}
+
+
+@pytest.mark.parametrize("text", NEVER.values(), ids=NEVER)
+def test_never(folder, text):
+    assert anchors(folder({**PAGES, "a.org": text}), "a.org", "loom.org") == []
+
+
+@pytest.mark.parametrize("text", FOUND.values(), ids=FOUND)
+def test_written(folder, text):
+    assert link_all(folder({**PAGES, "a.org": text.format("loom")}), "a.org") == text.format("[[file:loom.org][loom]]")
+
+
+@pytest.mark.parametrize(
+    ("pages", "other", "anchor", "destination"),
+    [
+        (PAGES, "[[./dye.org]]", "loom", "./loom.org"),
+        (PAGES, "", "breast beam", "file:loom.org::*Breast beam"),
+        (PAGES, "", "reed hook", "file:loom.org"),
+        (ROAM, "", "weaving frame", "id:a1"),
+        (ROAM, "", "breast beam", "id:a2"),
+        (ROAM, "[[file:2-dye.org]]", "rig", "file:1-loom.org"),
+    ],
+)
+def test_the_authors_manner(folder, pages, other, anchor, destination):
+    root = folder({**pages, "b.org": other, "a.org": f"Oil the {anchor}."})
+    assert link_all(root, "a.org") == f"Oil the [[{destination}][{anchor}]]."
+
+
+def test_org_roams_links(folder):
+    collection = opened(folder({**ROAM, "a.org": "[[id:a2][it]] id:b1 [[roam:Rig]] [[id:gone]]"}))
+    assert [link[1:] for link in linked(collection)] == [("it", "1-loom.org"), ("", "2-dye.org"), ("", "1-loom.org")]
+    assert (collection.dialect.name, list(collection.resolved).count(BROKEN)) == ("org-roam", 1)
+
+
+@pytest.mark.parametrize(("kind", "link"), [("org", "[[denote:{}][{}]]"), ("md", "[{1}](denote:{0})")])
+def test_denote(folder, kind, link):
+    text = f"Some {link.format('20240102T090000', 'tint')} on the "
+    files = {"20240101T090000--floor-loom__tools.txt": "x", "20240102T090000==1a--dye.org": "#+title: Dye\n"}
+    root = folder({**files, (name := f"20240103T090000--log.{kind}"): f"{text}floor loom. Dye."})
+    assert link_all(root, name) == f"{text}{link.format('20240101T090000', 'floor loom')}. Dye."
+
+
+def soups(folder, count):
+    """The texts in which a link was written, before and after."""
+    pieces = [
+        "loom",
+        " loom ",
+        "a",
+        " ",
+        " ",
+        "\n",
+        "\n\n",
+        "\n  ",
+        "\n- ",
+        "\n* ",
+        " *",
+        "* ",
+        " /",
+        "/ ",
+        " =",
+        "= ",
+        "_",
+    ]
+    pieces += [
+        "\n#+begin_src\n",
+        "\n#+end_src\n",
+        "\n| ",
+        "|",
+        "\n: ",
+        "\n# ",
+        "[[a]",
+        "[",
+        "]",
+        " $",
+        "$ ",
+        " :: ",
+        ".",
+    ]
+    rng = random.Random(1)
+    texts = {f"{n}.org": "".join(rng.choices(pieces, k=12)) for n in range(int(os.environ.get("SOUPS", count)))}
+    root = folder({**texts, "t.org": "#+title: Loom\n"})
+    return [(text, (root / name).read_text()) for name, text in link_mentions(root, {"loom": "t.org"}).items()]
+
+
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
+def test_pandoc_sees_the_same_page_with_one_more_link(folder):
+    def html(text):
+        """Empty for the odd text on which pandoc runs out of memory."""
+        command = ["pandoc", "+RTS", "-M100m", "-RTS", "-f", "org-auto_identifiers", "--wrap=none"]
+        return subprocess.run(command, input=text, text=True, capture_output=True, timeout=60).stdout
+
+    pairs = soups(folder, 50)
+    wrong = [new for old, new in pairs if html(old) != re.sub('<a href="t.org">(loom)</a>', r"\1", html(new))]
+    assert len(pairs) > 10 and not wrong, f"{len(pairs)}: {wrong}"
+
+
+@pytest.mark.skipif(not shutil.which("emacs"), reason="needs emacs")
+def test_emacs_sees_the_same_elements_and_one_more_link(folder, tmp_path):
+    pairs = soups(folder, 300)
+    (tmp_path / "texts.json").write_text(json.dumps([text for pair in pairs for text in pair]))
+    program = """(progn (require 'org) (require 'json) (require 'org-element) (org-mode)
+      (seq-doseq (text (json-read-file "texts.json")) (erase-buffer) (insert text)
+        (princ (format "%S\\n" (org-element-map (org-element-parse-buffer) (append org-element-all-elements org-element-all-objects)
+          (lambda (node) (if (equal (org-element-property :path node) "t.org") 'NEW (car node))))))))"""
+    lines = subprocess.check_output(["emacs", "-Q", "--batch", "--eval", program], cwd=tmp_path, text=True).splitlines()
+    readings = zip(pairs, lines[::2], lines[1::2], strict=True)
+    wrong = [pair[1] for pair, old, new in readings if " NEW" not in new or new.replace(" NEW", "") != old]
+    assert len(pairs) > 30 and not wrong, f"{len(pairs)}: {wrong}"
