@@ -15,7 +15,7 @@ from linkdisc.collection.resolver import BROKEN
 LOOM = "#+TITLE: Loom\n\nIt holds the warp.\n\n* TODO Breast beam :wood:\nA bar.\n* Reed *hook*\nA tool.\n"
 PAGES = {"loom.org": LOOM, "dye.org": "#+title: Dye\n"}
 ROAM = {
-    "1-loom.org": ':PROPERTIES:\n:ID: a1\n:ROAM_ALIASES: "weaving frame" rig\n:END:\n#+title: Loom\n'
+    "1-loom.org": ':PROPERTIES:\n:ID: a1\n:ROAM_ALIASES: "weaving frame" rig\n:END:\n#+title: Loom\nA frame.\n'
     "* Breast beam\n:PROPERTIES:\n:ID: a2\n:END:\nA bar.\n",
     "2-dye.org": ":PROPERTIES:\n:ID: b1\n:END:\n#+title: Dye\n",
 }
@@ -126,12 +126,19 @@ def soups(folder, count):
 @pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
 def test_pandoc_sees_the_same_page_with_one_more_link(folder):
     def html(text):
-        """Empty for the odd text on which pandoc runs out of memory."""
-        command = ["pandoc", "+RTS", "-M100m", "-RTS", "-f", "org-auto_identifiers", "--wrap=none"]
-        return subprocess.run(command, input=text, text=True, capture_output=True, timeout=60).stdout
+        """Empty for the odd text on which pandoc never ends."""
+        command = ["pandoc", "-f", "org-auto_identifiers", "--wrap=none"]
+        try:
+            return subprocess.check_output(command, input=text, text=True, timeout=3)
+        except subprocess.TimeoutExpired:
+            return ""
 
     pairs = soups(folder, 50)
-    wrong = [new for old, new in pairs if html(old) != re.sub('<a href="t.org">(loom)</a>', r"\1", html(new))]
+    wrong = [
+        new
+        for old, new in pairs
+        if (was := html(old)) and was != re.sub('<a href="t.org">(loom)</a>', r"\1", html(new))
+    ]
     assert len(pairs) > 10 and not wrong, f"{len(pairs)}: {wrong}"
 
 

@@ -94,7 +94,8 @@ class _Planner:
                 if obstacle := parsed.obstacle(start, end):
                     raise Refused(obstacle)
                 in_table = bool(parsed.tokens_in(start, end).style[0] & Style.TABLE)
-                markup = self._writer.markup(self._document, target, request.anchor, request.section, in_table)
+                around = parsed.text[start - 1 : start], parsed.text[end : end + 1]
+                markup = self._writer.markup(self._document, target, request.anchor, request.section, in_table, around)
             except Refused as refusal:
                 self.refuse(request, str(refusal), start)
                 continue
