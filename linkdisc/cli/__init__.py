@@ -14,6 +14,7 @@ from linkdisc.cli.evaluate import evaluate, simulate
 from linkdisc.cli.gate import pre_commit
 from linkdisc.cli.related import related
 from linkdisc.cli.review import review
+from linkdisc.cli.server import server
 from linkdisc.cli.stages import rank, select, targets
 from linkdisc.cli.suggest import suggest
 from linkdisc.cli.train import train
@@ -48,6 +49,7 @@ class _Commands(click.Group):
         review,
         apply,
         undo,
+        server,
         select,
         rank,
         targets,

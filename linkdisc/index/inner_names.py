@@ -7,6 +7,7 @@ import numpy as np
 from linkdisc.collection.collection import Batch, Collection
 from linkdisc.collection.excerpts import tidy, visible_texts
 from linkdisc.index.titles import Kind, NameSpans, is_filler, is_untitled, parts_of
+from linkdisc.records import Document
 from linkdisc.runtime.arrays import (
     Ints,
     Mask,
@@ -135,13 +136,19 @@ def inner_names(batch: Batch, untitled: Mask) -> NameSpans:
     return NameSpans.join([names, openings, parts_of(batch.words, names[names.kind == Kind.INFERRED])])
 
 
+def titles_of(collection: Collection, documents: dict[int, Document]) -> dict[int, str]:
+    """The title to show for each document, by number: its own, or if that says nothing, the inferred name."""
+    titles = {number: document.title for number, document in documents.items()}
+    untitled = np.array(sorted(number for number, document in documents.items() if is_untitled(document)), np.int64)
+    for shard in collection.shards(untitled) if len(untitled) else ():
+        batch = collection.batch(shard)
+        names = inner_names(batch, np.ones(len(shard), bool))
+        name = names[names.kind == Kind.INFERRED]
+        shift = batch.shift[batch.owner[name.first]]
+        texts = visible_texts(collection, name.target, Spans(name.first + shift, name.last + shift))
+        titles.update(zip(name.target.tolist(), (tidy(text[:1].upper() + text[1:]) for text in texts), strict=True))
+    return titles
+
+
 def title_of(collection: Collection, number: int) -> str:
-    """The title to show for a document: its own, or if that says nothing, the inferred name."""
-    document = collection.corpus.document(number)
-    if not is_untitled(document):
-        return document.title
-    batch = collection.batch(np.array([number]))
-    names = inner_names(batch, np.ones(1, bool))
-    name = names[names.kind == Kind.INFERRED]
-    texts = visible_texts(collection, name.target, Spans(name.first + batch.shift[0], name.last + batch.shift[0]))
-    return tidy(texts[0][:1].upper() + texts[0][1:]) if texts else document.title
+    return titles_of(collection, {number: collection.corpus.document(number)})[number]

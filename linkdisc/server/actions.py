@@ -1,0 +1,125 @@
+"""Code actions. Their edits are planned and verified as those of `apply` are, and their answers are stored alike."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from lsprotocol import types
+
+from linkdisc.collection import sidecar
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.decisions import DECISIONS, decision_line
+from linkdisc.collection.renames import Fingerprints
+from linkdisc.collection.unreviewed import UNREVIEWED, unreviewed_line
+from linkdisc.editing.edits import splices_of
+from linkdisc.editing.journal import editing_lock
+from linkdisc.editing.planner import TextPlan, plan_text
+from linkdisc.editing.requests import AnchorRequest, Request, as_request
+from linkdisc.errors import Refused, Unreadable
+from linkdisc.records import Decision, Suggestion
+from linkdisc.report.safety import printable
+from linkdisc.server.diagnostics import hint
+from linkdisc.server.page import OpenPage
+
+RECORD = "linkdisc.record"
+"""The command that stores answers. It takes a buffer's address, and records as `apply` takes them."""
+SURE = 0.8
+QUICK_FIX, LINK_ALL = types.CodeActionKind.QuickFix.value, "source.linkAll"
+_MOST_HINTS = 5
+"""In a selection, only the best few hints get actions of their own."""
+
+
+def _record(page: OpenPage, records: list[dict[str, Any]]) -> types.Command:
+    return types.Command("Store the answer", RECORD, arguments=[page.buffer.uri, *records])
+
+
+def record(collection: Collection, records: Sequence[object]) -> None:
+    """Store decisions, and note the links that were made in bulk, so that the ranker does not learn its own guesses."""
+    lines: dict[str, list[str]] = {DECISIONS: [], UNREVIEWED: []}
+    for item in (as_request(item, RECORD) for item in records):
+        if isinstance(item, Decision):
+            lines[DECISIONS].append(decision_line(item))
+        elif isinstance(item, AnchorRequest) and item.accepted:
+            phrase = " ".join((item.phrase or item.anchor).split())
+            lines[DECISIONS].append(decision_line(Decision("accept", item.source, phrase, item.target)))
+        elif isinstance(item, AnchorRequest):
+            lines[UNREVIEWED].append(unreviewed_line(item.source, item.anchor, item.target))
+    with editing_lock():
+        sidecar.update(collection.root, Fingerprints(collection).added_to(lines), {})
+
+
+def _plan(page: OpenPage, requests: Sequence[Request]) -> TextPlan:
+    return plan_text(page.collection, page.writer("auto"), page.id, page.buffer.text, requests)
+
+
+def _edit_action(page: OpenPage, title: str, requests: Sequence[Request], kind: str = QUICK_FIX) -> types.CodeAction:
+    """It is disabled, with the reason, if no edit can be made."""
+    try:
+        plan = _plan(page, requests)
+        reason = plan.refusals[0].reason if plan.refusals else "the page has a link to that target already"
+    except (Refused, Unreadable) as refusal:
+        plan, reason = TextPlan(), str(refusal)
+    if not plan.edits:
+        return types.CodeAction(title, kind, disabled=types.CodeActionDisabled(printable(reason)))
+    buffer = page.buffer
+    edits = [types.TextEdit(buffer.range(start, end), new) for start, end, new in splices_of(plan.edits)]
+    document = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version)
+    records = [
+        asdict(link.request) | {"verdict": "accept" if link.request.accepted else None}
+        for link in plan.links
+        if isinstance(link.request, AnchorRequest)
+    ]
+    return types.CodeAction(
+        title,
+        kind,
+        edit=types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)]),
+        command=_record(page, records) if records else None,
+    )
+
+
+def _hint_actions(page: OpenPage, link: Suggestion) -> Iterator[types.CodeAction]:
+    phrase, marks = " ".join(link.sentence[1].split()), [hint(page, link)]
+    others = [replace(link, target=other.target, score=other.score, section=None) for other in link.alternatives]
+    for choice in (link, *others):
+        title = f"Link “{printable(phrase)}” to {page.name(choice.target)}"
+        action = _edit_action(page, title, [AnchorRequest.of(choice, accepted=True)])
+        action.diagnostics, action.is_preferred = marks, choice is link
+        yield action
+    rejections = {
+        f"Reject this link on “{printable(phrase)}”": Decision("reject", link.source, phrase, link.target),
+        f"Never link “{printable(phrase)}”": Decision("reject", phrase=phrase),
+        f"Never link to {page.name(link.target)}": Decision("reject", target=link.target),
+    }
+    for title, decision in rejections.items():
+        yield types.CodeAction(title, QUICK_FIX, marks, command=_record(page, [asdict(decision)]))
+
+
+def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
+    return not only or any(not wanted or f"{kind}.".startswith(f"{wanted}.") for wanted in only)
+
+
+def code_actions(page: OpenPage, span: types.Range, only: Sequence[str] | None) -> list[types.CodeAction]:
+    """The actions for a span of the buffer, of the kinds that the editor asks for."""
+    start, end = page.buffer.offset(span.start), page.buffer.offset(span.end)
+    hints = page.suggestions_in(start, end)[:_MOST_HINTS] if _is_wanted(QUICK_FIX, only) else []
+    actions = [action for link in hints for action in _hint_actions(page, link)]
+    # Editors show a quick fix beside the cursor, and a source action only on request.
+    kind = QUICK_FIX if hints else LINK_ALL
+    if _is_wanted(kind, only) and (sure := [AnchorRequest.of(link) for link in page.suggestions if link.score >= SURE]):
+        actions.append(_edit_action(page, f"Link all that are sure ({len(sure)})", sure, kind))
+    return actions
+
+
+def for_client(actions: list[types.CodeAction], capabilities: types.ClientCapabilities) -> list[types.CodeAction]:
+    """Without what the editor does not know: disabled actions, and edits that name their version."""
+    known = capabilities.text_document and capabilities.text_document.code_action
+    if not (known and known.disabled_support):
+        actions = [action for action in actions if not action.disabled]
+    edits = capabilities.workspace and capabilities.workspace.workspace_edit
+    if not (edits and edits.document_changes):
+        for action in actions:
+            match action.edit and action.edit.document_changes:
+                case [types.TextDocumentEdit(text_document=document, edits=changes)]:
+                    plain = [change for change in changes if isinstance(change, types.TextEdit)]
+                    action.edit = types.WorkspaceEdit(changes={document.uri: plain})
+    return actions

@@ -1,0 +1,87 @@
+"""Following a link, and finding the pages that link to a page or should."""
+
+from collections.abc import Iterator
+from functools import cache
+from urllib.parse import unquote
+
+import numpy as np
+from lsprotocol.types import DocumentLink, Location, Position
+
+from linkdisc.api.workspace import Workspace
+from linkdisc.collection.collection import Collection
+from linkdisc.records import Syntax
+from linkdisc.server.buffer import Buffer
+from linkdisc.server.page import OpenPage, PlacedLink, placed_link
+
+
+def _uri(collection: Collection, number: int) -> str:
+    return (collection.root / collection.corpus.names[number]).as_uri()
+
+
+def _file(collection: Collection, number: int, encoding: str) -> Buffer:
+    return Buffer(_uri(collection, number), collection.corpus.source[number], encoding)
+
+
+def document_links(page: OpenPage) -> list[DocumentLink]:
+    return [
+        DocumentLink(
+            page.buffer.range(link.start, link.end),
+            _uri(page.collection, link.target),
+            page.title(page.collection.ids[link.target]),
+        )
+        for link in page.links
+        if link.end > link.start
+    ]
+
+
+def _section_start(collection: Collection, written: PlacedLink) -> int:
+    """Where in its target a link leads: to the heading that its fragment names, or to the start."""
+    if not (wanted := unquote(written.link.destination.partition("#")[2]).casefold()):
+        return 0
+    target, site = collection.corpus.document(written.target), collection.site
+    fragments_of = site.url_fragments if written.link.syntax == Syntax.URL else site.wiki_fragments
+    sections = zip(target.headings, fragments_of(target, collection.corpus.source[written.target]), strict=True)
+    return next((heading.start for heading, fragment in sections if fragment.casefold() == wanted), 0)
+
+
+def _target_at(page: OpenPage, position: Position) -> tuple[int, int] | None:
+    """The page that the link or the hint at a position leads to, and the offset in it."""
+    collection, offset = page.collection, page.buffer.offset(position)
+    if written := page.link_at(offset):
+        return written.target, _section_start(collection, written)
+    for link in page.suggestions_in(offset, offset):
+        target = collection.numbers[link.target]
+        headings = collection.corpus.document(target).headings
+        return target, next((heading.start for heading in headings if heading.text == link.section), 0)
+    return None
+
+
+def definition(page: OpenPage, position: Position) -> Location | None:
+    if (found := _target_at(page, position)) is None:
+        return None
+    target = _file(page.collection, found[0], page.buffer.encoding)
+    return Location(target.uri, target.range(found[1], found[1]))
+
+
+def page_at(page: OpenPage, position: Position) -> str:
+    """The page that a question about references means: the target of a link under the cursor, or else this one."""
+    written = page.link_at(page.buffer.offset(position))
+    return page.collection.ids[written.target] if written else page.id
+
+
+def references(workspace: Workspace, target: str, encoding: str) -> Iterator[Location]:
+    """The links to a page, then the anchors suggested for it, and then the pages that should link it but have none."""
+    found = workspace.suggest(to=target)
+    collection = found.collection
+    file = cache(lambda number: _file(collection, number, encoding))
+    for row in np.flatnonzero(collection.is_internal & (collection.resolved == collection.numbers[target])).tolist():
+        source = file(int(collection.corpus.link_sources[row]))
+        written = placed_link(collection, row, source.text)
+        yield Location(source.uri, source.range(written.start, written.end))
+    for link in sorted(found, key=lambda link: -link.score):
+        source = file(collection.numbers[link.source])
+        yield Location(source.uri, source.range(link.start, link.end))
+    for related in workspace.unplaced(found, target):
+        if related.source in collection.numbers:
+            source = file(collection.numbers[related.source])
+            yield Location(source.uri, source.range(0, 0))

@@ -1,0 +1,171 @@
+"""`Scheduler`: when a folder's work is done, and on which thread.
+
+The event loop only notes what changed. One worker thread updates the workspace and answers, always for the newest text,
+so keystrokes that come while it is busy cost one update together and no debounce is needed. The hints of the other
+buffers wait for a pause in the typing, and so does fitting the ranker, which has a thread of its own.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TypeVar
+
+from lsprotocol.types import Diagnostic
+
+from linkdisc.api.options import Options
+from linkdisc.api.workspace import Workspace
+from linkdisc.server.buffer import Buffer
+from linkdisc.server.client import Client
+from linkdisc.server.diagnostics import diagnostics
+from linkdisc.server.folder import Folder
+from linkdisc.server.page import OpenPage
+from linkdisc.server.watcher import Watcher
+
+T = TypeVar("T")
+PAUSE = 0.7
+"""Seconds without a change that count as a pause in the typing."""
+_QUIET = 0.3
+"""Seconds of work that need no sign of progress."""
+
+
+class Scheduler:
+    """Its methods are for the event loop's thread."""
+
+    def __init__(self, root: Path, options: Options, client: Client) -> None:
+        self.root, self._client = root, client
+        self.buffers: dict[str, Buffer] = {}
+        """The open ones, by id."""
+        self._folder, self._worker = Folder(root, options), ThreadPoolExecutor(1)
+        self._due: dict[str, None] = {}
+        """The buffers whose hints may be out of date. The last is the most urgent."""
+        self._published: dict[str, tuple[Buffer, list[Diagnostic]]] = {}
+        self._reported: set[str] = set()
+        self.watcher = Watcher(root, self._files_changed, client.warn)
+        self._loaded, self._woken, self._paused = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._timer: asyncio.TimerHandle | None = None
+        self._must_load = True
+        self._tasks = [asyncio.create_task(job()) for job in (self._keep_hints, self._keep_fitted)]
+
+    @property
+    def workspace(self) -> Workspace | None:
+        return self._folder.workspace
+
+    def stop(self) -> None:
+        for name in list(self.buffers):
+            self.close(name)
+        for task in self._tasks:
+            task.cancel()
+        self.watcher.stop()
+        self._loaded.set()
+
+    def put(self, name: str, buffer: Buffer) -> None:
+        """A buffer was opened or changed."""
+        self.buffers[name] = buffer
+        self._due.pop(name, None)
+        self._due[name] = None
+        self._changed()
+
+    def close(self, name: str) -> None:
+        self._client.publish(self.buffers.pop(name), [])
+        self._due.pop(name, None)
+        self._published.pop(name, None)
+        self.reload()
+
+    def reload(self) -> None:
+        """Something on disk has changed."""
+        self._must_load = True
+        self._loaded.clear()
+        self._changed()
+
+    async def ask(self, name: str, question: Callable[[OpenPage], T]) -> T | None:
+        """The answer for a buffer as it is now, or `None` if it is no document."""
+        buffer = self.buffers[name]
+        await self._loaded.wait()
+        buffers = {**self.buffers, name: buffer}
+
+        def answer() -> T | None:
+            page = self._folder.page(name, buffers)
+            return question(page) if page else None
+
+        with self._reporting():
+            return await self._run(answer)
+        return None
+
+    async def _run(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work, *arguments)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """Go on after an error. Each is shown once, and not again at every keystroke."""
+        try:
+            yield
+        except Exception as error:
+            if repr(error) not in self._reported:
+                self._reported.add(repr(error))
+                self._client.report(error)
+
+    def _changed(self) -> None:
+        self._woken.set()
+        self._paused.clear()
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(PAUSE, self._pause)
+
+    def _pause(self) -> None:
+        self._paused.set()
+        self._all_due()
+
+    def _all_due(self) -> None:
+        self._due = dict.fromkeys(self.buffers) | self._due
+        self._woken.set()
+
+    def _files_changed(self, names: set[str]) -> None:
+        """An open buffer stands for its file, so saving it changes nothing."""
+        if names - self.buffers.keys():
+            self.reload()
+
+    async def _load(self) -> None:
+        self._must_load = False
+        with self._reporting():
+            loading = asyncio.ensure_future(self._run(self._folder.load, dict(self.buffers)))
+            is_quick = self.workspace and (await asyncio.wait([loading], timeout=_QUIET))[0]
+            with nullcontext() if is_quick else self._client.progress(f"Indexing {self.root.name}"):
+                await loading
+        if not self._must_load:
+            self._loaded.set()
+        self._all_due()
+
+    async def _keep_hints(self) -> None:
+        # Watching comes first, so that no change is lost between the two.
+        await self.watcher.start()
+        while True:
+            self._woken.clear()
+            if self._must_load:
+                await self._load()
+            elif self._due:
+                await self._publish(self._due.popitem()[0])
+            else:
+                await self._woken.wait()
+
+    async def _publish(self, name: str) -> None:
+        buffer = self.buffers[name]
+        found = await self.ask(name, diagnostics) or []
+        if self.buffers.get(name) is buffer and self._published.get(name) != (buffer, found):
+            self._published[name] = buffer, found
+            self._client.publish(buffer, found)
+
+    async def _keep_fitted(self) -> None:
+        while True:
+            await self._paused.wait()
+            self._paused.clear()
+            with self._reporting():
+                is_stale = await self._run(self._folder.is_stale, dict(self.buffers))
+                if self.workspace is None:
+                    continue
+                if is_stale:
+                    await asyncio.to_thread(self.workspace.refit)
+                    await self._run(self._folder.forget_pages)
+                    self._all_due()
+                await asyncio.to_thread(self.workspace.save)

@@ -1,0 +1,247 @@
+"""`Server`: the protocol's methods. Each finds the buffer's folder, and hands the work to its `Scheduler`."""
+
+import asyncio
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from threading import Event, Lock
+from typing import Any, NoReturn, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
+from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from linkdisc import __version__
+from linkdisc.api.options import Options, log
+from linkdisc.errors import LinkdiscError
+from linkdisc.server import actions, navigation
+from linkdisc.server.buffer import Buffer
+from linkdisc.server.client import Client
+from linkdisc.server.completion import TRIGGERS, completions
+from linkdisc.server.hover import hover
+from linkdisc.server.page import OpenPage
+from linkdisc.server.protocol import Protocol
+from linkdisc.server.scheduler import Scheduler
+
+T = TypeVar("T")
+
+
+def _path(uri: str) -> Path | None:
+    path = to_fs_path(uri)
+    return Path(os.path.normpath(path)) if path and "\0" not in path and os.path.isabs(path) else None
+
+
+class Server(LanguageServer):
+    def __init__(self, options: Options) -> None:
+        # With whole texts, one lost or malformed change cannot put the server out of step.
+        super().__init__("linkdisc", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
+        self._options, self._client = options, Client(self)
+        self._folders: dict[Path, Scheduler] = {}
+        self._buffers: dict[str, Buffer] = {}
+        self._homes: dict[str, tuple[Scheduler, str]] = {}
+        """For the address of each buffer that lies in a folder, that folder and the buffer's id in it."""
+        self._was_shut_down, self._storing = False, Lock()
+        handlers: dict[str, Callable[[Any], Any]] = {
+            types.INITIALIZED: self._initialized,
+            types.SHUTDOWN: self._shut_down,
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._change_folders,
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._reload,
+            types.TEXT_DOCUMENT_DID_OPEN: self._open,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._change,
+            types.TEXT_DOCUMENT_DID_CLOSE: self._close,
+            types.TEXT_DOCUMENT_DID_SAVE: self._saved,
+            types.TEXT_DOCUMENT_HOVER: self._hover,
+            types.TEXT_DOCUMENT_DOCUMENT_LINK: self._document_links,
+            types.TEXT_DOCUMENT_DEFINITION: self._definition,
+            types.TEXT_DOCUMENT_REFERENCES: self._references,
+            types.TEXT_DOCUMENT_COMPLETION: self._complete,
+            types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
+        }
+        details = {
+            types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(trigger_characters=TRIGGERS),
+            types.TEXT_DOCUMENT_DOCUMENT_LINK: types.DocumentLinkOptions(),
+            types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions([actions.QUICK_FIX, actions.LINK_ALL]),
+        }
+        for method, handler in handlers.items():
+            # pygls sets attributes on a handler, which a bound method does not allow.
+            self.feature(method, details.get(method))(partial(handler))
+
+        @self.command(actions.RECORD)
+        async def record(uri: str, *records: Any) -> None:
+            await self._record(uri, records)
+
+    def run(self) -> NoReturn:
+        """pygls's `start_io` would wait at the end for the threads, which may be indexing for minutes."""
+
+        async def listen() -> NoReturn:
+            self.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+            reader = StdinAsyncReader(sys.stdin.buffer, self.thread_pool)
+            try:
+                await run_async(Event(), reader, self.protocol, error_handler=self.report_server_error)
+            finally:
+                # An answer that is being stored is worth the wait.
+                with self._storing:
+                    os._exit(0 if self._was_shut_down else 1)
+
+        asyncio.run(listen())
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """A bad message is no news to the writer, so it only goes to the editor's log."""
+        if not isinstance(error, JsonRpcContentModified):
+            log.warning("%s", error)
+
+    # Folders
+
+    def _initialized(self, _: object) -> None:
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
+        self._set_folders(uris, [])
+        if not self._folders:
+            self._client.warn("the editor named no folder, so there is nothing to link to; open a folder")
+
+    def _change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
+        self._set_folders([item.uri for item in params.event.added], [item.uri for item in params.event.removed])
+
+    def _set_folders(self, added: list[str], removed: list[str]) -> None:
+        gone = [self._folders.pop(root) for root in map(_path, removed) if root in self._folders]
+        for root in map(_path, added):
+            if root and root not in self._folders:
+                self._folders[root] = Scheduler(root, self._options, self._client)
+        for buffer in self._buffers.values():
+            if self._homes.get(buffer.uri) != self._find_home(buffer.uri):
+                self._leave(buffer.uri)
+                self._put(buffer)
+        for folder in gone:
+            folder.stop()
+
+    def _reload(self, _: object) -> None:
+        for folder in self._folders.values():
+            folder.reload()
+
+    def _shut_down(self, _: object) -> None:
+        self._was_shut_down = True
+
+    # Buffers
+
+    def _find_home(self, uri: str) -> tuple[Scheduler, str] | None:
+        """The innermost folder wins. Either path may lead through a symbolic link."""
+        if path := _path(uri):
+            for spelled in (os.path.normpath, os.path.realpath):
+                file, roots = Path(spelled(path)), {Path(spelled(root)): item for root, item in self._folders.items()}
+                if root := next((parent for parent in file.parents if parent in roots), None):
+                    return roots[root], file.relative_to(root).as_posix()
+        return None
+
+    def _put(self, buffer: Buffer) -> None:
+        self._buffers[buffer.uri] = buffer
+        if home := self._homes.get(buffer.uri) or self._find_home(buffer.uri):
+            self._homes[buffer.uri] = home
+            home[0].put(home[1], buffer)
+
+    def _leave(self, uri: str) -> None:
+        if home := self._homes.pop(uri, None):
+            home[0].close(home[1])
+
+    @property
+    def _encoding(self) -> str:
+        return self.workspace.position_encoding or types.PositionEncodingKind.Utf16
+
+    def _open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        self._put(Buffer.of(item.uri, item.text, self._encoding, item.version))
+
+    def _change(self, params: types.DidChangeTextDocumentParams) -> None:
+        uri, version = params.text_document.uri, params.text_document.version
+        if not (buffer := self._buffers.get(uri)):
+            return
+        text = buffer.text
+        for change in params.content_changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                old = Buffer(uri, text, self._encoding, version)
+                text = text[: old.offset(change.range.start)] + change.text + text[old.offset(change.range.end) :]
+            else:
+                text = change.text
+        self._put(Buffer.of(uri, text, self._encoding, version))
+
+    def _saved(self, _: object) -> None:
+        for folder in self._folders.values():
+            if folder.watcher.has_failed:
+                folder.reload()
+
+    def _close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self._buffers.pop(params.text_document.uri, None)
+        self._leave(params.text_document.uri)
+
+    # Questions
+
+    async def _ask(self, uri: str, question: Callable[[OpenPage], T]) -> T | None:
+        home = self._homes.get(uri)
+        return home and await home[0].ask(home[1], question)
+
+    async def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        return await self._ask(params.text_document.uri, partial(hover, position=params.position))
+
+    async def _document_links(self, params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
+        return await self._ask(params.text_document.uri, navigation.document_links)
+
+    async def _definition(self, params: types.DefinitionParams) -> types.Location | None:
+        return await self._ask(params.text_document.uri, partial(navigation.definition, position=params.position))
+
+    async def _references(self, params: types.ReferenceParams) -> list[types.Location] | None:
+        """Many documents may have to be scored, so this leaves the folder's worker free."""
+        found = await self._ask(
+            params.text_document.uri,
+            lambda page: navigation.references(
+                page.workspace, navigation.page_at(page, params.position), self._encoding
+            ),
+        )
+        return await asyncio.to_thread(list, found) if found else None
+
+    async def _complete(self, params: types.CompletionParams) -> types.CompletionList | None:
+        uri = params.text_document.uri
+        if not (asked := self._buffers.get(uri)):
+            return None
+        found = await self._ask(uri, partial(completions, position=params.position))
+        # An editor fits completions to what was typed on since it asked, but to no other change.
+        if uri not in self._buffers or not self._buffers[uri].text.startswith(
+            asked.text[: asked.offset(params.position)]
+        ):
+            raise JsonRpcContentModified()
+        return found
+
+    async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        uri = params.text_document.uri
+        asked = self._buffers.get(uri)
+        found = await self._ask(uri, partial(actions.code_actions, span=params.range, only=params.context.only))
+        if self._buffers.get(uri) is not asked:
+            raise JsonRpcContentModified()
+        return actions.for_client(found or [], self.client_capabilities)
+
+    async def _record(self, uri: str, records: Sequence[object]) -> None:
+        """The buffer may have been closed since the action was offered."""
+        folder = (home := self._find_home(uri)) and home[0]
+        if not (folder and (workspace := folder.workspace)):
+            raise JsonRpcInvalidParams(f"{uri} is in no open collection")
+
+        def store() -> None:
+            with self._storing:
+                actions.record(workspace.snapshot().collection, records)
+
+        try:
+            await asyncio.to_thread(store)
+        except LinkdiscError as error:
+            self._client.warn(f"the answer was not stored: {error}")
+        folder.reload()
+
+
+def serve(options: Options) -> NoReturn:
+    """Speak the protocol on standard input and output, until the editor says to exit or goes away."""
+    # The workspace takes a name for a path from here before it takes it for an id, and editors start servers anywhere.
+    os.chdir(os.path.abspath(os.sep))
+    # What pygls logs as a traceback also reaches `report_server_error`.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    Server(options).run()
