@@ -54,20 +54,27 @@ class Plan:
         return Outcome(links, len(self.changes), self.skipped, tuple(self.refusals), patch, self.rejected)
 
 
-def editable_bytes(root: Path, name: str) -> bytes:
-    """A file's bytes, if it can be changed without harm."""
+def why_not_editable(root: Path, name: str) -> str | None:
+    """What keeps a file from being changed without harm, if anything."""
     path = root / name
     try:
         if path.is_symlink() or not path.resolve().is_relative_to(root.resolve()):
-            raise Refused("it is a symbolic link, or lies outside the collection")
+            return "it is a symbolic link, or lies outside the collection"
         status = path.stat()
-        if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
-            raise Refused("the file is read-only")
-        if not os.access(path.parent, os.W_OK):
-            raise Refused("its folder is read-only")
-        if status.st_nlink > 1:
-            raise Refused("the file has other hard links, which would change with it")
-        return path.read_bytes()
+    except OSError as error:
+        return error.strerror
+    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
+        return "the file is read-only"
+    if not os.access(path.parent, os.W_OK):
+        return "its folder is read-only"
+    return "the file has other hard links, which would change with it" if status.st_nlink > 1 else None
+
+
+def editable_bytes(root: Path, name: str) -> bytes:
+    if reason := why_not_editable(root, name):
+        raise Refused(reason)
+    try:
+        return (root / name).read_bytes()
     except OSError as error:
         raise Refused(error.strerror) from None
 

@@ -13,6 +13,7 @@ from linkdisc.collection.unreviewed import UNREVIEWED
 from linkdisc.editing.anchors import resized
 from linkdisc.editing.journal import editing_lock
 from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.plan import why_not_editable
 from linkdisc.editing.planner import plan_text
 from linkdisc.editing.requests import AnchorRequest
 from linkdisc.editing.review_state import changing_state
@@ -103,6 +104,8 @@ class Review:
 
     def _check(self, link: Suggestion) -> None:
         """Raise `Refused` unless the link can be written beside those that were accepted in its document."""
+        if reason := why_not_editable(self.collection.root, link.source):
+            raise Refused(reason)
         earlier = [
             AnchorRequest.of(replace(answer.link, score=2))
             for answer in self._answers

@@ -20,6 +20,7 @@ _EVERYWHERE = {
     "{": re.compile(r"\{[:#.][^{}\r\n]{0,200}\}"),  # attribute lists
     "^": re.compile(r"\^(?<=\s\^)[A-Za-z0-9-]+(?=[ \t]*(?:[\r\n]|\Z))"),  # block ids
     "]:": re.compile(r"\*\[(?<![^\r\n]\*\[)[^]\r\n]{1,100}\]:[^\r\n]*"),  # abbreviations
+    "[!": re.compile(r"\[!(?:(?<=>\[!)|(?<=> \[!))[\w|-]{1,40}\][+-]?(?![(\[])"),  # a callout's kind
     ":::": re.compile(r":::+[^\r\n]*"),
     # A pymdownx block's fence, with the options that are indented under its opener.
     "///": re.compile(

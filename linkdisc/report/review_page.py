@@ -1,14 +1,21 @@
-"""Suggestions as one self-contained page on which to tick the ones to apply."""
+"""Suggestions as one self-contained page on which to accept and reject them."""
 
+import os
+import shlex
+import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, TextIO
 
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.excerpts import opening_of, tidy, visible_spans
+from linkdisc.editing.plan import why_not_editable
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Suggestion
 from linkdisc.report.suggestions import as_record
+from linkdisc.report.wording import counted
 from linkdisc.report.writers import render
+from linkdisc.runtime.homes import name_for
 from linkdisc.text.prose import BLOCK_END
 
 WHOLE_TEXT = 5_000_000
@@ -28,6 +35,26 @@ def _paragraphs(visible: str, marks: list[tuple[int, int, int]], is_whole: bool)
     return [parts for parts in paragraphs if len(parts) > 1 or (is_whole and parts[0].strip(" …"))]
 
 
+def _is_editable(collection: Collection, source: int) -> bool:
+    document = collection.corpus.document(source)
+    is_own_file = source < collection.size and collection.root.is_dir()
+    return (
+        is_own_file and bool(format_named(document.format).spell) and not why_not_editable(collection.root, document.id)
+    )
+
+
+def _warning(collection: Collection, read_only: int) -> str:
+    if not collection.root.is_dir():
+        return "This collection is one file, which cannot be edited in place, so apply will not take your answers."
+    pages = f"{counted(read_only, 'page')} here cannot be edited in place"
+    return f"{pages} (a read-only file or format, or a draft from outside), and will get no links." * bool(read_only)
+
+
+def _quoted(path: str) -> str:
+    """For the shell of the system that made the page."""
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
+
+
 def write_review_page(
     out: TextIO, collection: Collection, chosen: Proposals, suggestions: Iterable[Suggestion]
 ) -> None:
@@ -40,17 +67,20 @@ def write_review_page(
     is_whole = sum(corpus.visible.bounds[source + 1] - corpus.visible.bounds[source] for source in marks) <= WHOLE_TEXT
     targets = {name for link in links for name in (link.target, *(other.target for other in link.alternatives))}
     numbers = {name: collection.numbers[name] for name in sorted(targets)}
+    root, read_only = collection.root, {source for source in marks if not _is_editable(collection, source)}
     data = {
-        "links": [as_record(link) for link in links],
+        "links": [as_record(link) | {"phrase": link.sentence[1]} for link in links],
         "targets": [(name, corpus.document(n).title, opening_of(collection, n, 240)) for name, n in numbers.items()],
         "documents": [
             {
-                "id": corpus.ids[source],
                 "title": corpus.document(source).title,
-                "links": [number for _, _, number in spans],
+                "isEditable": source not in read_only,
                 "paragraphs": _paragraphs(corpus.visible[source], spans, is_whole),
             }
             for source, spans in marks.items()
         ],
+        "storageKey": f"linkdisc-{name_for(root)}",
     }
-    out.write(render("review.html", name=collection.root.resolve().name, data=data))
+    command = f"linkdisc apply {_quoted(str(root))}" if root.is_dir() else ""
+    warning = _warning(collection, len(read_only))
+    out.write(render("review.html", name=root.resolve().name, data=data, command=command, warning=warning))
