@@ -99,6 +99,7 @@ def test_a_pin_to_an_excluded_page_is_idle(folder):
         ('[pins]\nnever-phrases = ["a"]', "before the first table"),
         ('pins = ["woad"]', "must be a table"),
         ('[folders]\nfrom = "a/"', "[[folders]]"),
+        ('[[folders]]\nnever-to = ""', "must be a pattern"),
         ('[[folders]]\nfrom = "a/"', "needs only-to or never-to"),
         ('[[folders]]\nnever-too = "a/"', "did you mean 'never-to'"),
         ("[[folders]]\nnever-to = 'docs\\private'", "forward slashes"),
@@ -188,6 +189,9 @@ def test_a_pattern_that_matches_nothing_is_noted(folder, cli):
         ("a.mdx", "{/* linkdisc: X */}"),
         ("a.html", "<!-- linkdisc: X --><p>"),
         ("a.wiki", "<!-- linkdisc: X -->"),
+        ("a.rst", ".. linkdisc: X"),
+        ("a.adoc", "// linkdisc: X"),
+        ("a.org", "# linkdisc: X"),
     ],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -206,11 +210,21 @@ def test_comments_within_a_line(folder):
 
 
 @pytest.mark.parametrize(
-    "sample",
-    ["```\n<!-- linkdisc: off -->\n```", "`<!-- linkdisc: off -->`", "## x\n\n# linkdisc: off", "linkdisc: off"],
+    ("name", "sample"),
+    [
+        ("a.md", "```\n<!-- linkdisc: off -->\n```"),
+        ("a.md", "`<!-- linkdisc: off -->`"),
+        ("a.md", "## x\n\n# linkdisc: off"),
+        ("a.md", "linkdisc: off"),
+        ("a.html", "<pre>\n# linkdisc: off\n</pre><script>\n// linkdisc: off\n</script>"),
+        ("a.wiki", "<pre>\n<!-- linkdisc: off -->\n</pre>"),
+        ("a.rst", "So::\n\n  .. linkdisc: off\n\n.. code:: rst\n\n   .. linkdisc: off"),
+        ("a.adoc", "----\n// linkdisc: off\n----"),
+        ("a.org", "#+begin_src org\n# linkdisc: off\n#+end_src"),
+    ],
 )
-def test_a_comment_that_is_shown_switches_nothing_off(folder, sample):
-    assert ("loom", "Loom.md") in links(folder(PAGES | {"a.md": f"{sample}\n\nThe loom."}))
+def test_a_comment_that_is_shown_switches_nothing_off(folder, name, sample):
+    assert ("loom", "Loom.md") in links(folder(PAGES | {name: f"{sample}\n\nThe loom."}), name)
 
 
 def test_mentions_are_all_listed_and_ranked(folder, cli):

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.link_template import TemplatedPages
 from linkdisc.collection.page_names import PageNames
 from linkdisc.collection.routes import Mount, Routes, route_of
 from linkdisc.formats.extensions import format_of, without_extension
@@ -66,6 +67,7 @@ class Resolver:
         self._ids = dict(zip(corpus.ids, range(len(corpus)), strict=True))
         self.routes, self.names = Routes(corpus, site), PageNames(corpus, site)
         self._own_url = _HOST.sub("", site.url).lower()
+        self._templated = TemplatedPages(site.dialect.link_template, corpus) if site.dialect.link_template else None
 
     @cached_property
     def mounts(self) -> Sequence[Mount]:
@@ -126,6 +128,8 @@ class Resolver:
     def _resolve(
         self, source: str, folder: str, destination: str, syntax: int, from_folder: Callable[[str, str, int], int]
     ) -> int:
+        if self._templated and syntax == Syntax.URL and (page := self._templated.find(destination)) is not None:
+            return page
         if not self._site.HAS_ADDRESSES or syntax != Syntax.URL:
             return from_folder(folder, destination, syntax)
         url = self._site.plain_url(folder, destination)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from linkdisc.collection import link_template
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.sites.registry import SITES
@@ -32,6 +33,8 @@ class Settings:
     language: str | None = None
     dialect: str | None = None
     site_url: str | None = None
+    link_template: str | None = None
+    reference_links: bool | None = None
     content_selector: str | None = None
     boilerplate_selector: str | None = None
     min_score: float | None = None
@@ -73,8 +76,8 @@ def _is_text_or_texts(value: Any) -> bool:
 
 
 def _is_patterns(value: Any) -> bool:
-    """A Windows path would be read as a pattern with escapes, and match nothing."""
-    return _is_text_or_texts(value) and not any(re.search(r"\\(?:\w|$)", text) for text in _as_texts(value))
+    """A Windows path would be read as a pattern with escapes, and like an empty one, match nothing."""
+    return _is_text_or_texts(value) and not any(re.search(r"\\(?:\w|$)|^\s*$", text) for text in _as_texts(value))
 
 
 def _is_tables(value: Any) -> bool:
@@ -88,6 +91,8 @@ _KEYS: Keys = {
     "language": (_is_text, "a language code"),
     "dialect": (lambda value: _is_text(value) and value in SITES, f"one of {', '.join(SITES)}"),
     "site-url": (_is_address, "an address such as https://example.org/docs/, or its path"),
+    "link-template": (link_template.is_template, link_template.EXPECTED),
+    "reference-links": (lambda value: isinstance(value, bool), "true or false"),
     "content-selector": (_is_text, "a CSS selector"),
     "boilerplate-selector": (_is_text, "a CSS selector"),
     "min-score": (_is_share, "a number from 0 to 1"),

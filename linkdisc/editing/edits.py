@@ -20,6 +20,13 @@ class Kind(StrEnum):
     """A new item in a "See also" list."""
     FRAME = "frame"
     """The heading or the tags that a new list needs."""
+    DEFINITION = "definition"
+    """The line that gives a new reference link its destination."""
+
+    @property
+    def is_link(self) -> bool:
+        """Whether it makes or mends a link, and does not only go with one that does."""
+        return self not in (Kind.FRAME, Kind.DEFINITION)
 
 
 class Edit(NamedTuple):
@@ -57,7 +64,7 @@ def spans_after(edits: Iterable[Edit]) -> list[Span]:
 
 
 def count_links(edits: Iterable[Edit]) -> int:
-    return sum(edit.kind != Kind.FRAME for edit in edits)
+    return sum(edit.kind.is_link for edit in edits)
 
 
 def splice(text: str, splices: Sequence[Splice]) -> str:

@@ -17,6 +17,7 @@ from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, base_template
 
 _SAMPLE = 20_000
 _SPELLED = (Syntax.URL, Syntax.WIKI, Syntax.LABEL, Syntax.XREF)
+_REFERENCE_SAMPLE = 500
 _LEAST_HABIT = 0.1
 """Links to files for each page."""
 _BREAKS_LINK = r"""\s\x00-\x1f\x7f-\x9f"#%'()<>?\[\\\]`{|}"""
@@ -47,6 +48,7 @@ class LinkStyle:
     """The characters that the links percent-encode without need, as a pattern's set."""
     shapes: Counter[tuple[int, str]]
     """How many links have each `shape_of`."""
+    prefers_references: bool
 
     def escape(self, path: str) -> str:
         """Percent-encode what would break a link, and what the collection's own links encode."""
@@ -84,6 +86,20 @@ def _wiki_path(collection: Collection, destination: str, target: int) -> list[st
     if not f"/{path}".endswith(f"/{key}"):
         return ["id"] * ("id" in site.wiki_names and target in collection.resolver.names.by_id.get(key, ()))
     return ["whole" if key == path else "shortest"] * ("/" in path) or ["bare"]
+
+
+def uses_references(collection: Collection, kind: Format) -> bool:
+    """As the settings say, or else whether most links in this format's pages are reference links."""
+    if kind.references is None or collection.settings.reference_links is not None:
+        return bool(kind.references and collection.settings.reference_links)
+    corpus, votes = collection.corpus, Counter[bool]()
+    links = corpus.links
+    rows = np.flatnonzero(collection.is_internal & (links.syntax == Syntax.URL) & (links.end > links.start))
+    for row in rows[:: len(rows) // _REFERENCE_SAMPLE + 1].tolist():
+        source = corpus.link_sources[row]
+        if format_named(format_of(corpus.names[source]) or "text").title == kind.title:
+            votes[kind.references.is_reference(corpus.source[source], int(links.end[row]))] += 1
+    return votes[True] > votes[False]
 
 
 def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
@@ -140,7 +156,7 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
         votes["form"]["relative"] -= votes["relative ending"].pop("same")
     form = commonest("form")
     return LinkStyle(
-        (link_kind or commonest("kind", "wiki" * site.PREFERS_WIKILINKS)) == "wiki",
+        (link_kind or commonest("kind", "wiki" * site.PREFERS_WIKILINKS)) == "wiki" and not site.dialect.link_template,
         path_form or commonest("wiki path", "shortest"),
         form.replace("own", ""),
         commonest(f"{form} ending", "same"),
@@ -150,4 +166,5 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
         addresses,
         _needlessly_encoded(urls),
         Counter(map(shape_of, links[0], links[1])),
+        uses_references(collection, kind),
     )

@@ -10,6 +10,7 @@ from itertools import chain
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.files import find_files
+from linkdisc.collection.link_template import filled
 from linkdisc.collection.resolver import SHOWN_IN
 from linkdisc.editing.link_style import LinkStyle, learn_link_style, shape_of
 from linkdisc.editing.see_also import usual_title
@@ -67,6 +68,9 @@ class LinkWriter:
     @cached_property
     def see_also_title(self) -> str:
         return usual_title(self._collection)
+
+    def prefers_references(self, source: Document) -> bool:
+        return self._style(source).prefers_references
 
     def _style(self, source: Document) -> LinkStyle:
         kind = format_named(source.format)
@@ -139,7 +143,16 @@ class LinkWriter:
                 return f"{name}#{fragment}" if (fragment := self._fragment(page, heading, is_wiki=True)) else name
         return None
 
+    def _templated_url(self, link: LinkEnds, heading: Heading | None) -> str:
+        fragment = link.escape("/" + self._fragment(link.target, heading, is_wiki=False))[1:]
+        url = filled(self._site.dialect.link_template, link.target, fragment, link.escape)
+        if not self._leads(link, url, Syntax.URL):
+            raise Refused(f"link-template gives {link.target.id} no destination of its own, but {url}")
+        return url
+
     def _url(self, link: LinkEnds, heading: Heading | None) -> str:
+        if self._site.dialect.link_template:
+            return self._templated_url(link, heading)
         urls, base = urls_to(link, self._collection, self._style(link.source)), base_of(link.source)
         if self._site.urls_are_names == "always":
             as_set = self._path_names(link) if self._site.link_setting[1] else ()

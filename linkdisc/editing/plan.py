@@ -99,7 +99,7 @@ def _records(collection: Collection, links: Iterable[PlannedLink]) -> dict[str, 
         DECISIONS: [decision_line(_as_decision(collection, request)) for request, *_ in new if request.accepted],
         UNREVIEWED: [
             unreviewed_line(request.source, label, request.target)
-            for request, _, label, _ in new
+            for request, _, label, *_ in new
             if not request.accepted
         ],
     }

@@ -1,5 +1,6 @@
 """From requests for one text to verified edits. Nothing here reads or writes a file, so it serves unsaved texts too."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,8 +9,9 @@ from typing import NamedTuple
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
 from linkdisc.collection.folder_rules import may_link
+from linkdisc.collection.reading import name_from_path
 from linkdisc.editing.anchors import locate_anchor
-from linkdisc.editing.edits import Edit, Kind, in_order
+from linkdisc.editing.edits import Edit, Kind, in_order, splice, splices_of
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.repairs import Repairer
 from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
@@ -17,6 +19,7 @@ from linkdisc.editing.see_also import SeeAlso
 from linkdisc.editing.verification import ParsedText, effect_of, sound_subset
 from linkdisc.errors import Refused
 from linkdisc.formats.decoding import digest_of
+from linkdisc.formats.format import Markup, References
 from linkdisc.formats.lists import ListWriter
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Link, Refusal
@@ -30,6 +33,8 @@ class PlannedLink(NamedTuple):
     """The link's words, as the text will spell them."""
     rows: tuple[int, ...] = ()
     """For a repair, the page's links that it changes."""
+    definition: str = ""
+    """For a reference link, the line that the page must gain."""
 
 
 @dataclass
@@ -62,12 +67,28 @@ class _Planner:
     def _resolve(self, link: Link) -> int:
         return self._collection.resolver.resolve(self._document.id, link.destination, link.syntax)
 
+    def _check_folders(self, target: str) -> None:
+        if not may_link(self._collection.settings.folders, self._document.id, target):
+            raise Refused(f"a folder rule in linkdisc.toml forbids a link to {target}")
+
     def _target(self, request: Request) -> int:
         if request.target not in self._collection.numbers:
             raise Refused(f"its target {request.target} is no document of the collection")
-        if not may_link(self._collection.settings.folders, self._document.id, request.target):
-            raise Refused(f"a folder rule in linkdisc.toml forbids a link to {request.target}")
+        self._check_folders(request.target)
         return self._collection.numbers[request.target]
+
+    @cached_property
+    def _references(self) -> References | None:
+        if self._format.references is None or not self._writer.prefers_references(self._document):
+            return None
+        return self._format.references(self._parsed.text, self._parsed.page)
+
+    def _spelled(
+        self, request: Request, label: str, in_table: bool = False, around: tuple[str, str] = ("", "")
+    ) -> tuple[Markup, str]:
+        """A new link's markup, and the definition that it needs, if any."""
+        markup = self._writer.markup(self._document, self._target(request), label, request.section, in_table, around)
+        return self._references.spelled(markup, name_from_path(request.target)) if self._references else (markup, "")
 
     def refuse(self, request: Request, reason: str, at: int | None = None) -> None:
         line = None if at is None else line_and_column(self._line_starts, min(at, len(self._parsed.text)))[0]
@@ -95,13 +116,13 @@ class _Planner:
                     raise Refused(obstacle)
                 in_table = bool(parsed.tokens_in(start, end).style[0] & Style.TABLE)
                 around = parsed.text[start - 1 : start], parsed.text[end : end + 1]
-                markup = self._writer.markup(self._document, target, request.anchor, request.section, in_table, around)
+                markup, definition = self._spelled(request, request.anchor, in_table, around)
             except Refused as refusal:
                 self.refuse(request, str(refusal), start)
                 continue
             taken.update(range(start, end))
             self._linked.add(target)
-            yield PlannedLink(request, Edit(start, end, *markup), request.anchor)
+            yield PlannedLink(request, Edit(start, end, *markup), request.anchor, definition=definition)
 
     def repairs(self, requests: Sequence[RepairRequest]) -> Iterator[PlannedLink]:
         """Of several for one destination, as a shared definition has, the best score wins."""
@@ -112,6 +133,8 @@ class _Planner:
         for request in sorted(requests, key=lambda link: -link.score):
             try:
                 repair = repairer.repair(request) if request.target else None
+                if repair:
+                    self._check_folders(request.target)
             except Refused as refusal:
                 self.plan.refusals.append(Refusal(request.source, str(refusal), request.line, request.anchor))
                 continue
@@ -140,26 +163,34 @@ class _Planner:
                     self.plan.skipped += 1
                     continue
                 label, at = self._lists.escape(self._collection.corpus.document(target).title), self._see_also.at
-                markup = self._writer.markup(self._document, target, label, request.section, False)
+                markup, definition = self._spelled(request, label)
             except Refused as refusal:
                 self.refuse(request, str(refusal))
                 continue
             self._linked.add(target)
-            yield PlannedLink(request, Edit(at, at, label.join(markup), kind=Kind.ITEM), label)
+            yield PlannedLink(request, Edit(at, at, label.join(markup), kind=Kind.ITEM), label, definition=definition)
 
     def _edits(self, links: Sequence[PlannedLink]) -> list[Edit]:
-        """One for each link, in the links' order, with the frame of a new list around its items."""
+        """One for each link, in the links' order, with the frame of a new list around its items; then definitions."""
         items = [link.edit.opening for link in links if link.edit.kind == Kind.ITEM]
-        return [link.edit for link in links if link.edit.kind != Kind.ITEM] + (
-            self._see_also.edits(items) if items else []
-        )
+        edits = [link.edit for link in links if link.edit.kind != Kind.ITEM]
+        edits += self._see_also.edits(items) if items else []
+        return edits + self._definitions([link.definition for link in links if link.definition], edits)
+
+    def _definitions(self, lines: list[str], edits: list[Edit]) -> list[Edit]:
+        if not lines or self._references is None:
+            return []
+        text, end = self._parsed.text, len(self._parsed.text)
+        line_end = match[0] if (match := re.search(r"\r\n?|\n", text)) else "\n"
+        added = self._references.appended(splice(text, splices_of(in_order(edits))), lines)
+        return [Edit(end, end, line.replace("\n", line_end), kind=Kind.DEFINITION) for line in added]
 
     def _is_sound(self, links: Sequence[PlannedLink]) -> bool:
         edits = self._edits(links)
         effect = effect_of(self._parsed, in_order(edits))
         if effect is None or effect.changed.keys() != {row for link in links for row in link.rows}:
             return False
-        for link, edit in zip(links, (edit for edit in edits if edit.kind != Kind.FRAME), strict=True):
+        for link, edit in zip(links, (edit for edit in edits if edit.kind.is_link), strict=True):
             made = [effect.changed[row] for row in link.rows] if edit.kind == Kind.DESTINATION else [effect.added[edit]]
             # A file that is no page has no number, and a link within its own page need name none.
             target = self._collection.numbers.get(link.request.target)

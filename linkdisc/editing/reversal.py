@@ -11,6 +11,7 @@ from linkdisc.editing.journal import EditedFile, checksum, unpack
 from linkdisc.editing.verification import ParsedText, effect_of, sound_subset
 from linkdisc.errors import Refused, Unreadable
 from linkdisc.formats.decoding import decode
+from linkdisc.formats.page import Ranges
 
 _log = logging.getLogger("linkdisc")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -74,7 +75,7 @@ def is_found_in(file: EditedFile, data: bytes) -> bool:
         if not any(edit.opening.strip() in text and edit.closing in text for edit in file.edits):
             return False
         places = zip(file.edits, _places(file, text), strict=False)
-        return any(edit.kind != Kind.FRAME and not isinstance(place, Missing) for edit, (_, place) in places)
+        return any(edit.kind.is_link and not isinstance(place, Missing) for edit, (_, place) in places)
     except (Refused, Unreadable):
         return False
 
@@ -145,6 +146,21 @@ def _is_sound(text: str, found: list[_Found], parse: Callable[[str], ParsedText]
     return effect is not None and (not effect.changed or any(edit.kind == Kind.DESTINATION for edit in edits))
 
 
+def _idle_definitions(text: str, file: EditedFile) -> list[Splice]:
+    """The run's definitions that nothing refers to any more, with their blank line if all go and they end the page."""
+    folded, cuts = text.casefold(), []
+    written = [edit.opening for edit in file.edits if edit.kind == Kind.DEFINITION]
+    for line in map(str.strip, written):
+        found = re.search(rf"(?<![^\r\n]){re.escape(line)}(?:\r\n?|\n|\Z)", text)
+        if found and folded.count(line.partition(":")[0].casefold()) == 1:
+            cuts.append(found.span())
+    edges = Ranges(cuts).pairs()
+    if len(cuts) == len(written) and len(edges) == 1 and edges[0][1] == len(text):
+        gap = written[0].removesuffix(written[0].lstrip())
+        edges[-1] = edges[-1][0] - len(gap) * text.endswith(gap, 0, edges[-1][0]), len(text)
+    return [(start, end, "") for start, end in edges]
+
+
 def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -> Reversal:
     """Take the run's edits out of a file's present bytes, and keep all that the author has done since."""
     if checksum(data) == file.old:
@@ -154,7 +170,7 @@ def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -
     text, encoding, _ = decode(data)
     places, found, unsure, words = list(_places(file, text)), [], {}, {}
     for number, (edit, (replaced, place)) in enumerate(zip(file.edits, places, strict=False)):
-        if number not in file.undone and edit.kind != Kind.FRAME:
+        if number not in file.undone and edit.kind.is_link:
             words[number] = replaced if edit.kind == Kind.LINK else edit.opening.strip()
             if place is Missing.UNSURE:
                 unsure[number] = words.pop(number)
@@ -169,4 +185,5 @@ def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -
     frame = _frame(text, file, heading, sound) if isinstance(heading, tuple) else []
     taken = sound + frame if frame and _is_sound(text, sound + frame, parse) else sound
     splices = sorted(part for item in taken for part in item.splices)
-    return Reversal(splice_bytes(data, text, encoding, splices), len(sound), unsure)
+    data, text = splice_bytes(data, text, encoding, splices), splice(text, splices)
+    return Reversal(splice_bytes(data, text, encoding, _idle_definitions(text, file)), len(sound), unsure)

@@ -19,6 +19,7 @@ from linkdisc.text.tokens import Tokens, tokenize
 
 T = TypeVar("T")
 _BLANKS = re.compile(r"[ \t\r\n]+")
+_UNSEEN = (Kind.LINK, Kind.DEFINITION)
 _VISIBLE_STYLES = Style.BARRED * 2 - 1
 
 
@@ -86,7 +87,7 @@ def _looks_the_same(before: ParsedText, after: ParsedText, edits: Sequence[Edit]
     """Inline links must not show at all. Other edits may change the words in their own spans, and no others."""
     if before.page.aliases != after.page.aliases or before.page.properties.keys() != after.page.properties.keys():
         return False
-    shown = [(edit, span) for edit, span in zip(edits, spans_after(edits), strict=True) if edit.kind != Kind.LINK]
+    shown = [(edit, span) for edit, span in zip(edits, spans_after(edits), strict=True) if edit.kind not in _UNSEEN]
     if not shown:
         old, new = (
             (page.title, page.properties, page.redirect, [heading[1:] for heading in page.headings])

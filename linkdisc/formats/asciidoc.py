@@ -148,8 +148,8 @@ class _Reader(AsciiDocInline):
         elif is_verbatim or _VERBATIM_STYLE.search(self._pending) or len(self._open) > 50:
             # The end of a block around it ends it too.
             ends = {fence, *(other for other, _ in self._open[1:])}
-            row = next((later for later in range(row + 1, len(lines)) if lines[later] in ends), len(lines) - 2)
-            return row + (lines[row] == fence or lines[row] not in ends)
+            last = next((later for later in range(row + 1, len(lines)) if lines[later] in ends), len(lines) - 2)
+            return self.skip_code(row, last + (lines[last] == fence or lines[last] not in ends))
         else:
             style = Style.TABLE if fence[0] in "|,:!" else Style.QUOTE if fence[0] == "_" else 0
             style |= Style.BARRED * bool(fence[0] in ",:" or _NO_MACROS.search(self._pending))
@@ -171,7 +171,7 @@ class _Reader(AsciiDocInline):
             row += 1
         start, end = self.starts[first] + (mark.end() if mark else 0), self.end_of(row)
         if is_literal:
-            return row + 1
+            return self.skip_code(first, row + 1)
         style = Style.LIST * bool(is_item or term)
         if self.in_table:
             start = cell.end() if (cell := _CELL_STYLE.match(self.text, start, end)) else start

@@ -45,3 +45,5 @@ class Dialect:
     """Extensions that the tool takes for another format than usual, and those formats."""
     include: str = ""
     """A regular expression for a directive that includes another file, whose path is its group."""
+    link_template: str = ""
+    """How the settings say that a link's destination is spelled."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.lists import ListWriter
@@ -42,6 +42,23 @@ class NewLink:
     """The link as a wikilink, where those are wanted and one can hold it."""
 
 
+class References(Protocol):
+    """Writes one page's links with their destinations defined apart from the prose."""
+
+    def __init__(self, text: str, page: Page) -> None: ...
+
+    @staticmethod
+    def is_reference(text: str, label_end: int) -> bool:
+        """Whether the link whose label ends there is of this kind."""
+
+    def spelled(self, inline: Markup, name: str) -> tuple[Markup, str]:
+        """The link as a reference to the page called `name`, and the definition that it needs, if any."""
+
+    @staticmethod
+    def appended(text: str, definitions: Sequence[str]) -> list[str]:
+        """What to add to the end of the text for each definition."""
+
+
 @dataclass(frozen=True)
 class Format:
     title: str
@@ -58,3 +75,4 @@ class Format:
     """Whether site generators and note tools build pages from it, so that their forms of link apply."""
     lists: ListWriter | None = None
     """How it writes a "See also" list, if it can."""
+    references: type[References] | None = None

@@ -58,7 +58,7 @@ class _Reader:
         self._titled = False
         self._dangling = 0
         """`Style.BARRED` after an unclosed link, which a browser carries on into the following blocks."""
-        self._literal: list[tuple[int, int]] = []
+        self._literal = self.page.code
         self._contents: list[tuple[int, int]] = []
 
     def read(self, text: str) -> Page:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from linkdisc.formats.front_matter import read_front_matter
 from linkdisc.formats.lists import LineLists
 from linkdisc.formats.markdown_dialects import Masked, extra_syntax, mask, read_directives, read_properties
 from linkdisc.formats.markdown_enclosures import find_unrendered
+from linkdisc.formats.markdown_references import MarkdownReferences
 from linkdisc.formats.markdown_templates import find_generated, find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
 from linkdisc.records import Heading, Link, Syntax
@@ -235,5 +237,7 @@ _LISTS = LineLists(
     escape=partial(re.compile(r"[][\\`*<{$~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)").sub, r"\\\g<0>"),
     trailer=r"\[[^]]+\]:|<!--.*-->\s*$|\{%-? *(?:include|assign) .*%\}\s*$",
 )
-MARKDOWN = Format("Markdown", read_markdown, spell_markdown, is_site_source=True, lists=_LISTS)
-MDX = Format("Markdown", partial(read_markdown, is_mdx=True), spell_markdown, is_site_source=True, lists=_LISTS)
+MARKDOWN = Format(
+    "Markdown", read_markdown, spell_markdown, is_site_source=True, lists=_LISTS, references=MarkdownReferences
+)
+MDX = replace(MARKDOWN, read=partial(read_markdown, is_mdx=True))

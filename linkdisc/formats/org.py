@@ -109,7 +109,7 @@ class _Reader(OrgInline):
         elif kind in (":", "drawer") and name != ":LOGBOOK:":
             self._generated_until = max(self._generated_until, closer.start())
             return row + 1
-        return row + 1 + self.text.count("\n", self.end_of(row), closer.end())
+        return self.skip_code(row, row + 1 + self.text.count("\n", self.end_of(row), closer.end()))
 
     def _properties(self, drawer: str) -> None:
         """Those before the first heading are the file's."""

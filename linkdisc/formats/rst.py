@@ -165,8 +165,8 @@ class _Reader(RstInline):
             and _ADORNMENT.match(self.lines[following], column)
         ):
             # A literal block may be quoted in place of being indented.
-            return self._after_lines(following)
-        return self._after_block(row + 1, column)
+            return self.skip_code(following, self._after_lines(following))
+        return self.skip_code(row + 1, self._after_block(row + 1, column))
 
     def _directive(self, marker: re.Match[str], row: int, column: int) -> int | None:
         """`None` if prose follows on the directive's own line."""
@@ -177,7 +177,7 @@ class _Reader(RstInline):
             options = (_OPTION.match(line) for line in self.lines[row + 1 : head])
             self.page.labels += [item.string[item.end() :] for item in options if item and item[1] == "name"]
         if body == Body.OPAQUE:
-            return self._after_block(row + 1, column)
+            return self.skip_code(row + 1, self._after_block(row + 1, column))
         self._enter(column + 1, {"list-table": Style.TABLE}.get(name, Style.BARRED * (body == Body.UNKNOWN)), name)
         if name == "glossary":
             self._term_column = _BLANK

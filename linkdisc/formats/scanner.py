@@ -29,6 +29,11 @@ class Scanner:
     def end_of(self, row: int) -> int:
         return self.starts[row] + len(self.lines[row])
 
+    def skip_code(self, row: int, after: int) -> int:
+        """Note the rows from `row` up to `after` as a block of code, and return `after`."""
+        self.page.code.append((self.starts[row], self.starts[min(after, len(self.starts) - 1)]))
+        return after
+
     def closer(self, pattern: re.Pattern[str], start: int, end: int) -> re.Match[str] | None:
         """The first match from `start` on, if it lies before `end`.
 

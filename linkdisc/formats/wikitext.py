@@ -123,7 +123,7 @@ def read_wikitext(text: str, dialect: Dialect) -> Page:
     if redirect and redirect[1].strip().lower() in names_in(dialect.language).redirects:
         page.redirect = Link(0, 0, redirect[2].strip(), Syntax.TITLE)
         return page
-    masked, page.links, code = mask(text, dialect)
+    masked, page.links, code = mask(text, dialect, page)
     _Reader(page, masked, code).read()
     # `[[[` opens no link, so none can begin just after a bracket.
     page.prose.barred += [bracket.span(1) for bracket in _OPEN_BRACKET.finditer(masked)]

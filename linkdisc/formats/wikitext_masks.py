@@ -10,7 +10,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.html_elements import BLOCKS, FORMATTING, VOID
 from linkdisc.formats.mediawiki_names import names_in
-from linkdisc.formats.page import DEEPEST
+from linkdisc.formats.page import DEEPEST, Page
 from linkdisc.records import Link, Syntax
 
 OPAQUE: Final = "\x01"
@@ -147,11 +147,13 @@ def without_tags(text: str) -> str:
     return _overwrite(text, list(_tags(text, {})))
 
 
-def mask(text: str, dialect: Dialect) -> tuple[str, list[Link], dict[int, tuple[int, str]]]:
+def mask(text: str, dialect: Dialect, page: Page) -> tuple[str, list[Link], dict[int, tuple[int, str]]]:
     """The text with only line markup and prose left; its links; and each code span's end and text, by its start."""
     code: dict[int, tuple[int, str]] = {}
     links: list[Link] = []
-    text = _overwrite(text, list(_tags(text, code)))
+    tags = list(_tags(text, code))
+    page.code += [(start, end) for start, end, _ in tags if not text.startswith("<!--", start)]
+    text = _overwrite(text, tags)
     text = _overwrite(text, list(_templates(text)))
     text = _overwrite(text, list(_links(text, dialect, links)))
     return (

@@ -47,7 +47,7 @@ def _entry(row: Row) -> Entry:
     if "version" in record and field(row, "version", int) > FORMAT_VERSION:
         raise LinkdiscError(f"{place}: this baseline was written by a newer linkdisc")
     if record.get("command") != command and ("version" in record or "line" not in record):
-        raise LinkdiscError(f"{place}: this is no line of a baseline")
+        raise LinkdiscError(f'{place}: this is no line of a baseline, which would have "command": "{command}"')
     return Entry.of(command, *(field(row, name, str) for name in ("source", _SUBJECTS[command], "anchor")))
 
 

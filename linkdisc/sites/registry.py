@@ -71,6 +71,7 @@ def _load(name: str, root: Path, folder: Path, files: list["File"], settings: "S
     dialect = replace(
         own,
         name=name,
+        link_template=settings.link_template or "",
         content_selector=settings.content_selector or own.content_selector,
         boilerplate_selector=settings.boilerplate_selector or own.boilerplate_selector,
     )
