@@ -14,10 +14,13 @@ import linkdisc
 from linkdisc.collection.excerpts import visible_texts
 from linkdisc.erbs.retrieval import Targets
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
+from linkdisc.evaluation.evaluating import Evaluation
 from linkdisc.evaluation.gold import gold_from_file, own_links
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.evaluation.stages import DENSITIES, AnchorTally, is_date_or_number, judge_targets
+from linkdisc.evaluation.whole_links import Estimate, Threshold, WholeLinks
 from linkdisc.model.weights import load_weights
+from linkdisc.report.evaluation import evaluation_report
 from linkdisc.runtime.shards import Runner
 
 LINK = re.compile(r"\[([^]]*)\]\([^)]*\)")
@@ -229,3 +232,23 @@ def test_every_form_of_report(cli, tmp_path, command):
     assert len(rows) > 20 and all(float(row["value"]) >= 0 for row in rows)
     page = cli(*arguments, "--format", "html").out
     assert page.count("<svg") == 4 and not re.search(r'(src|href)="(?!#)', page)
+
+
+def test_the_report_opens_with_the_threshold_to_use():
+    def opening(*rows):
+        thresholds = [Threshold(score, 20, Estimate(p, 0, 1), Estimate(r, 0, 1)) for score, p, r in rows]
+        fields = dict.fromkeys(WholeLinks.__dataclass_fields__, ()) | {"system": "learned", "thresholds": thresholds}
+        system = WholeLinks(**fields | dict.fromkeys(["ap", "best_f1"], Estimate(0, 0, 0)))
+        return evaluation_report("x", Evaluation(50, 10, 1, 80, 300, [system]), hide=0.5).summary
+
+    hidden, review, unseen = opening((0.1, 0.2, 0.9), (0.3, 0.6, 0.7), (0.5, 0.8, 0.3), (0.9, 1, 0.1))
+    assert "80 links, 50% of those in 10 of 50 documents" in hidden
+    assert "--min-score 0.3: it finds 70% of the hidden links, and 60% of its 20" in review
+    assert "without review, use --min-score 0.5" in unseen
+    assert "review first" in opening((0.3, 0.6, 0.7))[2] and "None of" in opening((0.3, 0, 0))[1]
+
+
+@pytest.mark.parametrize(("every", "is_too_few"), [(20, True), (3, False)])
+def test_simulate_says_when_the_links_are_too_few(cli, every, is_too_few):
+    out = cli("simulate", EXAMPLES, "--every", every, "--keep", "1").out
+    assert ("too few links to tell" in out, "below titles" in out) == (is_too_few, not is_too_few)

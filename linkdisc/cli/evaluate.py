@@ -40,7 +40,7 @@ def evaluate(collection: str, form: str, plot: str | None, **request: Any) -> No
     from linkdisc.report.evaluation import evaluation_report
 
     result = evaluating.evaluate(collection, **request)
-    common.emit(result, evaluation_report(collection, result), form, plot)
+    common.emit(result, evaluation_report(collection, result, request["hide"]), form, plot)
 
 
 @click.command()

@@ -3,7 +3,8 @@
 from linkdisc.evaluation.evaluating import AnchorDiscovery, Evaluation
 from linkdisc.evaluation.simulating import RESULT_SET, Crossing, Simulation
 from linkdisc.evaluation.stages import DENSITIES, HIGH, LOW, MOST_TARGETS
-from linkdisc.evaluation.whole_links import WholeLinks
+from linkdisc.evaluation.whole_links import Threshold, WholeLinks
+from linkdisc.methods import LEARNED
 from linkdisc.report.model import Cell, Chart, Report, Section, Series
 from linkdisc.report.wording import counted
 
@@ -13,6 +14,20 @@ _MEASURES = {
     "target_accuracy": f"Target accuracy at {RESULT_SET} (Figure 8)",
     "ap": "Whole-link average precision",
 }
+_ENOUGH_LINKS = 50
+"""Under this, a share of the hidden links is uncertain by more than 0.14 either way, at 95%."""
+_SURE = 0.8
+"""The precision at which links can be written unseen. It understates, since authors leave good links unmade."""
+_SYSTEMS = (
+    "Systems: learned is linkdisc's ranker, iclm uses existing links, gpnm page names, titles matches titles, and text "
+    "searches the full text."
+)
+_PAPER = Section(
+    "The tables of Erbs, Zesch and Gurevych (2011)",
+    note="They judge anchors and targets apart. P, R and F are precision, recall and their harmonic mean; 1% and 6% "
+    "are anchors per 100 tokens; selection finds candidate anchors and ranking orders them; target accuracy at N is "
+    "how often the author's target is among the first N.",
+)
 
 
 def _percent(share: float) -> str:
@@ -30,22 +45,24 @@ def _whole_links(systems: list[WholeLinks]) -> list[Section]:
     diagonal = Series("as promised", [0, 1], [0, 1], dotted=True)
     return [
         Section(
-            "Whole links: anchor and target",
-            ("system", "AP", "AP low", "AP high", "best F1", "F1 low", "F1 high", "AP in prose", "reach"),
-            [(s.system, *vars(s.ap).values(), *vars(s.best_f1).values(), s.prose_ap, s.reach) for s in systems],
-            "AP is average precision; low and high bound a 95% bootstrap interval over documents. "
-            "Reach is the share of hidden links that are proposed at any score.",
-            [Chart("Whole links", "recall", "precision", curves, "curves")],
-        ),
-        Section(
             f"Choosing --min-score ({first.system})",
             ("min-score", "suggestions", "precision", "P low", "P high", "recall", "R low", "R high"),
             [
                 (f"{t.min_score:g}", t.suggestions, *vars(t.precision).values(), *vars(t.recall).values())
                 for t in first.thresholds
             ],
-            "Authors leave many good links unmade, so precision understates what a reader would accept.",
+            "Precision (P) is the share of suggestions that the authors had made, and recall (R) the share of their "
+            "links that is found. Authors leave many good links unmade, so precision understates what a reader would "
+            "accept.",
             [Chart("Calibration", "score", "share that is right", [bins, diagonal])] if first.calibration else [],
+        ),
+        Section(
+            "Whole links: anchor and target",
+            ("system", "AP", "AP low", "AP high", "best F1", "F1 low", "F1 high", "AP in prose", "reach"),
+            [(s.system, *vars(s.ap).values(), *vars(s.best_f1).values(), s.prose_ap, s.reach) for s in systems],
+            "AP is average precision; low and high bound a 95% bootstrap interval over documents. "
+            "Reach is the share of hidden links that are proposed at any score. " + _SYSTEMS * (len(systems) > 1),
+            [Chart("Whole links", "recall", "precision", curves, "curves")],
         ),
     ]
 
@@ -88,13 +105,41 @@ def _anchor_discovery(rows: list[AnchorDiscovery]) -> list[Section]:
     ]
 
 
-def evaluation_report(name: str, result: Evaluation) -> Report:
-    line = f"{result.held_out:,} of {counted(result.documents, 'document')} judged"
-    line += f", on {counted(result.gold_links, 'link')}"
+def _advice(system: WholeLinks, hidden: int) -> list[str]:
+    """The threshold with the best F1, and the lowest that is precise enough to apply unseen."""
+
+    def f1(row: Threshold) -> float:
+        return 2 * row.precision.value * row.recall.value / (row.precision.value + row.recall.value or 1)
+
+    def gives(row: Threshold) -> str:
+        return (
+            f"--min-score {row.min_score:g}: it finds {row.recall.value:.0%} of the hidden links, and "
+            f"{row.precision.value:.0%} of its {counted(row.suggestions, 'suggestion')} are the authors' own links."
+        )
+
+    best = max(system.thresholds, key=f1)
+    if not f1(best):
+        return ["None of the hidden links was found at any threshold."]
+    sure = next((row for row in system.thresholds if row.precision.value >= _SURE and row.suggestions >= 10), None)
+    if sure and sure.min_score <= best.min_score:
+        lines = [f"To review, or to apply without review, use {gives(best)}"]
+    elif sure:
+        lines = [f"To review, use {gives(best)}", f"To apply without review, use {gives(sure)}"]
+    else:
+        lines = [f"To review, use {gives(best)}", f"No threshold is right {_SURE:.0%} of the time, so review first."]
+    return lines + [f"With only {counted(hidden, 'link')} to find, these figures are rough."] * (hidden < _ENOUGH_LINKS)
+
+
+def evaluation_report(name: str, result: Evaluation, hide: float = 1) -> Report:
+    """`hide` is the share of a held-out page's links that was hidden."""
+    where = f"{result.held_out:,} of {counted(result.documents, 'document')}"
+    line = f"Hidden and looked for: {counted(result.gold_links, 'link')}"
+    line += f" in {where}" if hide == 1 else f", {_percent(hide)} of those in {where}"
     if result.training_links:
-        line += f", in {counted(result.folds, 'fold')}"
-        line += f" with {counted(result.training_links, 'link')} left to learn from"
-    report = Report(f"Evaluation of {name}", [line + ".", *result.notes], _whole_links(result.whole_links))
+        line += f", in {result.folds} folds" * (result.folds > 1)
+        line += f", with {counted(result.training_links, 'link')} left to learn from"
+    summary = [f"{line}.", *_advice(result.whole_links[0], result.gold_links), *result.notes]
+    report = Report(f"Evaluation of {name}", summary, _whole_links(result.whole_links))
     if result.anchor_discovery:
         sizes = list(range(1, MOST_TARGETS + 1))
         series = [Series(row.system, sizes, row.accuracy) for row in result.target_discovery]
@@ -105,7 +150,7 @@ def evaluation_report(name: str, result: Evaluation) -> Report:
             "Each system is judged on its own correct anchors at 6%, without dates and numbers.",
             [Chart("Target accuracy (Figure 7)", "targets shown", "accuracy", series)],
         )
-        report.sections.extend([*_anchor_discovery(result.anchor_discovery), targets])
+        report.sections.extend([_PAPER, *_anchor_discovery(result.anchor_discovery), targets])
     return report
 
 
@@ -120,12 +165,30 @@ def _crossing_text(crossing: Crossing, links: dict[float, float]) -> str:
     return f"iclm falls below {crossing.below} between {step(crossing.above_at)} and {step(crossing.below_at)}."
 
 
+def _simulation_summary(result: Simulation) -> list[str]:
+    most, least = result.steps[0], result.steps[-1]
+    line = f"Hidden and looked for: {counted(result.gold_links, 'link')}"
+    line += f" in {result.held_out:,} of {counted(result.documents, 'document')}, with fewer and fewer of the others"
+    lines = [f"{line} left to learn from. Each figure is the mean of {counted(result.seeds, 'seed')}."]
+    if result.gold_links < _ENOUGH_LINKS:
+        lines.append(
+            f"That is too few links to tell anything: it takes about {_ENOUGH_LINKS}, and the differences below may "
+            "well be chance."
+        )
+    else:
+        ends = (
+            f"{step.systems[LEARNED]['ap'].mean:.2f} with {counted(round(step.links), 'link')}"
+            for step in ([most] if most is least else [most, least])
+        )
+        lines.append(f"The average precision of linkdisc's ranker is {' and '.join(ends)} to learn from.")
+    if empty := [step.keep for step in result.steps if step.keep and step.links < 1]:
+        lines.append(f"From {_percent(max(empty))} down, less than one link is left, so those steps say nothing new.")
+    return [*lines, _SYSTEMS]
+
+
 def simulation_report(name: str, result: Simulation) -> Report:
-    line = f"{result.held_out:,} of {counted(result.documents, 'document')} held out"
-    line += f", with {counted(result.gold_links, 'link')}."
-    report = Report(
-        f"Fewer and fewer links in {name}", [f"{line} Each figure is the mean of {counted(result.seeds, 'seed')}."]
-    )
+    report = Report(f"Fewer and fewer links in {name}", _simulation_summary(result))
+    crossings = result.crossings if result.gold_links >= _ENOUGH_LINKS else []
     systems, links = list(result.steps[0].systems), {step.keep: step.links for step in result.steps}
     drawn = [step for step in result.steps if step.keep]
     top_axis = ("links left", drawn[0].links / drawn[0].keep / 100) if drawn and drawn[0].links else None
@@ -143,7 +206,7 @@ def simulation_report(name: str, result: Simulation) -> Report:
             (_percent(s.keep), round(s.links), *(s.systems[system][measure].mean for system in systems))
             for s in result.steps
         ]
-        note = " ".join(_crossing_text(crossing, links) for crossing in result.crossings if crossing.measure == measure)
+        note = " ".join(_crossing_text(crossing, links) for crossing in crossings if crossing.measure == measure)
         chart = Chart(
             _MEASURES[measure], "% of links left", measure.replace("_", " "), series, log_x=True, top_axis=top_axis
         )
