@@ -37,6 +37,10 @@ CASES = [
     ("a.md", "‸![[⟨pot.png→Big pot.png⟩]]", {"problem": "no-file", "target": "img/Big pot.png"}),
     ("a.md", "‸![](⟨/IMG/big%20pot.PNG→/img/Big%20pot.png⟩)", {"problem": "letter-case", "target": "img/Big pot.png"}),
     ("a.html", "<p>The <a class=x href='⟨a&amp;b.html→tools/Kiln.md⟩'><b>‸kilns</b></a>.", {}),
+    ("a.rst", "The `‸kilns <⟨old.md→tools/Kiln.md⟩>`_.", {}),
+    ("a.rst", "The :doc:`‸kilns <⟨old→tools/Oven⟩>`.", {"target": "tools/Oven.rst"}),
+    ("a.org", "The [[file:⟨old.org→tools/Oven.org⟩][‸kilns]].", {"target": "tools/Oven.org"}),
+    ("a.adoc", "The xref:⟨old.adoc→tools/Oven.adoc⟩[‸kilns].", {"target": "tools/Oven.adoc"}),
     ("a.wiki", "The [[⟨Old kiln→Kiln⟩|‸kilns]].", {}),
 ]
 
@@ -52,7 +56,9 @@ def case(name, marked, fields):
 @pytest.mark.parametrize(("name", "marked", "fields"), CASES)
 def test_only_the_destination_changes_and_undo_puts_it_back(folder, cli, name, marked, fields):
     old, new, record = case(name, marked, fields)
-    root = folder(PAGES | {name: old})
+    root = folder(
+        {record["target"]: "x"} | PAGES | {name: old} | ({"conf.py": "project = 'x'"} if ":doc:" in old else {})
+    )
     before = snapshot(root)
     assert cli("apply", root, "-", feed=json.dumps(record)).status == 0
     assert snapshot(root) == before | {name: new.encode()}

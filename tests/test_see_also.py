@@ -11,6 +11,7 @@ import linkdisc
 
 RECORDS = [{"source": "a.md", "target": "Dye.md", "score": 0.4}, {"source": "a.md", "target": "Loom.md", "score": 0.6}]
 LIST = "- [Loom](Loom.md)\n- [Dye](Dye.md)"
+RST = "- `Loom <Loom.md>`__\n- `Dye <Dye.md>`__"
 ITEMS = '\n<li><a href="Loom.md">Loom</a></li>\n<li><a href="Dye.md">Dye</a></li>'
 SECTION = f"\n<h2>See also</h2>\n<ul>{ITEMS}\n</ul>"
 # ‸ marks the place of what is added.
@@ -28,6 +29,15 @@ CASES = [
     ("a.wiki", "Text.‸\n\n{{stub}}\n[[Category:Cloth]]\n", "\n\n== See also ==\n* [[Loom]]\n* [[Dye]]"),
     ("a.wiki", "Text.‸\n\n==References==\n{{reflist}}\n", "\n\n== See also ==\n* [[Loom]]\n* [[Dye]]"),
     ("a.wiki", "Text.\n==See also==\n*one\n**two‸\n[[Category:Cloth]]", "\n*[[Loom]]\n*[[Dye]]"),
+    ("a.rst", "A\n====\n\nText.‸\n", f"\n\nSee also\n--------\n\n{RST}"),
+    (
+        "a.rst",
+        "A\n====\n\n^^^^\nOne\n^^^^\n\nText.‸\n\n.. _x: http://x.org\n",
+        f"\n\n^^^^^^^^\nSee also\n^^^^^^^^\n\n{RST}",
+    ),
+    ("a.rst", "A\n====\n\nSee also\n--------\n\n- one‸\n\n.. _end:\n\nEnd\n----\n", f"\n{RST}"),
+    ("a.org", "#+title: A\n\n* One\nText.‸\n", "\n\n* See also\n- [[file:Loom.md][Loom]]\n- [[file:Dye.md][Dye]]"),
+    ("a.adoc", "= A\n\nText.‸\n\n[#r]\n== References\n", "\n\n== See also\n\n* link:Loom.md[Loom]\n* link:Dye.md[Dye]"),
     ("a.html", "<body><main>\n<p>Text.</p><ul><li>x</ul>‸\n</main><footer><p>Mine</p></footer></body>", SECTION),
     ("a.html", "<body><div><p>One.<p>Two.‸</div><div>End</div></body>", SECTION),
     ("a.html", "<article><section><p>Text.</p></section>‸<nav>Next</nav></article>", SECTION),

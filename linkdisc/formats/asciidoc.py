@@ -7,6 +7,7 @@ from linkdisc.formats.asciidoc_inline import AsciiDocInline
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.front_matter import read_front_matter, take_properties
+from linkdisc.formats.lists import LineLists
 from linkdisc.formats.page import INCLUDES, Page
 from linkdisc.formats.scanner import HERE
 from linkdisc.records import Syntax
@@ -201,4 +202,10 @@ def spell_asciidoc(link: NewLink) -> Markup:
     return Markup(f"xref:{name}{'#' * bool(section)}{section}[", "]")
 
 
-ASCIIDOC = Format("AsciiDoc", read_asciidoc, spell_asciidoc)
+_LISTS = LineLists(
+    heading=lambda new: f"== {new.title}\n",
+    bullet=lambda _: "* ",
+    item=r"(?:\*+|\.+|-) +",
+    trailer=r"\[.*\]\s*$|//(?!//)",
+)
+ASCIIDOC = Format("AsciiDoc", read_asciidoc, spell_asciidoc, lists=_LISTS)

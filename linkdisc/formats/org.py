@@ -5,6 +5,7 @@ import re
 from linkdisc.errors import Refused
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
+from linkdisc.formats.lists import LineLists
 from linkdisc.formats.org_inline import OrgInline
 from linkdisc.formats.page import Page
 from linkdisc.records import Heading, Syntax
@@ -160,4 +161,5 @@ def spell_org(link: NewLink) -> Markup:
     return Markup(f"[[{name}][", "]]")
 
 
-ORG = Format("Org", read_org, spell_org)
+_LISTS = LineLists(heading=lambda new: f"* {new.title}", bullet=lambda _: "- ", item=r" *(?:[-+]|\d{1,9}[.)]) +")
+ORG = Format("Org", read_org, spell_org, lists=_LISTS)

@@ -1,12 +1,14 @@
 """reStructuredText, with Sphinx's roles and directives."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from linkdisc.errors import Refused
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.front_matter import take_properties
+from linkdisc.formats.lists import LineLists, NewList
 from linkdisc.formats.page import INCLUDES, Page
 from linkdisc.formats.rst_inline import NAME, RstInline, may_follow, may_precede, reference_name
 from linkdisc.formats.scanner import HERE
@@ -239,4 +241,23 @@ def spell_rst(link: NewLink) -> Markup:
     return Markup("\\ " * (not may_precede(before)) + opening, closing + "\\ " * (not may_follow(after)))
 
 
-RST = Format("reStructuredText", read_rst, spell_rst)
+def _new_heading(new: NewList) -> str:
+    """Adorned as the page's headings of that level are, or else with a mark that its title does not use."""
+    styles = {}
+    for heading in new.page.headings:
+        lines = [line.strip() for line in new.text[heading.start : heading.start + 1000].splitlines()[:2]]
+        if rules := [row for row, line in enumerate(lines) if _ADORNMENT.fullmatch(line)]:
+            styles[heading.level] = lines[rules[0]][0], rules[0] == 0
+    mark, has_overline = styles.get(new.level, ("~" if ("-", False) in styles.values() else "-", False))
+    rule = mark * sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in new.title)
+    return f"{rule}\n" * has_overline + f"{new.title}\n{rule}\n"
+
+
+_LISTS = LineLists(
+    heading=_new_heading,
+    bullet=lambda _: "- ",
+    item=r" *(?:[-*+]|\d{1,9}\.) +",
+    escape=lambda text: text.replace("\\", "\\\\"),
+    trailer=r"\.\. (?:_.*:|\[[#*\w]+\] )",
+)
+RST = Format("reStructuredText", read_rst, spell_rst, lists=_LISTS)
