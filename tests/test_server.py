@@ -289,6 +289,12 @@ def test_completion_spells_a_whole_link(editor, add, before, after, result):
     assert (editor.edited(before + after, [items[0].text_edit]) if items else None) == result
 
 
+def test_completion_obeys_folder_rules(editor, add):
+    root = add(PAGES | {"private/Dye recipes.md": "Secret.", "linkdisc.toml": '[[folders]]\nnever-to = "private/"'})
+    assert [item.label for item in editor.complete(root / "a.md", "[[Dye")] == ["Dye"]
+    assert len(editor.complete(root / "private" / "a.md", "[[Dye")) == 2
+
+
 def test_bad_files_and_messages_do_not_end_it(editor, add):
     root = add(PAGES | EVERYTHING | {"binary.md": b"\0\1\2", ".linkdisc/decisions.jsonl": "{oops\n"})
     note = root / "a.md"

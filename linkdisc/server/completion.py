@@ -67,6 +67,7 @@ def _ranked(page: OpenPage, opening: _Opening, typed: str) -> Iterator[tuple[int
     collection = page.collection
     fit = page.names.match(collection, re.sub(r"^[./]*/", "", unquote(typed))) * collection.is_target
     fit[page.number] = 0
+    fit[collection.folder_rules.forbid(np.full(len(fit), page.number), np.arange(len(fit)))] = 0
     if not fit.any():
         return
     linker = page.workspace.snapshot([page.id]).linker()
