@@ -46,7 +46,9 @@ PIECES = {
     "text": "# @ :// + _ -",
 }
 PIECES["mdx"] = PIECES["markdown"] + " { } <A /> import~"
+PIECES["quarto"] = PIECES["markdown"] + r" +--+ --~-- \a{ ::: {ref}` ```{note} (a)= :a: /// ///~a"
 EXTENSIONS = {
+    "quarto": "qmd",
     "markdown": "md",
     "mdx": "mdx",
     "html": "html",

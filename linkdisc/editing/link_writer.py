@@ -42,8 +42,12 @@ class LinkWriter:
         section: str | None,
         in_table: bool,
         neighbours: tuple[str, str] = ("", ""),
+        syntax: Syntax | None = None,
     ) -> Markup:
-        """`section` is the text of one of the target's headings, and `neighbours` the characters around the anchor."""
+        """`section` is the text of one of the target's headings, and `neighbours` the characters around the anchor.
+
+        `syntax` is chosen before the authors' usual one, where the format has a choice.
+        """
         kind, link = format_named(source.format), self._ends(source, target)
         if kind.spell is None:
             raise Refused(f"{kind.title} cannot be edited")
@@ -55,8 +59,9 @@ class LinkWriter:
             return self._site.wikilink(name, anchor, in_table) if name else None
 
         leads, url = partial(self._leads, link), partial(self._url, link, heading)
+        usual = partial(self._usual, link, syntax)
         place = source, link.target, anchor, heading, in_table, neighbours, self._site.dialect
-        return kind.spell(NewLink(*place, self._site.xrefs(link), partial(self._usual, link), leads, url, wikilink))
+        return kind.spell(NewLink(*place, self._site.xrefs(link), usual, leads, url, wikilink))
 
     def with_style(self, style: str) -> "LinkWriter":
         """A writer of another style, which shares what this one has learned."""
@@ -106,10 +111,13 @@ class LinkWriter:
         target = self._collection.resolver.resolve(link.source.id, destination, syntax)
         return target == self._collection.numbers[link.target.id]
 
-    def _usual(self, link: LinkEnds, destinations: Sequence[tuple[str, Syntax]]) -> tuple[str, Syntax]:
+    def _usual(
+        self, link: LinkEnds, wanted: Syntax | None, destinations: Sequence[tuple[str, Syntax]]
+    ) -> tuple[str, Syntax]:
         if not (leading := [destination for destination in destinations if self._leads(link, *destination)]):
             raise Refused(f"no name is known to lead to {link.target.id}")
-        return max(leading, key=lambda destination: self._style(link.source).shapes[shape_of(*destination)])
+        shapes = self._style(link.source).shapes
+        return max(leading, key=lambda destination: (destination[1] == wanted, shapes[shape_of(*destination)]))
 
     def _fragment(self, page: Document, heading: Heading | None, is_wiki: bool) -> str:
         if heading is None:

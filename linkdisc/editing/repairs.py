@@ -15,6 +15,7 @@ from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.requests import RepairRequest
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import Refused
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Document, Link, Syntax
 
 _MARK = re.compile(r"zq(\d+)qz")
@@ -105,12 +106,13 @@ class Repairer:
             for label in ("x", self._collection.corpus.document(target).title):
                 try:
                     markup = self._writer.with_style(style).markup(
-                        self._document, target, label, request.section, False
+                        self._document, target, label, request.section, False, syntax=link.syntax
                     )
                 except Refused as refusal:
                     failure = refusal
                     continue
-                for new in self._parsed.with_text(label.join(markup)).page.links:
+                sample = format_named(self._document.format).around_markup(label.join(markup))
+                for new in self._parsed.with_text(sample).page.links:
                     if (new.syntax in _NAMES or new.syntax, new.destination.startswith("[[")) == kind:
                         yield new.destination
                         yield from re.findall(r"""["']([^"']+)["']""", new.destination)

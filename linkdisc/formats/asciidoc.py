@@ -206,6 +206,7 @@ _LISTS = LineLists(
     heading=lambda new: f"== {new.title}\n",
     bullet=lambda _: "* ",
     item=r"(?:\*+|\.+|-) +",
+    escape=lambda label: re.sub(r"[]\[=|>*`#+^~{]|(?<![^\W_])_|_(?![^\W_])", lambda mark: f"&#{ord(mark[0])};", label),
     trailer=r"\[.*\]\s*$|//(?!//)",
 )
 ASCIIDOC = Format("AsciiDoc", read_asciidoc, spell_asciidoc, lists=_LISTS)

@@ -6,9 +6,7 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.readers import FORMATS
 
 FORMAT_BY_EXTENSION = {extension: name for name, (_, listed) in FORMATS.items() for extension in listed.split()}
-UNREAD_EXTENSIONS = frozenset(
-    re.findall(r"\w+", "creole dita doc docx epub ipynb odt pdf pod qmd rmd rtf tex textile typ")
-)
+UNREAD_EXTENSIONS = frozenset(re.findall(r"\w+", "creole dita doc docx epub odt pdf pod rtf tex textile typ"))
 """Documents that no reader takes. They are counted for the user, as pictures and programs are not."""
 
 

@@ -76,3 +76,5 @@ class Format:
     lists: ListWriter | None = None
     """How it writes a "See also" list, if it can."""
     references: type[References] | None = None
+    around_markup: Callable[[str], str] = str
+    """Makes a whole file of some inline markup, where that alone is none."""

@@ -230,12 +230,13 @@ def spell_markdown(link: NewLink) -> Markup:
     return role or link.wikilink() or Markup("[", f"]({link.url()})")
 
 
+escape_markdown = partial(re.compile(r"[][\\`*<{$~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)").sub, r"\\\g<0>")
 _LISTS = LineLists(
     heading=lambda new: "- " * new.dialect.is_outline + f"{'#' * new.level} {new.title}\n",
     bullet=lambda dialect: "\t- " if dialect.is_outline else "- ",
     item=r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+",
-    escape=partial(re.compile(r"[][\\`*<{$~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)").sub, r"\\\g<0>"),
-    trailer=r"\[[^]]+\]:|<!--.*-->\s*$|\{%-? *(?:include|assign) .*%\}\s*$",
+    escape=escape_markdown,
+    trailer=r"\(.+\)=\s*$|\[[^]]+\]:|<!--.*-->\s*$|\{%-? *(?:include|assign) .*%\}\s*$",
 )
 MARKDOWN = Format(
     "Markdown", read_markdown, spell_markdown, is_site_source=True, lists=_LISTS, references=MarkdownReferences

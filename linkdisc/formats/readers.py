@@ -11,6 +11,8 @@ from linkdisc.formats.switches import switched_off
 FORMATS = {
     "markdown": ("linkdisc.formats.markdown:MARKDOWN", "md markdown mdown mkd"),
     "mdx": ("linkdisc.formats.markdown:MDX", "mdx"),
+    "quarto": ("linkdisc.formats.quarto:QUARTO", "qmd rmd"),
+    "notebook": ("linkdisc.formats.notebook:NOTEBOOK", "ipynb"),
     "html": ("linkdisc.formats.html:HTML", "html htm xhtml"),
     "wikitext": ("linkdisc.formats.wikitext:WIKITEXT", "wiki mediawiki wikitext"),
     "rst": ("linkdisc.formats.rst:RST", "rst rest"),

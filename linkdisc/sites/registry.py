@@ -22,6 +22,7 @@ SITES = {
     "mkdocs": "mkdocs.MkDocs",
     "sphinx": "sphinx.Sphinx",
     "antora": "antora.Antora",
+    "quarto": "quarto.Quarto",
     "mdbook": "mdbook.MdBook",
     "docusaurus": "docusaurus.Docusaurus",
     "starlight": "starlight.Starlight",

@@ -17,6 +17,7 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.formats.format import Markup
 from linkdisc.formats.fragments import explicit_id, github_slug, heading_source, numbered, shown_text
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Document, Heading
 from linkdisc.sites.configuration import way
 from linkdisc.sites.sample import Sample
@@ -269,7 +270,7 @@ class Site:
         """For each heading of a page, what follows `#` in an address. Empty where there is no way to name it."""
         if document.format == "wikitext":
             return [heading.text.replace(" ", "_") for heading in document.headings]
-        if document.format not in MARKDOWN:
+        if not format_named(document.format).is_site_source:
             return [heading.fragment for heading in document.headings]
         given, slugs = [], []
         for source, attributes in (heading_source(text, heading) for heading in document.headings):

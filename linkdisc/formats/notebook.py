@@ -1,0 +1,165 @@
+"""Jupyter notebooks. Only Markdown cells are read. Offsets are the JSON's, so an edit changes no other byte."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from hashlib import blake2b
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from linkdisc.errors import Refused, Unreadable
+from linkdisc.formats.decoding import BOM
+from linkdisc.formats.dialect import Dialect
+from linkdisc.formats.format import Format, Markup, NewLink
+from linkdisc.formats.front_matter import read_front_matter
+from linkdisc.formats.lists import ListPlace, NewList
+from linkdisc.formats.markdown import escape_markdown, read_markdown
+from linkdisc.formats.page import Page
+from linkdisc.records import Link
+
+_SEPARATORS = re.compile(r"[\s,:]*")
+_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
+_RUN = re.compile(r"[^\\]+|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+_decode = json.JSONDecoder().raw_decode
+
+
+class _Value(NamedTuple):
+    value: Any
+    start: int
+    end: int
+
+
+def _values_in(text: str, container: _Value) -> Iterator[_Value]:
+    """An array's items, or an object's keys and values in turn."""
+    at = container.start + 1
+    while (at := next(_SEPARATORS.finditer(text, at)).end()) < container.end - 1:
+        value, end = _decode(text, at)
+        yield _Value(value, at, at := end)
+
+
+def _members(text: str, container: _Value) -> dict[str, _Value]:
+    values = list(_values_in(text, container)) if isinstance(container.value, dict) else []
+    return {key.value: value for key, value in zip(values[::2], values[1::2], strict=True)}
+
+
+def _cells(text: str) -> list[_Value]:
+    try:
+        whole = json.loads(text.removeprefix(BOM))
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"it is not valid JSON: {error}") from None
+    cells = _members(text, _Value(whole, text.find("{"), len(text.rstrip()))).get("cells")
+    if cells is None or not isinstance(cells.value, list):
+        raise Unreadable("it has no cells, so it is no notebook of format 4")
+    return [cell for cell in _values_in(text, cells) if isinstance(cell.value, dict)]
+
+
+class _Source:
+    """A cell's text, in runs that are each one escape or free of escapes, with their places in the JSON."""
+
+    def __init__(self, text: str, cell: _Value) -> None:
+        source = _members(text, cell).get("source")
+        strings = _STRING.finditer(text, source.start, source.end) if source else ()
+        runs = [(run, line) for line, string in enumerate(strings) for run in _RUN.finditer(text, *string.span(1))]
+        shown = [json.loads(f'"{run[0]}"') if run[0][0] == "\\" else run[0] for run, _ in runs]
+        self.text, self.end = "".join(shown), runs[-1][0].end() if runs else cell.start
+        self._runs, self._starts = runs, [0]
+        for part in shown:
+            self._starts.append(self._starts[-1] + len(part))
+
+    def _run_at(self, offset: int) -> int:
+        return min(bisect_right(self._starts, offset), len(self._runs)) - 1
+
+    def start_of(self, offset: int) -> int:
+        if offset >= len(self.text):
+            return self.end
+        run = self._run_at(offset)
+        return self._runs[run][0].start() + offset - self._starts[run]
+
+    def span_of(self, start: int, end: int) -> tuple[int, int]:
+        if end <= start:
+            return self.start_of(start), self.start_of(start)
+        run = self._run_at(end - 1)
+        return self.start_of(start), self._runs[run][0].end() - (self._starts[run + 1] - end)
+
+    def line_of(self, offset: int) -> int:
+        return self._runs[self._run_at(offset)][1]
+
+    def cuts(self, start: int, end: int) -> list[int]:
+        return [start, *self._starts[bisect_right(self._starts, start) : bisect_right(self._starts, end - 1)], end]
+
+
+def _add_cell(page: Page, cell: Page, source: _Source) -> None:
+    prose, spans, scopes = page.prose, cell.prose.spans, dict[tuple[int, int], int]()
+    for number, piece in enumerate(cell.prose.texts):
+        start, end, prose.style, scope = spans[4 * number : 4 * number + 4]
+        cuts = source.cuts(start, end) if len(piece) == end - start else [start, end]
+        for low, high in pairwise(cuts):
+            # An anchor stays within one of the JSON's strings.
+            prose.scope = scopes.get(key := (scope, source.line_of(low))) or scopes.setdefault(key, prose.new_scope())
+            prose.add(piece[low - start : high - start] if cuts[2:] else piece, *source.span_of(low, high))
+    prose.end_block(source.end)
+    prose.hidden += [source.span_of(*span) for span in cell.prose.hidden]
+    prose.barred += [source.span_of(*span) for span in cell.prose.barred]
+    page.code += [source.span_of(*span) for span in cell.code]
+    page.links += [Link(*source.span_of(link.start, link.end), *link[2:]) for link in cell.links]
+    page.labels += cell.labels
+    for heading in cell.headings:
+        # Jupyter's id for a heading is its text, with hyphens for spaces.
+        fragment = heading.fragment or heading.text.replace(" ", "-")
+        page.headings.append(heading._replace(start=source.start_of(heading.start), fragment=fragment))
+
+
+def read_notebook(text: str, dialect: Dialect) -> Page:
+    page = Page()
+    for number, cell in enumerate(_cells(text)):
+        kind = cell.value.get("cell_type")
+        if (kind == "markdown" or (kind == "raw" and not number)) and (source := _Source(text, cell)).text:
+            # Quarto and Jupyter Book keep front matter in the first cell.
+            if not number:
+                read_front_matter(source.text, page)
+                page.links.clear()
+            if kind == "markdown":
+                _add_cell(page, read_markdown(source.text, dialect), source)
+    page.title = page.title or next((heading.text for heading in page.headings[:1] if heading.level == 1), "")
+    return page
+
+
+def _in_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+def spell_notebook(link: NewLink) -> Markup:
+    return Markup("[", _in_json(f"]({link.url()})"))
+
+
+def _with_one_cell(source: str) -> str:
+    return f'{{"cells": [{{"cell_type": "markdown", "source": "{source}"}}]}}'
+
+
+class _Lists:
+    """A new list is a new cell. Its text is one string, so that any of its items can be taken out again."""
+
+    @property
+    def escape(self) -> Callable[[str], str]:
+        return lambda label: _in_json(escape_markdown(label))
+
+    def place(self, new: NewList) -> ListPlace:
+        cells = _cells(new.text)
+        if new.heading:
+            cell = next(cell for cell in cells if cell.end > new.heading.start)
+            if new.following and new.following.start < cell.end:
+                raise Refused(f"the cell with “{new.heading.text}” goes on with another section")
+            source = _Source(new.text, cell)
+            at = source.span_of(0, len(source.text.rstrip()))[1]
+            return ListPlace(at, "", lambda _: "\\n- ")
+        if not cells:
+            raise Refused("the notebook has no cells")
+        # Cells have ids from format 4.5 on, and may have none before.
+        own_id = blake2b(new.text.encode(errors="replace"), digest_size=4).hexdigest()
+        fields = '"cell_type": "markdown", ' + f'"id": "{own_id}", ' * ("id" in cells[-1].value) + '"metadata": {}'
+        opening = f',\n  {{{fields}, "source": ["{"#" * new.level} {_in_json(new.title)}\\n'
+        return ListPlace(cells[-1].end, opening, lambda _: "\\n- ", closing='"]}')
+
+
+NOTEBOOK = Format("a notebook", read_notebook, spell_notebook, lists=_Lists(), around_markup=_with_one_cell)
