@@ -13,13 +13,15 @@ from typing import NamedTuple
 
 from linkdisc.collection.ignore import GitRules, Patterns
 from linkdisc.errors import LinkdiscError
-from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, UNREAD_EXTENSIONS, format_of
+from linkdisc.formats.extensions import EXTRA_EXTENSIONS, FORMAT_BY_EXTENSION, UNREAD_EXTENSIONS, format_of
 
 UNSETTLED = -1
 """The stamp of a file that was written a moment ago, and so must be read again next time."""
 _FINE_TICK = 20_000_000
 _COARSE_TICK = 2_100_000_000
 _NOT_PROSE = re.compile(r"(LICEN[SC]E|COPYING)\b.*|(robots|CMakeLists|requirements[\w-]*|.*\.rst)\.txt")
+_OWNER_FILE = "~$"
+"""Word keeps a file of this name beside each document that is open."""
 _LICENCES = ("LICEN", "COPYING")
 
 
@@ -102,7 +104,11 @@ class _Walk:
             stem, _, extension = name.rpartition(".")
             extension = extension.lower() if stem else ""
             is_document = extension in FORMAT_BY_EXTENSION
-            if name[0] == "." or (is_file and not is_document and extension not in UNREAD_EXTENSIONS):
+            if (
+                name[0] == "."
+                or name.startswith(_OWNER_FILE)
+                or (is_file and not is_document and extension not in UNREAD_EXTENSIONS)
+            ):
                 continue
             path = folder + name if is_file or not entry.is_dir(follow_symlinks=False) else f"{folder}{name}/"
             if (is_excluded and is_excluded(path)) or (has_rules and rules.ignores(path)):
@@ -145,7 +151,9 @@ def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[Fil
     notes += walk.notes
     if walk.unread:
         counts = ", ".join(f"{count:,} .{extension}" for extension, count in sorted(walk.unread.items()))
-        notes.append(f"skipped files in formats that cannot be read: {counts}")
+        extra = " and ".join(f".{extension}" for extension in sorted(EXTRA_EXTENSIONS.intersection(walk.unread)))
+        advice = f"; for {extra}, pip install 'linkdisc[office]'" * bool(extra)
+        notes.append(f"skipped files in formats that cannot be read: {counts}{advice}")
     return sorted(walk.files, key=itemgetter(0))
 
 

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.files import File
 from linkdisc.errors import Unreadable
-from linkdisc.formats.decoding import Decoded, decode, digest_of
+from linkdisc.formats.decoding import decode, digest_of
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_in, without_extension
-from linkdisc.formats.page import LARGEST_PAGE, Entry
-from linkdisc.formats.readers import read_page
+from linkdisc.formats.page import LARGEST_PAGE, LARGEST_UNPACKED, Entry
+from linkdisc.formats.readers import format_named, read_page
 from linkdisc.records import Document
 
 Fault = tuple[str, str]
@@ -36,14 +36,28 @@ def name_from_path(path: str) -> str:
     return " ".join(unicodedata.normalize("NFC", words).replace("___", "/").replace("_", " ").split()) or name
 
 
-def read_text(file: File) -> Decoded:
-    if file.size > LARGEST_PAGE:
-        raise Unreadable(f"it is over the limit of {LARGEST_PAGE // 10**6} MB")
+def _within(size: int, limit: int, what: str = "it") -> None:
+    if size > limit:
+        raise Unreadable(f"{what} is over the limit of {limit // 10**6} MB")
+
+
+def _entry(file: File, dialect: Dialect, notes: list[Fault]) -> Entry:
+    kind = format_in(dialect, file.id) or "text"
+    extract = format_named(kind).extract
+    _within(file.size, LARGEST_UNPACKED if extract else LARGEST_PAGE)
     try:
         with open(file.path, "rb", buffering=0) as stream:
-            return decode(stream.read())
+            data = stream.read()
     except OSError as error:
         raise Unreadable(error.strerror) from None
+    if extract:
+        text, page = extract(data)
+        _within(len(text), LARGEST_PAGE, "its text")
+        return Entry(file.id, kind, text, page=page)
+    text, encoding, doubt = decode(data)
+    if doubt:
+        notes.append((file.id, f"read as {encoding}, since {doubt}"))
+    return Entry(file.id, kind, text)
 
 
 def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, list[Fault]]:
@@ -51,7 +65,7 @@ def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, li
     documents, texts, pages, notes = [], [], [], []
     for entry in entries:
         try:
-            page = read_page(entry.text, entry.format, dialect)
+            page = entry.page or read_page(entry.text, entry.format, dialect)
         except Unreadable as error:
             notes.append((entry.id, f"skipped: {error}"))
             continue
@@ -80,14 +94,12 @@ def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, li
 
 
 def read_files(files: Sequence[File], dialect: Dialect) -> tuple[Corpus, list[Fault]]:
-    notes = []
+    notes: list[Fault] = []
 
     def entries() -> Iterator[Entry]:
         for file in files:
             try:
-                text, encoding, doubt = read_text(file)
-                notes.extend([(file.id, f"read as {encoding}, since {doubt}")] if doubt else [])
-                yield Entry(file.id, format_in(dialect, file.id) or "text", text)
+                yield _entry(file, dialect, notes)
             except Unreadable as error:
                 notes.append((file.id, f"skipped: {error}"))
 

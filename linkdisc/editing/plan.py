@@ -17,6 +17,7 @@ from linkdisc.editing.planner import PlannedLink, plan_text
 from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
 from linkdisc.errors import Refused, Unreadable
 from linkdisc.formats.decoding import decode
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Decision, Outcome, Refusal
 from linkdisc.runtime.progress import progress
 
@@ -108,6 +109,8 @@ def _records(collection: Collection, links: Iterable[PlannedLink]) -> dict[str, 
 def _add_file(plan: Plan, collection: Collection, writer: LinkWriter, name: str, requests: list[Request]) -> None:
     if name not in collection.numbers:
         raise Refused("it is no document of the collection")
+    if (kind := format_named(collection.corpus.document(collection.numbers[name]).format)).extract:
+        raise Refused(f"linkdisc writes no links in {kind.title}, so it cannot be edited")
     data = editable_bytes(collection.root, name)
     text, encoding, doubt = decode(data)
 

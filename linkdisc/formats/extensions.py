@@ -1,12 +1,16 @@
 """File names and the formats that they stand for."""
 
 import re
+from importlib.util import find_spec
 
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.readers import FORMATS
 
-FORMAT_BY_EXTENSION = {extension: name for name, (_, listed) in FORMATS.items() for extension in listed.split()}
-UNREAD_EXTENSIONS = frozenset(re.findall(r"\w+", "creole dita doc docx epub odt pdf pod rtf tex textile typ"))
+_ROWS = [(extension, name, needs) for name, (_, listed, *needs) in FORMATS.items() for extension in listed.split()]
+FORMAT_BY_EXTENSION = {extension: name for extension, name, needs in _ROWS if all(map(find_spec, needs))}
+EXTRA_EXTENSIONS = frozenset(extension for extension, _, _ in _ROWS) - FORMAT_BY_EXTENSION.keys()
+"""Those that would be read if the extra were installed."""
+UNREAD_EXTENSIONS = EXTRA_EXTENSIONS.union(re.findall(r"\w+", "creole dita doc epub odt pod rtf tex textile typ"))
 """Documents that no reader takes. They are counted for the user, as pictures and programs are not."""
 
 

@@ -78,3 +78,5 @@ class Format:
     references: type[References] | None = None
     around_markup: Callable[[str], str] = str
     """Makes a whole file of some inline markup, where that alone is none."""
+    extract: Callable[[bytes], tuple[str, Page]] | None = None
+    """For a format that is not text: a file's text, and the page whose offsets count in that text."""

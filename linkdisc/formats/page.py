@@ -8,6 +8,8 @@ from linkdisc.records import Heading, Link
 from linkdisc.text.prose import Prose
 
 LARGEST_PAGE = 10_000_000
+LARGEST_UNPACKED = 300_000_000
+"""Bytes of a file that is not text, as it is and unpacked."""
 DEEPEST = 400
 """Levels of nested markup in a page."""
 INCLUDES = "linkdisc.includes"
@@ -25,6 +27,8 @@ class Entry(NamedTuple):
     properties: dict[str, str] | None = None
     links: tuple[Link, ...] = ()
     redirect: Link | None = None
+    page: "Page | None" = None
+    """Where the text was extracted from a file, and read as that was done."""
 
 
 class Ranges:

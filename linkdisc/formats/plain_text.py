@@ -3,6 +3,7 @@
 import re
 
 from linkdisc.formats.decoding import BOM
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format
 from linkdisc.formats.page import Page
 from linkdisc.text.prose import Prose
@@ -22,6 +23,15 @@ def add_paragraphs(prose: Prose, text: str) -> None:
 def read_plain_text(text: str) -> Page:
     page = Page()
     add_paragraphs(page.prose, text)
+    return page
+
+
+def read_lines(text: str, dialect: Dialect) -> Page:
+    """Text that was extracted from a file, with a paragraph or more to a line."""
+    page = Page()
+    for paragraph in re.finditer(r"[^\t\r\n]+", text):
+        page.prose.add(paragraph[0], *paragraph.span())
+        page.prose.end_block(paragraph.end())
     return page
 
 

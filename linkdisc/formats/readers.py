@@ -8,7 +8,7 @@ from linkdisc.formats.format import Format
 from linkdisc.formats.page import Page
 from linkdisc.formats.switches import switched_off
 
-FORMATS = {
+FORMATS: dict[str, tuple[str, ...]] = {
     "markdown": ("linkdisc.formats.markdown:MARKDOWN", "md markdown mdown mkd"),
     "mdx": ("linkdisc.formats.markdown:MDX", "mdx"),
     "quarto": ("linkdisc.formats.quarto:QUARTO", "qmd rmd"),
@@ -19,8 +19,10 @@ FORMATS = {
     "asciidoc": ("linkdisc.formats.asciidoc:ASCIIDOC", "adoc asciidoc"),
     "org": ("linkdisc.formats.org:ORG", "org"),
     "text": ("linkdisc.formats.plain_text:PLAIN_TEXT", "txt"),
+    "word": ("linkdisc.formats.word:WORD", "docx", "docx"),
+    "pdf": ("linkdisc.formats.pdf:PDF", "pdf", "pypdfium2"),
 }
-"""For each name, where its `Format` is defined and its files' extensions."""
+"""Where each `Format` is defined, its files' extensions, and any module that it needs from the extra `office`."""
 
 
 @cache

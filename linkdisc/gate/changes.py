@@ -6,6 +6,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.errors import Unreadable
 from linkdisc.formats.decoding import BOM, decode
 from linkdisc.formats.extensions import format_of
+from linkdisc.formats.readers import format_named
 from linkdisc.gate.finding import LINE_END, Finding
 from linkdisc.gate.revision import Revision, contents, path_key
 
@@ -14,9 +15,10 @@ def _lines(text: str) -> list[str]:
     return [line.strip() for line in LINE_END.split(text.removeprefix(BOM))]
 
 
-def _counted_lines(data: bytes) -> Counter[str]:
+def _counted_lines(name: str, data: bytes) -> Counter[str]:
+    extract = format_named(format_of(name) or "text").extract
     try:
-        return Counter(_lines(decode(data).text))
+        return Counter(_lines(extract(data)[0] if extract else decode(data).text))
     except Unreadable:
         return Counter()
 
@@ -42,12 +44,12 @@ class Changes:
         removed: Counter[str] = Counter()
         for path, blob in differing.items():
             if path not in present:
-                removed.update(_counted_lines(data[blob]))
+                removed.update(_counted_lines(path, data[blob]))
         self.lines: dict[str, set[int]] = {}
         for number, name in enumerate(collection.ids):
             earlier = revision.files.get(path_key(name))
             if earlier is None or earlier.differs:
-                old = _counted_lines(data[earlier]) if earlier else removed
+                old = _counted_lines(name, data[earlier]) if earlier else removed
                 self.lines[name] = changed_lines(old, collection.corpus.source[number])
 
     def touch(self, finding: Finding) -> bool:

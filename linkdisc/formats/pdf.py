@@ -1,0 +1,132 @@
+"""PDF files, which are only read. Each page is a line of the text, so a line's number is a page's."""
+
+import ctypes
+import re
+import threading
+import zlib
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from contextlib import closing, suppress
+from typing import Any
+
+from linkdisc.errors import Unreadable
+from linkdisc.formats.format import Format
+from linkdisc.formats.page import LARGEST_PAGE, LARGEST_UNPACKED, Page
+from linkdisc.formats.plain_text import read_lines
+from linkdisc.records import Heading, Link, Syntax
+from linkdisc.text.prose import Style
+
+_PDFIUM = threading.Lock()
+"""PDFium serves one thread at a time."""
+_STREAM = re.compile(rb"stream(?<!endstream)\r?\n?")
+_PICTURE = re.compile(rb"/Subtype\s*/Image")
+_LARGEST_STREAM = 50_000_000
+_STEP = 1 << 16
+_BROKEN_WORD = re.compile("[\x02\ufffe]")
+_CONTROL = re.compile("[\x00-\x1f\u2028\u2029]")
+_LINE = re.compile(r"[^\r\n]+")
+_FULL_LINE = 0.7
+"""A line that is shorter than this share of a page's usual one ends its paragraph."""
+_NO_TITLE = re.compile(r"(?i)^(?:untitled|microsoft \w+ - |powerpoint pres|slide \d|document\d*$)|\.\w{2,5}$")
+
+
+def _inflate(packed: memoryview, limit: int) -> tuple[bytes, int]:
+    """What a zlib stream unpacks to, cut off past the limit, and how many of its bytes that took."""
+    stream, parts, size, used = zlib.decompressobj(), [], 0, 0
+    with suppress(zlib.error):
+        while used < len(packed) and size <= limit and not stream.eof:
+            parts.append(stream.decompress(packed[used : used + _STEP], limit + 1 - size))
+            size, used = size + len(parts[-1]), used + _STEP
+    return b"".join(parts), max(0, min(used, len(packed)) - len(stream.unused_data)) if stream.eof else 0
+
+
+def _check_sizes(data: bytes) -> None:
+    """PDFium unpacks a stream whole, however large. Pictures are never unpacked for their text."""
+    total = at = 0
+    while found := _STREAM.search(data, at):
+        header, at = data[max(at, found.start() - 1000) : found.start()].rpartition(b" obj")[2], found.end()
+        if _PICTURE.search(header):
+            continue
+        unpacked, used = _inflate(memoryview(data)[at:], _LARGEST_STREAM)
+        at += used
+        while unpacked:
+            total += len(unpacked)
+            if len(unpacked) > _LARGEST_STREAM or total > LARGEST_UNPACKED:
+                limits = f"{_LARGEST_STREAM // 10**6} MB in one stream or {LARGEST_UNPACKED // 10**6} MB in all"
+                raise Unreadable(f"it unpacks to over {limits}")
+            unpacked = _inflate(memoryview(unpacked), _LARGEST_STREAM)[0]
+
+
+def _key(title: str) -> str:
+    """A bookmark and its heading may differ in their numbers."""
+    return re.sub(r"[\W\d_]", "", title.casefold())
+
+
+def _paragraphs(text: str, headings: Container[str]) -> Iterator[str]:
+    """A PDF has only lines."""
+    lines = [_CONTROL.sub(" ", _BROKEN_WORD.sub("", line)).strip() for line in _LINE.findall(text)]
+    usual, start = sorted(map(len, lines))[len(lines) * 3 // 4] if lines else 0, 0
+    is_heading = [bool(headings) and _key(line) in headings for line in lines] + [True]
+    for number, line in enumerate(lines, 1):
+        if len(line) < _FULL_LINE * usual or is_heading[number - 1] or is_heading[number]:
+            yield " ".join(lines[start:number])
+            start = number
+
+
+def _bookmarks(pdf: Any) -> dict[int, dict[str, int]]:
+    """For each page, the levels of its headings."""
+    levels: dict[int, dict[str, int]] = defaultdict(dict)
+    for mark in pdf.get_toc():
+        if (place := mark.get_dest()) and (key := _key(mark.get_title())):
+            levels[place.get_index()][key] = min(mark.level + 2, 6)
+    return levels
+
+
+def _addresses(pdf: Any, sheet: Any) -> Iterator[str]:
+    """Of a page's links to the web and to other files."""
+    from pypdfium2 import raw
+
+    position, link = ctypes.c_int(0), raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(sheet, ctypes.byref(position), ctypes.byref(link)):
+        if action := raw.FPDFLink_GetAction(link):
+            buffer = ctypes.create_string_buffer(4096)
+            if not raw.FPDFAction_GetURIPath(pdf, action, buffer, len(buffer)):
+                raw.FPDFAction_GetFilePath(action, buffer, len(buffer))
+            yield from filter(None, [buffer.value.decode(errors="replace").replace("\\", "/")])
+
+
+def _read(pdf: Any) -> tuple[str, Page]:
+    page, texts, bookmarks, at = Page(), [], _bookmarks(pdf), 0
+    for number in range(len(pdf)):
+        with closing(pdf[number]) as sheet, closing(sheet.get_textpage()) as characters:
+            page.links += [Link(at, at, address, Syntax.URL) for address in _addresses(pdf, sheet)]
+            paragraphs = list(_paragraphs(characters.get_text_range(), bookmarks[number])) or [""]
+        for paragraph in paragraphs:
+            if level := bookmarks[number].pop(_key(paragraph), 0) if bookmarks[number] else 0:
+                page.headings.append(Heading(at, level, paragraph, f"page={number + 1}"))
+            page.prose.add(paragraph, at, at + len(paragraph), Style.HEADING if level else 0)
+            page.prose.end_block(at + len(paragraph))
+            at += len(paragraph) + 1
+        texts.append("\t".join(paragraphs) + "\n")
+        if at > LARGEST_PAGE:
+            raise Unreadable(f"its text is over the limit of {LARGEST_PAGE // 10**6} MB")
+    if not any(map(str.strip, texts)):
+        raise Unreadable("it has no text, so it is probably a scan; run OCR on it")
+    title = " ".join(pdf.get_metadata_value("Title").split())
+    page.title = "" if _NO_TITLE.search(title) else title
+    return "".join(texts), page
+
+
+def extract_pdf(data: bytes) -> tuple[str, Page]:
+    import pypdfium2
+
+    _check_sizes(data)
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
+            return _read(pdf)
+    except (pypdfium2.PdfiumError, UnicodeError) as error:
+        is_locked = "password" in str(error) or "security" in str(error)
+        raise Unreadable("it is encrypted" if is_locked else "it is damaged, or no PDF") from None
+
+
+PDF = Format("PDF", read_lines, extract=extract_pdf, is_plain=True)

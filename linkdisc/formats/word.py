@@ -1,0 +1,144 @@
+"""Word documents, which are only read. Each paragraph is a line of the text, so a line's number is a paragraph's."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from linkdisc.errors import Unreadable
+from linkdisc.formats.format import Format
+from linkdisc.formats.page import LARGEST_PAGE, LARGEST_UNPACKED, Page
+from linkdisc.formats.plain_text import read_lines
+from linkdisc.records import Heading, Link, Syntax
+from linkdisc.text.prose import OBJECT, Style
+
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_OLE_FILE = b"\xd0\xcf\x11\xe0"
+_LARGEST_XML = 100_000_000
+_SHOWN_AS = {
+    "tab": " ",
+    "br": " ",
+    "cr": " ",
+    "noBreakHyphen": "-",
+    "drawing": OBJECT,
+    "object": OBJECT,
+    "pict": OBJECT,
+}
+_HYPERLINK_FIELD = re.compile(r'\s*HYPERLINK\s+(\\l\s+)?"([^"]*)"')
+_HEADING = re.compile(r"heading ([1-9])|title")
+
+
+def _check_sizes(data: bytes) -> None:
+    """A member never unpacks to more than its stated size."""
+    members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+    xml = sum(member.file_size for member in members if member.filename.endswith((".xml", ".rels")))
+    if xml > _LARGEST_XML or sum(member.file_size for member in members) > LARGEST_UNPACKED:
+        raise Unreadable(
+            f"it unpacks to over {_LARGEST_XML // 10**6} MB of XML or {LARGEST_UNPACKED // 10**6} MB in all"
+        )
+
+
+def _value(element: Any, path: str) -> str | None:
+    """The `w:val` of a property such as `pPr/pStyle`. One that is present without a value is on."""
+    found = element.find("/".join(_W + step for step in path.split("/")))
+    return None if found is None else found.get(f"{_W}val", "on")
+
+
+def _parts(paragraph: Any) -> Iterator[Any]:
+    """Its runs and links, without deleted text and that of any text box in it."""
+    for child in paragraph:
+        if child.tag in (f"{_W}r", f"{_W}hyperlink", f"{_W}fldSimple"):
+            yield child
+        elif child.tag in (f"{_W}ins", f"{_W}moveTo", f"{_W}smartTag", f"{_W}sdt", f"{_W}sdtContent"):
+            yield from _parts(child)
+
+
+class _Reader:
+    def __init__(self, document: Any) -> None:
+        self.page, self.texts, self._at = Page(), list[str](), 0
+        self._addresses = {key: item.target_ref for key, item in document.part.rels.items() if item.is_external}
+        self._styles = {style.get(f"{_W}styleId"): _value(style, "name") or "" for style in document.styles.element}
+        self._field, self._field_start = "", 0
+
+    def _add(self, text: str, style: int = 0) -> None:
+        self.page.prose.add(text, self._at, self._at + len(text), style)
+        self.texts.append(text)
+        self._at += len(text)
+
+    def _link(self, start: int, address: str) -> None:
+        self.page.links.append(Link(start, self._at, address.replace("\\", "/") or "#", Syntax.URL))
+
+    def _field_link(self, start: int, instruction: str) -> None:
+        if found := _HYPERLINK_FIELD.match(instruction):
+            self._link(start, "" if found[1] else found[2].replace("\\\\", "/"))
+
+    def _run(self, run: Any) -> None:
+        marks = (("rPr/b", Style.STRONG), ("rPr/i", Style.EMPHASIS))
+        style = sum(bit for path, bit in marks if _value(run, path) in ("on", "1", "true"))
+        for child in run:
+            name = str(child.tag).removeprefix(_W)
+            if name == "t" or name in _SHOWN_AS:
+                self._add(_SHOWN_AS.get(name) or re.sub(r"[\r\n]", " ", child.text or ""), style)
+            elif name == "instrText":
+                self._field += child.text or ""
+            elif name == "fldChar" and child.get(f"{_W}fldCharType") == "separate":
+                self._field_start = self._at
+            elif name == "fldChar":
+                self._field_link(min(self._field_start, self._at), self._field)
+                self._field, self._field_start = "", LARGEST_PAGE
+
+    def _content(self, element: Any) -> None:
+        for part in _parts(element):
+            start = self._at
+            if part.tag == f"{_W}r":
+                self._run(part)
+                continue
+            self._content(part)
+            if part.tag == f"{_W}hyperlink":
+                self._link(start, self._addresses.get(part.get(_RELATIONSHIP), ""))
+            else:
+                self._field_link(start, part.get(f"{_W}instr", ""))
+
+    def paragraph(self, element: Any) -> None:
+        prose, start, first = self.page.prose, self._at, len(self.texts)
+        name = self._styles.get(_value(element, "pPr/pStyle"), "").lower()
+        heading = _HEADING.fullmatch(name)
+        is_item = _value(element, "pPr/numPr") is not None or name.startswith("list")
+        prose.style = Style.HEADING if heading else Style.LIST * is_item
+        prose.style |= Style.TABLE * (element.getparent().tag == f"{_W}tc")
+        if not name.startswith("toc "):
+            self._content(element)
+        if heading and (words := " ".join("".join(self.texts[first:]).replace(OBJECT, " ").split())):
+            self.page.headings.append(Heading(start, min(int(heading[1] or 0) + 1, 6), words, ""))
+        prose.end_block(self._at)
+        self.texts.append("\n")
+        self._at += 1
+
+
+def extract_word(data: bytes) -> tuple[str, Page]:
+    import docx
+
+    if data.startswith(_OLE_FILE):
+        raise Unreadable("it is encrypted, or in the format of Word 97")
+    try:
+        _check_sizes(data)
+        document = docx.Document(io.BytesIO(data))
+        reader = _Reader(document)
+        for paragraph in document.element.body.iter(f"{_W}p"):
+            if next(paragraph.iterancestors(_FALLBACK), None) is None:
+                reader.paragraph(paragraph)
+    except Unreadable:
+        raise
+    except Exception as error:  # A damaged file fails in the zip, zlib or XML library, each in several ways.
+        raise Unreadable(f"it is damaged, or no Word document: {error}"[:200]) from None
+    page, headings = reader.page, reader.page.headings
+    # The title among a file's properties is mostly left over from the file that it was copied from.
+    opens_alone = headings and not headings[0].start and sum(item.level <= 2 for item in headings) == 1
+    page.title = next((item.text for item in headings if item.level == 1), headings[0].text if opens_alone else "")
+    return "".join(reader.texts), page
+
+
+WORD = Format("Word", read_lines, extract=extract_word, is_plain=True)
