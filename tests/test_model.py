@@ -81,14 +81,15 @@ def test_each_head_is_the_optimum_without_its_fold():
     inputs = rng.standard_normal((size, 4)).astype(np.float32)
     start, source = rng.standard_normal(size).astype(np.float32), np.arange(size) // 30
     label = (rng.random(size) < 0.5 * sigmoid(start + inputs @ [1, -1, 0.5, 0])).astype(np.float32)
-    cases, fold = Cases(inputs, label, np.ones(size, np.float32), start, source), source % finetune.FOLDS
+    gates = np.column_stack([np.tanh(inputs[:, 0]), np.ones(size, np.float32)])
+    cases, unseen = Cases(inputs, label, np.ones(size, np.float32), gates, start, source), source % 3 == 0
     exposure, weight = finetune.exposures(cases)
 
     def loss(head):
-        made = exposure * sigmoid(start + inputs @ head)
-        return finetune.RIDGE * head @ head / 2 - (weight * (fold != 2)) @ np.log(np.where(label, made, 1 - made))
+        made = exposure * sigmoid(start + ((inputs @ head.reshape(4, 2)) * gates).sum(1))
+        return finetune.RIDGE * head @ head / 2 - (weight * ~unseen) @ np.log(np.where(label, made, 1 - made))
 
-    assert fit_heads(cases, fold)[2] == pytest.approx(minimize(loss, np.zeros(4)).x, abs=0.01)
+    assert fit_heads(cases, [unseen]).ravel() == pytest.approx(minimize(loss, np.zeros(8)).x, abs=0.01)
 
 
 def test_the_exposure_is_found_from_the_documents_that_have_a_link():

@@ -65,12 +65,16 @@ def _shared_words(sources: SourceBatch, pairs: Pairs) -> tuple[Rows, TokenIds, A
 
 
 def _whole_phrases(sources: SourceBatch, anchors: Anchors) -> Anchors:
-    """Grown by a word on each side, where that completes a run of content words."""
+    """Grown by a word on each side where that completes a run of content words, and over `post on` before it."""
     words = sources.batch.words
     is_content = words.shape & (Shape.STOP | Shape.SPACELESS | WordClass.FUNCTION) == 0
     joins = np.append(is_content & np.roll(is_content, 1) & (words.pause == 0), [False, False])
     first = anchors.first - (joins[anchors.first] & ~joins[anchors.first - 1])
     last = anchors.last + (joins[anchors.last] & ~joins[anchors.last + 1])
+    follows_page = (words.shape[first - 1] & WordClass.PREPOSITION > 0) & (
+        words.shape[np.maximum(first - 2, 0)] & WordClass.PAGE > 0
+    )
+    first -= 2 * (follows_page & (first > 1) & (words.pause[first] + words.pause[first - 1] == 0))
     grown = Anchors(first, last, anchors.target)
     fits = sources.batch.may_anchor(grown, sources.links)
     return Anchors(np.where(fits, first, anchors.first), np.where(fits, last, anchors.last), anchors.target)

@@ -6,7 +6,6 @@ from scipy.sparse import csr_array
 from linkdisc.candidates.sources import Pairs, SourceBatch
 from linkdisc.features.columns import Columns, log
 from linkdisc.index.link_counts import View
-from linkdisc.index.terms import BUCKETS
 from linkdisc.runtime.arrays import (
     Floats,
     Ints,
@@ -20,11 +19,12 @@ from linkdisc.runtime.arrays import (
     pick,
     ranges,
 )
-from linkdisc.runtime.sparse import entries, from_rows, rows_of, strongest
+from linkdisc.runtime.sparse import Profiles, entries, from_rows, rows_of, strongest
 
 _VOTERS = 12
 _SIBLINGS = 4
 _SUREST = 30
+_SOURCE_TERMS = 16
 
 
 def holds_terms(holder: Rows, bucket: Ints, asked: Rows, terms: Ints) -> Mask:
@@ -58,12 +58,13 @@ def layout(sources: SourceBatch, pairs: Pairs) -> Columns:
 
 def likeness(sources: SourceBatch, pairs: Pairs) -> Columns:
     """How much of each one's text and title the other holds."""
-    cosine, similar, profiles = sources.cosine(pairs), sources.similar, sources.index.stats.topics.profiles
+    cosine, similar, topics = sources.cosine(pairs), sources.similar, sources.index.stats.topics
     best = group_max(rows_of(similar), similar.data, len(sources))[pairs.owner]
     title, share = sources.titles(pairs.target)
     own_title, own_share = sources.titles(sources.number)
     row, place = np.nonzero(own_share)
-    own = from_rows(row, own_title[row, place], own_share[row, place], (len(sources), BUCKETS))
+    own = Profiles.of(sources.weights, _SOURCE_TERMS)[pairs.owner]
+    named_back = topics.share_held(pairs.target, own_title[pairs.owner], own_share[pairs.owner])
     in_source = holds_terms(sources.batch.owner, sources.buckets, pairs.owner, title)
     in_title = holds_terms(row, own_title[row, place], pairs.owner, title)
     return {
@@ -71,7 +72,10 @@ def likeness(sources: SourceBatch, pairs: Pairs) -> Columns:
         "cosine_to_best": cosine / (np.maximum(best, cosine) + 0.02),
         "title_in_source": (in_source * share).sum(1),
         "title_in_title": (in_title * share).sum(1),
-        "source_title_in_target": np.sqrt(profiles.dot(pairs.target, own, pairs.owner)),
+        "source_title_in_target": named_back,
+        "rare_title_in_target": named_back**2
+        / (1 + log(pick(sources.index.named_by[:, 0], sources.number)[pairs.owner])),
+        "source_in_target": np.sqrt(topics.share_held(pairs.target, own.columns, own.weights**2)),
     }
 
 

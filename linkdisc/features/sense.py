@@ -15,6 +15,7 @@ from linkdisc.text.lexicon import Shape
 from linkdisc.text.word_classes import WordClass
 
 _STRETCH = 10
+_WINDOW = np.arange(-7, 9)
 _PROFILE_TERMS = 16
 _KINDS = {name.lower(): bit for name, bit in vars(Kind).items() if name.isupper() and name != "FULL"}
 
@@ -54,18 +55,21 @@ def target_use(found: CandidateBatch) -> Columns:
     mentions = pick(found.knowledge.usage[:, MENTIONS], found.forms.phrase)[rows.form]
     is_capital = (sources.batch.words.shape[found.forms.first] & Shape.CAPITAL > 0)[rows.form]
     capital_share = (capital + 0.25) / (mid_sentence + 0.5)
+    density = np.sqrt(count / (sources.index.collection.corpus.lengths[rows.target] + 20))
     return {
         "target_count": log(count),
         "target_earliness": (count > 0) / (1 + log(position)),
         "target_share": np.sqrt(count / (np.maximum(mentions, count) + 1)),
-        "target_density": np.sqrt(count / (sources.index.collection.corpus.lengths[rows.target] + 20)),
+        "target_density": density,
+        "lead_in_density": _lead(rows.form, 3 * density),
+        "lead_in_count": _lead(rows.form, log(count)),
         "target_case_agrees": np.where(is_capital, capital_share, 1 - capital_share),
     }
 
 
 def description_match(found: CandidateBatch) -> Columns:
     """For a form that is not the target's name, how much of the target's title and text it holds."""
-    sources, rows = found.sources, np.flatnonzero(found.names.kind & Kind.FULL == 0)
+    sources, rows = found.sources, np.flatnonzero(found.names.kind & (Kind.TITLE | Kind.ALIAS) == 0)
     target, forms = found.candidates.target[rows], found.forms[found.candidates.form[rows]]
     row, bucket = owners(forms.last - forms.first), sources.buckets[forms.tokens()]
     title, share = sources.titles(target)
@@ -80,6 +84,7 @@ def description_match(found: CandidateBatch) -> Columns:
     return {
         "title_in_anchor": np.minimum(columns[0], 1),
         "text_in_anchor": np.sqrt(columns[1]),
+        "lead_in_text": _lead(found.candidates.form, np.sqrt(columns[1])),
         "anchor_in_title": columns[2],
         "anchor_in_neither": columns[3],
     }
@@ -112,10 +117,17 @@ def sentence_match(found: CandidateBatch, rows: Candidates) -> Columns:
     see, page = (
         np.bincount(batch.sentence, batch.words.shape & bit > 0)[sentence] for bit in (WordClass.SEE, WordClass.PAGE)
     )
+    window = found.forms.first[rows.form, None] + _WINDOW
+    is_near = batch.sentence.take(window, mode="clip") == sentence[:, None]
+    rarity = pick(sources.bags.idf, sources.bags.content).take(window, mode="clip") ** 2 * is_near
+    around = topics.share_held(
+        rows.target, sources.buckets.take(window, mode="clip"), rarity / (rarity.sum(1, keepdims=True) + 5)
+    )
     in_text = (held[:, title.shape[1] :] * weights).sum(1)
     return {
         "title_in_sentence": (held[:, : title.shape[1]] * share).sum(1),
         "text_in_sentence": np.sqrt(in_text),
+        "window_in_target": around,
         "sentence_size": log(size),
         "sentence_says_see": see > 0,
         "sentence_says_page": page > 0,

@@ -1,6 +1,6 @@
 """The names that documents give themselves in their text. For one without a title, they are all that there is."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,12 +9,15 @@ from linkdisc.collection.excerpts import tidy, visible_texts
 from linkdisc.index.titles import Kind, NameSpans, is_filler, is_untitled, parts_of
 from linkdisc.records import Document
 from linkdisc.runtime.arrays import (
-    Ints,
+    Floats,
+    Keys,
     Mask,
     Rows,
     TokenIds,
     bounds_of,
     changes,
+    distinct,
+    find,
     mix,
     places_in_runs,
     rank_within,
@@ -51,32 +54,38 @@ def _runs(batch: Batch, style: int, most: int) -> Spans:
     return runs[places_in_runs(batch.owner[runs.first]) < most]
 
 
-def _keywords(batch: Batch, size: int, most: Ints, prose: TokenIds) -> Spans:
-    """The first mention of the phrases of `size` words that each document repeats most, the best first.
+@dataclass(frozen=True)
+class _Repeated(Spans):
+    """The first mention of each phrase that a document repeats."""
 
-    A long word counts for more, being rarer, and so does one that the document opens with.
-    """
+    key: Keys
+    """Of the phrase and the document."""
+    merit: Floats
+
+
+def _repeated(batch: Batch, size: int, wanted: Mask, prose: TokenIds) -> _Repeated:
+    """Phrases of `size` words in the `wanted` documents. Long and early ones count for more."""
     words = batch.words
-    is_word = words.shape & (_SLIGHT | Shape.SPACELESS) == 0
-    first = np.flatnonzero(is_word & (most[batch.owner] > 0))
+    is_word = words.shape & (_SLIGHT | Shape.SPACELESS | WordClass.PAGE) == 0
+    first = np.flatnonzero(is_word & wanted[batch.owner])
     if size > 1:
         first, pauses = first[first + size <= len(words)], bounds_of(words.pause)
         first = first[is_word[first + size - 1] & (pauses[first + size] == pauses[first + 1])]
     key = mix(words.keys(Spans(first, first + size)), batch.owner[first])
     order = stable_order((key >> np.uint64(33)).astype(np.int64))
     firsts = np.flatnonzero(changes(key[order]))
-    count, first = np.diff(firsts, append=len(order)), first[order[firsts]]
-    order = np.argsort(first[count > 1])
-    count, first = count[count > 1][order], first[count > 1][order]
-    owner = batch.owner[first]
+    count = np.zeros(len(first))
+    count[order[firsts]] = np.diff(firsts, append=len(order))
+    first, key, count = first[count > 1], key[count > 1], count[count > 1]
+    length = np.sqrt(words.lexicon.size[words.tokens.form[first]].clip(0, 9)) if size == 1 else 2.5 * size
+    is_verbal = words.shape[first + size - 1] & (WordClass.PARTICIPLE | WordClass.ADJECTIVE) > 0
     merit = (
-        count
-        * np.sqrt(words.lexicon.size[words.tokens.form[first]].clip(0, 9))
-        * (1 + (first < prose[owner] + _OPENING))
+        (count - 0.5 * size + 0.5)
+        * length
+        * (1 + (first < prose[batch.owner[first]] + _OPENING))
+        / (1 + 0.3 * is_verbal)
     )
-    rank = rank_within(owner, merit)
-    first = first[rank < most[owner]][np.argsort(rank[rank < most[owner]], kind="stable")]
-    return Spans(first, first + size)
+    return _Repeated(first, first + size, key, merit)
 
 
 def _first_prose(batch: Batch) -> TokenIds:
@@ -117,9 +126,26 @@ def inner_names(batch: Batch, untitled: Mask) -> NameSpans:
     """Headings, marked terms, key words and subjects; and for the `untitled`, opening words and an inferred name."""
     prose = _first_prose(batch)
     terms = _runs(batch, Style.EMPHASIS | Style.STRONG | Style.CODE, _MOST_TERMS)
-    keywords = Spans.join([_keywords(batch, n, np.where(untitled, b, a), prose) for n, (a, b) in _KEYWORDS.items()])
-    subjects = _subjects(batch, prose, terms)
-    inferred = _firsts(batch, Spans.join([subjects, keywords]))
+    subjects, best = _subjects(batch, prose, terms), []
+    for size, (usual, more) in _KEYWORDS.items():
+        most = np.where(untitled, more, usual)
+        repeated = _repeated(batch, size, most > 0, prose)
+        owner = batch.owner[repeated.first]
+        best.append(repeated[rank_within(owner, repeated.merit) < most[owner]])
+    keywords = _Repeated.join(best)
+    keywords = keywords[np.argsort(-keywords.merit, kind="stable")]
+    # A subject names the page if the page keeps to it, or if it is in bold and all but the first words.
+    owner, stems = (
+        batch.owner[subjects.first],
+        distinct(mix(batch.words.stem[keywords.tokens()], batch.owner[keywords.tokens()])),
+    )
+    is_kept_to = find(stems, mix(batch.words.stem[subjects.last - 1], owner)) >= 0
+    is_lead = (batch.words.tokens.style[subjects.first] & Style.STRONG > 0) & (
+        subjects.first < prose[owner] + _OPENING // 2
+    )
+    is_brief = np.diff(batch.bounds)[owner] < 4 * _OPENING
+    plain = Spans(keywords.first, keywords.last)
+    inferred = _firsts(batch, Spans.join([subjects[is_kept_to | is_lead | is_brief], plain, subjects]))
     found = {
         Kind.HEADING: _runs(batch, Style.HEADING, _MOST_HEADINGS),
         Kind.TERM: terms,

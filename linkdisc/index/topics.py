@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkdisc.collection.collection import Collection
-from linkdisc.index.terms import Bags
+from linkdisc.index.terms import Bags, bucket_of
 from linkdisc.runtime.arrays import (
     DocIds,
     Floats,
@@ -22,12 +22,13 @@ from linkdisc.runtime.arrays import (
     uniform,
 )
 from linkdisc.runtime.shards import Runner
-from linkdisc.runtime.sparse import Profiles
+from linkdisc.runtime.sparse import Profiles, rows_of
 from linkdisc.runtime.tables import Counts, Posting
 
 DIMENSIONS = 64
 PROFILE_TERMS = 48
 _POSTED_TERMS = 24
+_FILTER_BITS = 4096
 _MOST_DOCUMENTS = 4000
 _MOST_TOKENS = 1_500_000
 _MOST_TERMS = 30_000
@@ -103,11 +104,29 @@ class Topics(Table):
     columns: Ints
     weights: Floats
     """Its `PROFILE_TERMS` weightiest terms, as `profiles`."""
+    term_filter: Ints
+    """Of shape (documents, bytes): a Bloom filter of all its terms, with one hash."""
+    filled: Floats
+    """The share of the filter's bits that are set."""
 
     @classmethod
     def of(cls, bags: Bags, projection: Projection) -> "Topics":
         profiles = Profiles.of(bags.hashed(bags.weights), PROFILE_TERMS)
-        return cls(unit(bags.weights @ projection.axes_of(bags.stems)), profiles.columns, profiles.weights)
+        bits = np.zeros((bags.weights.shape[0], _FILTER_BITS), bool)
+        bits[rows_of(bags.weights), bucket_of(bags.stems)[bags.weights.indices] % _FILTER_BITS] = True
+        vector, filled = unit(bags.weights @ projection.axes_of(bags.stems)), bits.mean(1, np.float32)
+        return cls(vector, profiles.columns, profiles.weights, np.packbits(bits, 1, "little"), filled)
+
+    def share_held(self, pages: DocIds, buckets: Ints, weights: Floats) -> Floats:
+        """For each page and its row of terms, the weight of those that it holds, less the filter's chance hits."""
+        known, row = numbered(pages)
+        bit = buckets & (_FILTER_BITS - 1)
+        byte = self.term_filter.take(known, 0).take((bit >> 3) + (row * (_FILTER_BITS // 8)).astype(np.int32)[:, None])
+        held, chance = (
+            np.einsum("ij,ij->i", (byte >> (bit & 7).astype(np.uint8)) & 1, weights),
+            self.filled.take(known)[row],
+        )
+        return np.maximum(held - chance * weights.sum(1), 0) / (1.01 - chance)
 
     @property
     def profiles(self) -> Profiles:

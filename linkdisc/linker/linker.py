@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from linkdisc.candidates.generators import CandidateBatch, find_candidates
+from linkdisc.candidates.places import is_idle
 from linkdisc.candidates.sources import SourceBatch
 from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.features.batch import FeatureBatch
@@ -13,6 +16,9 @@ from linkdisc.model.finetune import finetune
 from linkdisc.model.model import Model
 from linkdisc.runtime.arrays import DocIds, Floats
 from linkdisc.runtime.shards import Runner
+
+IDLE = np.float32(0.5)
+"""What is left of a score in a place where authors do link, but readers gain little by it."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Linker:
         batch = collection.batch(documents)
         sources = SourceBatch(self.index, batch, batch.local(links), folder_rules=collection.folder_rules)
         found = find_candidates(sources, self.model.generators)
-        return found, self.model.score(FeatureBatch(found))
+        return found, self.model.score(FeatureBatch(found)) * np.where(is_idle(found, collection), IDLE, np.float32(1))
 
     def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals:
         found, score = self.score(documents, collection, links)

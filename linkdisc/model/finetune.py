@@ -1,4 +1,5 @@
-"""Fine-tuning to a collection's own links: a ridge logistic regression on top of the second pass.
+"""Fine-tuning to a collection's own links: a ridge logistic regression on products of the second pass's
+inputs and activations.
 
 It has one optimum, and examples are drawn by their content, so the fit moves little when the collection does.
 
@@ -6,6 +7,7 @@ A mention that is not linked is no proof that it should not be. So labels are re
 careful author would make, taken at a rate, the exposure, which is estimated first (Elkan and Noto 2008).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,14 +24,17 @@ from linkdisc.runtime.shards import Runner
 
 FEWEST_LINKS = 30
 TOKENS = 700_000
-RIDGE = 150.0
-FOLDS = 8
-STEPS = 5
+RIDGE = 200.0
+FOLDS = 5
+MEMORABLE = 25_000
+"""Cases below which a fit could learn single pages by heart, so that each fold of pages gets a head of its own."""
+STEPS = 7
 NEW_SHARE = 0.12
 """The share of targets that are shown as new pages, so that "never linked" is not learned as "not worth a link"."""
 SLACK = 1.5
 """By this factor a collection may link less than the pretrained model expects, and still count as fully linked.
 The allowance fades as links get scarce, where it would only lower every score."""
+_BLOCK = 8192
 _OVERSAMPLING = 4
 """Unlinked candidates are sampled at this many times their chance: the unlikely ones teach little."""
 
@@ -38,6 +43,7 @@ _OVERSAMPLING = 4
 class Cases(Examples):
     """Examples, with the pretrained model's logit for each and the document that it is from."""
 
+    gates: Floats
     logit: Floats
     source: DocIds
 
@@ -63,8 +69,8 @@ def _cases(documents: DocIds, index: Index, model: Model) -> Cases:
         return weight[likely] > 0
 
     _, kept, features = likely_features(model.first, FeatureBatch(found), sample)
-    logit, inputs = head_inputs(model.second, features)
-    return Cases(inputs, label[kept], weight[kept], logit, documents[rows.owner[kept]])
+    logit, inputs, gates = head_inputs(model.second, features)
+    return Cases(inputs, label[kept], weight[kept], gates, logit, documents[rows.owner[kept]])
 
 
 def exposure_of(made: Array, deserved: Array) -> float:
@@ -91,35 +97,48 @@ def exposures(cases: Cases) -> tuple[Floats, Floats]:
     return exposure[document], cases.weight * (made[document] > 0)
 
 
-def fit_heads(cases: Cases, fold: Rows) -> Floats:
-    """A head for each fold, fitted on the others' cases, by conjugate gradients that one Hessian preconditions."""
-    inputs, label, start = cases.values, cases.label[:, None], cases.logit[:, None]
-    exposure, weight = (column[:, None] for column in exposures(cases))
-    weights = weight * (fold[:, None] != np.arange(FOLDS))
+def _gram(columns: Floats, root: Floats) -> Floats:
+    blocks = (columns[at : at + _BLOCK] * root[at : at + _BLOCK] for at in range(0, len(root), _BLOCK))
+    return np.sum([block.T @ block for block in blocks], axis=0)
 
-    def slope_and_curvature(logits: Floats) -> tuple[Floats, Floats]:
+
+def fit_heads(cases: Cases, left_out: Sequence[Mask]) -> Floats:
+    """A head without each set of cases, by conjugate gradients.
+
+    The preconditioner takes the Hessian for a Kronecker product of two small ones (Martens and Grosse 2015).
+    """
+    inputs, gates, (exposure, weight) = cases.values, cases.gates, exposures(cases)
+
+    def slope_and_curvature(logits: Floats, weight: Floats) -> tuple[Floats, Floats]:
         """Of the log loss of `exposure * chance`. At an exposure of 1, the slope is the usual `chance - label`."""
         chance = sigmoid(logits)
         made = chance * exposure
-        factor = (1 - chance + 1e-6) / (1 - made + 1e-6)
-        return (made - label) * factor, made * (1 - chance) * factor
+        factor = weight * (1 - chance + 1e-6) / (1 - made + 1e-6)
+        return (made - cases.label) * factor, made * (1 - chance) * factor
 
-    scaled = inputs * np.sqrt(weight * slope_and_curvature(start)[1])
-    inverse = np.linalg.inv((scaled.T @ scaled).astype(np.float64) + RIDGE * np.eye(inputs.shape[1])).astype(np.float32)
-    del scaled
-    heads, direction = np.zeros((2, inputs.shape[1], FOLDS), np.float32)
-    logits, last_gradient, last_progress = start.repeat(FOLDS, 1), heads.copy(), np.float32(np.inf)
-    for _ in range(STEPS):
-        slope, curvature = slope_and_curvature(logits)
-        gradient = inputs.T @ (slope * weights) + RIDGE * heads
-        descent = inverse @ gradient
-        direction = np.maximum((descent * (gradient - last_gradient)).sum(0) / last_progress, 0) * direction - descent
-        last_gradient, last_progress = gradient, (descent * gradient).sum(0) + 1e-12
-        change = inputs @ direction
-        bend = (curvature * weights * change**2).sum(0) + RIDGE * (direction**2).sum(0) + 1e-12
-        step = np.minimum(-(gradient * direction).sum(0) / bend, 1.5)
-        heads, logits = heads + step * direction, logits + step * change
-    return np.ascontiguousarray(heads.T)
+    root = np.sqrt(slope_and_curvature(cases.logit, weight)[1])[:, None]
+    (sizes, axes), (gate_sizes, gate_axes) = (np.linalg.eigh(_gram(side, root)) for side in (inputs, gates))
+    scale = np.outer(sizes.clip(0), gate_sizes.clip(0)) / ((root**2).sum() + 1e-9) + RIDGE
+
+    def fit_head(weight: Floats) -> Floats:
+        head = direction = last_gradient = np.zeros(scale.shape, np.float32)
+        logits, last_progress = cases.logit, np.inf
+        for _ in range(STEPS):
+            slope, curvature = slope_and_curvature(logits, weight)
+            gradient = inputs.T @ (gates * slope[:, None]) + RIDGE * head
+            descent = axes @ (axes.T @ gradient @ gate_axes / scale) @ gate_axes.T
+            direction = max(float(np.vdot(descent, gradient - last_gradient)) / last_progress, 0) * direction - descent
+            last_gradient, last_progress = gradient, float(np.vdot(descent, gradient)) + 1e-12
+            change = np.einsum("ij,ij->i", inputs @ direction, gates)
+            step = -np.vdot(gradient, direction) / (
+                curvature @ change**2 + RIDGE * np.vdot(direction, direction) + 1e-12
+            )
+            # Far from the optimum the curvature here says little of that there.
+            step /= max(1, step * np.sqrt(np.average(change**2, weights=weight + 1e-9)))
+            head, logits = head + step * direction, logits + step * change
+        return head
+
+    return np.stack([fit_head(weight * ~unseen) for unseen in left_out], dtype=np.float32)
 
 
 def gather_cases(model: Model, index: Index, runner: Runner) -> Cases:
@@ -133,4 +152,6 @@ def finetune(model: Model, index: Index, runner: Runner) -> Model:
     cases = gather_cases(model, index, runner)
     if not cases.label.any():
         return model
-    return replace(model, heads=fit_heads(cases, fold_of(index.collection.corpus.keys[cases.source], FOLDS)))
+    fold = fold_of(index.collection.corpus.keys[cases.source], FOLDS)
+    left_out = [fold == number for number in range(FOLDS)] if len(cases) < MEMORABLE else [fold < 0]
+    return replace(model, heads=fit_heads(cases, left_out))

@@ -6,7 +6,7 @@ from linkdisc.candidates.generators import CandidateBatch
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.runtime.arrays import DocIds, Floats, distinct, find, mix, owners, pair_key, uniform
 
-NEAR_MISS = 0.6
+NEAR_MISS = 0.5
 """The label of a candidate that overlaps the authors' anchor, where no candidate is that very anchor."""
 
 

@@ -45,7 +45,7 @@ REGIMES = (
 )
 UNTITLED = {1.0: (Regime(0, say=0.9), Regime(1, say=0.3)), 0.5: (Regime(0.05, say=0.3),)}
 """By the share of pages that lose their titles."""
-TOKENS = 120_000
+TOKENS = 100_000
 PARTS = (10, 10, 10, 25, 25, 60, 200, 1000)
 """Sizes of the small collections that are cut from each large one, so that the model has met a vault of ten notes."""
 PART_SAY = 0.45

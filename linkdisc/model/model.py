@@ -10,10 +10,12 @@ from linkdisc.features.columns import Features
 from linkdisc.model.network import Network, sigmoid
 from linkdisc.runtime.arrays import Floats, Keys, Mask, Rows, distinct, find, pair_key, uniform
 
-LIKELY = 0.008
+LIKELY = 0.01
 """The first pass's chance below which a candidate is not looked at again. The second pass's say grows from there."""
 SLOPE, SHIFT = 0.85, -0.25
 """Platt scaling of the second pass, which is too sure of documents unlike those that it learned from."""
+GATES = 24
+_GATE_SCALE = np.float32(0.3)
 
 
 def first_pass(network: Network, features: FeatureBatch) -> Floats:
@@ -44,11 +46,16 @@ def likely_features(
     return chance, rows[wanted], Features.join([features.second_pass(rows, chance[rows] - LIKELY, wanted), own])
 
 
-def head_inputs(network: Network, features: Features) -> tuple[Floats, Floats]:
-    """The second pass's logits, and what fine-tuning reads: its inputs and all its activations, a row an example."""
+def head_inputs(network: Network, features: Features) -> tuple[Floats, Floats, Floats]:
+    """The second pass's logits, and the two things that fine-tuning reads, with a row for each example.
+
+    Those are its inputs and last activations, and some of its first activations as smooth gates.
+    """
     values = network.standardise(network.inputs(features.names, features.values))
-    layers = network.layers(values @ network.weights[0])
-    return layers[-1][:, 0], np.hstack([values, *layers, np.ones((len(values), 1), np.float32)])
+    inflow, ones = values @ network.weights[0], np.ones((len(values), 1), np.float32)
+    gates = _GATE_SCALE * np.tanh(2 * (inflow[:, :GATES] + network.biases[0][:GATES]))
+    layers = network.layers(inflow)
+    return layers[-1][:, 0], np.hstack([values, *layers[-2:], ones]), np.hstack([gates, ones])
 
 
 def fold_of(pages: Keys, folds: int) -> Rows:
@@ -63,7 +70,7 @@ class Model:
     generators: tuple[str, ...]
     """Those whose candidates it was trained on."""
     heads: Floats | None = None
-    """From fine-tuning, of shape (folds, inputs): what to add to the second pass's logits, for the pages of each fold.
+    """From fine-tuning, of shape (folds, inputs, gates): what to add to the logits for the pages of each fold.
     A fold's head never saw its pages, so it cannot learn that a page lacks a link and then hide just that."""
 
     def is_from(self, other: "Model") -> bool:
@@ -76,9 +83,11 @@ class Model:
         if self.heads is None:
             logits = self.second.logits(likely.names, likely.values)
         else:
-            logits, inputs = head_inputs(self.second, likely)
-            fold = fold_of(features.found.sources.keys, len(self.heads))[features.found.candidates.owner[rows]]
-            logits = logits + (inputs @ self.heads.T)[np.arange(len(rows)), fold]
+            logits, inputs, gates = head_inputs(self.second, likely)
+            folds = fold_of(features.found.sources.keys, len(self.heads))[features.found.candidates.owner[rows]]
+            for fold, head in enumerate(self.heads):
+                own = np.flatnonzero(folds == fold) if len(self.heads) > 1 else slice(None)
+                logits[own] += np.einsum("ij,ij->i", inputs[own] @ head, gates[own])
         say = np.minimum(chance[rows] / LIKELY - 1, 1)
         chance[rows] += say * (sigmoid(SLOPE * logits + SHIFT) - chance[rows])
         return chance

@@ -18,8 +18,8 @@ from linkdisc.runtime.shards import Runner
 
 FEWEST_LINKS = 50
 FIRST = Schedule((32, 16), 1500, 512, 4e-3, 1.2, 0.25)
-SECOND = Schedule((64, 32), 2500, 1024, 3e-3, 1.3, 0.3)
-RELATED = Schedule((24, 12), 1000, 1024, 4e-3, 0.5, 0.05)
+SECOND = Schedule((64, 32), 4000, 1024, 3e-3, 1.8, 0.2)
+RELATED = Schedule((24, 12), 3000, 1024, 4e-3, 1.0, 0.05)
 Taught = tuple[tuple[str, ...], Examples]
 """Features' names, and examples."""
 

@@ -32,9 +32,10 @@ _CLASSES = {
         WordClass.CONJUNCTION: "and or but if when because than",
         WordClass.BEFORE_VERB: "to can will may must should could would not we you they it i he she that which who",
         WordClass.BE: "is are was were be been being has have had",
-        WordClass.SEE: "see refer read described explained documented discussed covered consult learn",
+        WordClass.SEE: "see refer read described explained documented discussed covered consult learn "
+        "wrote announced mentioned",
         WordClass.CALLED: "called named known termed e.g example including",
-        WordClass.PAGE: "chapter section page documentation docs guide article details more information reference",
+        WordClass.PAGE: "chapter section page documentation docs guide article details more information reference post",
     },
     "de": {
         WordClass.DEFINITE: "der die das den dem diese dieser dieses",

@@ -1,0 +1,52 @@
+"""Places where a link is of little use to a reader, however well its words name the page."""
+
+import re
+
+import numpy as np
+
+from linkdisc.candidates.generators import CandidateBatch
+from linkdisc.collection.collection import Batch, Collection
+from linkdisc.index.titles import Kind
+from linkdisc.runtime.arrays import Mask, bounds_of
+from linkdisc.text.characters import Gap
+from linkdisc.text.lexicon import Shape, word_keys
+from linkdisc.text.prose import Style
+
+_RECORD = re.compile(r"(?<![a-z])(?:change[ _-]?log|release[ _-]?notes|licen[sc]e(?=\.\w+$))", re.I)
+_HEADINGS = "attendees attendance participants changelog license licence copyright teilnehmer lizenz licencia"
+_LEGAL = "hereby licensor merchantability sublicense noninfringement"
+_RECORD_HEADINGS, _LICENCE_WORDS = word_keys(_HEADINGS.split()), word_keys(_LEGAL.split())
+_LONGEST_HEADING = 3
+_LONGEST_LABEL = 8
+
+
+def _in_record(batch: Batch, collection: Collection) -> Mask:
+    """The tokens of changelogs and licences, and those under a short heading that opens one, or a list of attendees."""
+    tokens, folded = batch.words.tokens, batch.words.folded
+    is_page = np.array([bool(_RECORD.search(collection.corpus.names[n])) for n in batch.documents.tolist()], bool)
+    opens_block, is_heading = tokens.before & Gap.BLOCK > 0, tokens.style & Style.HEADING > 0
+    section = np.cumsum(opens_block & is_heading) + batch.owner
+    is_short = np.bincount(section, is_heading) <= _LONGEST_HEADING
+    is_section = is_short & (np.bincount(section, is_heading & np.isin(folded, _RECORD_HEADINGS)) > 0)
+    # `Attendees: ...` is such a list in one line.
+    is_label = opens_block & (tokens.after & Gap.COLON > 0) & np.isin(folded, _RECORD_HEADINGS)
+    block = np.cumsum(opens_block)
+    is_block = np.bincount(block, is_label | np.isin(folded, _LICENCE_WORDS)) > 0
+    return is_page[batch.owner] | is_section[section] | is_block[block]
+
+
+def _in_label(batch: Batch) -> Mask:
+    """The tokens of a short line that serves as a heading: it is all bold, and no item of a list."""
+    tokens = batch.words.tokens
+    block = np.cumsum(tokens.before & Gap.BLOCK > 0)
+    size, bold = np.bincount(block), np.bincount(block, tokens.style & (Style.STRONG | Style.LIST) == Style.STRONG)
+    return ((bold == size) & (size <= _LONGEST_LABEL))[block]
+
+
+def is_idle(found: CandidateBatch, collection: Collection) -> Mask:
+    """Whether each candidate stands in such a place, or is a bare number that is only part of its target's name."""
+    batch, forms, form = found.sources.batch, found.forms, found.candidates.form
+    in_place = (_in_record(batch, collection) | _in_label(batch))[forms.first]
+    words = bounds_of(batch.words.shape & Shape.NUMBER == 0)
+    is_number = (words[forms.last] == words[forms.first])[form]
+    return in_place[form] | (is_number & (found.names.kind & Kind.FULL == 0) & (found.candidates.linked == 0))
