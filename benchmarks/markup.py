@@ -67,10 +67,49 @@ def asciidoctor(root: Path, out: Path) -> list[str]:
     return lines
 
 
+def converted(extension: str) -> Callable[[Path, Path], None]:
+    """Turns a folder of Markdown into another format, with pandoc unless that is a kind of Markdown too."""
+
+    def convert(root: Path, work: Path) -> None:
+        for page in list(root.rglob("*.md")):
+            page.write_text(re.sub(r"\.md(?=[#)])", extension, page.read_text(encoding="utf-8")), encoding="utf-8")
+            if extension != ".qmd":
+                run("pandoc", "-sf", "gfm+yaml_metadata_block", page, "-o", page.with_suffix(extension), folder=root)
+            page.rename(page.with_suffix(extension)) if extension == ".qmd" else page.unlink()
+        if extension == ".qmd":
+            (root / "_quarto.yml").write_text("project: {type: website}\nformat: {html: {minimal: true}}\n")
+
+    return convert
+
+
+def pandoc(root: Path, out: Path) -> list[str]:
+    lines = []
+    for page in (*root.rglob("*.org"), *root.rglob("*.ipynb")):
+        (built := out / page.relative_to(root).with_suffix(".html")).parent.mkdir(parents=True, exist_ok=True)
+        lines += run("pandoc", "--wrap=none", page, "-o", built, folder=root)
+        # pandoc leaves a link to a source as it is, and knows no search for a heading.
+        html = re.sub(rb'\.(?:org|ipynb)(?:(?:#|::)[^"]*)?"', b'.html"', built.read_bytes())
+        built.write_bytes(b"<meta charset=utf-8><p>" + html)
+    return lines
+
+
+def quarto(root: Path, out: Path) -> list[str]:
+    return [line for line in run("quarto", "render", "--output-dir", out, folder=root) if "WARN" in line]
+
+
+def with_myst(root: Path, work: Path) -> None:
+    (root / "conf.py").write_text("extensions = ['myst_parser']\nmyst_heading_anchors = 3\nroot_doc = 'top'\n")
+    (root / "top.rst").write_text("Top\n===\n")
+
+
 SITES: dict[str, tuple[str, Callable[[Path, Path], None] | None, Callable[[Path, Path], list[str]]]] = {
-    "sphinx": ("flask-docs", offline, sphinx),
-    "antora": ("asciidoctor-docs", committed, antora),
-    "asciidoctor": ("asciidoctor-docs", None, asciidoctor),
+    "sphinx": ("wild/flask-docs", offline, sphinx),
+    "antora": ("wild/asciidoctor-docs", committed, antora),
+    "asciidoctor": ("wild/asciidoctor-docs", None, asciidoctor),
+    "myst": ("gold/obsidian-tasks", with_myst, sphinx),
+    "org": ("gold/obsidian-tasks", converted(".org"), pandoc),
+    "notebook": ("gold/obsidian-tasks", converted(".ipynb"), pandoc),
+    "quarto": ("gold/obsidian-tasks", converted(".qmd"), quarto),
 }
 """The collection, what makes it ready, and what builds it."""
 
@@ -87,10 +126,10 @@ def pages_in(out: Path) -> dict[str, Built]:
 def compared(name: str) -> list[object]:
     collection, prepare, build = SITES[name]
     shutil.rmtree(work := WORK / "markup" / name, ignore_errors=True)
-    root = shutil.copytree(data("wild", collection), work / "source")
+    root = shutil.copytree(data(*collection.split("/")), work / "source")
     if prepare:
         prepare(root, work)
-    original = {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    original = {path: path.read_bytes() for path in root.rglob("*") if path.is_file() and path.name[0] != "."}
     old_warnings = build(root, work / "before")
     outcome = linkdisc.apply(root, min_score=0.2)
     warnings = len(build(root, work / "after")) - len(old_warnings)

@@ -99,6 +99,7 @@ def test_a_see_also_list_is_a_valid_cell(folder, cli):
     [
         "```{r}\nloom\n```\n`r loom` `{python} loom` {{< var loom >}} @fig-loom \\index{loom}\n\n::: {.loom}\nNo.\n:::\n",
         "+------+\n| loom |\n+------+\n",
+        "A.\r\r+------+\r| loom |\r+------+\r",
         "loom  b\n----- ---\nloom  c\n",
         "---------\na     b\n----- ---\nc     d\n\nloom  e\n---------\n",
     ],

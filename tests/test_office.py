@@ -76,7 +76,14 @@ def test_a_word_document_is_a_source_placed_by_paragraph(folder):
 
 def test_a_pdf_is_a_source_placed_by_page(folder):
     root = folder(
-        {**PAGES, "a.pdf": pdf(["A dye."], [], ["We begin by building a weav-", "ing frame in the workshop."])}
+        {
+            **PAGES,
+            "a.pdf": pdf(
+                ["A dye.", "Wool . . . . . . . . . 3"],
+                [],
+                ["We begin by building a weav-", "ing frame in the workshop."],
+            ),
+        }
     )
     assert places(root, "a.pdf") == {"Loom.md": (3, "weaving frame")}
     assert linked(opened(root)) == [("a.pdf", "", "Dye.md")]

@@ -29,7 +29,7 @@ _OPENING = re.compile(
     r"|(?P<macro>\w[\w-]*::\S*\[.*\]$|'{3,}$|<{3,}$)"
     r"|(?P<admonition>(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION):[ \t]+)"
 )
-_TERM = re.compile(r"[^ \t](?:::+|;;)(?:[ \t]+|$)")
+_TERM = re.compile(r"[^ \t](?::{2,4}|;;)(?:[ \t]+|$)")
 _UNDERLINES = "=-~^+"
 _ID = re.compile(r"""\[(?:\[|[\w.%-]*#|.*?\bid=["']?)([^\W\d][\w:-]*+)""")
 _CLOSING_ID = re.compile(r" \[\[([^\W\d][\w:.-]*+)[^\]\[]*\]\]$| =+$")

@@ -70,7 +70,6 @@ class _Reader:
     def read(self, shift: int) -> None:
         """Text, paragraphs and plain links are nine events in ten, so the loop deals with those itself."""
         body, prose = self._masked.text[shift:], self.prose
-        body = _LONE_CR.sub("\n", body) if "\r" in body else body
         place, texts, spans = _character_offsets(body, shift), prose.texts, prose.spans
         events: Any = pyromark.events_with_range(body, options=_OPTIONS, broken_link_callback=_undefined_reference)
         for event, span in events:
@@ -199,7 +198,7 @@ def _macro_links(text: str, templates: list[tuple[int, int]]) -> Iterator[Link]:
 
 
 def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
-    page = Page()
+    page, text = Page(), _LONE_CR.sub("\n", text) if "\r" in text else text
     start = read_front_matter(text, page)
     plain, labels = myst.mask_blocks(text, start, page) if dialect.sphinx_roles else (text, {})
     masked, is_mdx = mask(plain, dialect), is_mdx or dialect.is_mdx

@@ -25,6 +25,8 @@ _STEP = 1 << 16
 _BROKEN_WORD = re.compile("[\x02\ufffe]")
 _CONTROL = re.compile("[\x00-\x1f\u2028\u2029]")
 _LINE = re.compile(r"[^\r\n]+")
+_DOT_LEADER = re.compile(r"\.(?: ?\.){7}")
+"""The sign of an entry in a table of contents or an index."""
 _FULL_LINE = 0.7
 """A line that is shorter than this share of a page's usual one ends its paragraph."""
 _NO_TITLE = re.compile(r"(?i)^(?:untitled|microsoft \w+ - |powerpoint pres|slide \d|document\d*$)|\.\w{2,5}$")
@@ -65,6 +67,7 @@ def _key(title: str) -> str:
 def _paragraphs(text: str, headings: Container[str]) -> Iterator[str]:
     """A PDF has only lines."""
     lines = [_CONTROL.sub(" ", _BROKEN_WORD.sub("", line)).strip() for line in _LINE.findall(text)]
+    lines = [line for line in lines if not _DOT_LEADER.search(line)]
     usual, start = sorted(map(len, lines))[len(lines) * 3 // 4] if lines else 0, 0
     is_heading = [bool(headings) and _key(line) in headings for line in lines] + [True]
     for number, line in enumerate(lines, 1):
