@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from linkdisc.api.evaluating import simulate as simulate
     from linkdisc.api.linking import explain as explain
     from linkdisc.api.linking import related as related
+    from linkdisc.api.linking import repair as repair
     from linkdisc.api.linking import suggest as suggest
     from linkdisc.api.options import Options as Options
     from linkdisc.api.related import RelatedPages as RelatedPages
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from linkdisc.methods import ClassModel as ClassModel
     from linkdisc.methods import Methods as Methods
     from linkdisc.records import Alternative as Alternative
+    from linkdisc.records import BrokenLink as BrokenLink
     from linkdisc.records import Explanation as Explanation
     from linkdisc.records import Outcome as Outcome
     from linkdisc.records import Refusal as Refusal
@@ -39,7 +41,7 @@ _EXPORTS = {
     "api.analysing": ("LabelSource", "classify", "stats"),
     "api.editing": ("apply", "undo"),
     "api.evaluating": ("evaluate", "simulate"),
-    "api.linking": ("explain", "related", "suggest"),
+    "api.linking": ("explain", "related", "repair", "suggest"),
     "api.options": ("Options",),
     "api.related": ("RelatedPages",),
     "api.suggesting": ("Suggestions",),
@@ -47,7 +49,7 @@ _EXPORTS = {
     "api.workspace": ("Workspace",),
     "errors": ("LinkdiscError",),
     "methods": ("ClassModel", "Methods"),
-    "records": ("Alternative", "Explanation", "Outcome", "Refusal", "RelatedPage", "Suggestion"),
+    "records": ("Alternative", "BrokenLink", "Explanation", "Outcome", "Refusal", "RelatedPage", "Suggestion"),
 }
 
 

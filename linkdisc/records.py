@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Syntax(IntEnum):
@@ -25,6 +25,8 @@ class Syntax(IntEnum):
     """A page's source, named as its site's tool names it."""
     TERM = 9
     """An entry of a glossary, whose page has it among its `labels`, after `term:`."""
+    FILE = 10
+    """The address of an image, which is no link between pages, but can be broken."""
 
 
 class Link(NamedTuple):
@@ -98,6 +100,34 @@ class Suggestion:
     why: str = ""
     sentence: tuple[str, str, str] = ("", "", "")
     """The visible text before the anchor, the anchor, and the text after it, without markup."""
+
+
+Problem = Literal["no-page", "no-section", "no-file", "letter-case"]
+
+
+@dataclass(frozen=True, slots=True)
+class BrokenLink:
+    """A link that its tool cannot follow, and what it probably means. `line` and `column` are those of its anchor."""
+
+    source: str
+    line: int
+    column: int
+    anchor: str
+    destination: str
+    """As the source spells it, between `start` and `end`. For a reference link, that is in its definition."""
+    problem: Problem
+    start: int
+    end: int
+    target: str | None = None
+    """A document, or for `no-file` a path from the collection."""
+    score: float | None = None
+    section: str | None = None
+    """The target's heading that a dead fragment probably means."""
+    replacement: str | None = None
+    """The destination to write between `start` and `end`."""
+    wish: bool = False
+    """Whether it is a wikilink to a page that has yet to be written, which is no fault."""
+    why: str = ""
 
 
 @dataclass(frozen=True, slots=True)

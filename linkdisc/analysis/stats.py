@@ -8,13 +8,13 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from linkdisc.analysis.bags import citations_of, inside_links, terms_of
-from linkdisc.analysis.broken import BrokenLink, find_broken_links
 from linkdisc.analysis.density import Density, chance_share, class_matrix, intra_class_share
 from linkdisc.analysis.labels import Labels
 from linkdisc.analysis.stop_links import StopLink, find_stop_links
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import EXTERNAL
-from linkdisc.records import Suggestion
+from linkdisc.records import Problem, Suggestion
+from linkdisc.repairs.broken_links import Repairs, most_wanted
 from linkdisc.runtime.arrays import Array
 from linkdisc.runtime.sparse import count_pairs
 
@@ -33,6 +33,18 @@ class Incoming:
 class Orphan:
     document: str
     suggestion: Incoming | None
+
+
+@dataclass(frozen=True)
+class Breakage:
+    """A finding of `repair`, in short."""
+
+    source: str
+    line: int
+    destination: str
+    likely: str | None
+    problem: Problem
+    wish: bool
 
 
 @dataclass(frozen=True)
@@ -76,7 +88,9 @@ class Stats:
     """The other groups of two or more documents, the largest first."""
     orphans: list[Orphan]
     dead_ends: list[str]
-    broken: list[BrokenLink]
+    broken: list[Breakage]
+    wanted: dict[str, int]
+    """For each page that is not yet written, how many pages link to it."""
 
 
 def _components(links: csr_array) -> list[Array]:
@@ -105,7 +119,7 @@ def gather_stats(
     orphans = np.flatnonzero((reach.sum(axis=0) == 0) & collection.is_target)
     best = {name: Incoming(s.source, s.line, s.anchor, s.score) for name, s in best_links_to(orphans).items()}
     largest, *others = _components(reach)
-    broken = find_broken_links(collection)
+    broken = list(Repairs(collection).broken_links(np.arange(collection.size)))
 
     def leaders(degree: Array) -> list[Hub]:
         top = np.argsort(-degree, kind="stable")[:HUBS]
@@ -145,5 +159,6 @@ def gather_stats(
             key=lambda orphan: -orphan.suggestion.score if orphan.suggestion else 0,
         ),
         dead_ends=[ids[number] for number in np.flatnonzero(np.diff(reach.indptr) == 0)],
-        broken=broken,
+        broken=[Breakage(b.source, b.line, b.destination, b.target, b.problem, b.wish) for b in broken],
+        wanted=dict(most_wanted(broken)),
     )

@@ -7,7 +7,7 @@ from linkdisc.api.related import RelatedPages
 from linkdisc.api.suggesting import Suggestions
 from linkdisc.api.workspace import Workspace
 from linkdisc.methods import Methods
-from linkdisc.records import Explanation
+from linkdisc.records import BrokenLink, Explanation
 
 
 def suggest(
@@ -67,3 +67,14 @@ def related(
     """
     with Workspace(collection, options) as workspace:
         return workspace.related(documents, top=top, to=to, min_score=min_score)
+
+
+def repair(
+    collection: Location, documents: Sequence[Location] = (), *, min_score: float = 0.5, options: Options | None = None
+) -> list[BrokenLink]:
+    """The broken links of `documents`, or of all documents, each with the target that it probably means.
+
+    A target that scores below `min_score` is left out, and its link is still listed.
+    """
+    with Workspace(collection, options) as workspace:
+        return workspace.repair(documents, min_score=min_score)

@@ -24,7 +24,7 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.model_cache import ModelCache, is_stale
 from linkdisc.model.weights import load_weights
-from linkdisc.records import Explanation, RelatedPage
+from linkdisc.records import BrokenLink, Explanation, RelatedPage
 from linkdisc.runtime.cache import Cache
 from linkdisc.runtime.shards import Runner, available_cores
 
@@ -157,6 +157,24 @@ class Workspace:
     def related(self, documents: Sequence[Location] = (), **request: Any) -> RelatedPages:
         """As `linkdisc.related`."""
         return related_in(self.snapshot(documents), **request)
+
+    def repair(self, documents: Sequence[Location] = (), *, min_score: float = 0.5) -> list[BrokenLink]:
+        """As `linkdisc.repair`."""
+        from linkdisc.repairs.broken_links import Repairs
+
+        within(0, min_score=min_score)
+        snapshot = self.snapshot(documents)
+        return list(Repairs(snapshot.collection).broken_links(snapshot.sources, min_score))
+
+    def broken_links(self, documents: Sequence[Location] = ()) -> list[BrokenLink]:
+        """What `repair` lists, without the targets, and so at a cost that follows the size of the documents.
+
+        Every wikilink to a missing page counts as a wish here.
+        """
+        from linkdisc.repairs.broken_links import Repairs
+
+        snapshot = self.snapshot(documents)
+        return list(Repairs(snapshot.collection).findings(snapshot.sources))
 
     def unplaced(self, found: Suggestions, to: Location, documents: Sequence[Location] = ()) -> list[RelatedPage]:
         """The documents that should link to a page, but for which `found` has no suggestion."""

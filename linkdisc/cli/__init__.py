@@ -13,6 +13,7 @@ from linkdisc.cli.edit import apply, undo
 from linkdisc.cli.evaluate import evaluate, simulate
 from linkdisc.cli.gate import pre_commit
 from linkdisc.cli.related import related
+from linkdisc.cli.repair import repair
 from linkdisc.cli.review import review
 from linkdisc.cli.server import server
 from linkdisc.cli.stages import rank, select, targets
@@ -46,6 +47,7 @@ class _Commands(click.Group):
     commands=[
         suggest,
         related,
+        repair,
         review,
         apply,
         undo,

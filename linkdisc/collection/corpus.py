@@ -57,7 +57,7 @@ _OPT_OUTS = {
 }
 
 
-_ADDRESS_KEYS = ("permalink", "url", "slug")
+_ADDRESS_KEYS = ("permalink", "url", "slug", "id", "uid", "zettel-id", "linkdisc.shown-in")
 
 
 def _role(document: Document) -> int:

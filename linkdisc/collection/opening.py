@@ -120,7 +120,7 @@ def _patched(old: Opened, reading: Reading, notes: list[str]) -> Opened | None:
     if not has_same_names:
         successor[_namesakes([corpus.document(number) for number in np.flatnonzero(is_renamed).tolist()], old)] = -1
         target = pick(successor, resolved, -1)
-        is_remote = (resolved < 0) & (resolved != BROKEN) & (not before.dialect.link_template)
+        is_remote = (resolved < 0) & (resolved != BROKEN) & (not before.site.has_absolute_links)
         is_remote[is_remote] = _has_at(corpus.destinations, corpus.destinations.bounds[:-1][is_remote], b"http")
         is_stale |= ((target < 0) | is_renamed[target]) & ~is_remote
         resolved = np.where(is_remote, resolved, target).astype(np.int32)

@@ -24,7 +24,7 @@ EXTERNAL: Final = -1
 """Another site, or a file that is no document."""
 BROKEN: Final = -2
 NOWHERE: Final = -3
-"""A place in the same page, a tag without a page, or a reference whose definition is not in the collection."""
+"""A place in the same page, an image, a tag without a page, or a reference that is defined elsewhere."""
 
 SHOWN_IN = "linkdisc.shown-in"
 """The property of a file that other pages include: the one page that shows it, if there is only one."""
@@ -107,6 +107,10 @@ class Resolver:
         """The page from which the relative links in a file count: itself, or the one that includes it."""
         document = self._document(source) if self._site.dialect.include else None
         return (document and document.properties.get(SHOWN_IN)) or source
+
+    def is_included(self, source: str) -> bool:
+        document = self._document(source) if self._site.dialect.include else None
+        return document is not None and SHOWN_IN in document.properties
 
     def own_address(self, url: str) -> str | None:
         """What follows the live site's address, in a link that begins with it."""

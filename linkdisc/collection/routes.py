@@ -62,8 +62,8 @@ class Routes:
         return {self._site.source_path(document): number for number, document in enumerate(self._corpus.documents)}
 
     @cached_property
-    def _all(self) -> dict[str, int]:
-        """Where the site's settings give a page's address, its file's path is none."""
+    def addresses(self) -> dict[str, int]:
+        """Every route to a page. Where the site's settings give a page's address, its file's path is none."""
         documents, site = self._corpus.documents, self._site
         is_settled = [site.base is not None and bool(document.address) for document in documents]
         routes = {route: number for route, number in self.of_files.items() if not is_settled[number]} | self.served
@@ -76,16 +76,16 @@ class Routes:
     def find(self, route: str) -> int | None:
         """A file's own path comes first."""
         found = self.of_files.get(route)
-        return self._all.get(route) if found is None else found
+        return self.addresses.get(route) if found is None else found
 
     def find_address(self, route: str) -> int | None:
         """The page that is served there, counted from the site's base address."""
-        return self._all.get(route)
+        return self.addresses.get(route)
 
     def find_mounted(self, route: str, mounts: Iterable[Mount]) -> int | None:
         for address, place in (*mounts, *own_mounts(self._site)):
             if f"{route}/".startswith(address):
-                found = self._all.get((place + route[len(address) :]).rstrip("/"))
+                found = self.addresses.get((place + route[len(address) :]).rstrip("/"))
                 if found is not None:
                     return found
         return None
@@ -98,18 +98,18 @@ class Routes:
             (start, place)
             for start, place in own_mounts(self._site)
             for address in addresses
-            if f"{address}/".startswith(start) and address[len(start) :] in self._all
+            if f"{address}/".startswith(start) and address[len(start) :] in self.addresses
         )
         return [mount for mount, _ in votes.most_common(1)] or self._guess_mounts(addresses, _FEWEST_AGAINST_SETTINGS)
 
     def _guess_mounts(self, addresses: set[str], fewest: int) -> list[Mount]:
         """The commonest, and any that most of its addresses fit."""
         by_name = defaultdict(list)
-        for route in self._all if addresses else ():
+        for route in self.addresses if addresses else ():
             by_name[route.rpartition("/")[2]].append(route)
         votes: Counter[Mount] = Counter()
         for address in sorted(addresses):
-            routes = [address] if address in self._all else by_name[address.rpartition("/")[2]][:_MOST_NAMESAKES]
+            routes = [address] if address in self.addresses else by_name[address.rpartition("/")[2]][:_MOST_NAMESAKES]
             mounts = [_mount_between(address, route) for route in routes]
             shortest = min((len(mount[0]) for mount in mounts), default=0)
             votes.update({mount for mount in mounts if len(mount[0]) == shortest})

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 import numpy as np
@@ -69,6 +69,33 @@ def _ending(path: str, target: str) -> str:
     return "none" if not format_of(path) else "same" if format_of(path) == format_of(target) else "html"
 
 
+def _form(collection: Collection, url: str) -> str:
+    if collection.site.plain_url("", url) != url or collection.site.page_id_in(url):
+        return ""
+    if SOURCE_TEMPLATE.search(url):
+        return "template"
+    if collection.resolver.own_address(url) is not None:
+        return "hosted"
+    return "rooted" if url_path(url).startswith("/") else "relative"
+
+
+def style_of_link(collection: Collection, usual: LinkStyle, url: str, target: str) -> LinkStyle:
+    """The manner of one link, for when it is to lead to `target` instead."""
+    path = url_path(url)
+    ending = _ending(path, target)
+    # The old target may have been a page of another format.
+    is_habit = ending != "html" or usual.ending == "html" or collection.site.HAS_ADDRESSES
+    return replace(
+        usual,
+        url_form=_form(collection, url),
+        ending=ending if is_habit else "same",
+        dot_slash=path.startswith("./") or (path.startswith("../") and usual.dot_slash),
+        base_template=base_template(url),
+        addresses={},
+        encoded=_needlessly_encoded([url]) or usual.encoded * url.isascii(),
+    )
+
+
 def _needlessly_encoded(urls: list[str]) -> str:
     written = "\n".join(url for url in urls if not url.startswith("{"))
     marks = (mark for mark in _OPTIONAL if written.upper().count(f"%{ord(mark):X}") > written.count(mark))
@@ -126,18 +153,13 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
             votes["wiki path"].update(_wiki_path(collection, url, target))
             continue
         path = url_path(url)
-        if site.plain_url("", url) != url or site.page_id_in(url):
-            form = "own"
-        elif template := SOURCE_TEMPLATE.search(url):
-            form = "template"
+        form = _form(collection, url)
+        if template := SOURCE_TEMPLATE.search(url):
             votes["source"].update([url.replace(template[2], PATH)] * ("#" not in url and "post_url" not in url))
-        elif collection.resolver.own_address(url) is not None:
-            form = "hosted"
-        elif path.startswith("/"):
-            form, addresses[target] = "rooted", path
+        elif form == "rooted":
+            addresses[target] = path
             votes["base"][base_template(url)] += 1
-        else:
-            form = "relative"
+        elif form == "relative":
             votes["dot"].update(["yes" if path.startswith("./") else "no"] * (not path.startswith("../")))
         votes["kind"]["url"] += 1
         votes["form"][form] += 1
@@ -158,7 +180,7 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
     return LinkStyle(
         (link_kind or commonest("kind", "wiki" * site.PREFERS_WIKILINKS)) == "wiki" and not site.dialect.link_template,
         path_form or commonest("wiki path", "shortest"),
-        form.replace("own", ""),
+        form,
         commonest(f"{form} ending", "same"),
         commonest("dot") == "yes",
         commonest("source"),

@@ -32,7 +32,6 @@ class LinkWriter:
     def __init__(self, collection: Collection, style: str) -> None:
         self._collection, self._site, self._kind = collection, collection.site, style
         self._styles: dict[str, LinkStyle] = {}
-        self._others = {style: self}
 
     def markup(
         self,
@@ -48,36 +47,29 @@ class LinkWriter:
 
         `syntax` is chosen before the authors' usual one, where the format has a choice.
         """
-        kind, link = format_named(source.format), self._ends(source, target)
+        kind, link = format_named(source.format), self.ends(source, target)
         if kind.spell is None:
             raise Refused(f"{kind.title} cannot be edited")
         heading = next((heading for heading in link.target.headings if heading.text == section), None)
 
         def wikilink() -> Markup | None:
-            is_wanted = self._kind == "wikilink" or (self._kind == "auto" and self._style(source).prefers_wikilinks)
-            name = self._wiki_name(link, heading) if is_wanted else None
+            is_wanted = self._kind == "wikilink" or (self._kind == "auto" and self.style(source).prefers_wikilinks)
+            name = self.wiki_name(link, heading) if is_wanted else None
             return self._site.wikilink(name, anchor, in_table) if name else None
 
-        leads, url = partial(self._leads, link), partial(self._url, link, heading)
+        leads, url = partial(self.leads, link), partial(self.url, link, heading)
         usual = partial(self._usual, link, syntax)
         place = source, link.target, anchor, heading, in_table, neighbours, self._site.dialect
         return kind.spell(NewLink(*place, self._site.xrefs(link), usual, leads, url, wikilink))
-
-    def with_style(self, style: str) -> "LinkWriter":
-        """A writer of another style, which shares what this one has learned."""
-        if style not in self._others:
-            self._others[style] = LinkWriter(self._collection, style)
-            self._others[style]._styles = self._styles
-        return self._others[style]
 
     @cached_property
     def see_also_title(self) -> str:
         return usual_title(self._collection)
 
     def prefers_references(self, source: Document) -> bool:
-        return self._style(source).prefers_references
+        return self.style(source).prefers_references
 
-    def _style(self, source: Document) -> LinkStyle:
+    def style(self, source: Document) -> LinkStyle:
         kind = format_named(source.format)
         if kind.title not in self._styles:
             self._styles[kind.title] = learn_link_style(self._collection, kind)
@@ -95,7 +87,7 @@ class LinkWriter:
         paths = {*ids, *(self._site.home + name for name in self._collection.ids)}
         return Counter(self._site.name_key(posixpath.basename(path)) for path in paths)
 
-    def _ends(self, source: Document, target: int) -> LinkEnds:
+    def ends(self, source: Document, target: int) -> LinkEnds:
         collection = self._collection
         page = collection.corpus.document(target)
         if not page.is_target and page.id in self._unpublished:
@@ -105,21 +97,21 @@ class LinkWriter:
         if SHOWN_IN in source.properties:
             source = collection.corpus.document(collection.numbers[source.properties[SHOWN_IN]])
         relative = posixpath.relpath(f"/{page.id}", posixpath.join("/", posixpath.dirname(source.id), base_of(source)))
-        return LinkEnds(source, page, relative, self._style(source).escape)
+        return LinkEnds(source, page, relative, self.style(source).escape)
 
-    def _leads(self, link: LinkEnds, destination: str, syntax: Syntax) -> bool:
+    def leads(self, link: LinkEnds, destination: str, syntax: Syntax) -> bool:
         target = self._collection.resolver.resolve(link.source.id, destination, syntax)
         return target == self._collection.numbers[link.target.id]
 
     def _usual(
         self, link: LinkEnds, wanted: Syntax | None, destinations: Sequence[tuple[str, Syntax]]
     ) -> tuple[str, Syntax]:
-        if not (leading := [destination for destination in destinations if self._leads(link, *destination)]):
+        if not (leading := [destination for destination in destinations if self.leads(link, *destination)]):
             raise Refused(f"no name is known to lead to {link.target.id}")
-        shapes = self._style(link.source).shapes
+        shapes = self.style(link.source).shapes
         return max(leading, key=lambda destination: (destination[1] == wanted, shapes[shape_of(*destination)]))
 
-    def _fragment(self, page: Document, heading: Heading | None, is_wiki: bool) -> str:
+    def fragment(self, page: Document, heading: Heading | None, is_wiki: bool) -> str:
         if heading is None:
             return ""
         text = self._collection.corpus.source[self._collection.numbers[page.id]]
@@ -129,7 +121,7 @@ class LinkWriter:
 
     def _path_names(self, link: LinkEnds) -> Iterator[str]:
         """The ways to name the target's file to a note tool, with its extension."""
-        path, form = self._site.home + link.target.id, self._style(link.source).wiki_path
+        path, form = self._site.home + link.target.id, self.style(link.source).wiki_path
         if form == "relative":
             yield link.relative
             yield f"./{link.relative}"
@@ -137,37 +129,37 @@ class LinkWriter:
             yield posixpath.basename(path)
         yield path
 
-    def _wiki_name(self, link: LinkEnds, heading: Heading | None) -> str | None:
+    def wiki_name(self, link: LinkEnds, heading: Heading | None) -> str | None:
         """`None` where a wikilink cannot hold the name, and a Markdown link must do."""
         page = link.target
         names = [without_extension(path) if path.lower().endswith(".md") else path for path in self._path_names(link)]
-        if self._style(link.source).wiki_path == "id":
+        if self.style(link.source).wiki_path == "id":
             names = [*self._site.page_ids(page), *names]
         for name in self._site.wikilink_names(link, names):
             name = unicodedata.normalize("NFC", name)
             # In some tools a `#` begins no fragment, and may be part of a name.
             spelled = name.replace("#", "") if self._site.name_in(name) == name else name
-            if not _NOT_IN_NAME.search(spelled) and self._leads(link, name, Syntax.WIKI):
-                return f"{name}#{fragment}" if (fragment := self._fragment(page, heading, is_wiki=True)) else name
+            if not _NOT_IN_NAME.search(spelled) and self.leads(link, name, Syntax.WIKI):
+                return f"{name}#{fragment}" if (fragment := self.fragment(page, heading, is_wiki=True)) else name
         return None
 
     def _templated_url(self, link: LinkEnds, heading: Heading | None) -> str:
-        fragment = link.escape("/" + self._fragment(link.target, heading, is_wiki=False))[1:]
+        fragment = link.escape("/" + self.fragment(link.target, heading, is_wiki=False))[1:]
         url = filled(self._site.dialect.link_template, link.target, fragment, link.escape)
-        if not self._leads(link, url, Syntax.URL):
+        if not self.leads(link, url, Syntax.URL):
             raise Refused(f"link-template gives {link.target.id} no destination of its own, but {url}")
         return url
 
-    def _url(self, link: LinkEnds, heading: Heading | None) -> str:
+    def url(self, link: LinkEnds, heading: Heading | None, style: LinkStyle | None = None) -> str:
         if self._site.dialect.link_template:
             return self._templated_url(link, heading)
-        urls, base = urls_to(link, self._collection, self._style(link.source)), base_of(link.source)
+        urls, base = urls_to(link, self._collection, style or self.style(link.source)), base_of(link.source)
         if self._site.urls_are_names == "always":
             as_set = self._path_names(link) if self._site.link_setting[1] else ()
             urls = chain(map(link.escape, as_set), urls, [link.escape(f"./{link.relative}")])
-        url = next((url for url in urls if self._leads(link, rebased(url, base), Syntax.URL)), None)
+        url = next((url for url in urls if self.leads(link, rebased(url, base), Syntax.URL)), None)
         if url is None:
             advice = f"; {self._site.ADVICE}" * self._site.HAS_ADDRESSES
             raise Refused(f"no address is known to lead to {link.target.id}{advice}")
-        fragment = self._fragment(link.target, heading, is_wiki=False)
+        fragment = self.fragment(link.target, heading, is_wiki=False)
         return f"{url}#{link.escape(f'/{fragment}')[1:]}" if fragment else url

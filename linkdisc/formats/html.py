@@ -137,6 +137,8 @@ class _Reader:
             self.page.properties.setdefault(BASE, base_folder(attributes["href"]))
         elif tag in ("br", "img", "input", "embed") and not self._muted:
             self.prose.add_object(at)
+            if (image := attributes.get("src", "").strip()) and not image.startswith(("data:", "http:", "https:")):
+                self.page.links.append(Link(at, at, image, Syntax.FILE))
 
     def _push(self, element: _Open) -> None:
         tag, attributes = element.tag, element.attributes

@@ -42,6 +42,7 @@ _EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
 _URL = Syntax.URL
 _NO_DETAILS: dict[str, Any] = {}
 _HREF = re.compile(r"""<a\s[^<>]*?\bhref\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
+_SOURCE = re.compile(_HREF.pattern.replace("<a", "<img").replace(r"\bhref", r"(?<![\w:-])src"), re.I)
 
 
 def _undefined_reference(_: Any) -> tuple[str, str]:
@@ -110,6 +111,8 @@ class _Reader:
             self.prose.add_object(start)
             if "WikiLink" in details["link_type"]:
                 self.page.links.append(Link(start, start, details["dest_url"].rstrip("\\"), Syntax.EMBED))
+            elif self._muted == 1:
+                self._image(start, self._masked.destinations.get(end, details["dest_url"]))
         else:
             self.prose.end_block(start)
             self._sealed = 0
@@ -120,6 +123,10 @@ class _Reader:
             elif name == "CodeBlock":
                 self._muted += 1
                 self.literal.append((start, end))
+
+    def _image(self, at: int, address: str) -> None:
+        if address and not address.startswith(("data:", "http:", "https:")):
+            self.page.links.append(Link(at, at, address, Syntax.FILE))
 
     def _enter(self, style: int) -> None:
         self.prose.enter(style)
@@ -175,6 +182,8 @@ class _Reader:
             if not value.lstrip().startswith("<!--"):
                 for href in _HREF.finditer(value):
                     self.page.links.append(Link(start, start, html.unescape(href[href.lastindex or 0]), Syntax.URL))
+                for source in _SOURCE.finditer(value):
+                    self._image(start, html.unescape(source[source.lastindex or 0]))
         elif kind != "TaskListMarker":
             self.prose.add_object(start)
             # `${a}b${c}` parses as a formula, and is two template expressions.

@@ -79,7 +79,7 @@ def is_untitled(document: Document) -> bool:
     return bool(is_serial or _PLACEHOLDER.fullmatch(title))
 
 
-def _title_spellings(document: Document, is_file: bool, is_dotted: bool) -> Iterator[tuple[str, int]]:
+def title_spellings(document: Document, is_file: bool, is_dotted: bool) -> Iterator[tuple[str, int]]:
     title = document.title[:_LONGEST_NAME]
     yield title, Kind.TITLE
     for alias in document.aliases:
@@ -135,7 +135,7 @@ def title_names(collection: Collection, documents: Mapping[int, Document] | None
     names = [
         (text, number, kind)
         for number, document in documents.items()
-        for text, kind in _title_spellings(document, is_file, is_dotted)
+        for text, kind in title_spellings(document, is_file, is_dotted)
     ]
     target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
     words, spans = Words.of([name[0] for name in names], collection.language)

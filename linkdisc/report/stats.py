@@ -2,6 +2,7 @@
 
 from linkdisc.analysis.stats import Hub, Stats
 from linkdisc.report.model import Cell, Chart, Report, Section, Series
+from linkdisc.report.repair import PROBLEMS
 from linkdisc.report.wording import Places, counted
 
 SHOWN = 15
@@ -64,13 +65,20 @@ def _to_mend(result: Stats, places: Places) -> list[Section]:
         else (orphan.document, None, None, None)
         for orphan in result.orphans
     ]
-    broken = sorted(result.broken, key=lambda link: link.likely is None)
+    broken = sorted((link for link in result.broken if not link.wish), key=lambda link: link.likely is None)
     groups = [(len(group), ", ".join(group[:_NAMED]) + ", …" * (len(group) > _NAMED)) for group in result.components]
     return [
         Section(
             f"Broken links ({len(broken):,})",
-            ("place", "leads to", "likely page"),
-            [(f"{places(link.source)}:{link.line}", link.destination, link.likely) for link in broken],
+            ("place", "problem", "leads to", "likely target"),
+            [(f"{places(b.source)}:{b.line}", PROBLEMS[b.problem], b.destination, b.likely) for b in broken],
+            "`linkdisc repair` lists them all, and its records mend them." * bool(broken),
+            shown=SHOWN,
+        ),
+        Section(
+            f"Pages that are wanted and not yet written ({len(result.wanted):,})",
+            ("name", "pages that link to it"),
+            list(result.wanted.items()),
             shown=SHOWN,
         ),
         Section(
@@ -104,11 +112,15 @@ def _to_mend(result: Stats, places: Places) -> list[Section]:
 
 
 def stats_report(name: str, result: Stats) -> Report:
+    wishes = sum(link.wish for link in result.broken)
     summary = [
+        f"To mend: {counted(result.broken_links - wishes, 'broken link')}, {counted(len(result.orphans), 'orphan')} "
+        f"and {counted(len(result.dead_ends), 'dead end')}.",
         f"{counted(result.documents, 'document')} and {counted(result.redirects, 'redirect')}, "
         f"in the language {result.language}.",
         f"{counted(result.links, 'link')} between {counted(result.pairs, 'pair')} of documents, "
-        f"{result.broken_links:,} broken, and {result.external_links:,} to the outside.",
+        + f"{wishes:,} to pages not yet written, " * bool(wishes)
+        + f"and {result.external_links:,} to the outside.",
     ]
     if result.respelled_addresses:
         summary.append(
@@ -116,5 +128,5 @@ def stats_report(name: str, result: Stats) -> Report:
         )
     hubs = [_hubs("Hubs", result.hubs), _hubs("Most cited", result.most_cited)]
     return Report(
-        f"Links in {name}", summary, [_density(result), *_classes(result), *_to_mend(result, Places(name)), *hubs]
+        f"Links in {name}", summary, [*_to_mend(result, Places(name)), *hubs, *_classes(result), _density(result)]
     )

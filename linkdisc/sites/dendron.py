@@ -62,3 +62,14 @@ class Dendron(Site):
 
     def wiki_fragments(self, document: Document, text: str) -> list[str]:
         return self.url_fragments(document, text)
+
+    def fragments_in(self, destination: str, is_wikilink: bool) -> list[str]:
+        """A note reference may give a range, `#a,1:#b`, whose end may be `*`."""
+        if not is_wikilink:
+            return super().fragments_in(destination, is_wikilink)
+        ends = (re.split("[,:]", part)[0].strip() for part in destination.split("#")[1:])
+        return [end for end in ends if end not in ("*", "^", "^begin", "^end")]
+
+    def is_built_in(self, name: str) -> bool:
+        """`a.*` stands for all the children of a note."""
+        return name.endswith("*")

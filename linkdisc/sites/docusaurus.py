@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -79,3 +80,10 @@ class Docusaurus(Site):
 
     def unpublished(self, documents: list[Document]) -> set[str]:
         return {page.id for page in documents if "/_" in f"/{page.id}" or is_on(page.properties.get("draft"))}
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return "static", "src/pages"
+
+    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+        return address.strip("/") == self.routes["blog/"].strip("/") or super().generates(address, is_page)

@@ -120,3 +120,12 @@ class Eleventy(Site):
     def slug(self, heading: str) -> str:
         """Headings get ids only from plugins."""
         return ""
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return self.input, "", "public", "static", f"{self.input}public"
+
+    @property
+    def has_theme(self) -> bool:
+        """Its settings may copy files from anywhere."""
+        return True

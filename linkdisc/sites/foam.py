@@ -1,7 +1,6 @@
 """Foam, which keeps a link definition for each wikilink at the foot of a note."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import Resemblance, Site
@@ -16,7 +15,3 @@ class Foam(Site):
     def resemblance(cls, sample: Sample) -> Resemblance:
         has_definitions = sample.share(r"^\[//begin\]|^\[([^]\n]+)\]: \S+\.md ['\"]") > 0.2
         return Resemblance.SYNTAX if has_definitions else Resemblance.NONE
-
-    @property
-    def urls_are_names(self) -> Literal["as a fallback"]:
-        return "as a fallback"

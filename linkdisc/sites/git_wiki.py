@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal, Self
@@ -85,3 +86,7 @@ class GitWiki(Site):
 
     def wiki_fragments(self, document: Document, text: str) -> list[str]:
         return self.url_fragments(document, text)
+
+    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+        """The host serves the project's code and issues beside the wiki."""
+        return address.count("/") > 2 or address.startswith(("/_", "/uploads/"))

@@ -37,3 +37,7 @@ class GitHubWiki(GitWiki):
 
     def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
         return [link.target.address[1:]]
+
+    @property
+    def ignores_case(self) -> bool:
+        return True

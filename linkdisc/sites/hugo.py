@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -97,12 +97,15 @@ class Hugo(Site):
     id_type: str = "github"
     """Which rule makes a heading's id. Empty if headings get none."""
     is_typeset: bool = True
+    taxonomies: tuple[str, ...] = ()
+    is_themed: bool = False
 
     DIALECT = Dialect(raw_blocks="shortcode")
     MARKERS = (*(f"hugo.{kind}" for kind in _KINDS), "config/_default")
     NOT_PAGES = r"(?:public|layouts|themes|archetypes|resources|static)/.*"
     HAS_ADDRESSES = True
     FILE_LINKS = "by plugin"
+    LISTS_FOLDERS = True
     ADVICE = "give the page a url, or set site-url in linkdisc.toml"
 
     @classmethod
@@ -146,6 +149,8 @@ class Hugo(Site):
             date.today().isoformat(),
             "" if is_off(parser.get("autoheadingid")) else id_type,
             not (is_off(typographer) or is_on(table(typographer).get("disable"))),
+            tuple(filter(text, table(settings.get("taxonomies")).values())),
+            "theme" in settings or "module" in settings,
         )
 
     def is_in_use(self) -> bool:
@@ -250,3 +255,14 @@ class Hugo(Site):
         if self.id_type == "github-ascii":
             shown = unicodedata.normalize("NFD", shown).encode("ascii", "ignore").decode()
         return without(r"[^\p{L}\p{Nd}_ -]", shown).replace(" ", "-")
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return "static", "assets", *self.contents
+
+    @property
+    def has_theme(self) -> bool:
+        return self.is_themed
+
+    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+        return not set(address.split("/")[1:3]).isdisjoint(self.taxonomies) or super().generates(address, is_page)

@@ -77,6 +77,7 @@ class Jekyll(Site):
     last_day: str = ""
     id_type: str = "gfm"
     """Which of kramdown's parsers makes a heading's id. Empty if neither does."""
+    is_themed: bool = False
 
     DIALECT = Dialect(raw_blocks="html")
     MARKERS = ("_config.yml", "_config.yaml", "_config.toml")
@@ -126,6 +127,7 @@ class Jekyll(Site):
             included=tuple(filter(text, items(settings.get("include")))),
             last_day=(date.max if is_on(settings.get("future")) else date.today()).isoformat(),
             id_type=text(kramdown.get("input"), "gfm").lower() * has_ids,
+            is_themed="theme" in settings or "remote_theme" in settings,
         )
 
     def is_in_use(self) -> bool:
@@ -225,3 +227,11 @@ class Jekyll(Site):
 
     def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
         return numbered(slugs)
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return (self.source,)
+
+    @property
+    def has_theme(self) -> bool:
+        return self.is_themed

@@ -103,3 +103,6 @@ class Logseq(Site):
 
     def wiki_fragments(self, document: Document, text: str) -> list[str]:
         return [""] * len(document.headings)
+
+    def fragments_in(self, destination: str, is_wikilink: bool) -> list[str]:
+        return []

@@ -99,3 +99,6 @@ class MdBook(Site):
 
     def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
         return numbered(slugs)
+
+    def reaches(self, path: str) -> bool:
+        return self.source.startswith("../") or (path.startswith(self.source) and not path.startswith("../"))

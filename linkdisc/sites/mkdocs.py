@@ -217,3 +217,10 @@ class MkDocs(Site):
 
     def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
         return numbered(slugs, taken, "_")
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return (self.docs,)
+
+    def reaches(self, path: str) -> bool:
+        return f"{posixpath.normpath(self.home + path)}/".startswith(self.docs)

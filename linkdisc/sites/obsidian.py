@@ -19,6 +19,7 @@ from linkdisc.sites.site import MARKDOWN, Resemblance, Site, lower_case
 
 _TEMPLATE_FOLDERS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
 _PATH_FORMS: dict[str, Any] = {"shortest": "shortest", "relative": "relative", "absolute": "whole"}
+_IGNORED_IN_HEADING = re.compile(r"""[][!"#$%&()*+,.:;<=>?@^`{|}~/\\]""")
 _BREAKS_LINK = re.compile(r"[:#|^\\]|%%|\[\[|\]\]")
 
 
@@ -98,3 +99,16 @@ class Obsidian(Site):
             return [""] * len(document.headings)
         sources = (" ".join(heading_source(text, heading)) for heading in document.headings)
         return [" ".join(re.sub(r"[][`*]", " ", _BREAKS_LINK.sub(" ", source)).split()) for source in sources]
+
+    @property
+    def ignores_case(self) -> bool:
+        return self.is_vault
+
+    def fragments_in(self, destination: str, is_wikilink: bool) -> list[str]:
+        """`#a#b` is a heading below another."""
+        return [part.strip() for part in destination.split("#")[1:]]
+
+    def fragment_key(self, fragment: str, is_wiki: bool) -> str:
+        if not self.is_vault:
+            return super().fragment_key(fragment, is_wiki)
+        return " ".join(_IGNORED_IN_HEADING.sub(" ", lower_case(fragment)).split())

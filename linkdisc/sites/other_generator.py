@@ -62,3 +62,7 @@ class OtherGenerator(Site):
 
     def slug(self, heading: str) -> str:
         return ""
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return "public", "static", "src/pages", "pages", "source"

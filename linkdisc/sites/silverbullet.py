@@ -28,12 +28,14 @@ class SilverBullet(Site):
         return _NOT_NAME.sub("", super().name_in(destination))
 
     @property
-    def urls_are_names(self) -> Literal["as a fallback"]:
-        return "as a fallback"
-
-    @property
     def link_setting(self) -> tuple[Literal[""], Literal["whole"]]:
         return "", "whole"
 
     def url_fragments(self, document: Document, text: str) -> list[str]:
         return self.wiki_fragments(document, text)
+
+    def fragment_key(self, fragment: str, is_wiki: bool) -> str:
+        return super().fragment_key(fragment, is_wiki=True)
+
+    def is_built_in(self, name: str) -> bool:
+        return name.startswith(("Library/Std", "Repositories/Std", "tag:", "$"))

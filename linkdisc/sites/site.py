@@ -31,6 +31,10 @@ _NEVER_PAGES = (
 _GENERATED_INDEXES = r"(?:.*/)?(?:(?:genindex[\w-]*|py-modindex|search)\.html|_(?:static|sources|modules)/.*)"
 _NOT_IN_LABEL = re.compile(r"[][|`*<\\&$\r\n]")
 _TEMPLATE = re.compile(r"\{[{%]")
+_USUALLY_GENERATED = re.compile(
+    r"(?:/.*)?/(?:(?:feed|index|rss|atom|sitemap)\.(?:xml|json|rss|atom)|feed|404(?:\.html)?|search|page/\d+)/?|"
+    r"(?:/[^/]+){0,2}/(?:tags?|categor(?:y|ies)|authors?|archives?|series)(?:/.*)?|/"
+)
 _ZETTEL_ID = re.compile(r"(?<![^\W_])\d{8}(?:[T-]?\d{4}(?:\d\d)?)(?![^\W_])")
 
 
@@ -43,6 +47,11 @@ def lower_case(text: str) -> str:
 def name_key(name: str) -> str:
     """A page's name without what differs between spellings of it: case, extension, escapes and underscores."""
     return " ".join(lower_case(without_extension(unquote(name))).replace("___", "/").replace("_", " ").split())
+
+
+def loose_key(text: str) -> str:
+    """Its letters and digits alone, in which a heading and its slug agree."""
+    return re.sub(r"[\W_]+", "", lower_case(text))
 
 
 class Resemblance(IntEnum):
@@ -92,6 +101,8 @@ class Site:
     FORMATS: ClassVar[tuple[str, ...]] = (*MARKDOWN, "html", "wikitext", "text")
     """Of a tool that has addresses, the formats for which it has them."""
     PREFERS_WIKILINKS: ClassVar[bool] = False
+    LISTS_FOLDERS: ClassVar[bool] = False
+    """Whether a folder of pages gets a page that lists them."""
     ADVICE: ClassVar[str] = "set site-url in linkdisc.toml"
     """What to do when a page's address is not known."""
 
@@ -190,6 +201,11 @@ class Site:
         """Whether a link to a label that no page has is broken, and cannot lead out of the collection."""
         return False
 
+    @property
+    def has_absolute_links(self) -> bool:
+        """Whether a link that begins with a host's name can lead to one of the pages."""
+        return bool(self.url or self.dialect.link_template) or type(self).page_id_in is not Site.page_id_in
+
     def name_key(self, name: str) -> str:
         """A wikilink's name, or a page's, without the differences that the tool ignores."""
         return name_key(name)
@@ -207,6 +223,35 @@ class Site:
     def urls_are_names(self) -> Literal["always", "as a fallback", "never"]:
         """When a Markdown link's path is looked up as a wikilink's name is."""
         return "never"
+
+    # Whether a link works
+
+    @property
+    def ignores_case(self) -> bool:
+        """Whether a Markdown link works whatever the case of its letters."""
+        return False
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        """The folders, from the tool's own, whose files are served at the top of the site."""
+        return ("",)
+
+    @property
+    def has_theme(self) -> bool:
+        """Whether the site also serves files from a theme, which need not be here."""
+        return False
+
+    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+        """Whether the tool may serve something there that comes from no one file, such as a feed or a list of tags."""
+        return self.HAS_ADDRESSES and _USUALLY_GENERATED.fullmatch(address) is not None
+
+    def reaches(self, path: str) -> bool:
+        """Whether a link can lead to the file at this path from the collection."""
+        return True
+
+    def is_built_in(self, name: str) -> bool:
+        """Whether a wikilink's name is that of something which the tool has without any file."""
+        return False
 
     # Spelling a link
 
@@ -279,6 +324,14 @@ class Site:
             given.append(own or "")
             slugs.append("" if is_unknown else self.slug(f"{source} {attributes}" if own is None else source))
         return [own or slug for own, slug in zip(given, self.unique_slugs(slugs, given), strict=True)]
+
+    def fragments_in(self, destination: str, is_wikilink: bool) -> list[str]:
+        """The places that a destination names in its page."""
+        return [destination.partition("#")[2].strip()]
+
+    def fragment_key(self, fragment: str, is_wiki: bool) -> str:
+        """A fragment without the differences that the tool ignores. A note tool takes a heading's text or its slug."""
+        return loose_key(fragment) if is_wiki else fragment if self.HAS_ADDRESSES else fragment.lower()
 
     def wiki_fragments(self, document: Document, text: str) -> list[str]:
         """The same, for a wikilink."""

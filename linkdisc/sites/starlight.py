@@ -1,6 +1,7 @@
 """Astro Starlight: the pages of `src/content/docs`, a folder for each language."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -85,3 +86,13 @@ class Starlight(Site):
         slug = github_slug(shown_text(heading, _typeset if self.is_typeset else str))
         # Before version 6, Astro drops a closing hyphen.
         return "" if slug.endswith("-") else slug
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return "public", "src/pages"
+
+    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+        """A page that is not translated is served in the default language."""
+        locale, _, rest = address[1:].partition("/")
+        originals = (f"/{other}/{rest}".replace("//", "/") for other in ("", *self.locales))
+        return (locale in self.locales and any(map(is_page, originals))) or super().generates(address, is_page)

@@ -107,3 +107,7 @@ class VitePress(Site):
         shown = unicodedata.normalize("NFKD", shown_text(heading))
         slug = _SEPARATORS.sub("-", re.sub("[\u0300-\u036f]", "", shown)).strip("-").lower()
         return re.sub("^(?=[0-9])", "_", slug)
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return self.source, f"{self.source}public"

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -53,6 +53,8 @@ class Zola(Site):
     anchor_slugs: str = "on"
     keeps_dates: bool = False
     is_typeset: bool = False
+    taxonomies: tuple[str, ...] = ()
+    is_themed: bool = False
 
     DIALECT = Dialect(unrendered=(r"\{%-?\s*\w+\((?s:(?:(?!\{%).)*+)\{%-?\s*end\s*-?%\}",))
     NOT_PAGES = r"(?:public|templates|themes|static)/.*"
@@ -86,6 +88,8 @@ class Zola(Site):
             text(slugify.get("anchors"), "on"),
             is_on(slugify.get("paths_keep_dates")),
             is_on(table(settings.get("markdown")).get("smart_punctuation")),
+            tuple(_slug(text(table(entry).get("name"))) for entry in items(settings.get("taxonomies"))),
+            bool(text(settings.get("theme"))),
         )
 
     def is_in_use(self) -> bool:
@@ -143,3 +147,14 @@ class Zola(Site):
     def slug(self, heading: str) -> str:
         shown = shown_text(heading, typeset if self.is_typeset else str, with_alt=True)
         return _slug(shown) if self.anchor_slugs == "on" else re.sub(r"[ \t]", "_", shown)
+
+    @property
+    def served_folders(self) -> tuple[str, ...]:
+        return "static", "content"
+
+    @property
+    def has_theme(self) -> bool:
+        return self.is_themed
+
+    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+        return not set(address.split("/")[1:3]).isdisjoint(self.taxonomies) or super().generates(address, is_page)

@@ -1,0 +1,114 @@
+"""`DestinationWriter`: a new destination for a link that is there, in that link's own manner."""
+
+import html
+import os
+import posixpath
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.resolver import url_path
+from linkdisc.editing.link_style import style_of_link
+from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.urls import base_of
+from linkdisc.errors import Refused
+from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.readers import format_named, read_page
+from linkdisc.records import Document, Syntax
+from linkdisc.sites.site import lower_case
+from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE
+
+_FRAGMENT = re.compile(r"""(?<!&)#(?:[^"'#]*(?=["'][^"']*\}\}$)|.*)|\Z""", re.S)
+_QUERY_AND_FRAGMENT = re.compile(r"\?.*|(?<!&)#.*|\Z", re.S)
+_ADDRESSES = (Syntax.URL, Syntax.FILE)
+_NAMES = (Syntax.WIKI, Syntax.EMBED)
+
+
+class DestinationWriter:
+    """For the links of one document. Destinations are as the source spells them. What cannot be done is `Refused`."""
+
+    def __init__(self, collection: Collection, writer: LinkWriter, source: Document) -> None:
+        self._collection, self._site, self._writer, self._source = collection, collection.site, writer, source
+
+    def respelled(self, old: str, syntax: Syntax, problem: str, target: str, section: str | None = None) -> str:
+        """`target` is a document's id or another file's path. The part of `old` that was right stays."""
+        if syntax == Syntax.URL and old.startswith("[[") and old.endswith("]]"):
+            return f"[[{self.respelled(old[2:-2], Syntax.WIKI, problem, target, section)}]]"
+        page = self._collection.numbers.get(target)
+        if page is None:
+            return self._to_file(old, syntax, problem, target)
+        is_there = old.startswith("#") or self._collection.resolver.resolve(self._source.id, old, syntax) == page
+        new = old if is_there and problem == "no-section" else self._to_page(old, syntax, page)
+        if section is None and problem != "no-section":
+            return new
+        fragment = "" if section is None else f"#{self._fragment(page, section, syntax in _ADDRESSES)}"
+        return _FRAGMENT.sub(lambda _: fragment, new, count=1) or "#"
+
+    def _fragment(self, page: int, section: str, is_url: bool) -> str:
+        document = self._collection.corpus.document(page)
+        heading = next((heading for heading in document.headings if heading.text == section), None)
+        if not (fragment := self._writer.fragment(document, heading, is_wiki=not is_url)):
+            raise Refused(f"{document.id} has no section “{section}” that a link can name")
+        return self._writer.style(self._source).escape(f"/{fragment}")[1:] if is_url else fragment
+
+    def _to_page(self, old: str, syntax: Syntax, page: int) -> str:
+        link = self._writer.ends(self._source, page)
+        if syntax in _ADDRESSES and (template := SOURCE_TEMPLATE.search(old)):
+            if "post_url" in template[1]:
+                path = without_extension(posixpath.basename(link.target.id))
+            elif "ref" in template[1] and template[2][0] != "/":
+                path = link.relative
+            else:
+                path = "/" * (template[2][0] == "/") + self._site.source_path(link.target)
+            return old[: template.start(2)] + path + old[template.end(2) :]
+        if syntax in _ADDRESSES:
+            style = style_of_link(self._collection, self._writer.style(self._source), old, link.target.id)
+            return self._with_tail(self._writer.url(link._replace(escape=style.escape), None, style), old)
+        name = self._writer.wiki_name(link, None) if syntax in _NAMES else self._as_a_new_link(page, syntax)
+        if not name:
+            raise Refused(f"no destination of this link's kind leads to {link.target.id}")
+        has_fragment = "#" in old and self._site.name_in(old) != old.strip()
+        return name.removesuffix("#") + old[old.index("#") :] if has_fragment else name
+
+    def _as_a_new_link(self, page: int, syntax: Syntax) -> str | None:
+        """A format's own kinds of link are spelled by the format, and the destination is read back from that."""
+        text = "x".join(self._writer.markup(self._source, page, "x", None, False, syntax=syntax))
+        text = format_named(self._source.format).around_markup(text)
+        links = read_page(text, self._source.format, self._site.dialect).links
+        return next((link.destination for link in links if link.syntax == syntax), None)
+
+    def _with_tail(self, url: str, old: str) -> str:
+        tail = next(_QUERY_AND_FRAGMENT.finditer(old))[0]
+        return (html.escape(url) if format_named(self._source.format).is_web_page else url) + tail
+
+    def _to_file(self, old: str, syntax: Syntax, problem: str, target: str) -> str:
+        if not os.path.exists(self._collection.root / target):
+            raise Refused(f"its target {target} is no file of the collection")
+        if syntax not in _ADDRESSES:
+            name, mark, fragment = old.partition("#")
+            path = posixpath.normpath(self._site.home + target)
+            return (path if "/" in name else posixpath.basename(path)) + mark + fragment
+        style = style_of_link(self._collection, self._writer.style(self._source), old, target)
+        if problem == "letter-case":
+            steps, stored = _QUERY_AND_FRAGMENT.split(old)[0].split("/"), target.split("/")
+            for back in range(1, min(len(steps), len(stored)) + 1):
+                if lower_case(unquote(steps[-back])) == lower_case(stored[-back]):
+                    steps[-back] = style.escape(stored[-back])
+            return "/".join(steps) + next(_QUERY_AND_FRAGMENT.finditer(old))[0]
+        url = style.base_template.replace(PATH, style.escape(self._file_path(old, target)))
+        return self._with_tail("./" * (style.dot_slash and url[0] not in "./{") + url, old)
+
+    def _file_path(self, old: str, target: str) -> str:
+        """From the top of the site if the old path was so, or if only that works; else from the page."""
+        site, folder = self._site, posixpath.dirname(self._collection.resolver.showing_page(self._source.id))
+        path = posixpath.normpath(site.home + target)
+        folders = (f"{top.rstrip('/')}/".lstrip("/") for top in site.served_folders)
+        tops = [top for top in folders if path.startswith(top) and not path.startswith("../")]
+        is_apart = site.FILE_LINKS != "always" and not target.startswith(f"{folder}/".lstrip("/"))
+        if tops and (url_path(old).startswith("/") or is_apart):
+            return (site.base or "") * (old[0] != "{") + "/" + path.removeprefix(max(tops, key=len))
+        if old.startswith("{"):
+            raise Refused(f"the address at which {target} is served is not known")
+        root = self._collection.root.resolve()
+        return Path(os.path.relpath(root / target, root / folder / base_of(self._source))).as_posix()

@@ -1,0 +1,47 @@
+"""`Candidates`: the pages that each missing one could have become, with the features by which they are ranked."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkdisc.repairs.missing_pages import MissingPages
+from linkdisc.repairs.name_features import NameFeatures
+from linkdisc.repairs.place_features import PlaceFeatures
+from linkdisc.repairs.text_features import TextFeatures
+from linkdisc.runtime.arrays import Array, DocIds, Rows, best_other, distinct, pair_key, unpair
+
+_AT_ONCE = 20_000
+
+
+class Candidates(NamedTuple):
+    """A row for each pair of a missing page and a page, by missing page."""
+
+    missing: Rows
+    page: DocIds
+    features: dict[str, Array]
+
+
+def _rival_features(missing: Rows, page: DocIds, features: dict[str, Array]) -> dict[str, Array]:
+    """A candidate's lead over the others, and the missing page's over others that could mean the same candidate."""
+    by_name = np.maximum(features["name like file"], features["name like title"]) + features["anchors like title"]
+    by_text = features["name in text"] + features["anchors in text"] + features["context in text"]
+    rivals = {}
+    for label, fit in (("names", by_name / 2), ("text", by_text / 2), ("both", (by_name + by_text) / 3)):
+        rivals[f"lead by {label}"] = fit - best_other(missing, fit)
+        rivals[f"lead among unlinked by {label}"] = fit - best_other(missing, fit * features["unlinked"])
+        rivals[f"claim by {label}"] = np.minimum(fit - best_other(page, fit), 0.3)
+    return rivals
+
+
+def find_candidates(pages: MissingPages) -> Candidates:
+    groups = NameFeatures(pages), TextFeatures(pages), PlaceFeatures(pages)
+    missing, page = unpair(distinct(np.concatenate([pair_key(*pairs) for one in groups for pairs in one.retrieved()])))
+    if not len(page):
+        return Candidates(missing, page, {})
+    features: dict[str, Array] = {}
+    for group in groups:
+        parts = [
+            group.of(missing[at : at + _AT_ONCE], page[at : at + _AT_ONCE]) for at in range(0, len(page), _AT_ONCE)
+        ]
+        features |= {name: np.concatenate([part[name] for part in parts], dtype=np.float32) for name in parts[0]}
+    return Candidates(missing, page, features | _rival_features(missing, page, features))

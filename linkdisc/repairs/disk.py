@@ -1,0 +1,73 @@
+"""`Disk`: the files around a collection, of any kind, with their letter case as it is stored."""
+
+import os
+import posixpath
+from collections import defaultdict
+from pathlib import Path
+
+from linkdisc.runtime.cached import cached_property
+from linkdisc.sites.site import lower_case
+
+_MOST_FILES = 500_000
+
+
+class Disk:
+    """Paths count from the collection's folder, and may lead out of it. Only folders are read, never a file."""
+
+    def __init__(self, root: Path, top: str) -> None:
+        """`top` is the way up to the folder in which a file is sought by its name alone."""
+        self._root, self._top = root, top
+        self._listings: dict[str, dict[str, list[str]]] = {}
+        self._stems: dict[str, dict[str, list[str]]] = {}
+
+    def _listing(self, folder: str) -> dict[str, list[str]]:
+        if folder not in self._listings:
+            names = self._listings[folder] = {}
+            try:
+                for name in sorted(os.listdir(self._root / folder)):
+                    names.setdefault(lower_case(name), []).append(name)
+            except (OSError, ValueError):
+                pass
+        return self._listings[folder]
+
+    def find(self, path: str) -> str | None:
+        """The path as it is stored, which may differ in letter case. `None` if there is no such file or folder."""
+        stored = ""
+        for step in posixpath.normpath(path).split("/"):
+            names = [step] if step in (".", "..") else self._listing(stored).get(lower_case(step))
+            if not names:
+                return None
+            stored = posixpath.join(stored, step if step in names else names[0])
+        return stored
+
+    def with_any_extension(self, path: str) -> list[str]:
+        """The files from which a generator could build `path`: `a.njk` or `a/index.tsx` for `a`."""
+        found = []
+        for folder, stem in (posixpath.split(path), (path, "index"), (path, "_index")):
+            if folder not in self._stems:
+                self._stems[folder] = defaultdict(list)
+                for key, names in self._listing(folder).items():
+                    self._stems[folder][key.rpartition(".")[0]] += names
+            found += [posixpath.join(folder, name) for name in self._stems[folder].get(lower_case(stem), ()) if stem]
+        return found
+
+    def beside(self, path: str) -> list[str]:
+        """The files that differ from `path` only in their extension."""
+        stem = posixpath.splitext(path)[0]
+        return [other for other in self.with_any_extension(stem) if posixpath.dirname(other) == posixpath.dirname(path)]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths, count = defaultdict(list), 0
+        for folder, folders, names in os.walk(self._root / self._top):
+            folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+            way = Path(os.path.relpath(folder, self._root)).as_posix()
+            for name in sorted(names):
+                paths[lower_case(name)].append(f"{way}/{name}".removeprefix("./"))
+            if (count := count + len(names)) > _MOST_FILES:
+                break
+        return paths
+
+    def named(self, name: str) -> list[str]:
+        """The files of this name, in any folder and any letter case."""
+        return self._by_name.get(lower_case(name), [])

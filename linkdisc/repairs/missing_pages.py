@@ -1,0 +1,50 @@
+"""`MissingPages`: the pages that dead links ask for. All links to one of them are judged together."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.routes import route_of
+from linkdisc.repairs.checker import DeadLink
+from linkdisc.runtime.arrays import owners, unpair
+from linkdisc.text.phrases import Spans
+
+MissingKey = tuple[bool, str]
+"""Whether a wikilink names the page, and its name or path without what differs between spellings."""
+_MOST_LINKS = 50
+"""Of the links to one missing page, those that are looked at."""
+
+
+def name_route(name: str) -> str:
+    return route_of(name.replace("_", " "))
+
+
+def missing_key(dead: DeadLink) -> MissingKey:
+    return dead.is_wikilink, (name_route if dead.is_wikilink else route_of)(dead.fault.missing)
+
+
+class MissingPages:
+    def __init__(self, collection: Collection, dead_links: list[DeadLink]) -> None:
+        groups = defaultdict(list)
+        for dead in dead_links:
+            if dead.fault.problem == "no-page" and not dead.fault.meant and not dead.fault.why:
+                groups[missing_key(dead)].append(dead)
+        self.collection, self.keys, corpus = collection, list(groups), collection.corpus
+        self.paths = [links[0].fault.missing for links in groups.values()]
+
+        sampled = [links[:: len(links) // _MOST_LINKS + 1] for links in groups.values()]
+        self.links = [dead for links in sampled for dead in links]
+        self.link_counts = np.array(list(map(len, sampled)), np.int64)
+        self.owner = owners(self.link_counts)
+        """For each link, the number of its missing page."""
+        self.source, rows = np.array([(dead.source, dead.row) for dead in self.links], np.int64).reshape(-1, 2).T
+        written, base = corpus.links[rows], corpus.bounds[self.source]
+        self.anchors = Spans(base + written.first, base + written.last)
+
+        self.links_in = np.bincount(unpair(collection.links.pairs)[1], minlength=collection.size)
+        self.is_unlinked = (self.links_in == 0) & collection.is_target
+        """For each page, whether nothing links to it, as is so after it was renamed."""
+
+    def __len__(self) -> int:
+        return len(self.keys)

@@ -1,0 +1,61 @@
+"""Broken links as text for a person, and as JSON Lines or CSV for a program."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from operator import attrgetter
+from typing import TextIO
+
+from linkdisc.records import BrokenLink
+from linkdisc.repairs.broken_links import most_wanted
+from linkdisc.report.safety import json_text, printable, write_csv
+from linkdisc.report.suggestions import Ink
+from linkdisc.report.wording import Places, counted
+
+FIELDS = tuple(field.name for field in fields(BrokenLink))
+PROBLEMS = {
+    "no-page": "no such page",
+    "no-section": "no such section",
+    "no-file": "no such file",
+    "letter-case": "wrong letter case",
+}
+_WISHES_SHOWN = 10
+_values = attrgetter(*FIELDS)
+
+
+def write_jsonl(out: TextIO, links: Iterable[BrokenLink]) -> None:
+    for link in links:
+        record = {name: value for name, value in zip(FIELDS, _values(link), strict=True) if value is not None}
+        out.write(json_text(record) + "\n")
+
+
+def write_table(out: TextIO, links: Iterable[BrokenLink]) -> None:
+    write_csv(out, FIELDS, map(_values, links))
+
+
+def write_text(out: TextIO, links: Sequence[BrokenLink], places: Places, ink: Ink) -> None:
+    for link in (link for link in links if not link.wish):
+        place = ink.bold(f"{places(link.source)}:{link.line}:{link.column}")
+        out.write(f"{place}: {PROBLEMS[link.problem]}: {printable(link.destination)}\n")
+        if link.target:
+            meant = link.target + (f" § {link.section}" if link.section else "")
+            out.write(f"  {link.score:.2f}  → {ink.target(meant)}  {ink.faint(printable(link.why))}\n")
+        elif link.why:
+            out.write(f"        {ink.faint(printable(link.why))}\n")
+    if wishes := most_wanted(links):
+        out.write("\n" * (not all(link.wish for link in links)) + "The most wanted pages that are not yet written:\n")
+        out.writelines(
+            f"  {counted(wish.pages, 'page'):>10}  {printable(wish.name)}\n" for wish in wishes[:_WISHES_SHOWN]
+        )
+    out.write("\n" * bool(links))
+
+
+def summary(links: Sequence[BrokenLink], collection: str, documents: Sequence[str]) -> str:
+    broken = [link for link in links if not link.wish]
+    mendable, wished = sum(link.replacement is not None for link in broken), len(links) - len(broken)
+    words = f"{counted(len(broken), 'broken link')} in {counted(len({link.source for link in broken}), 'document')}"
+    words = words if broken else "No broken links"
+    words += f"; {counted(wished, 'link')} to pages not yet written" * bool(wished) + "."
+    named = shlex.join([collection, *documents])
+    command = f"linkdisc repair {named} --format jsonl | linkdisc apply {shlex.quote(collection)} -"
+    return f"{words} To mend {mendable:,} of them:\n  {printable(command)}" if mendable else words
