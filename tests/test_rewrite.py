@@ -65,7 +65,7 @@ def test_a_save_at_any_step_is_kept(path, monkeypatch, save):
 def test_a_file_that_is_open_for_writing_is_left_to_its_writer(folder):
     path = folder({"a.md": "old"}) / "a.md"
     with path.open("ab") as writer:
-        with pytest.raises(Refused, match="is writing"):
+        with pytest.raises(Refused, match="is writing it"):
             files.rewrite(path, b"old", b"new")
         writer.write(b" and more")
     assert snapshot(path.parent) == {"a.md": b"old and more"}

@@ -283,3 +283,13 @@ def test_a_deleted_page_is_not_taken_for_an_older_one_like_it(root):
         linkdisc.apply(root, [link(root, name, "loom", "Loom.md")])
     (root / "a.md").unlink()
     assert "gone" in linkdisc.undo(root).refusals[0].reason and "[loom]" in (root / "b.md").read_text()
+
+
+@pytest.mark.parametrize("extension", ["md", "mdx", "html", "wiki", "rst", "adoc", "org"])
+def test_each_format_is_undone_after_an_edit(folder, extension):
+    name, text = f"a.{extension}", "The loom ran.\n\n这是织机的。\n"
+    root = folder({name: text, f"Loom.{extension}": "x", f"Dye.{extension}": "y"})
+    requests = [link(root, name, "loom", f"Loom.{extension}"), link(root, name, "织机", f"Dye.{extension}")]
+    assert linkdisc.apply(root, requests).links == 2
+    folder({name: (root / name).read_bytes() + b"\nMore.\n"})
+    assert linkdisc.undo(root).links == 2 and (root / name).read_bytes().decode() == text + "\nMore.\n"

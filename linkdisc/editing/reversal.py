@@ -80,10 +80,11 @@ def is_found_in(file: EditedFile, data: bytes) -> bool:
         return False
 
 
-def _skip(text: str, at: int, step: int, count: int) -> int:
-    """The offset `count` characters from `at` in the direction `step`, white space apart."""
-    while count:
-        count -= not text[at if step > 0 else at - 1].isspace()
+def _far_end(text: str, at: int, step: int, markup: str) -> int:
+    """Where markup ends that begins at `at` and is read in the direction `step`. Its white space may have changed."""
+    count, ahead = len(squeeze(markup)), min(step, 0)
+    while count or (markup[::step][-1:].isspace() and text[at + ahead].isspace()):
+        count -= not text[at + ahead].isspace()
         at += step
     return at
 
@@ -125,8 +126,10 @@ def _splices(text: str, edit: Edit, replaced: str, span: Span) -> list[Splice]:
         return [(start, end, replaced)]
     if edit.kind != Kind.LINK:
         return [(*_with_own_lines(text, edit, span), "")]
-    label = _skip(text, start, 1, len(squeeze(edit.opening))), _skip(text, end, -1, len(squeeze(edit.closing)))
-    return [(start, label[0], ""), (label[1], end, "")]
+    label_start, label_end = _far_end(text, start, 1, edit.opening), _far_end(text, end, -1, edit.closing)
+    start -= edit.opening[:1].isspace() and text[start - 1 : start].isspace()
+    end += edit.closing[-1:].isspace() and text[end : end + 1].isspace()
+    return [(start, label_start, ""), (label_end, end, "")]
 
 
 def _is_sound(text: str, found: list[_Found], parse: Callable[[str], ParsedText]) -> bool:

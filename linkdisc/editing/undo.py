@@ -20,11 +20,13 @@ from linkdisc.editing.reversal import Reversal, is_found_in, reverse
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import LinkdiscError, Refused, Unreadable
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.extensions import format_of
+from linkdisc.formats.extensions import format_in
 from linkdisc.records import Outcome, Refusal
-from linkdisc.runtime.files import remove_leftovers, rewrite
+from linkdisc.runtime.files import remove_leftovers, rewrite_all
 from linkdisc.runtime.progress import progress
 from linkdisc.sites.registry import survey_site
+
+_UNSURE = "the text was edited since, and the link can no longer be told from the author's own"
 
 
 def remove_records(root: Path, files: Iterable[EditedFile]) -> None:
@@ -88,17 +90,16 @@ class _Folder:
             raise Refused("the file is gone, and no one file holds its links")
         return names[0]
 
-    def take_back(self, file: EditedFile) -> Reversal:
+    def reversal(self, file: EditedFile) -> tuple[Path, bytes, Reversal]:
+        """The file's present path and bytes, and what undoing makes of them."""
         name = self.path_of(file)
         if (data := _bytes_at(self._root / name)) is None or checksum(data) != file.old:
             data = editable_bytes(self._root, name)
-        reversal = reverse(file, data, lambda text: ParsedText(text, format_of(name) or "text", self._dialect))
-        if reversal.data != data:
-            try:
-                rewrite(self._root / name, data, reversal.data)
-            except PermissionError as error:
-                raise Refused(error.strerror) from None
-        return reversal
+        reversal = reverse(file, data, lambda text: ParsedText(text, self._format_of(name), self._dialect))
+        return self._root / name, data, reversal
+
+    def _format_of(self, name: str) -> str:
+        return format_in(self._dialect, name) or "text"
 
 
 def _holds_edits(root: Path, run: Run) -> bool:
@@ -146,17 +147,23 @@ def undo_last(root: Path, skip: bool) -> Outcome | None:
     run = read_run(path)
     for parent in {root / sidecar.FOLDER, *((root / file.source).parent for file in run.files)}:
         remove_leftovers(parent)
-    folder, counts, refusals, left = _Folder(root, run), [], [], {}
+    folder, planned, reasons = _Folder(root, run), {}, dict[str, str | None]()
     for file in progress(run.files, "Undoing"):
         try:
-            _, links, unsure = folder.take_back(file)
+            planned[file.source] = folder.reversal(file)
         except (Refused, Unreadable) as refusal:
-            refusals.append(Refusal(file.source, str(refusal)))
+            reasons[file.source] = str(refusal)
+    writes = {name: (path, old, new.data) for name, (path, old, new) in planned.items() if new.data != old}
+    reasons |= zip(writes, rewrite_all(list(writes.values())), strict=True)
+    counts, refusals, left = [], [], {}
+    for file in run.files:
+        if reason := reasons.get(file.source):
+            refusals.append(Refusal(file.source, reason))
             left[file.source] = file
             continue
+        _, links, unsure = planned[file.source][2]
         counts.append(links)
-        reason = "the text was edited since, and the link can no longer be told from the author's own"
-        refusals += [Refusal(file.source, reason, anchor=words) for words in unsure.values()]
+        refusals += [Refusal(file.source, _UNSURE, anchor=words) for words in unsure.values()]
         if unsure:
             left[file.source] = replace(file, undone=[row for row in range(len(file.edits)) if row not in unsure])
     remove_records(root, [file for file in run.files if file.source not in left])

@@ -13,9 +13,9 @@ from linkdisc.collection.unreviewed import UNREVIEWED
 from linkdisc.editing.journal import EditedFile, Journal, Run, checksum, pack
 from linkdisc.editing.plan import FileChange, Plan
 from linkdisc.editing.undo import remove_records
-from linkdisc.errors import LinkdiscError, Refused
+from linkdisc.errors import LinkdiscError
 from linkdisc.records import Outcome, Refusal
-from linkdisc.runtime.files import rewrite
+from linkdisc.runtime.files import rewrite_all
 from linkdisc.runtime.progress import progress
 
 
@@ -39,17 +39,17 @@ def write_plan(collection: Collection, plan: Plan, command: str, own_lines: Iter
     sidecar.update(root, records, {})
     written: dict[str, FileChange] = {}
     refusals = list(plan.refusals)
-    for change in progress(plan.changes, "Writing"):
-        try:
-            rewrite(root / change.source, change.old, change.new)
-            written[change.source] = change
-        except Refused as refusal:
-            refusals.append(Refusal(change.source, str(refusal)))
-        except (FileNotFoundError, PermissionError) as error:
-            refusals.append(Refusal(change.source, str(error.strerror)))
-        except OSError as error:
-            failure = f"{change.source}: {error.strerror}; {len(written)} files were written before it"
-            raise LinkdiscError(f"{failure}, and `linkdisc undo` takes the run back") from None
+    reasons = rewrite_all([(root / change.source, change.old, change.new) for change in plan.changes])
+    try:
+        for change, reason in zip(progress(plan.changes, "Writing"), reasons, strict=True):
+            if reason:
+                refusals.append(Refusal(change.source, reason))
+            else:
+                written[change.source] = change
+    except OSError as error:
+        raise LinkdiscError(
+            f"{error.filename}: {error.strerror}; `linkdisc undo` takes back what was written"
+        ) from None
     with contextlib.suppress(OSError):
         if path and len(written) < len(files):
             remove_records(root, [file for file in files if file.source not in written])

@@ -7,7 +7,8 @@ import secrets
 import shutil
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +17,8 @@ from linkdisc.errors import Refused
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
 """Also the value of macOS's `RENAME_SWAP`."""
-_CHANGED = "another program changed the file while linkdisc was running"
+_CHANGED = "another program has changed the file, or is writing it"
+_WRITERS = 8
 
 
 def _sync_folder(folder: Path) -> None:
@@ -121,27 +123,52 @@ def rewrite(path: Path, old: bytes, new: bytes) -> None:
     one out of other programs' reach before it is checked, so a save is seen whenever it lands.
     """
     with _temporary_file(path, new) as hidden:
-        if path.read_bytes() != old:
-            raise Refused(_CHANGED)
         # NFS says of every file that it is open, even of the one that was just made.
         can_tell = not _is_open_for_writing(hidden)
+
+        def is_touched(file: Path, data: bytes) -> bool:
+            return (can_tell and _is_open_for_writing(file)) or file.read_bytes() != data
+
+        if is_touched(path, old):
+            raise Refused(_CHANGED)
         if not _exchange(hidden, path):
             _overwrite(path, old, new)
             return
         is_whole = True
         try:
+            if is_touched(hidden, old):
+                raise Refused(_CHANGED)
             _sync_folder(path.parent)
-            if can_tell and _is_open_for_writing(hidden):
-                raise Refused("another program is writing the file")
             _overwrite(hidden, old, new)
         except OSError:
-            is_whole = not os.access(hidden, os.W_OK) or hidden.read_bytes() == old
+            is_whole = hidden.read_bytes() == old
             raise
         finally:
-            is_back = is_whole and _exchange(hidden, path)
-            if is_back and ((can_tell and _is_open_for_writing(hidden)) or hidden.read_bytes() != new):
-                # A save has landed on the copy, which therefore stays.
+            # If a save has landed on the copy, the copy stays.
+            if is_whole and not is_touched(path, new) and _exchange(hidden, path) and is_touched(hidden, new):
                 _exchange(hidden, path)
+
+
+def rewrite_all(files: Sequence[tuple[Path, bytes, bytes]]) -> Iterator[str | None]:
+    """`rewrite` each file, and give the reason if it was refused. A failure of the disk is raised.
+
+    Most of the time goes into waiting for the disk, which several threads can do together.
+    """
+
+    def attempt(file: tuple[Path, bytes, bytes]) -> str | None:
+        try:
+            rewrite(*file)
+        except Refused as refusal:
+            return str(refusal)
+        except (FileNotFoundError, PermissionError) as error:
+            return error.strerror
+        return None
+
+    pool = ThreadPoolExecutor(_WRITERS)
+    try:
+        yield from pool.map(attempt, files)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def remove_leftovers(folder: Path) -> None:
