@@ -16,9 +16,10 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 class Editor:
     """It runs `linkdisc server`, keeps the texts of its buffers, and waits for each answer."""
 
-    def __init__(self, root, like="neovim@v0.11.0", encoding="utf-16", arguments=(), **environment):
+    def __init__(self, root, like="neovim@v0.11.0", encoding="utf-16", arguments=(), patience=30, **environment):
         self.texts, self.versions, self.published, self.encoding = {}, {}, {}, encoding
         self._loop, self._news = asyncio.new_event_loop(), asyncio.Event()
+        self._patience = patience
         self.client = make_test_lsp_client()
         self.client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = self._note
         # lsprotocol takes an action that has a command for a bare command.
@@ -37,8 +38,8 @@ class Editor:
         self.published[params.uri] = params
         self._news.set()
 
-    def run(self, work, seconds=30):
-        return self._loop.run_until_complete(asyncio.wait_for(work, seconds))
+    def run(self, work):
+        return self._loop.run_until_complete(asyncio.wait_for(work, self._patience))
 
     def exit(self):
         self.run(self.client.shutdown_session())
@@ -46,7 +47,7 @@ class Editor:
         self._loop.close()
         return self.process.returncode
 
-    def until(self, condition, seconds=30):
+    def until(self, condition):
         """What `condition` returns, once that is true."""
 
         async def wait():
@@ -57,7 +58,7 @@ class Editor:
                 timer.cancel()
             return result
 
-        return self.run(wait(), seconds)
+        return self.run(wait())
 
     def send(self, method, params):
         """Start a request."""
@@ -88,18 +89,20 @@ class Editor:
         del self.texts[path]
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.document(path)))
 
-    def diagnostics(self, path, seconds=30):
+    def diagnostics(self, path):
         """Those of the buffer's present version."""
         uri, version = path.as_uri(), self.versions[path]
-        self.until(lambda: uri in self.published and self.published[uri].version == version, seconds)
+        self.until(lambda: uri in self.published and self.published[uri].version == version)
         return self.published[uri].diagnostics
 
     def marks(self, path, severity=types.DiagnosticSeverity.Hint):
-        """The words that were last marked, each with its target."""
+        """The words that were last marked, each with its target or its problem."""
         latest = self.published.get(path.as_uri())
         marks = latest.diagnostics if latest and latest.version == self.versions[path] else ()
         return {
-            self.words(self.texts[path], mark.range): mark.data["target"] for mark in marks if mark.severity == severity
+            self.words(self.texts[path], mark.range): mark.data["target"] if mark.data else mark.code
+            for mark in marks
+            if mark.severity == severity
         }
 
     def document(self, path):

@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 from concurrent.futures import Future
+from functools import partial
 
 import pytest
 from conftest import PAGES, write_files
@@ -207,6 +208,22 @@ def test_no_edit_is_sent_for_an_older_text_and_a_request_can_be_cancelled(editor
     assert isinstance(editor.until(lambda: cancelled.done() and cancelled.exception()), JsonRpcRequestCancelled)
     editor.choose(note, "loom", "Link")
     assert editor.texts[note] == "Today. " + NOTE.replace("loom", "[loom](Loom.md)")
+
+
+def test_broken_links_are_the_findings_of_repair_and_can_be_mended(editor, add):
+    text = "🐑 [Wool](old/Wool.md), [dye](dye.md), [x](Loom.md#no), ![](a.png), [[Unwritten]], [a][1], [b][1].\r\n\r\n[1]: x/Loom.md\r\n"
+    root = add(PAGES | {"a.md": text})
+    note, warnings = root / "a.md", partial(editor.marks, root / "a.md", types.DiagnosticSeverity.Warning)
+    hints(editor, note, text)
+    assert warnings() == {link.destination: link.problem for link in linkdisc.repair(root)}
+    assert [mark.severity for mark in editor.diagnostics(note)].count(types.DiagnosticSeverity.Warning) == 6
+    assert [action for action in editor.actions(note, "Unwritten") if action.kind == "quickfix"] == []
+    for words, title in (("old/", "Wool.md"), ("dye]", "Dye.md"), ("b][1]", "Loom.md")):
+        editor.choose(note, words, f"Change the link to {title}")
+    assert editor.texts[note] == text.replace("old/", "").replace("dye.md", "Dye.md").replace("x/", "")
+    write_files(root, {"a.png": b"", "Unwritten.md": "Now it is.\n"})
+    editor.until(lambda: warnings() == {"Loom.md#no": "no-section"})
+    assert not (root / ".linkdisc").exists()
 
 
 def test_hover_shows_title_opening_and_reason(editor, add):

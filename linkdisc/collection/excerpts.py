@@ -114,12 +114,15 @@ def sentences(collection: Collection, sources: Array, spans: Spans) -> Iterator[
 
 
 def opening_of(collection: Collection, number: int, length: int) -> str:
-    """A document's first words of prose."""
+    """A document's first words of prose, up to the next heading."""
     low, high = collection.corpus.bounds[number : number + 2]
     tokens = collection.corpus.tokens[low : min(high, low + 500)]
     prose = tokens[tokens.style & (Style.HEADING | Style.BARRED) == 0]
     # A quotation or a callout at the top is an aside, unless the page has nothing else.
     unquoted = prose.at[prose.style & Style.QUOTE == 0]
     at = unquoted if len(unquoted) else prose.at
-    text = tidy(collection.corpus.visible[number][at[0] : at[0] + 2 * length]).strip() if len(at) else ""
+    if not len(at):
+        return ""
+    end = tokens.at[(tokens.style & Style.HEADING > 0) & (tokens.at > at[0])].min(initial=at[0] + 2 * length)
+    text = tidy(collection.corpus.visible[number][at[0] : end]).strip()
     return text if len(text) <= length else text[: max(text.rfind(" ", 0, length), length - 20)] + "…"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, cast
 
 from lsprotocol import types
 
@@ -16,17 +16,18 @@ from linkdisc.editing.journal import editing_lock
 from linkdisc.editing.planner import TextPlan, plan_text
 from linkdisc.editing.requests import AnchorRequest, Request, as_request
 from linkdisc.errors import Refused, Unreadable
-from linkdisc.records import Decision, Suggestion
+from linkdisc.records import BrokenLink, Decision, Suggestion
+from linkdisc.repairs.broken_links import CONFIDENT
 from linkdisc.report.safety import printable
-from linkdisc.server.diagnostics import hint
+from linkdisc.server.diagnostics import hint, marked_span, warning
 from linkdisc.server.page import OpenPage
 
 RECORD = "linkdisc.record"
 """The command that stores answers. It takes a buffer's address, and records as `apply` takes them."""
 SURE = 0.8
 QUICK_FIX, LINK_ALL = types.CodeActionKind.QuickFix.value, "source.linkAll"
-_MOST_HINTS = 5
-"""In a selection, only the best few hints get actions of their own."""
+_MOST_MARKS = 5
+"""In a selection, only a few hints and broken links get actions of their own."""
 
 
 def _record(page: OpenPage, records: list[dict[str, Any]]) -> types.Command:
@@ -101,12 +102,39 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
 def code_actions(page: OpenPage, span: types.Range, only: Sequence[str] | None) -> list[types.CodeAction]:
     """The actions for a span of the buffer, of the kinds that the editor asks for."""
     start, end = page.buffer.offset(span.start), page.buffer.offset(span.end)
-    hints = page.suggestions_in(start, end)[:_MOST_HINTS] if _is_wanted(QUICK_FIX, only) else []
+    hints = page.suggestions_in(start, end)[:_MOST_MARKS] if _is_wanted(QUICK_FIX, only) else []
     actions = [action for link in hints for action in _hint_actions(page, link)]
     # Editors show a quick fix beside the cursor, and a source action only on request.
     kind = QUICK_FIX if hints else LINK_ALL
     if _is_wanted(kind, only) and (sure := [AnchorRequest.of(link) for link in page.suggestions if link.score >= SURE]):
         actions.append(_edit_action(page, f"Link all that are sure ({len(sure)})", sure, kind))
+    return actions
+
+
+def _touches(page: OpenPage, link: BrokenLink, span: types.Range) -> bool:
+    """Whether a span touches the link's destination or its words."""
+    start, end = page.buffer.offset(span.start), page.buffer.offset(span.end)
+    label = page.buffer.offset(types.Position(link.line - 1, 0)) + link.column - 1
+    return any(low <= end and start <= high for low, high in (marked_span(link), (label, label + len(link.anchor))))
+
+
+def needs_repair(page: OpenPage, span: types.Range, only: Sequence[str] | None) -> bool:
+    return _is_wanted(QUICK_FIX, only) and any(_touches(page, link, span) for link in page.broken_links)
+
+
+def repair_actions(page: OpenPage, span: types.Range) -> list[types.CodeAction]:
+    """For each broken link in a span, the edit that leads it to the page that it probably means."""
+    actions = []
+    mendable = {
+        link.start: (link, found)
+        for link, found in zip(page.repairs, page.broken_links, strict=True)
+        if link.target and _touches(page, link, span)
+    }
+    for link, found in list(mendable.values())[:_MOST_MARKS]:
+        title = printable(f"Change the link to {link.replacement or link.target}, {link.score:.2f}: {link.why}")
+        action = _edit_action(page, title, [cast(Request, as_request(link, title))])
+        action.diagnostics, action.is_preferred = [warning(page, found)], (link.score or 0) >= CONFIDENT
+        actions.append(action)
     return actions
 
 

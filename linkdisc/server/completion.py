@@ -98,6 +98,7 @@ def completions(page: OpenPage, position: types.Position) -> types.CompletionLis
             # Editors filter and sort by this. All items begin alike, so none is dropped and their order stays.
             filter_text=f"{typed} {title} {destination}".lstrip(),
             text_edit=types.TextEdit(span, destination + closing),
+            data={"target": name},
         )
         items.append(item)
     return types.CompletionList(is_incomplete=True, items=items)

@@ -1,8 +1,10 @@
-"""What is marked in a buffer: a hint on each suggested anchor."""
+"""What is marked in a buffer: a hint on each suggested anchor, and a warning on each broken link."""
 
 from lsprotocol.types import Diagnostic, DiagnosticSeverity
 
-from linkdisc.records import Suggestion
+from linkdisc.records import BrokenLink, Suggestion
+from linkdisc.report.repair import PROBLEMS
+from linkdisc.report.safety import printable
 from linkdisc.server.page import OpenPage
 
 SOURCE = "linkdisc"
@@ -19,5 +21,23 @@ def hint(page: OpenPage, link: Suggestion) -> Diagnostic:
     )
 
 
+def marked_span(link: BrokenLink) -> tuple[int, int]:
+    """Its destination; or where the source does not spell that out, its words."""
+    return link.start, link.end if link.end > link.start else link.start + len(link.anchor)
+
+
+def warning(page: OpenPage, link: BrokenLink) -> Diagnostic:
+    problem = PROBLEMS[link.problem].capitalize() + " yet" * link.wish
+    return Diagnostic(
+        page.buffer.range(*marked_span(link)),
+        printable(f"{problem}: {link.destination}" + f" ({link.why})" * bool(link.why)),
+        DiagnosticSeverity.Warning,
+        code=link.problem,
+        source=SOURCE,
+    )
+
+
 def diagnostics(page: OpenPage) -> list[Diagnostic]:
-    return [hint(page, link) for link in page.suggestions]
+    # Reference links that share a definition share its fault.
+    broken = {(link.start, link.destination): link for link in page.broken_links}
+    return [*(hint(page, link) for link in page.suggestions), *(warning(page, link) for link in broken.values())]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from urllib.parse import unquote
 
 import numpy as np
@@ -11,7 +12,7 @@ from linkdisc.api.workspace import Workspace
 from linkdisc.collection.collection import Collection
 from linkdisc.records import Syntax
 from linkdisc.server.buffer import Buffer
-from linkdisc.server.page import OpenPage, PlacedLink, placed_link
+from linkdisc.server.page import OpenPage, PlacedLink, placed_links
 
 
 def _uri(collection: Collection, number: int) -> str:
@@ -74,10 +75,11 @@ def references(workspace: Workspace, target: str, encoding: str) -> Iterator[Loc
     found = workspace.suggest(to=target)
     collection = found.collection
     file = cache(lambda number: _file(collection, number, encoding))
-    for row in np.flatnonzero(collection.is_internal & (collection.resolved == collection.numbers[target])).tolist():
-        source = file(int(collection.corpus.link_sources[row]))
-        written = placed_link(collection, row, source.text)
-        yield Location(source.uri, source.range(written.start, written.end))
+    rows = np.flatnonzero(collection.is_internal & (collection.resolved == collection.numbers[target]))
+    for number, own in groupby(rows.tolist(), collection.corpus.link_sources.item):
+        source = file(number)
+        for written in placed_links(collection, number, own):
+            yield Location(source.uri, source.range(written.start, written.end))
     for link in sorted(found, key=lambda link: -link.score):
         source = file(collection.numbers[link.source])
         yield Location(source.uri, source.range(link.start, link.end))

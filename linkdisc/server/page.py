@@ -1,13 +1,19 @@
 """`OpenPage`: what is known of one version of an open buffer. Every answer to the editor is made from it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import numpy as np
 
 from linkdisc.api.workspace import Workspace
 from linkdisc.collection.collection import Collection
 from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.formats.destinations import Destinations
+from linkdisc.formats.readers import format_named
 from linkdisc.index.inner_names import title_of
-from linkdisc.records import Link, Suggestion, Syntax
+from linkdisc.records import BrokenLink, Link, Suggestion, Syntax
+from linkdisc.repairs.broken_links import Repairs
 from linkdisc.report.safety import printable
 from linkdisc.runtime.cached import cached_property
 from linkdisc.server.buffer import Buffer
@@ -26,17 +32,19 @@ class PlacedLink(NamedTuple):
     target: int
 
 
-def placed_link(collection: Collection, row: int, text: str) -> PlacedLink:
-    """The written link in this row of the corpus. `text` is its document's."""
-    written, destination = collection.corpus.links, collection.corpus.destinations[row]
-    link = Link(int(written.start[row]), int(written.end[row]), destination, Syntax(written.syntax[row]))
-    start, end, reach = link.start, link.end, len(destination) + _MARKUP_BETWEEN
-    if text[start:end] != destination:
-        if (at := text.find(destination, end, end + reach)) >= 0:
-            end = at + len(destination)
-        elif (at := text.rfind(destination, max(start - reach, 0), start)) >= 0:
-            start = at
-    return PlacedLink(start, end, link, int(collection.resolved[row]))
+def placed_links(collection: Collection, source: int, rows: Iterable[int]) -> Iterator[PlacedLink]:
+    """The written links in these rows of the corpus, which are all the `source`'s."""
+    corpus, written = collection.corpus, collection.corpus.links
+    is_web_page = format_named(corpus.document(source).format).is_web_page
+    destinations = Destinations(corpus.source[source], is_web_page, collection.dialect.label_first)
+    for row in rows:
+        link = Link(
+            int(written.start[row]), int(written.end[row]), corpus.destinations[row], Syntax(written.syntax[row])
+        )
+        start, end = destinations.span(link) or (link.start, link.end)
+        if max(start - link.end, link.start - end) > _MARKUP_BETWEEN:
+            start, end = link.start, link.end
+        yield PlacedLink(min(start, link.start), max(end, link.end), link, int(collection.resolved[row]))
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,16 @@ class OpenPage:
     def links(self) -> list[PlacedLink]:
         collection = self.collection
         rows = range(*collection.corpus.link_bounds[self.number : self.number + 2])
-        return [placed_link(collection, row, self.buffer.text) for row in rows if collection.resolved[row] >= 0]
+        return list(placed_links(collection, self.number, (row for row in rows if collection.resolved[row] >= 0)))
+
+    @cached_property
+    def broken_links(self) -> list[BrokenLink]:
+        return self.workspace.broken_links([self.id])
+
+    @cached_property
+    def repairs(self) -> list[BrokenLink]:
+        """The broken links with their targets. This looks at the whole collection, and any thread may ask for it."""
+        return list(Repairs(self.collection).broken_links(np.array([self.number]), min_score=0))
 
     def suggestions_in(self, start: int, end: int) -> list[Suggestion]:
         """Those whose anchors touch this span."""

@@ -38,12 +38,14 @@ class Scheduler:
         self.buffers: dict[str, Buffer] = {}
         """The open ones, by id."""
         self._folder, self._worker = Folder(root, options), ThreadPoolExecutor(1)
+        self._aside = ThreadPoolExecutor(1)
         self._due: dict[str, None] = {}
         """The buffers whose hints may be out of date. The last is the most urgent."""
         self._published: dict[str, tuple[Buffer, list[Diagnostic]]] = {}
         self._reported: set[str] = set()
         self.watcher = Watcher(root, self._files_changed, client.warn)
-        self._loaded, self._woken, self._paused = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._loaded, self._woken, self._must_check = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self.paused = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
         self._must_load = True
         self._tasks = [asyncio.create_task(job()) for job in (self._keep_hints, self._keep_fitted)]
@@ -93,6 +95,12 @@ class Scheduler:
             return await self._run(answer)
         return None
 
+    async def ask_aside(self, work: Callable[[], T]) -> T | None:
+        """For work on the whole collection, which has a thread of its own so that hints go on meanwhile."""
+        with self._reporting():
+            return await asyncio.get_running_loop().run_in_executor(self._aside, work)
+        return None
+
     async def _run(self, work: Callable[..., T], *arguments: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work, *arguments)
 
@@ -108,13 +116,14 @@ class Scheduler:
 
     def _changed(self) -> None:
         self._woken.set()
-        self._paused.clear()
+        self.paused.clear()
+        self._must_check.set()
         if self._timer:
             self._timer.cancel()
         self._timer = asyncio.get_running_loop().call_later(PAUSE, self._pause)
 
     def _pause(self) -> None:
-        self._paused.set()
+        self.paused.set()
         self._all_due()
 
     def _all_due(self) -> None:
@@ -158,8 +167,9 @@ class Scheduler:
 
     async def _keep_fitted(self) -> None:
         while True:
-            await self._paused.wait()
-            self._paused.clear()
+            await self._must_check.wait()
+            await self.paused.wait()
+            self._must_check.clear()
             with self._reporting():
                 is_stale = await self._run(self._folder.is_stale, dict(self.buffers))
                 if self.workspace is None:

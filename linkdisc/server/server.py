@@ -192,14 +192,13 @@ class Server(LanguageServer):
         return await self._ask(params.text_document.uri, partial(navigation.definition, position=params.position))
 
     async def _references(self, params: types.ReferenceParams) -> list[types.Location] | None:
-        """Many documents may have to be scored, so this leaves the folder's worker free."""
-        found = await self._ask(
-            params.text_document.uri,
-            lambda page: navigation.references(
-                page.workspace, navigation.page_at(page, params.position), self._encoding
-            ),
-        )
-        return await asyncio.to_thread(list, found) if found else None
+        folder, name = self._homes.get(params.text_document.uri, (None, ""))
+        if folder is None:
+            return None
+        target = await folder.ask(name, partial(navigation.page_at, position=params.position))
+        if not (target and (workspace := folder.workspace)):
+            return None
+        return await folder.ask_aside(lambda: list(navigation.references(workspace, target, self._encoding)))
 
     async def _complete(self, params: types.CompletionParams) -> types.CompletionList | None:
         uri = params.text_document.uri
@@ -214,12 +213,23 @@ class Server(LanguageServer):
         return found
 
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        uri = params.text_document.uri
-        asked = self._buffers.get(uri)
-        found = await self._ask(uri, partial(actions.code_actions, span=params.range, only=params.context.only))
+        uri, span, only = params.text_document.uri, params.range, params.context.only
+        if uri not in self._homes:
+            return []
+        asked, (folder, name) = self._buffers[uri], self._homes[uri]
+
+        def quick(page: OpenPage) -> tuple[list[types.CodeAction], OpenPage | None]:
+            return actions.code_actions(page, span, only), page if actions.needs_repair(page, span, only) else None
+
+        found, broken = await folder.ask(name, quick) or ([], None)
+        if broken:
+            # Some editors ask at every keystroke, and a link is broken for as long as it is being typed.
+            await folder.paused.wait()
+            if self._buffers.get(uri) is asked:
+                found = (await folder.ask_aside(partial(actions.repair_actions, broken, span)) or []) + found
         if self._buffers.get(uri) is not asked:
             raise JsonRpcContentModified()
-        return actions.for_client(found or [], self.client_capabilities)
+        return actions.for_client(found, self.client_capabilities)
 
     async def _record(self, uri: str, records: Sequence[object]) -> None:
         """The buffer may have been closed since the action was offered."""

@@ -1,0 +1,119 @@
+"""`linkdisc server` as an editor meets it.
+
+python benchmarks/server.py typing [CORPUS] [EDITS]     time from a keystroke to its hints, and memory
+python benchmarks/server.py completion [CORPUS]...      where the page that the author linked is offered
+"""
+
+import asyncio
+import os
+import random
+import re
+import shutil
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import unquote
+
+import numpy as np
+import psutil
+from kit import GOLD, PROJECT, WORK, data, floor, table
+from lsprotocol import types
+
+sys.path.append(str(PROJECT / "tests"))
+from editor import Editor
+
+EDITS_A_PAGE = 250
+LINKS = 100
+_LINK = re.compile(r"(?<!!)\[([^][\n]+)\]\(([^()\s#:]+\.md)\)")
+_LONG = 600
+
+
+def typing(corpus: str = "simplewiki", edits: str = "10000") -> None:
+    """Pages are opened in turn. Each gets the words and links of others, a character at a time, and is saved and closed.
+
+    A keystroke follows the last one's hints, but once in each page the typing rests, so that background work starts.
+    """
+    shutil.rmtree(WORK / "typed", ignore_errors=True)
+    root, rng = shutil.copytree(data("gold", corpus), WORK / "typed"), random.Random(0)
+    pages, floors = sorted(root.rglob("*.md")), [floor(root) for _ in range(3)]
+    times: dict[str, list[float]] = defaultdict(list)
+
+    @contextmanager
+    def timed(name: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        times[name].append(time.perf_counter() - began)
+
+    with timed("from the start to the first hints, no cache"):
+        editor = Editor(root, patience=_LONG)
+        editor.type(pages[0], pages[0].read_text(encoding="utf-8"))
+        editor.diagnostics(pages[0])
+    editor.close(pages[0])
+    process, memory = psutil.Process(editor.process.pid), []
+    while process.cpu_percent(2) > 10:
+        pass
+    for page in rng.choices(pages, k=int(edits) // EDITS_A_PAGE):
+        text, typed = page.read_text(encoding="utf-8") + "\n", ""
+        while len(typed) < EDITS_A_PAGE:
+            typed += max(rng.choice(pages).read_text(encoding="utf-8").split("\n\n"), key=len) + " "
+        with timed("opening a page, after closing one"):
+            editor.type(page, text)
+            editor.diagnostics(page)
+        for length in range(1, EDITS_A_PAGE + 1):
+            with timed("from a keystroke to its hints"):
+                editor.type(page, text + typed[:length])
+                hints = editor.diagnostics(page)
+            if length == EDITS_A_PAGE // 2:
+                editor.run(asyncio.sleep(1))
+        if hints := [hint for hint in hints if hint.severity == types.DiagnosticSeverity.Hint]:
+            with timed("code actions on a hint"):
+                params = types.CodeActionParams(editor.document(page), hints[0].range, types.CodeActionContext([]))
+                editor.ask(types.TEXT_DOCUMENT_CODE_ACTION, params)
+        text = editor.texts[page]
+        with timed("from a keystroke to its completions"):
+            editor.complete(page, f"{text}\n\n{typed[:40]} [[s")
+        page.write_text(text, encoding="utf-8")
+        editor.close(page)
+        memory.append(process.memory_info().rss / 1e6)
+    editor.exit()
+
+    base = float(np.median([*floors, *(floor(root) for _ in range(3))]))
+    print(f"{os.cpu_count()} cores; the floor is {base:.2f} s\n")
+    table(
+        ["work", "times", "median", "99th percentile"],
+        (
+            (name, len(each), *(f"{s / base:.3f} ({1000 * s:,.0f} ms)" for s in np.percentile(each, [50, 99])))
+            for name, each in times.items()
+        ),
+    )
+    parts = np.array_split(np.array(memory), min(len(memory), 10))
+    done = np.cumsum(list(map(len, parts))) * EDITS_A_PAGE
+    table(["edits", *done.tolist()], [["resident MB, median", *(round(np.median(part)) for part in parts)]])
+
+
+def completion(*corpora: str) -> None:
+    """A page is cut off at one of its links: after `[label](`, and with `[[` for the whole link."""
+    rows = []
+    for corpus in corpora or GOLD[1:]:
+        root, hits = data("gold", corpus), defaultdict(list)
+        links = [
+            (page, link) for page in sorted(root.rglob("*.md")) for link in _LINK.finditer(page.read_text("utf-8"))
+        ]
+        editor = Editor(root, patience=_LONG)
+        for page, link in random.Random(0).sample(links, LINKS):
+            target = os.path.relpath(page.parent / unquote(link[2]), root)
+            for form, before in (("](", link.string[: link.start(2)]), ("[[", link.string[: link.start()] + "[[")):
+                offered = [item.data["target"] for item in editor.complete(page, before)]
+                hits[form].append((target in offered[:1], target in offered[:5]))
+            editor.close(page)
+        editor.exit()
+        rows.append((corpus, *np.mean(hits["]("], 0), *np.mean(hits["[["], 0)))
+    rows.append(("mean", *np.mean([row[1:] for row in rows], 0)))
+    table(["corpus", "after ](, first", "in five", "after [[, first", "in five"], rows)
+
+
+if __name__ == "__main__":
+    part, *arguments = sys.argv[1:] or ["typing"]
+    {"typing": typing, "completion": completion}[part](*arguments)
