@@ -1,12 +1,13 @@
 """What the benchmarks share: where the data is, and how a command is timed and a table printed."""
 
+import argparse
 import os
 import subprocess
 import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +31,14 @@ GOLD = (
     "cncf-glossary-ja",
     "cncf-glossary-zh-cn",
 )
+PROSE = ("18f-blog", "go-blog", "engineering-playbook", "jzhao-garden")
+HELD_OUT = (
+    ("simplewiki", "18f-blog", "rust-reference"),
+    ("go-blog", "mdn-de", "silverbullet", "starlight-docs"),
+    ("engineering-playbook", "cncf-glossary-en", "cncf-glossary-ja", "cncf-glossary-zh-cn", "bitcoinops"),
+    ("jzhao-garden", "obsidian-tasks", "rustc-dev-guide"),
+)
+"""The groups that are left out of training together. Any other collection is left out alone."""
 
 os.environ["LINKDISC_CACHE_DIR"], os.environ["LINKDISC_STATE_DIR"] = str(WORK / "cache"), str(WORK / "state")
 
@@ -48,13 +57,41 @@ def data(kind: str, name: str) -> Path:
     return unpacked
 
 
-def family(corpus: str) -> str:
-    """Translations of one text are left out together."""
-    return "cncf-glossary" if corpus.startswith("cncf-glossary") else corpus
+def locate(name: str) -> Path:
+    """A folder or dump by its path, or else a collection of the kit by its name."""
+    if Path(name).exists():
+        return Path(name).resolve()
+    return data("gold" if name in GOLD else "prose" if name in PROSE else "wild", name)
 
 
 def weights_without(corpus: str) -> Path:
-    return WORK / "weights" / f"without-{family(corpus)}.npz"
+    return WORK / "weights" / f"without-{next((group[0] for group in HELD_OUT if corpus in group), corpus)}.npz"
+
+
+def weights_for(corpus: Path, chosen: Path | None = None) -> Path:
+    """Those that were trained without it. The shipped ones do for a collection that is in none of the groups."""
+    if chosen or (chosen := weights_without(corpus.name)).exists():
+        return chosen.resolve()
+    if any(corpus.name in group for group in HELD_OUT):
+        sys.exit(f"the shipped weights have seen {corpus.name}: run `weights.py held-out`, or pass --weights")
+    return PROJECT / "linkdisc" / "model" / "weights.npz"
+
+
+def command_line(description: str, parts: Collection[str] = ()) -> argparse.ArgumentParser:
+    """`--on`, and for a benchmark of quality, its `parts` and `--weights`."""
+
+    def part(name: str) -> str:
+        if name not in parts:
+            parser.error(f"there is no part {name!r}")
+        return name
+
+    WORK.mkdir(parents=True, exist_ok=True)
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--on", nargs="+", type=locate, metavar="COLLECTION", help="folders, dumps or names in the kit")
+    if parts:
+        parser.add_argument("parts", nargs="*", type=part, help=f"any of {', '.join(parts)}; by default, all")
+        parser.add_argument("--weights", type=Path, help="in place of the held-out weights")
+    return parser
 
 
 def output(*command: object) -> str:

@@ -1,10 +1,11 @@
 """When a right suggestion names a section, is it the one that the author linked to?"""
 
 from collections import Counter, defaultdict
+from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
-from kit import data, table
+from kit import command_line, data, table
 
 from linkdisc.api.options import Options
 from linkdisc.api.workspace import working_on
@@ -22,9 +23,9 @@ COLLECTIONS = ("obsidian-tasks", "silverbullet", "rustc-dev-guide", "mdn-de", "d
 COLUMNS = ("right links", "author named a section", "linkdisc named one", "both did", "the same one")
 
 
-def counts(name: str) -> Counter[str]:
+def counts(path: Path) -> Counter[str]:
     found: Counter[str] = Counter()
-    with working_on(data("wild", name), Options(jobs=None)) as work:
+    with working_on(path, Options(jobs=None)) as work:
         collection, corpus, fragments = work.collection, work.collection.corpus, defaultdict(set)
         addresses = corpus.destinations.take(np.flatnonzero(collection.is_internal)).tolist()
         for pair, address in zip(pair_key(collection.links.source, collection.links.target), addresses, strict=True):
@@ -51,6 +52,7 @@ def counts(name: str) -> Counter[str]:
 
 
 if __name__ == "__main__":
-    results = {name: counts(name) for name in COLLECTIONS}
+    paths = command_line(__doc__).parse_args().on or [data("wild", name) for name in COLLECTIONS]
+    results = {path.name: counts(path) for path in paths}
     results["all"] = sum(results.values(), Counter())
     table(["", *COLUMNS], ([name, *(found[column] for column in COLUMNS)] for name, found in results.items()))

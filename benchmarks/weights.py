@@ -1,54 +1,70 @@
-"""Make the shipped weights, or with `held-out`, a set for each gold corpus that was trained without it."""
+"""Train weights: the shipped ones, sets that each lack a group of collections, or all from the same lessons."""
 
 import sys
 from pathlib import Path
 
-from kit import GOLD, LINKDISC, PROJECT, WORK, data, family, output, weights_without
+from kit import GOLD, PROJECT, PROSE, WORK, command_line, data, locate, weights_without
 from leads import write_leads
 from threadpoolctl import threadpool_limits
 
 from linkdisc.api.options import Options
 from linkdisc.api.workspace import working_on
-from linkdisc.linker import training
+from linkdisc.model.lessons import Lesson, lessons_from
+from linkdisc.model.training import train
 from linkdisc.model.weights import save_weights
+from linkdisc.runtime.shards import Runner, available_cores
 
-# None of these is another form of a gold corpus.
+# None of these is another form of a gold or prose corpus.
 WILD = (
     "dendron",
     "foam",
     "logseq-docs",
     "oi-wiki-zh",
+    "rust-blog",
+    "starlight-docs",
     "pico8-wiki.xml.gz",
     "ltgwiki-pages-articles.xml.bz2",
     "enwiki-sample.xml.bz2",
 )
+DOUBLE = (*PROSE, "rust-blog")
+"""Blogs and handbooks count twice, since wikis and manuals outnumber them."""
 PYTHON_DOCS = Path("/usr/share/doc/python3.11/html")
 
 
-def collections() -> list[Path]:
+def published() -> list[Path]:
     if not PYTHON_DOCS.is_dir():
         sys.exit("training needs Debian's package python3.11-doc")
-    texts, leads = data("wild", "wikispeedia"), WORK / "wikispeedia-leads.jsonl"
-    write_leads(texts, texts / "links.tsv", leads)
-    return [*(data("gold", name) for name in GOLD), *(data("wild", name) for name in WILD), leads, PYTHON_DOCS]
+    if not (leads := WORK / "wikispeedia-leads.jsonl").exists():
+        texts = data("wild", "wikispeedia")
+        write_leads(texts, texts / "links.tsv", leads)
+    return [*map(locate, (*GOLD, *PROSE, *WILD)), leads, PYTHON_DOCS]
 
 
-def held_out() -> None:
-    """What `linkdisc train` does for each list of collections, but reading each collection once."""
-    lessons = {}
-    for path in collections():
-        with working_on(path, Options(jobs=None, cache=False)) as work:
-            lessons[path.name] = training.lessons_from(work.collection, work.runner)
-    weights_without("").parent.mkdir(exist_ok=True)
-    for left_out in dict.fromkeys(map(family, GOLD)):
-        others = [lesson for name, some in lessons.items() if family(name) != left_out for lesson in some]
-        with threadpool_limits(1):
-            save_weights(training.train(others), weights_without(left_out))
-        print(weights_without(left_out), flush=True)
+def lessons_of(path: Path, jobs: int) -> list[Lesson]:
+    print(f"Reading {path}", flush=True)
+    with working_on(path, Options(jobs=jobs, cache=False)) as work:
+        return lessons_from(work.collection, work.runner, say=2 if path.name in DOUBLE else 1)
+
+
+def main() -> None:
+    parser = command_line(__doc__)
+    parser.add_argument("which", nargs="?", choices=("shipped", "held-out", "all"), default="shipped")
+    parser.add_argument("--output", type=Path, help="in place of linkdisc/model/weights.npz")
+    parser.add_argument("--jobs", type=int, default=available_cores())
+    given = parser.parse_args()
+    if given.on and given.which != "held-out" and not given.output:
+        parser.error("--on needs --output, or it would replace the shipped weights")
+    lessons = {path: lessons_of(path, given.jobs) for path in given.on or published()}
+    outputs = [given.output or PROJECT / "linkdisc/model/weights.npz"] * (given.which != "held-out")
+    if given.which != "shipped":
+        outputs += dict.fromkeys(weights_without(path.name) for path in given.on or map(Path, (*GOLD, *PROSE)))
+    for output in outputs:
+        kept = [lesson for path, some in lessons.items() if weights_without(path.name) != output for lesson in some]
+        output.parent.mkdir(parents=True, exist_ok=True)
+        save_weights(train(kept, Runner(given.jobs)), output)
+        print(f"Wrote {output}", flush=True)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["held-out"]:
-        held_out()
-    else:
-        output(LINKDISC, "train", *collections(), "--no-cache", "--output", PROJECT / "linkdisc/linker/weights.npz")
+    with threadpool_limits(1):
+        main()

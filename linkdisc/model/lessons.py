@@ -55,13 +55,23 @@ PART_SAY = 0.45
 class Lesson:
     """Some documents' candidates under one set of links, with the answers."""
 
-    found: CandidateBatch
+    candidates: CandidateBatch
     label: Floats
     weight: Floats
     links: Links
     """All that the authors made."""
     say: float
     """The weight of one of its related pages."""
+
+    @property
+    def found(self) -> CandidateBatch:
+        """The candidates, to be used once: what features cache on this copy is freed with it."""
+        return _uncached(self.candidates)
+
+
+def _uncached(found: CandidateBatch) -> CandidateBatch:
+    batch = found.sources.batch
+    return replace(found, sources=replace(found.sources, batch=replace(batch, words=replace(batch.words))))
 
 
 def _sources(index: Index, documents: DocIds, regime: Regime) -> SourceBatch:
@@ -87,7 +97,7 @@ def _lessons(
                 is_open &= sources.sees_as_new(found.candidates)
             elif regime.standing:
                 boost = 1 / (1 - regime.keep)
-            parts.append((found, label, is_open * np.where(label, boost, 1)))
+            parts.append((_uncached(found), label, is_open * np.where(label, boost, 1)))
         # A collection's say grows with its links, but slowly, so that no one kind of writing prevails.
         scale = say * float(sum(weight @ label for _, label, weight in parts) + 100) ** -0.7 * regime.say
         for found, label, weight in parts:
@@ -107,12 +117,13 @@ def neighbourhood(collection: Collection, size: int, rng: np.random.Generator) -
     return np.array(sorted(met))
 
 
-def lessons_from(collection: Collection, runner: Runner, seed: int = 0) -> list[Lesson]:
-    lessons, rng = list(_lessons(collection, REGIMES, 1, runner, seed)), np.random.default_rng(seed)
+def lessons_from(collection: Collection, runner: Runner, seed: int = 0, say: float = 1) -> list[Lesson]:
+    """With a `say` of 2, the collection weighs as much in training as if it had been given twice."""
+    lessons, rng = list(_lessons(collection, REGIMES, say, runner, seed)), np.random.default_rng(seed)
     for share, regimes in UNTITLED.items():
-        lessons += _lessons(without_titles(collection, share, seed), regimes, 1, runner, seed)
+        lessons += _lessons(without_titles(collection, share, seed), regimes, say, runner, seed)
     for size in PARTS:
         if 3 * size <= collection.size:
             part = collection.subset(neighbourhood(collection, size, rng))
-            lessons += _lessons(part, (FULL, BARE), PART_SAY, runner, seed)
+            lessons += _lessons(part, (FULL, BARE), say * PART_SAY, runner, seed)
     return lessons

@@ -49,8 +49,9 @@ def second_examples(lesson: Lesson, first: Network, seed: int) -> Taught:
 
 
 def related_examples(lesson: Lesson, model: Model, seed: int) -> Taught:
-    pairs, features = related_features(lesson.found, model.score(FeatureBatch(lesson.found)))
-    source = lesson.found.sources.batch.documents[pairs.owner]
+    found = lesson.found
+    pairs, features = related_features(found, model.score(FeatureBatch(found)))
+    source = found.sources.batch.documents[pairs.owner]
     label = find(lesson.links.pairs, pair_key(source, pairs.target)) >= 0
     share = np.where(label, 1, 0.3)
     rows = np.flatnonzero(np.random.default_rng([seed, len(share)]).random(len(share)) < share)
