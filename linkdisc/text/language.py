@@ -1,14 +1,12 @@
-"""A collection's language, and the stems and stop words that go with it."""
+"""Language codes, stop words, and telling a text's language by them."""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from functools import cache
 
-import Stemmer
-
 from linkdisc.errors import LinkdiscError
+from linkdisc.text.word_classes import WordClass, listed_words
 
 # Stop lists and stemmers go by ISO 639-1, and a user may give ISO 639-3.
 _CODES = """
@@ -18,17 +16,7 @@ _CODES = """
     vie:vi yid:yi zul:zu
 """
 _SHORT_CODE = dict(re.findall(r"(\w+):(\w+)", _CODES))
-# These have no stemmer, and the Latin words among them are nearly always English.
-_BORROW_ENGLISH = frozenset({"ja", "ko", "th", "zh"})
-_PLURALS = """
-    children:child men:man women:woman feet:foot teeth:tooth geese:goose mice:mouse oxen:ox lice:louse wolves:wolf
-    knives:knife wives:wife leaves:leaf shelves:shelf halves:half calves:calf loaves:loaf thieves:thief elves:elf
-    indices:index matrices:matrix vertices:vertex appendices:appendix analyses:analysis hypotheses:hypothesis
-    crises:crisis theses:thesis criteria:criterion phenomena:phenomenon fungi:fungus nuclei:nucleus cacti:cactus
-    radii:radius stimuli:stimulus bacteria:bacterium corpora:corpus genera:genus larvae:larva formulae:formula
-    buses:bus gases:gas
-"""
-_IRREGULAR = dict(re.findall(r"(\w+):(\w+)", _PLURALS))
+_TOLD_BY_SCRIPT = frozenset({"ja", "ko", "th", "zh"})
 _WORD = re.compile(r"[^\s!-@\[-`{-~\u00a1-\u00bf\u2000-\u206f\ufffc]+")
 _SAMPLE_WORDS = 20_000
 _LANGUAGE_OF_SCRIPT = {
@@ -86,7 +74,7 @@ def detect_language(sample: str) -> str:
     if scripts["ja"] > scripts["zh"] / 10:
         scripts["ja"] += scripts.pop("zh", 0)
     main = max(scripts, key=scripts.__getitem__, default="en")
-    if main in _BORROW_ENGLISH:
+    if main in _TOLD_BY_SCRIPT:
         return main
     # A stop word's vote is shared among its languages. Single letters are as often initials or variables.
     votes: dict[str, float] = defaultdict(float, {main: _ENGLISH_HEAD_START if main == "en" else 0})
@@ -105,19 +93,9 @@ def language_code(name: str) -> str:
     return _SHORT_CODE.get(match[1]) or match[1]
 
 
-def stemmer_for(language: str) -> Callable[[list[str]], list[str]]:
-    """A function from case-folded words to their stems; without a stemmer, a word is its own stem."""
-    if language == "en" or language in _BORROW_ENGLISH:
-        english = Stemmer.Stemmer("en", 0)
-        return lambda words: english.stemWords([_IRREGULAR.get(word, word) for word in words])
-    try:
-        return Stemmer.Stemmer(language, 0).stemWords
-    except KeyError:
-        return list
-
-
 @cache
 def stop_words(language: str) -> frozenset[str]:
     import stopwordsiso
 
-    return frozenset(word.casefold() for word in stopwordsiso.stopwords(language))
+    function_words = [word for word, bit in listed_words(language).items() if bit & WordClass.FUNCTION]
+    return frozenset(word.casefold() for word in (*stopwordsiso.stopwords(language), *function_words))

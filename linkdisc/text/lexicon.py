@@ -9,10 +9,13 @@ from xxhash import xxh3_64_intdigest
 
 from linkdisc.runtime.arrays import Array, Table
 from linkdisc.text.characters import ALONE, kind_of
-from linkdisc.text.language import stemmer_for, stop_words
+from linkdisc.text.language import stop_words
+from linkdisc.text.stems import stems_of
 from linkdisc.text.word_classes import classes_of
 
 _INVISIBLE = dict.fromkeys([0x00AD, 0x200C, 0x200D])
+_DOTTED_CAPITAL_I = ("az", "tr")
+_TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
 
 
 class Shape:
@@ -32,7 +35,8 @@ def fold(text: str) -> str:
     """The text without differences of case, Unicode form and soft hyphens."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text.translate(_INVISIBLE)).casefold())
+    small = unicodedata.normalize("NFKC", text.translate(_INVISIBLE)).replace("İ", "i").casefold()
+    return unicodedata.normalize("NFKC", small)
 
 
 def word_keys(words: list[str]) -> Array:
@@ -64,11 +68,14 @@ class Lexicon(Table):
 
     @classmethod
     def of(cls, forms: list[str], language: str) -> "Lexicon":
-        folded = [fold(form) for form in forms]
+        is_dotted = language in _DOTTED_CAPITAL_I
+        folded = [fold(form.translate(_TURKISH_CAPITALS) if is_dotted else form) for form in forms]
         stops = stop_words(language)
         shapes = [_shape(form) | Shape.STOP * (word in stops) for form, word in zip(forms, folded, strict=True)]
         shape = np.array(shapes, np.int32) | np.array(classes_of(folded, language), np.int32)
-        stems = word_keys(stemmer_for(language)(folded))
+        stems = word_keys(stems_of(folded, language))
+        # A foreign `API` or `Istanbul` has the capital of `i`, so spellings are compared without the dot.
+        folded = [word.replace("ı", "i") for word in folded] if is_dotted else folded
         return cls(stems, word_keys(folded), shape, np.array(list(map(len, forms)), np.int32))
 
     def unstemmed(self) -> "Lexicon":

@@ -1,0 +1,169 @@
+"""Stems: what is left of a word without the prefixes, endings and accents that vary as a name is used."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import Stemmer
+
+Stemming = Callable[[list[str]], list[str]]
+
+_PLURALS = """
+    children:child men:man women:woman feet:foot teeth:tooth geese:goose mice:mouse oxen:ox lice:louse wolves:wolf
+    knives:knife wives:wife leaves:leaf shelves:shelf halves:half calves:calf loaves:loaf thieves:thief elves:elf
+    indices:index matrices:matrix vertices:vertex appendices:appendix analyses:analysis hypotheses:hypothesis
+    crises:crisis theses:thesis criteria:criterion phenomena:phenomenon fungi:fungus nuclei:nucleus cacti:cactus
+    radii:radius stimuli:stimulus bacteria:bacterium corpora:corpus genera:genus larvae:larva formulae:formula
+    buses:bus gases:gas
+"""
+_IRREGULAR = dict(re.findall(r"(\w+):(\w+)", _PLURALS))
+_LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_POINTS = re.compile(r"[\u0300\u0301\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]")
+"""Stress marks in Cyrillic, and the vowel points of Hebrew and Arabic, which most writing leaves out."""
+_PLAIN_LETTERS = str.maketrans({"ı": "i", "ł": "l", "đ": "d", "ø": "o", "œ": "oe", "æ": "ae"})
+_ACCENTS_ARE_LETTERS = frozenset({"da", "et", "fi", "no", "sv", "vi"})
+_ACCENTS_GO_FIRST = frozenset({"ca", "es", "fr", "it", "nl", "pt"})
+"""Their stemmers cut `sécurité` and `securite` differently."""
+_OTHER_SCRIPTS = frozenset(re.findall(r"\w+", "ar be bg bn el fa gu he hi hy ja ko mk mr ne ru ta th uk ur yi zh"))
+"""The Latin words among these are nearly always English."""
+
+
+def without_accents(text: str) -> str:
+    """Latin letters without their accents. Other scripts stay as they are."""
+    if text.isascii():
+        return text
+    bare = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def _each_line(change: Callable[[str], str], words: list[str]) -> list[str]:
+    """One call for all the words is many times faster than one for each."""
+    return change("\n".join(words)).split("\n") if words else []
+
+
+@dataclass(frozen=True)
+class _LightStemmer:
+    """Rules for nouns and adjectives, as names are made of those. The patterns are written for one word."""
+
+    letters: str = ""
+    """Pairs of a letter and the one that it is read as."""
+    prefix: str = ""
+    before: tuple[tuple[str, str], ...] = ()
+    endings: str = ""
+    after: tuple[tuple[str, str], ...] = ()
+    """Changes of the stem, such as a vowel that drops, which are made in every form so that all agree."""
+
+    def __call__(self, words: list[str]) -> list[str]:
+        return _each_line(self._stem_lines, words)
+
+    def _stem_lines(self, text: str) -> str:
+        text = _POINTS.sub("", text.translate({ord(pair[0]): pair[1] for pair in self.letters.split()}))
+        rules = [(f"^(?:{self.prefix})", "")] * bool(self.prefix) + list(self.before)
+        # Twice, since a stem may itself end like a case: `систем-а`, and the bare `систем`.
+        rules += [(rf"(?<=\w{{3}})(?:{self.endings.replace(' ', '|')})$", "")] * 2
+        text = without_accents(text)
+        for pattern, replacement in (*rules, *self.after):
+            text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+        return text
+
+
+_CYRILLIC_CONSONANT = "[бвгджзклмнпрстфхцчшщ]"
+_LATIN_DROP = r"(?<=[^aeiouy\n])i?e(?=[bcklnrstv]$)", ""
+_NO_VOWEL = r"^([^aeiouy\W\d]{2})[aeiuy]$", r"\1"
+"""A stem that has lost its only vowel, `ps-a`, is too short for the rule of endings."""
+_CZECH = _LightStemmer(
+    "ůo",
+    endings="ami emi ach ech ich och ych ymi imi eho emu ymu ovi ove ovia ou em om am im ym ov mi ia ie iu [aeiouy]",
+    after=(_NO_VOWEL, _LATIN_DROP, ("c$", "k"), ("z$", "h")),
+)
+_SOUTH_SLAVIC = _LightStemmer(
+    endings="ovima evima ovi evi ove eve ova eva ama ima ami oga ega emu omu og om em im ih ah oj ov ev [aeiou]",
+    after=((r"(?<=\w[^aeiou\n])[ae](?=[cklnrj]$)", ""), ("c$", "k"), ("z$", "g")),
+)
+_BULGARIAN = _LightStemmer(
+    endings="ите ата ята ото ето ият ове еве ът ят та то те ия ие ии [аеиоуяй]",
+    after=((f"(?<={_CYRILLIC_CONSONANT})[ъе](?=[кцлнр]$)", ""), ("ц$", "к"), ("я(?=.$)", "е")),
+)
+_LIGHT = {
+    "ar": _LightStemmer(
+        "أا إا آا ٱا ىي ةه",
+        r"(?:[وف]?(?:[بك]?ال|لل)(?=\w\w))?(?:[وفبلك](?=\w{3}))*",
+        endings="ها هم ان ات ون ين يه ته ه ي ا",
+    ),
+    # A root may begin with a prefix's letter, so those go as well: the bare word and the prefixed then agree.
+    "he": _LightStemmer("ךכ םמ ןנ ףפ ץצ", r"(?:[והבלמשכ](?=\w{3}))+", endings="ימ ות ה ת"),
+    "ru": _LightStemmer(
+        "ёе",
+        endings="ами ями ого его ому ему ыми ими ах ях ам ям ов ев ом ем ой ей ый ий ая яя ое ее ые ие ую юю ых их ым "
+        "им [аеиоуыэюяьй]",
+        after=(
+            (r"^(дн|сн|льд|льв|рт|пн|лб|шв)(?:[аеиуыюя]|[ое][мвй]|[ая](?:м|х|ми))$", r"\1"),
+            (rf"(?<={_CYRILLIC_CONSONANT})[ое](?=[кцлнр]$)|(?<=[аоя])е(?=[кц]$)|[ьй](?=\w$)", ""),
+        ),
+    ),
+    "uk": _LightStemmer(
+        "їі єе ґг",
+        endings="ами ями ого ому ими ові еві ах ях ам ям ів ов ев ом ем ою ею ей ий ій их им оі [аеиіоуюяьй]",
+        after=(
+            (rf"(?<={_CYRILLIC_CONSONANT})[оеі](?=[кцлнр]$)|ь(?=\w$)", ""),
+            (f"[іе](?={_CYRILLIC_CONSONANT}+$)", "о"),
+            ("ц$", "к"),
+            ("з$", "г"),
+        ),
+    ),
+    "pl": _LightStemmer(
+        before=((r"(?<=\w\w)dze$", "ga"), (r"(?<=\w\w)dzie$", "da"), (r"(?<=\w\w)ci(?:[eau]|em)$", "ta")),
+        endings="owie owi ami ach ego emu ych ich ymi imi iem om ow em ej ym im ia ie iu [aeiouy]",
+        after=(("rz$", "r"), (r"ia(?=[^aeiouy\n]+$)", "ie"), _NO_VOWEL, _LATIN_DROP, ("c$", "k")),
+    ),
+    **dict.fromkeys(("cs", "sk"), _CZECH),
+    **dict.fromkeys(("bs", "hr", "sl"), _SOUTH_SLAVIC),
+    **dict.fromkeys(("bg", "mk"), _BULGARIAN),
+}
+_NASAL_PLURAL = re.compile(r"[oa]es$", re.MULTILINE)
+
+
+def _snowball(language: str) -> Stemming:
+    try:
+        return Stemmer.Stemmer(language, 0).stemWords
+    except KeyError:
+        return list
+
+
+def _bare(words: list[str]) -> list[str]:
+    return [word if word.isascii() else without_accents(word) for word in words]
+
+
+def _english(words: list[str]) -> list[str]:
+    return _snowball("en")([_IRREGULAR.get(word, word) for word in _bare(words)])
+
+
+def _turkish(words: list[str]) -> list[str]:
+    """Until nothing more goes: the stemmer takes `kedi` for a past tense, and leaves it of `kediler`."""
+    stem = _snowball("tr")
+    return _bare(stem(stem(words)))
+
+
+@cache
+def _stemmer(language: str) -> Stemming:
+    if language in _LIGHT:
+        return _LIGHT[language]
+    if language == "pt":
+        return lambda words: _snowball("pt")(_each_line(lambda text: _NASAL_PLURAL.sub("ao", text), _bare(words)))
+    if language in _ACCENTS_GO_FIRST:
+        return lambda words: _snowball(language)(_bare(words))
+    if language in _ACCENTS_ARE_LETTERS or language in _OTHER_SCRIPTS:
+        return lambda words: _snowball(language)(words)
+    return {"en": _english, "tr": _turkish}.get(language, lambda words: _bare(_snowball(language)(words)))
+
+
+def stems_of(words: list[str], language: str) -> list[str]:
+    """The stem of each case-folded word. In a language without rules, that is the word without its accents."""
+    if language not in _OTHER_SCRIPTS:
+        return _stemmer(language)(words)
+    is_latin = [word < "\u0250" for word in words]
+    latin = iter(_english([word for word, is_so in zip(words, is_latin, strict=True) if is_so]))
+    own = iter(_stemmer(language)([word for word, is_so in zip(words, is_latin, strict=True) if not is_so]))
+    return [next(latin if is_so else own) for is_so in is_latin]
