@@ -6,7 +6,7 @@ from linkdisc.collection.collection import Proposals
 from linkdisc.linker.decode import choose
 from linkdisc.runtime import arrays
 from linkdisc.runtime.shards import Runner, split
-from linkdisc.runtime.sparse import Profiles, entries, strongest
+from linkdisc.runtime.sparse import DenseRows, Profiles, entries, strongest
 
 
 def test_ranges_and_covered():
@@ -38,7 +38,9 @@ def test_profiles_agree_with_dense_products():
     profiles, top = Profiles.of(matrix, 5), strongest(matrix, 5).toarray()
     assert np.allclose(np.sort(top)[:, -5:], np.sort(matrix.toarray())[:, -5:])
     rows, query = np.arange(20), np.arange(20) % 4
-    assert np.allclose(profiles.dot(rows, queries, query), (top @ queries.toarray().T)[rows, query], atol=1e-6)
+    assert np.allclose(
+        profiles.dot(rows, DenseRows.of(queries), query), (top @ queries.toarray().T)[rows, query], atol=1e-4
+    )
     assert np.allclose(profiles.matrix(30).toarray(), top)
     assert np.allclose(entries(matrix, rows, rows), matrix.toarray()[rows, rows])
 

@@ -9,9 +9,10 @@ from linkdisc.collection.collection import Batch, LocalLinks
 from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.index.index import Index
 from linkdisc.index.link_counts import link_keys
-from linkdisc.index.terms import Bags, bucket_of, idf_of
+from linkdisc.index.terms import Bags, bucket_of
 from linkdisc.index.topics import unit
 from linkdisc.runtime.arrays import (
+    Array,
     DocIds,
     Floats,
     Ints,
@@ -21,6 +22,7 @@ from linkdisc.runtime.arrays import (
     Table,
     distinct,
     find,
+    hash_index,
     mix,
     numbered,
     pair_key,
@@ -30,7 +32,7 @@ from linkdisc.runtime.arrays import (
     unpair,
 )
 from linkdisc.runtime.cached import cached_property
-from linkdisc.runtime.sparse import best_in_rows, from_rows, rows_of, strongest
+from linkdisc.runtime.sparse import DenseRows, best_in_rows, from_rows, rows_of, strongest
 
 SIMILAR_PAGES = 24
 _QUERY_TERMS = 28
@@ -76,17 +78,20 @@ class SourceBatch:
         return pick(self.index.graph.has_links, self.number).astype(np.float32)
 
     @cached_property
-    def _own_link_keys(self) -> Keys:
+    def _own_link_keys(self) -> tuple[Keys, Array]:
+        """Those of the batch's own links, each with its document, and their hash index."""
         index = self.index
-        return distinct(
+        keys = distinct(
             mix(*link_keys(self.batch, index.links, index.collection.corpus.keys, index.stats.pages.folder))
         )
+        return keys, hash_index(keys)
 
     def others(self, keys: Keys, owner: Rows, totals: Floats | None = None) -> Floats:
         """How many documents but the `owner` make a link with each `View` key. `totals` spares looking them up."""
         counts = self.index.link_counts[keys][:, 0] if totals is None else totals.copy()
         made = np.flatnonzero(counts)
-        counts[made] -= find(self._own_link_keys, mix(keys[made], owner[made])) >= 0
+        own, slots = self._own_link_keys
+        counts[made] -= find(own, mix(keys[made], owner[made]), slots) >= 0
         return counts
 
     def sees_as_new(self, pairs: Pairs) -> Mask:
@@ -110,6 +115,10 @@ class SourceBatch:
         return self.bags.hashed(self.bags.weights)
 
     @cached_property
+    def _dense_weights(self) -> DenseRows:
+        return DenseRows.of(self.weights)
+
+    @cached_property
     def axes(self) -> Floats:
         """The projection of each of the batch's terms."""
         return self.index.stats.projection.axes_of(self.bags.stems)
@@ -126,14 +135,12 @@ class SourceBatch:
 
     def cosine(self, pairs: Pairs) -> Floats:
         """The cosine of the source's terms and the target's weightiest ones."""
-        return self.index.stats.topics.profiles.dot(pairs.target, self.weights, pairs.owner)
+        return self.index.stats.topics.profiles.dot(pairs.target, self._dense_weights, pairs.owner)
 
     def titles(self, pages: DocIds) -> tuple[Ints, Floats]:
         """The buckets of each page's title terms, and their shares of the title by idf; a row for each page."""
-        known, place = numbered(pages)
-        stems = pick(self.index.stats.pages.title_terms, known)
-        idf = idf_of(self.index.stats.terms[stems.ravel()].reshape(stems.shape), self.index.size + 1) * (stems > 0)
-        return bucket_of(stems)[place], (idf / np.maximum(idf.sum(1, keepdims=True), 1e-6))[place]
+        naming = self.index.naming(pages)
+        return naming.title_terms, naming.title_shares * (pages >= 0)[:, None]
 
     @cached_property
     def similar(self) -> csr_array:

@@ -1,6 +1,7 @@
 """From a path to a collection, and from a collection to the one that a few changed files make of it."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -92,8 +93,11 @@ def _has_at(strings: Strings, places: Array, text: bytes) -> Mask:
 
 def _namesakes(pages: list[Document], old: Opened) -> list[int]:
     """The pages of the earlier collection whose links may now mean one of these pages instead."""
-    corpus, files = old.collection.corpus, tuple(posixpath.basename(page.id) for page in pages)
-    found = [number for number, name in enumerate(corpus.ids) if name.endswith(files)]
+    corpus, files = old.collection.corpus, "|".join(re.escape(posixpath.basename(page.id)) for page in pages)
+    ends = (
+        [match.end() for match in re.finditer(files.encode(), np.asarray(corpus.names.data).tobytes())] if pages else []
+    )
+    found = (np.searchsorted(corpus.names.bounds, ends) - 1).tolist()
     names_file = _has_at(corpus.destinations, corpus.destinations.bounds[1:] - 3, b".md")
     if not (names_file & (corpus.links.syntax == Syntax.URL)).all():
         for page in pages:

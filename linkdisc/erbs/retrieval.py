@@ -12,7 +12,7 @@ from linkdisc.erbs.ranking import batches, phrase_keys
 from linkdisc.erbs.selection import Anchors
 from linkdisc.methods import Methods
 from linkdisc.runtime.arrays import Array, Table, best_first, changes, owners, pair_key, places_in_runs
-from linkdisc.runtime.sparse import best_in_rows, count_pairs, entries, from_rows, rows_of
+from linkdisc.runtime.sparse import DenseRows, best_in_rows, count_pairs, entries, from_rows, rows_of
 from linkdisc.text.lexicon import Shape
 from linkdisc.text.phrases import Spans, opens_sentence
 from linkdisc.text.prose import Style
@@ -107,7 +107,8 @@ def _by_title(batch: Batch, spans: Spans, catalogue: Catalogue, top: int) -> csr
     columns = profiles.columns[target]
     nearby = entries(sentence, row.repeat(columns.shape[1]), columns.ravel()).reshape(columns.shape)
     context = (
-        profiles.dot(target, document, batch.owner[spans.first][row]) + (nearby * profiles.weights[target]).sum(1)
+        profiles.dot(target, DenseRows.of(document), batch.owner[spans.first][row])
+        + (nearby * profiles.weights[target]).sum(1)
     ) / 2
     return from_rows(row, target, (1 - _CONTEXT_SHARE) * match + _CONTEXT_SHARE * context, (len(spans), text.size))
 

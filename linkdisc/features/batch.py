@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from linkdisc.candidates.generators import CandidateBatch
+from linkdisc.candidates.sources import Pairs
 from linkdisc.features import links, mention, pages, rivals, sense
 from linkdisc.features.columns import Features
-from linkdisc.runtime.arrays import Floats, Rows
+from linkdisc.runtime.arrays import Floats, Rows, numbered, pair_key, unpair
 from linkdisc.runtime.cached import cached_property
 
 OF_FORM = (mention.look, mention.context, mention.place, mention.usage, links.phrase_links)
@@ -38,5 +39,7 @@ class FeatureBatch:
         likely, found = self.found.candidates[rows], self.found
         others = Features.of([group(found, likely, chance) for group in OF_FIRST_PASS]).take(wanted)
         likely = likely[wanted]
-        groups = [group(found, likely) for group in OF_LIKELY] + [g(found.sources, likely) for g in OF_LIKELY_PAGES]
-        return Features.join([*self._first(rows[wanted]), Features.of(groups), others])
+        keys, pair = numbered(pair_key(likely.owner, likely.target))
+        of_pages = Features.of([group(found.sources, Pairs(*unpair(keys))) for group in OF_LIKELY_PAGES]).take(pair)
+        own = Features.of([group(found, likely) for group in OF_LIKELY])
+        return Features.join([*self._first(rows[wanted]), own, of_pages, others])

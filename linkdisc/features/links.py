@@ -28,7 +28,7 @@ def phrase_links(found: CandidateBatch) -> Columns:
 def target_links(sources: SourceBatch, pairs: Pairs, inward: Floats) -> Columns:
     """How the target's links compare with its mentions, unless it has none: then it may just be new."""
     named, rate = (
-        np.maximum(sources.index.named_by[pairs.target, 1] - sources.counted[pairs.owner], 0),
+        np.maximum(sources.index.naming(pairs.target).named_by_linkers - sources.counted[pairs.owner], 0),
         sources.index.link_rate,
     )
     return {

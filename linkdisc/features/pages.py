@@ -19,7 +19,7 @@ from linkdisc.runtime.arrays import (
     pick,
     ranges,
 )
-from linkdisc.runtime.sparse import Profiles, entries, from_rows, rows_of, strongest
+from linkdisc.runtime.sparse import DenseRows, Profiles, entries, from_rows, rows_of, strongest
 
 _VOTERS = 12
 _SIBLINGS = 4
@@ -37,7 +37,7 @@ def target(sources: SourceBatch, pairs: Pairs) -> Columns:
     index = sources.index
     return {
         "target_length": log(index.collection.corpus.lengths[pairs.target]),
-        "target_named_by": log(index.named_by[pairs.target, 0]) / np.float32(np.log(index.size + 2)),
+        "target_named_by": log(index.naming(pairs.target).named_by) / np.float32(np.log(index.size + 2)),
         "target_untitled": index.stats.pages.untitled[pairs.target],
         "target_title_size": log(index.stats.title_size[pairs.target]),
     }
@@ -73,8 +73,7 @@ def likeness(sources: SourceBatch, pairs: Pairs) -> Columns:
         "title_in_source": (in_source * share).sum(1),
         "title_in_title": (in_title * share).sum(1),
         "source_title_in_target": named_back,
-        "rare_title_in_target": named_back**2
-        / (1 + log(pick(sources.index.named_by[:, 0], sources.number)[pairs.owner])),
+        "rare_title_in_target": named_back**2 / (1 + log(sources.index.naming(sources.number).named_by[pairs.owner])),
         "source_in_target": np.sqrt(topics.share_held(pairs.target, own.columns, own.weights**2)),
     }
 
@@ -92,7 +91,7 @@ def voters(sources: SourceBatch) -> csr_array:
 def spread(sources: SourceBatch, weights: csr_array) -> csr_array:
     """From weights on pages to weights on the pages that those link to."""
     pages, column = numbered(weights.indices)
-    links = sources.index.graph.profiles(pages).matrix(sources.index.size)
+    links = sources.index.link_profiles(pages).matrix(sources.index.size)
     links.data[:] = 1
     return csr_array((weights.data, column, weights.indptr), shape=(len(sources), len(pages))) @ links
 
@@ -151,7 +150,7 @@ def relatedness(sources: SourceBatch, pairs: Pairs, chance: Floats) -> Columns:
     centre = csr_array((surest.data, column, surest.indptr), shape=(len(sources), len(pages))) @ vectors.take(pages, 0)
     agreement = np.einsum("ij,ij->i", centre.take(pairs.owner, 0), vector) - own * np.einsum("ij,ij->i", vector, vector)
     targets, row = numbered(pairs.target)
-    onward = index.graph.profiles(targets).dot(row, surest, pairs.owner)
+    onward = index.link_profiles(targets).dot(row, DenseRows.of(surest), pairs.owner)
     return {
         "related_topic": agreement / rest,
         "related_links": np.sqrt(onward / rest / np.float32(np.log(index.size + 2))),

@@ -11,12 +11,14 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.index.graph import Graph
 from linkdisc.index.link_counts import LinkTally, distinct_senses
+from linkdisc.index.naming import Naming
 from linkdisc.index.stats import Contribution, CorpusStats
-from linkdisc.index.usage import FIRST_HABIT, HABITS, LINKABLE, Usage, usage_everywhere, usage_in
-from linkdisc.runtime.arrays import DocIds, Floats, Keys, Mask, mix, pick
+from linkdisc.index.usage import FIRST_HABIT, HABITS, Usage, usage_everywhere, usage_in
+from linkdisc.runtime.arrays import DocIds, Floats, Keys, mix, numbered, pick
 from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.shards import Runner
-from linkdisc.runtime.spool import TableSpool, on_disk
+from linkdisc.runtime.sparse import Profiles
+from linkdisc.runtime.spool import TableSpool, on_disk, spooled
 from linkdisc.runtime.tables import Counts, Posting, Postings, RunningTally, Tally
 from linkdisc.text.phrases import Phrases, PhraseTable, Spans, Words
 
@@ -65,6 +67,11 @@ class Index:
     """By `View`."""
     link_senses: Postings[Posting]
     """The pages to which each phrase has led."""
+    built_naming: Naming
+    built_profiles: Profiles
+    """Those of all pages, which serve until the first update."""
+    link_rate: float
+    """Links for each mention of a page's name, in the documents that have links, when it was built."""
     updates: int = 0
 
     @classmethod
@@ -88,9 +95,14 @@ class Index:
         for part in runner.map(_usage, collection.shards(), collection, table, graph, label="Counting phrases"):
             usage[np.searchsorted(table.keys, part.phrases.keys)] += part.phrases.counts
             spellings.add(part.spellings)
-        counted = Counts.of(Tally(table.keys, on_disk(usage))), Counts.of(spellings.total())
+        counted = Counts.of(Tally(table.keys, on_disk(usage)))
         phrases = table, PhraseTable.of(table.keys[:0], table.keys[:0])
-        return cls(collection, links, _fingerprints(collection, links), stats, graph, phrases, *counted, *tables())
+        naming = spooled(Naming, (Naming.of(shard, stats, counted) for shard in collection.shards()))
+        anchored = len(graph.pairs) * np.count_nonzero(links.last > links.first) / max(len(links), 1)
+        rate = float(anchored / (naming.named_by_linkers[collection.is_target].sum() + 10))
+        (link_counts, link_senses), profiles = tables(), spooled(Profiles, map(graph.profiles, collection.shards()))
+        built = counted, Counts.of(spellings.total()), link_counts, link_senses, naming, profiles, rate
+        return cls(collection, links, _fingerprints(collection, links), stats, graph, phrases, *built)
 
     def updated(self, collection: Collection, links: Links) -> "Index | None":
         """The index of a later state, at a cost that follows the documents that differ; `None` if they are many."""
@@ -119,9 +131,9 @@ class Index:
         usage = [-usage_in(old, table, self.graph.has_links) for table in tables]
         usage += [usage_in(new, table, graph.has_links) for table in tables]
         phrases = Phrases.join([come.phrases, linked.phrases])
-        unknown = phrases[~(self.phrases[0].holds(phrases.key) | self.phrases[1].holds(phrases.key))].table()
+        unknown = phrases[~(self.phrases[0].holds(phrases.key) | self.phrases[1].holds(phrases.key))]
         if len(unknown):
-            usage.append(usage_everywhere(unknown, collection, graph.has_links))
+            usage.append(usage_everywhere(unknown, collection, stats.terms, graph.has_links))
         known_senses = self.link_senses.get(linked.senses.key)[1]
         is_new = ~np.isin(mix(linked.senses.key, linked.senses.page), mix(known_senses.key, known_senses.page))
         return replace(
@@ -129,7 +141,7 @@ class Index:
             updates=self.updates + 1,
             stats=stats,
             graph=graph,
-            phrases=(self.phrases[0], PhraseTable.union([self.phrases[1], unknown])),
+            phrases=(self.phrases[0], PhraseTable.union([self.phrases[1], unknown.table()])),
             usage=self.usage.plus(*(part.phrases for part in usage)),
             spellings=self.spellings.plus(*(part.spellings for part in usage)),
             link_counts=self.link_counts.plus(-unlinked.counts, linked.counts),
@@ -146,23 +158,15 @@ class Index:
         spans = Spans.join([Spans(matches.first, matches.last) for _, matches in found])
         return spans, np.concatenate([table.keys[matches.phrase] for table, matches in found])
 
-    @cached_property
-    def named_by(self) -> Floats:
-        """Of shape (documents, 2): about how many other documents mention each page's names, and how many of those have
-        links. A name that several pages share counts for each in part."""
-        names = np.asarray(self.stats.pages.names)
-        page, place = np.nonzero(names)
-        keys = names[page, place]
-        counts = self.usage[keys][:, : LINKABLE + 1] / np.maximum(self.stats.offers[keys][:, 1:], 1)
-        sums = np.column_stack([np.bincount(page, column, self.size) for column in counts.T])
-        return np.maximum(sums - [1, 0.5], 0).astype(np.float32)
+    def naming(self, pages: DocIds) -> Naming:
+        if self.is_fresh:
+            return self.built_naming[pages % self.size]
+        known, place = numbered(pages % self.size)
+        return Naming.of(known, self.stats, self.usage)[place]
 
-    @cached_property
-    def link_rate(self) -> float:
-        """Links for each mention of a page's name, in the documents that have links."""
-        is_anchored: Mask = self.links.last > self.links.first
-        pairs = len(self.graph.pairs) * is_anchored.sum() / max(len(is_anchored), 1)
-        return float(pairs / (self.named_by[self.collection.is_target, 1].sum() + 10))
+    def link_profiles(self, pages: DocIds) -> Profiles:
+        """The rarest few targets of each of these pages."""
+        return self.built_profiles[pages] if self.is_fresh else self.graph.profiles(pages)
 
     @cached_property
     def linked_in_folder(self) -> Floats:

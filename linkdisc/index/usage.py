@@ -5,16 +5,32 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkdisc.collection.collection import Batch, Collection
-from linkdisc.runtime.arrays import Array, DocIds, Keys, Mask, Rows, bounds_of, changes, find, mix, ranges, stable_order
+from linkdisc.runtime.arrays import (
+    Array,
+    DocIds,
+    Keys,
+    Mask,
+    Rows,
+    bounds_of,
+    changes,
+    distinct,
+    find,
+    group_max,
+    mix,
+    numbered,
+    ranges,
+    rank_within,
+    stable_order,
+)
 from linkdisc.runtime.rope import pieces_of
-from linkdisc.runtime.tables import Tally
+from linkdisc.runtime.tables import Counts, Tally
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Shape
-from linkdisc.text.phrases import Matches, PhraseTable, Spans, Words, is_pause
+from linkdisc.text.phrases import Matches, Phrases, PhraseTable, Spans, Words, is_pause
 from linkdisc.text.prose import Style
 from linkdisc.text.word_classes import WordClass
 
-_TOKENS_AT_ONCE = 250_000
+_TOKENS_AT_ONCE = 100_000
 
 HABITS = (
     "mid_sentence",
@@ -125,23 +141,31 @@ def usage_in(batch: Batch, table: PhraseTable, has_links: Mask) -> Usage:
     return Usage.of(table, batch.words, matches, batch.documents[batch.owner[matches.first]], has_links)
 
 
-def search(table: PhraseTable, collection: Collection) -> tuple[Matches, DocIds]:
-    """Every occurrence of a few phrases, and its document. One pass over a single column needs no inverted index."""
+def search(phrases: Phrases, collection: Collection, terms: Counts) -> tuple[Matches, DocIds]:
+    """Every occurrence of a few phrases, and its document.
+
+    One pass over a single column finds each one's rarest word, so there is no inverted index to keep.
+    """
     corpus, found, at = collection.corpus, [np.zeros(0, np.int64)], 0
-    opens_phrase = find(table.nodes, np.asarray(collection.lexicon.stem), table.node_index) >= 0
+    rarest = phrases[rank_within(numbered(phrases.key)[1], -terms[phrases.stem][:, 0]) == 0]
+    stems, place = numbered(rarest.stem)
+    term, reach = find(stems, np.asarray(collection.lexicon.stem)), group_max(place, rarest.place, len(stems))
+    is_sought = term >= 0
     for piece in pieces_of(corpus.tokens.form[: corpus.bounds[collection.size]]):
         for start in range(0, len(piece), _TOKENS_AT_ONCE):
-            found.append(np.flatnonzero(opens_phrase.take(piece[start : start + _TOKENS_AT_ONCE])) + (at + start))
+            token = np.flatnonzero(is_sought.take(piece[start : start + _TOKENS_AT_ONCE])) + start
+            before = reach[term[piece[token]]]
+            found.append(ranges(token + at - before, before + 1))
         at += len(piece)
-    matches = table.match(Words(corpus.tokens, collection.lexicon), np.concatenate(found))
+    matches = phrases.table().match(Words(corpus.tokens, collection.lexicon), distinct(np.concatenate(found).clip(0)))
     return matches, np.searchsorted(corpus.bounds, matches.first, "right") - 1
 
 
-def usage_everywhere(table: PhraseTable, collection: Collection, has_links: Mask) -> Usage:
+def usage_everywhere(phrases: Phrases, collection: Collection, terms: Counts, has_links: Mask) -> Usage:
     """The usage of a few phrases in the whole collection, from their occurrences and a token on each side."""
-    matches, source = search(table, collection)
+    matches, source = search(phrases, collection, terms)
     sizes = matches.last - matches.first + 2
     windows = collection.corpus.tokens[ranges(matches.first - 1, sizes).clip(0, len(collection.corpus.tokens) - 1)]
     bounds = bounds_of(sizes)
     inside = Matches(bounds[:-1] + 1, bounds[1:] - 1, matches.phrase)
-    return Usage.of(table, Words(windows, collection.lexicon), inside, source, has_links)
+    return Usage.of(phrases.table(), Words(windows, collection.lexicon), inside, source, has_links)

@@ -27,7 +27,7 @@ def possible_sources(index: Index, target: int) -> DocIds:
     phrases = Phrases.join([Contribution.of(batch, collection).phrases, anchors])
     knowledge = KnowledgeBase.of(index, distinct(phrases.key))
     senses = knowledge.senses[knowledge.senses.is_scored & (knowledge.senses.target == target)]
-    mentioning = search(phrases[np.isin(phrases.key, knowledge.keys[senses.phrase])].table(), collection)[1]
+    mentioning = search(phrases[np.isin(phrases.key, knowledge.keys[senses.phrase])], collection, index.stats.terms)[1]
     # A page is among those most like its neighbours' neighbours more often than they are among its own.
     similar = SourceBatch(index, batch, batch.local(index.links)).similar.indices
     near = collection.batch(distinct(similar))

@@ -10,7 +10,7 @@ from linkdisc.features.columns import Features
 from linkdisc.model.network import Network, sigmoid
 from linkdisc.runtime.arrays import Floats, Keys, Mask, Rows, distinct, find, pair_key, uniform
 
-LIKELY = 0.01
+LIKELY = 0.012
 """The first pass's chance below which a candidate is not looked at again. The second pass's say grows from there."""
 SLOPE, SHIFT = 0.85, -0.25
 """Platt scaling of the second pass, which is too sure of documents unlike those that it learned from."""
@@ -46,16 +46,28 @@ def likely_features(
     return chance, rows[wanted], Features.join([features.second_pass(rows, chance[rows] - LIKELY, wanted), own])
 
 
+def _activations(network: Network, inflow: Floats) -> tuple[Floats, Floats, Floats]:
+    ones, layers = np.ones((len(inflow), 1), np.float32), network.layers(inflow)
+    gates = _GATE_SCALE * np.tanh(2 * (inflow[:, :GATES] + network.biases[0][:GATES]))
+    return layers[-1][:, 0], np.hstack([*layers[-2:], ones]), np.hstack([gates, ones])
+
+
 def head_inputs(network: Network, features: Features) -> tuple[Floats, Floats, Floats]:
     """The second pass's logits, and the two things that fine-tuning reads, with a row for each example.
 
     Those are its inputs and last activations, and some of its first activations as smooth gates.
     """
-    values = network.standardise(network.inputs(features.names, features.values))
-    inflow, ones = values @ network.weights[0], np.ones((len(values), 1), np.float32)
-    gates = _GATE_SCALE * np.tanh(2 * (inflow[:, :GATES] + network.biases[0][:GATES]))
-    layers = network.layers(inflow)
-    return layers[-1][:, 0], np.hstack([values, *layers[-2:], ones]), np.hstack([gates, ones])
+    values = network.inputs(features.names, features.values)
+    logits, last, gates = _activations(network, values @ network.weights[0])
+    return logits, np.hstack([values, last]), gates
+
+
+def _tuned_logits(network: Network, head: Floats, features: Features) -> Floats:
+    """The logits plus `inputs @ head @ gates`, with the inputs multiplied out in one go with the first layer."""
+    size, width = network.weights[0].shape
+    inflow = network.inflow(features.names, features.values, np.hstack([network.weights[0], head[:size]]))
+    logits, last, gates = _activations(network, inflow[:, :width])
+    return logits + np.einsum("ij,ij->i", inflow[:, width:] + last @ head[size:], gates)
 
 
 def fold_of(pages: Keys, folds: int) -> Rows:
@@ -83,11 +95,13 @@ class Model:
         if self.heads is None:
             logits = self.second.logits(likely.names, likely.values)
         else:
-            logits, inputs, gates = head_inputs(self.second, likely)
+            logits = np.empty(len(rows), np.float32)
             folds = fold_of(features.found.sources.keys, len(self.heads))[features.found.candidates.owner[rows]]
-            for fold, head in enumerate(self.heads):
-                own = np.flatnonzero(folds == fold) if len(self.heads) > 1 else slice(None)
-                logits[own] += np.einsum("ij,ij->i", inputs[own] @ head, gates[own])
+            for fold in distinct(folds).tolist():
+                own = np.flatnonzero(folds == fold)
+                logits[own] = _tuned_logits(
+                    self.second, self.heads[fold], likely if len(own) == len(rows) else likely.take(own)
+                )
         say = np.minimum(chance[rows] / LIKELY - 1, 1)
         chance[rows] += say * (sigmoid(SLOPE * logits + SHIFT) - chance[rows])
         return chance

@@ -10,7 +10,7 @@ from xxhash import xxh3_128_digest
 from linkdisc.runtime.arrays import Array, Table
 from linkdisc.runtime.cached import cached_property
 
-_BLOCK = 4096
+_BLOCK = 2048
 """Examples that fit in the processor's cache together."""
 
 
@@ -53,12 +53,16 @@ class Network:
         return xxh3_128_digest(" ".join(self.names).encode() + b"".join(array.tobytes() for array in arrays))
 
     def inputs(self, names: Sequence[str], values: Array) -> Array:
-        """From a row for each feature to a row for each example. A feature that is not given is at its mean."""
-        rows = dict(zip(names, values, strict=True))
-        means = np.broadcast_to(self.mean[:, None], (len(self.names), values.shape[1]))
-        return np.ascontiguousarray(
-            np.array([rows.get(name, mean) for name, mean in zip(self.names, means, strict=True)]).T
-        )
+        """From a row for each feature to a standardised row for each example. One that is not given is at its mean."""
+        places = {name: place for place, name in enumerate(names)}
+        known = [(own, places[name]) for own, name in enumerate(self.names) if name in places]
+        own, given = np.array(known, np.int64).reshape(-1, 2).T
+        inputs = np.empty((values.shape[1], len(self.names)), np.float32)
+        for start in range(0, len(inputs), _BLOCK // 8):
+            block = np.repeat(self.mean[:, None], len(inputs[start : start + _BLOCK // 8]), 1)
+            block[own] = values[given, start : start + _BLOCK // 8]
+            inputs[start : start + _BLOCK // 8] = self.standardise(block.T)
+        return inputs
 
     def standardise(self, values: Array) -> Array:
         """In place."""
@@ -67,12 +71,15 @@ class Network:
         values /= self.scale
         return values
 
-    def inflow(self, names: Sequence[str], values: Array) -> Array:
-        """What these features, a row each, add to the first hidden layer. Features that it never saw add nothing."""
+    def inflow(self, names: Sequence[str], values: Array, layer: Array | None = None) -> Array:
+        """What these features, a row each, add to the first hidden layer, or to another `layer` on the same inputs.
+
+        Features that it never saw add nothing.
+        """
         places = {name: place for place, name in enumerate(self.names)}
         known = [place for place, name in enumerate(names) if name in places]
         own = [places[names[place]] for place in known]
-        weights = self.weights[0][own] / self.scale[own, None]
+        weights = (self.weights[0] if layer is None else layer)[own] / self.scale[own, None]
         values, low, high = (
             values if len(known) == len(names) else values[known],
             self.low[own, None],

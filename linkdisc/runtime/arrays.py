@@ -1,7 +1,7 @@
 """Small operations on sorted and grouped arrays."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
 
@@ -215,17 +215,17 @@ class Table:
     """Base of the dataclasses whose fields are equally long columns."""
 
     def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
+        return len(getattr(self, next(iter(self.__dataclass_fields__))))
 
     def __getitem__(self, rows: Array | slice) -> Self:
         if isinstance(rows, slice):
-            return type(self)(*[getattr(self, f.name)[rows] for f in fields(self)])
-        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return type(self)(*[getattr(self, f.name).take(rows, 0) for f in fields(self)])
+            return type(self)(*[getattr(self, name)[rows] for name in self.__dataclass_fields__])
+        rows = rows.nonzero()[0] if rows.dtype == bool else rows
+        return type(self)(*[getattr(self, name).take(rows, 0) for name in self.__dataclass_fields__])
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(**{f.name: np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)})
+        return cls(*[np.concatenate([getattr(part, name) for part in parts]) for name in cls.__dataclass_fields__])
 
 
 @dataclass(frozen=True)

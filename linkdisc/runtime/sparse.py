@@ -20,6 +20,8 @@ from linkdisc.runtime.arrays import (
     unpair,
 )
 
+_UNIT = np.float32(1 / 65_000)
+
 
 def from_rows(row: Array, column: Array, value: Array, shape: tuple[int, int]) -> csr_array:
     """A matrix from entries that are in row order, with none repeated."""
@@ -70,9 +72,27 @@ def scale_rows(matrix: csr_array, power: int = 2) -> csr_array:
 
 def entries(matrix: csr_array, row: Array, column: Array) -> Array:
     """`matrix[row, column]` for each pair."""
-    keys = pair_key(rows_of(matrix), matrix.indices)
-    order = np.argsort(keys)
-    return pick(matrix.data[order], find(keys[order], pair_key(row, column)))
+    matrix = matrix if matrix.has_sorted_indices else matrix.sorted_indices()
+    return pick(matrix.data, find(pair_key(rows_of(matrix), matrix.indices), pair_key(row, column)))
+
+
+@dataclass(frozen=True)
+class DenseRows:
+    """A matrix of few rows and of entries from 0 to 1, without its empty columns. It is small, for quick lookups."""
+
+    column: Array
+    """For each of the matrix's columns, its place in `values`. The empty ones share the first."""
+    values: Array
+    """In units of `_UNIT`."""
+
+    @classmethod
+    def of(cls, matrix: csr_array) -> "DenseRows":
+        used = distinct(matrix.indices)
+        column = np.zeros(matrix.shape[1], np.uint16 if len(used) < 2**16 else np.int32)
+        column[used] = np.arange(1, len(used) + 1)
+        values = np.zeros((matrix.shape[0], len(used) + 1), np.uint16)
+        values[rows_of(matrix), column[matrix.indices]] = matrix.data / _UNIT + 0.5
+        return cls(column, values)
 
 
 @dataclass(frozen=True)
@@ -92,16 +112,11 @@ class Profiles(Table):
         columns[row, place], weights[row, place] = top.indices, top.data
         return cls(columns, weights)
 
-    def dot(self, rows: Array, queries: csr_array, query: Array) -> Array:
-        """The product of each profile in `rows` with the matching row of `queries`, a matrix of few rows."""
-        used = distinct(queries.indices)
-        local = np.zeros(queries.shape[1] + 1, np.int32)
-        local[used] = np.arange(1, len(used) + 1)
-        dense = np.zeros((queries.shape[0], len(used) + 1), np.float32)
-        dense[rows_of(queries), local[queries.indices]] = queries.data
-        places = local.take(self.columns.take(rows, 0))
-        places += (query * dense.shape[1]).astype(np.int32)[:, None]
-        return np.einsum("ij,ij->i", dense.take(places), self.weights.take(rows, 0))
+    def dot(self, rows: Array, queries: DenseRows, query: Array) -> Array:
+        """The product of each profile in `rows` with the matching row of `queries`."""
+        places = queries.column.take(self.columns.take(rows, 0))
+        places = places + (query * queries.values.shape[1]).astype(np.int32)[:, None]
+        return np.einsum("ij,ij->i", queries.values.take(places), self.weights.take(rows, 0)) * _UNIT
 
     def matrix(self, width: int) -> csr_array:
         """The profiles as the rows of a matrix with `width` columns."""

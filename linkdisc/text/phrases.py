@@ -114,12 +114,18 @@ class Phrases(Table):
 
     key: Array
     prefix: Array
+    stem: Array
+    place: Array
+    """The token's own stem, and its place in the phrase."""
 
     @classmethod
     def of(cls, words: Words, spans: Spans) -> "Phrases":
         sizes = spans.last - spans.first
         prefix = words.keys(Spans(spans.first.repeat(sizes), ranges(spans.first + 1, sizes)))
-        return cls(prefix[np.cumsum(sizes) - 1].repeat(sizes), prefix)
+        token = spans.tokens()
+        return cls(
+            prefix[np.cumsum(sizes) - 1].repeat(sizes), prefix, words.stem[token], token - spans.first.repeat(sizes)
+        )
 
     def table(self) -> "PhraseTable":
         return PhraseTable.of(self.key, self.prefix[self.prefix != self.key])
@@ -170,7 +176,7 @@ class PhraseTable:
         while len(first):
             node = find(self.nodes, keys, self.node_index)
             known = np.flatnonzero(node >= 0)
-            first, keys, node = first[known], keys[known], node[known]
+            first, keys, node = first.take(known), keys.take(known), node.take(known)
             phrase = self.node_phrase[node]
             whole = np.flatnonzero(phrase >= 0)
             found.append(Matches(first[whole], first[whole] + size, phrase[whole]))
