@@ -1,23 +1,32 @@
 """Build real documentation with the real tools before and after `apply`, and compare what was built.
 
-`sphinx-build` needs the extensions that Flask's `conf.py` names, and Flask itself.
+`sphinx-build` needs the extensions that Flask's `conf.py` names, and Flask itself. With the argument `speed`, the
+readers are timed instead.
 """
 
+import gc
+import os
 import posixpath
 import re
 import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import lxml.html
-from kit import WORK, data, table
+from kit import WORK, data, floor, table
 
 import linkdisc
+from linkdisc.collection.files import find_files
+from linkdisc.collection.reading import read_files
+from linkdisc.formats.dialect import Dialect
+
+_ROUNDS = 20
 
 
 class Built(NamedTuple):
@@ -123,12 +132,18 @@ def pages_in(out: Path) -> dict[str, Built]:
     return pages
 
 
-def compared(name: str) -> list[object]:
-    collection, prepare, build = SITES[name]
+def prepared(name: str) -> Path:
+    collection, prepare, _ = SITES[name]
     shutil.rmtree(work := WORK / "markup" / name, ignore_errors=True)
     root = shutil.copytree(data(*collection.split("/")), work / "source")
     if prepare:
         prepare(root, work)
+    return root
+
+
+def compared(name: str) -> list[object]:
+    (collection, _, build), root = SITES[name], prepared(name)
+    work = root.parent
     original = {path: path.read_bytes() for path in root.rglob("*") if path.is_file() and path.name[0] != "."}
     old_warnings = build(root, work / "before")
     outcome = linkdisc.apply(root, min_score=0.2)
@@ -145,6 +160,26 @@ def compared(name: str) -> list[object]:
     return [name, collection, outcome.links, len(outcome.refusals), len(new), len(dead), len(differing), warnings, same]
 
 
-if __name__ == "__main__":
+def speeds() -> Iterator[list[object]]:
+    """Bytes a second on one core, from the files to their tokens, against the floor's."""
+    gc.set_threshold(200_000)
+    for name in ("sphinx", "antora", "org", "notebook", "quarto"):
+        root, wiki = prepared(name), data("gold", "simplewiki")
+        files = [file for file in find_files(root, (), []) if not file.id.endswith(".txt")]
+        began = os.times().children_user + os.times().children_system
+        floor(wiki)
+        seconds = os.times().children_user + os.times().children_system - began
+        base = sum(path.stat().st_size for path in wiki.rglob("*.md")) / seconds
+        read_files(files, Dialect())
+        began = time.process_time()
+        for _ in range(_ROUNDS):
+            read_files(files, Dialect())
+        rate = _ROUNDS * sum(file.size for file in files) / (time.process_time() - began)
+        yield [name, f"{rate / 1e6:.1f}", f"{rate / base:.1f}"]
+
+
+if __name__ == "__main__" and sys.argv[1:] == ["speed"]:
+    table(["reader", "MB/s", "ratio"], speeds())
+elif __name__ == "__main__":
     header = "tool", "collection", "written", "refused", "built", "dead", "pages that differ", "new warnings", "undone"
     table(header, map(compared, sys.argv[1:] or SITES))

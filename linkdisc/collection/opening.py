@@ -174,7 +174,7 @@ def edit_collection(old: Opened, texts: Mapping[str, str | None]) -> Opened:
     """With these texts in the place of the files of those ids. `None` removes a document."""
     before = old.collection
     entries = [
-        Entry(name, format_in(before.dialect, name) or "text", text)
+        Entry(name, format_in(before.dialect, name), text)
         for name in sorted(texts)
         if (text := texts[name]) is not None
     ]

@@ -42,7 +42,7 @@ def _within(size: int, limit: int, what: str = "it") -> None:
 
 
 def _entry(file: File, dialect: Dialect, notes: list[Fault]) -> Entry:
-    kind = format_in(dialect, file.id) or "text"
+    kind = format_in(dialect, file.id)
     extract = format_named(kind).extract
     _within(file.size, LARGEST_UNPACKED if extract else LARGEST_PAGE)
     try:

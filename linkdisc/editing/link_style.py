@@ -124,7 +124,7 @@ def uses_references(collection: Collection, kind: Format) -> bool:
     rows = np.flatnonzero(collection.is_internal & (links.syntax == Syntax.URL) & (links.end > links.start))
     for row in rows[:: len(rows) // _REFERENCE_SAMPLE + 1].tolist():
         source = corpus.link_sources[row]
-        if format_named(format_of(corpus.names[source]) or "text").title == kind.title:
+        if format_named(format_in(collection.dialect, corpus.names[source])).title == kind.title:
             votes[kind.references.is_reference(corpus.source[source], int(links.end[row]))] += 1
     return votes[True] > votes[False]
 
@@ -133,7 +133,7 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
     """What the tool is set to write, else the commonest choices in the links of documents of this format."""
     corpus, site = collection.corpus, collection.site
     formats = [format_in(site.dialect, name) for name in corpus.ids]
-    alike = {name for name in set(formats) if name and format_named(name).title == kind.title}
+    alike = {name for name in set(formats) if format_named(name).title == kind.title}
     in_format = np.array([name in alike for name in formats])
     is_written = collection.is_internal & in_format[corpus.link_sources] & np.isin(corpus.links.syntax, _SPELLED)
     rows = np.flatnonzero(is_written)

@@ -10,6 +10,7 @@ from linkdisc.collection.routes import declared_paths, own_mounts
 from linkdisc.editing.link_style import LinkStyle
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.html_base import BASE
+from linkdisc.formats.readers import format_named
 from linkdisc.records import Document
 from linkdisc.sites.permalinks import relative_address
 from linkdisc.sites.site import LinkEnds
@@ -19,7 +20,7 @@ _YEAR = re.compile(r"(?<![^/])(?:19|20)\d\d/")
 
 
 def base_of(page: Document) -> str:
-    return page.properties.get(BASE, "") if page.format == "html" else ""
+    return page.properties.get(BASE, "") if format_named(page.format).is_web_page else ""
 
 
 def _with_ending(path: str, ending: str) -> str:
@@ -48,7 +49,7 @@ def _mounted(path: str, collection: Collection) -> Iterator[str]:
 
 def _rooted(page: Document, collection: Collection, style: LinkStyle) -> Iterator[str]:
     site = collection.site
-    is_served = style.ending != "same" or page.format == "html" or site.FILE_LINKS == "never"
+    is_served = style.ending != "same" or format_named(page.format).is_web_page or site.FILE_LINKS == "never"
     if site.base is not None:
         # A guessed mount is good enough to read a link by, but not to write one against the site's settings.
         if not is_served:

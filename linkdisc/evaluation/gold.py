@@ -12,6 +12,7 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.collection.naming import document_finder
 from linkdisc.errors import LinkdiscError
+from linkdisc.formats.readers import format_named
 from linkdisc.formats.tables import field, read_table
 from linkdisc.index.titles import Kind, title_names
 from linkdisc.runtime.arrays import Array, changes, find, pair_key, ranges
@@ -49,7 +50,7 @@ def own_links(collection: Collection) -> Gold:
     for source, pair, start, end in zip(*(column.tolist() for column in columns), strict=True):
         if source != current:
             current, text = source, collection.corpus.source[source]
-            has_tags = collection.corpus.document(source).format != "markdown"
+            has_tags = not format_named(collection.corpus.document(source).format).is_site_source
         label = html.unescape(_TAG.sub("", text[start:end]) if has_tags else text[start:end])
         anchors[pair].update([plain(label)] * (end > start))
     return Gold(links, dict(anchors))

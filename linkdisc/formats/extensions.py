@@ -19,9 +19,10 @@ def format_of(name: str) -> str | None:
     return FORMAT_BY_EXTENSION.get(extension.lower()) if stem else None
 
 
-def format_in(dialect: Dialect, name: str) -> str | None:
-    """A file's format in a collection, whose tool may have its own use for an extension."""
-    return next((kind for ending, kind in dialect.formats if name.lower().endswith(f".{ending}")), format_of(name))
+def format_in(dialect: Dialect, name: str) -> str:
+    """A document's format in a collection, whose tool may have its own use for an extension. Else it is plain text."""
+    own = (kind for ending, kind in dialect.formats if name.lower().endswith(f".{ending}"))
+    return next(own, None) or format_of(name) or "text"
 
 
 def without_extension(name: str) -> str:

@@ -70,7 +70,7 @@ class _Reader:
         first = len(self._prose.texts)
         self._block(start + level, start + len(line) - level, Style.HEADING)
         title = " ".join("".join(self._prose.texts[first:]).replace(OBJECT, " ").split())
-        self._page.headings.append(Heading(start, level, title, ""))
+        self._page.headings.append(Heading(start, level, title, title.replace(" ", "_")))
 
     def _table_line(self, mark: str, start: int, end: int) -> None:
         self._prose.end_block(start)

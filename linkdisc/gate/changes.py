@@ -16,7 +16,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _counted_lines(name: str, data: bytes) -> Counter[str]:
-    extract = format_named(format_of(name) or "text").extract
+    extract = format_named(kind).extract if (kind := format_of(name)) else None
     try:
         return Counter(_lines(extract(data)[0] if extract else decode(data).text))
     except Unreadable:

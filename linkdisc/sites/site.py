@@ -313,8 +313,6 @@ class Site:
 
     def url_fragments(self, document: Document, text: str) -> list[str]:
         """For each heading of a page, what follows `#` in an address. Empty where there is no way to name it."""
-        if document.format == "wikitext":
-            return [heading.text.replace(" ", "_") for heading in document.headings]
         if not format_named(document.format).is_site_source:
             return [heading.fragment for heading in document.headings]
         given, slugs = [], []
