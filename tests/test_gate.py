@@ -185,6 +185,81 @@ def test_wrong_uses_of_a_baseline_lose_nothing(folder, cli, tmp_path):
     assert (root / "a.md").read_text() == OLD and (root / "d.jsonl").read_text() == decision
 
 
+def broken(root, **gate):
+    return [(link.source, link.destination) for link in linkdisc.repair(root, **gate) if not link.wish]
+
+
+LINKED = {
+    "b.md": "[Old](gone.md), ![old](gone.png), [[Unwritten]].\n\n[c](sub/c.md#part) [w][w] ![i](img/i.png) [[Dye]] [s](../s.py)\n\n[w]: Wool.md\n",
+    "sub/c.md": "# C\n\n[Old](lost.md) [loom](../Loom.md)\n\n## Part\n",
+    "img/i.png": "An image.",
+    "../s.py": "pass",
+    "linkdisc.toml": 'dialect = "markdown"',
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "links"),
+    [
+        (lambda docs: None, []),
+        (lambda docs: write_files(docs, {"b.md": "Intro.\n\n" + LINKED["b.md"]}), []),
+        (lambda docs: write_files(docs, {"a.md": OLD + "[New](gone.md) [[Later]]"}), [("a.md", "gone.md")]),
+        (lambda docs: write_files(docs, {"b.md": LINKED["b.md"].replace("Wool.md", "x.md")}), [("b.md", "x.md")]),
+        (
+            lambda docs: write_files(docs, {"sub/c.md": LINKED["sub/c.md"].replace("Part", "P")}),
+            [("b.md", "sub/c.md#part")],
+        ),
+        (lambda docs: (docs / "Wool.md").unlink(), [("b.md", "Wool.md")]),
+        (lambda docs: (docs / "Dye.md").unlink(), [("b.md", "Dye")]),
+        (lambda docs: shutil.rmtree(docs / "img"), [("b.md", "img/i.png")]),
+        (lambda docs: (docs / "img/i.png").rename(docs / "img/I.png"), [("b.md", "img/i.png")]),
+        (lambda docs: (docs / "../s.py").unlink(), [("b.md", "../s.py")]),
+        (
+            lambda docs: os.renames(docs / "sub/c.md", docs / "x/y/c.md"),
+            [("b.md", "sub/c.md#part"), ("x/y/c.md", "../Loom.md")],
+        ),
+    ],
+)
+def test_since_takes_the_links_that_a_change_broke(docs, change, links):
+    commit(docs, LINKED)
+    change(docs)
+    assert broken(docs, since="HEAD") == links
+    commit(docs, {"other.md": "Text."})
+    assert broken(docs, since="HEAD~1") == links and broken(docs, since="HEAD") == []
+
+
+def test_since_takes_the_links_that_the_sites_settings_broke(docs):
+    settings = "site_name: Weaving\n"
+    commit(docs, {"../mkdocs.yml": settings, "b.md": "[Old](gone.md) [dye](Dye.md)"})
+    write_files(docs, {"../mkdocs.yml": settings + "site_author: Weavers\n"})
+    assert broken(docs, since="HEAD") == []
+    write_files(docs, {"../mkdocs.yml": settings + "exclude_docs: Dye.md\n"})
+    assert broken(docs, since="HEAD") == [("b.md", "Dye.md")]
+
+
+def test_a_baseline_of_broken_links(docs, cli, tmp_path):
+    commit(docs, LINKED)
+    baseline = tmp_path / "b.jsonl"
+    assert cli("repair", docs, "--write-baseline", baseline).status == 0
+    run = cli("repair", docs, "--check", "--baseline", baseline)
+    assert (run.status, run.out) == (0, "No new broken links. Passed over 3 older ones.\n")
+    write_files(docs, {"b.md": "[Old](gone.md) again.\n\n" + LINKED["b.md"].replace("![old]", "![older]")})
+    assert broken(docs, baseline=baseline) == [("b.md", "gone.md")]
+    write_files(docs, {"b.md": "[Old](gone.md) again.\n\n" + LINKED["b.md"]})
+    assert [link.line for link in linkdisc.repair(docs, baseline=baseline, since="HEAD")] == [1]
+
+
+def test_broken_links_in_ci(docs, cli, monkeypatch):
+    commit(docs, {"b.md": "A [dye](dye.md), [[Later]] ![](<x\u202e%.png>)"} | {"linkdisc.toml": 'dialect = "markdown"'})
+    assert cli("repair", docs, "--format", "github", "--check").out.splitlines() == [
+        "::error file=docs/b.md,line=1,col=4,endColumn=6,title=Broken link::Wrong letter case: dye.md. It probably means Dye.md (score 0.99, only the letter case differs).",
+        "::error file=docs/b.md,line=1,col=28,endColumn=28,title=Broken link::No such file: x\ufffd%25.png.",
+    ]
+    monkeypatch.chdir(docs.parent)
+    hooks = ([], ["docs"], ["--min-score", "0.9"], ["docs", "--since", "HEAD"])
+    assert [cli("pre-commit", "repair", *arguments).status for arguments in hooks] == [1, 1, 1, 0]
+
+
 def test_github_annotations(docs, cli, monkeypatch):
     settings = 'min-score = 1\n[pins]\nwoad = "Dye.md"\n"blue vat" = "50%0A.md"'
     write_files(docs, {"linkdisc.toml": settings, "50%0A.md": "", "b,line=9.md": "A blue\nvat."})
@@ -217,7 +292,8 @@ def test_sarif_points_at_the_anchor(docs, cli):
 @pytest.mark.skipif(not SCHEMA.is_file(), reason="SARIF_SCHEMA names no file")
 def test_sarif_against_its_schema(docs, cli):
     jsonschema = pytest.importorskip("jsonschema")
-    for log in (cli("suggest", docs, "Dye.md", "--format", "sarif").json, sarif_of(docs, cli)):
+    empty = cli("suggest", docs, "Dye.md", "--format", "sarif").json
+    for log in (empty, sarif_of(docs, cli), cli("repair", write_files(docs, LINKED), "--format", "sarif").json):
         jsonschema.validate(log, json.loads(SCHEMA.read_bytes()), format_checker=jsonschema.FormatChecker())
 
 

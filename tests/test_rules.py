@@ -172,6 +172,17 @@ def test_apply_obeys_folder_rules_and_comments(folder, cli):
     assert (root / "a.md").read_text() == text
 
 
+def test_repair_obeys_folder_rules_and_comments(folder, cli):
+    text = "The [loom](old/Loom.md).\n\n<!-- linkdisc: off -->\n\n[Example](none.md)"
+    root = folder({"private/Loom.md": PAGES["Loom.md"], "Dye.md": PAGES["Dye.md"], "a.md": text})
+    records = cli("repair", root, "--format", "jsonl")
+    assert [record["target"] for record in records.records] == ["private/Loom.md"]
+    (root / "linkdisc.toml").write_text('[[folders]]\nnever-to = "private/"')
+    (link,) = linkdisc.repair(root)
+    assert (link.target, link.replacement, link.why) == (None, None, "a folder rule forbids its likely target")
+    assert "a folder rule" in cli("apply", root, "-", feed=records.out).err and (root / "a.md").read_text() == text
+
+
 def test_a_pattern_that_matches_nothing_is_noted(folder, cli):
     root = folder(PAGES | {"linkdisc.toml": '[[folders]]\nfrom = "*.md"\nnever-to = "privat/"'})
     assert cli("suggest", root).err == "linkdisc: the folder rule 'privat/' matches no page\n"

@@ -36,6 +36,7 @@ def test_a_template_is_written_and_read_back(folder, cli, template, url):
         == f"The [kiln]({url})."
     )
     assert ("a.md", "kiln", "tools/Big kiln.md") in linked(opened(root))
+    assert linkdisc.repair(root) == []
     assert cli("undo", root).status == 0 and (root / "a.md").read_text() == "The kiln."
 
 

@@ -134,3 +134,4 @@ def test_a_baseline_of_version_1(folder):
     root = folder(PAGES | {"a.md": "The loom, the dye, [it](Gone.md).", "baseline.jsonl": lines})
     found = linkdisc.suggest(root, ["a.md"], min_score=0, baseline=root / "baseline.jsonl")
     assert ([link.target for link in found], found.old) == (["Dye.md"], 1)
+    assert len(linkdisc.repair(root)) == 1 and linkdisc.repair(root, baseline=root / "baseline.jsonl") == []

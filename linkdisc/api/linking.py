@@ -70,11 +70,21 @@ def related(
 
 
 def repair(
-    collection: Location, documents: Sequence[Location] = (), *, min_score: float = 0.5, options: Options | None = None
+    collection: Location,
+    documents: Sequence[Location] = (),
+    *,
+    min_score: float = 0.5,
+    since: str | None = None,
+    baseline: Location | None = None,
+    write_baseline: Location | None = None,
+    options: Options | None = None,
 ) -> list[BrokenLink]:
     """The broken links of `documents`, or of all documents, each with the target that it probably means.
 
-    A target that scores below `min_score` is left out, and its link is still listed.
+    A target that scores below `min_score` is left out, and its link is still listed. `since`, `baseline` and
+    `write_baseline` are as for `suggest`.
     """
     with Workspace(collection, options) as workspace:
-        return workspace.repair(documents, min_score=min_score)
+        return workspace.repair(
+            documents, min_score=min_score, since=since, baseline=baseline, write_baseline=write_baseline
+        )

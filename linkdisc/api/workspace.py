@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from linkdisc.model.weights import load_weights
 from linkdisc.records import BrokenLink, Explanation, RelatedPage
 from linkdisc.runtime.cache import Cache
 from linkdisc.runtime.shards import Runner, available_cores
+
+if TYPE_CHECKING:
+    from linkdisc.api.repairing import BrokenLinks
 
 
 @dataclass(frozen=True)
@@ -158,13 +161,14 @@ class Workspace:
         """As `linkdisc.related`."""
         return related_in(self.snapshot(documents), **request)
 
-    def repair(self, documents: Sequence[Location] = (), *, min_score: float = 0.5) -> list[BrokenLink]:
+    def repair(self, documents: Sequence[Location] = (), **request: Any) -> "BrokenLinks":
         """As `linkdisc.repair`."""
-        from linkdisc.repairs.broken_links import Repairs
+        from linkdisc.api.repairing import repairs_in
+        from linkdisc.gate.earlier import earlier_state
 
-        within(0, min_score=min_score)
-        snapshot = self.snapshot(documents)
-        return list(Repairs(snapshot.collection).broken_links(snapshot.sources, min_score))
+        with self._lock:
+            snapshot, state_at = self.snapshot(documents), partial(earlier_state, self._opened, holds=self.holds)
+        return repairs_in(snapshot, state_at, **request)
 
     def broken_links(self, documents: Sequence[Location] = ()) -> list[BrokenLink]:
         """What `repair` lists, without the targets, and so at a cost that follows the size of the documents.

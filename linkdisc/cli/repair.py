@@ -3,15 +3,16 @@ from typing import Any
 
 import click
 
-from linkdisc.cli import common
+from linkdisc.cli import common, gate
 
 
 @click.command()
 @common.collection_argument
 @common.documents_argument
 @click.option("--min-score", type=common.Number(min=0), help="Lowest score at which a target is named.  [default: 0.5]")
-@common.output_format("text", "jsonl", "csv")
+@common.output_format("text", "jsonl", "csv", *gate.FORMATS)
 @click.option("--check", is_flag=True, help="Exit 1 if any link is broken. A wish does not count.")
+@gate.gate_options
 @common.with_options
 def repair(collection: str, documents: tuple[str, ...], form: str, check: bool, **request: Any) -> int:
     """List broken links, each with the page or file that it probably means.
@@ -19,15 +20,24 @@ def repair(collection: str, documents: tuple[str, ...], form: str, check: bool, 
     \b
     linkdisc repair notes/ --format jsonl | linkdisc apply notes/ -
     """
-    from linkdisc.api import linking
+    from linkdisc.api.workspace import Workspace
+    from linkdisc.gate.finding import broken_link
     from linkdisc.report import repair as report
     from linkdisc.report.suggestions import Ink
     from linkdisc.report.wording import Places
 
-    found = linking.repair(collection, documents, **common.given(request))
-    if form == "text":
+    gate.check_format(form, collection)
+    with Workspace(collection, request.pop("options")) as workspace:
+        found = workspace.repair(documents, **common.given(request))
+    if request["write_baseline"] is not None:
+        return gate.report_recorded(len(found), request["write_baseline"])
+    broken = [link for link in found if not link.wish]
+    if form in gate.FORMATS:
+        gate.annotate(form, map(broken_link, broken), found.collection, check)
+    elif form == "text":
+        flags = [f"--{name}={request[name]}" for name in ("since", "baseline") if request[name]]
         report.write_text(sys.stdout, found, Places(collection, documents), Ink(common.use_colour()))
-        print(report.summary(found, collection, documents))
+        print(report.summary(found, collection, [*documents, *flags], found.old))
     else:
         {"jsonl": report.write_jsonl, "csv": report.write_table}[form](sys.stdout, found)
-    return int(check and any(not link.wish for link in found))
+    return int(check and bool(broken))

@@ -170,9 +170,9 @@ def open_collection(root: Path, settings: Settings, runner: Runner, old: Opened 
     return opened, False
 
 
-def edit_collection(old: Opened, texts: Mapping[str, str | None]) -> Opened:
-    """With these texts in the place of the files of those ids. `None` removes a document."""
-    before = old.collection
+def edit_collection(old: Opened, texts: Mapping[str, str | None], site: Site | None = None) -> Opened:
+    """With these texts in the place of the files of those ids, and perhaps another site. `None` removes a document."""
+    before, site = old.collection, site or old.collection.site
     entries = [
         Entry(name, format_in(before.dialect, name), text)
         for name in sorted(texts)
@@ -183,5 +183,5 @@ def edit_collection(old: Opened, texts: Mapping[str, str | None]) -> Opened:
     notes = [note for note in before.notes if note.partition(": ")[0] not in texts]
     notes += [f"{name}: {words}" for name, words in faults]
     # A few pages can change the language of a small collection, which is quickly built.
-    opened = _patched(old, reading, notes) if before.size > 20 else None
-    return opened or _built(before.root, before.settings, reading, before.site, notes)
+    opened = _patched(old, reading, notes) if before.size > 20 and site == before.site else None
+    return opened or _built(before.root, before.settings, reading, site, notes)

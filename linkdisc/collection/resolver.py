@@ -103,6 +103,10 @@ class Resolver:
         matches = self.names.by_path(key) or self.names.by_title.get(key, [])
         return [number for number in matches if self._site.name_key(ids[number]) == key] or matches
 
+    def by_link_template(self, url: str) -> int | None:
+        """The page for which `link-template` spells this destination, if there is one."""
+        return self._templated.find(url) if self._templated else None
+
     def showing_page(self, source: str) -> str:
         """The page from which the relative links in a file count: itself, or the one that includes it."""
         document = self._document(source) if self._site.dialect.include else None
@@ -132,7 +136,7 @@ class Resolver:
     def _resolve(
         self, source: str, folder: str, destination: str, syntax: int, from_folder: Callable[[str, str, int], int]
     ) -> int:
-        if self._templated and syntax == Syntax.URL and (page := self._templated.find(destination)) is not None:
+        if self._templated and syntax == Syntax.URL and (page := self.by_link_template(destination)) is not None:
             return page
         if not self._site.HAS_ADDRESSES or syntax != Syntax.URL:
             return from_folder(folder, destination, syntax)

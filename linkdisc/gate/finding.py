@@ -3,10 +3,16 @@
 import re
 from typing import Literal, NamedTuple
 
-from linkdisc.records import Suggestion
+from linkdisc.records import BrokenLink, Suggestion
 
 Command = Literal["suggest", "repair"]
 LINE_END = re.compile(r"\r\n?|\n")
+PROBLEMS = {
+    "no-page": "no such page",
+    "no-section": "no such section",
+    "no-file": "no such file",
+    "letter-case": "wrong letter case",
+}
 
 
 class Region(NamedTuple):
@@ -40,3 +46,14 @@ def missing_link(link: Suggestion) -> Finding:
     message = f"“{link.sentence[1]}” could link to {target} ({reasons})."
     region = Region.of(link.line, link.column, link.anchor)
     return Finding(link.source, region, link.anchor, link.target, "missing-link", message)
+
+
+def broken_link(link: BrokenLink) -> Finding:
+    message = f"{PROBLEMS[link.problem].capitalize()}: {link.destination}"
+    if link.target:
+        meant = link.replacement or link.target + (f" § {link.section}" if link.section else "")
+        message += f". It probably means {meant} (score {link.score:.2f}, {link.why})"
+    elif link.why:
+        message += f" ({link.why})"
+    region = Region.of(link.line, link.column, link.anchor)
+    return Finding(link.source, region, link.anchor, link.destination, link.problem, f"{message}.")

@@ -43,11 +43,12 @@ class Gate:
         numbers = self._collection.numbers
         return sources[np.isin(sources, [numbers[name] for name, lines in self.changes.lines.items() if lines])]
 
-    def new_among(self, findings: Sequence[Finding], caused: Sequence[bool] | None = None) -> Mask:
+    def on_changed_lines(self, findings: Sequence[Finding]) -> Mask:
+        return np.array([self.changes is None or self.changes.touch(finding) for finding in findings], bool)
+
+    def new_among(self, findings: Sequence[Finding], caused: Mask | bool = False) -> Mask:
         """`caused` marks the findings that the change brought about outside its own lines."""
-        is_new = np.array([self.changes is None or self.changes.touch(finding) for finding in findings], bool)
-        if caused is not None:
-            is_new |= np.array(caused, bool)
+        is_new = self.on_changed_lines(findings) | caused
         # Of two like findings, the baseline's one entry is for the older.
         order = np.argsort(is_new, kind="stable")
         is_held = self._baseline.holds(self._command, [findings[row] for row in order.tolist()], self._collection.ids)

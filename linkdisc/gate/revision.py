@@ -91,5 +91,8 @@ class Revision:
     def named(cls, root: Path, name: str) -> "Revision":
         if not root.is_dir() or repository_of(root) is None:
             raise LinkdiscError(f"--since needs a folder in a Git repository, which {root} is not")
-        commit = _branch_point(root, name)
-        return cls(commit, dict(_blobs(root, commit)) if commit else {})
+        return cls.at(root, _branch_point(root, name))
+
+    @classmethod
+    def at(cls, folder: Path, commit: str) -> "Revision":
+        return cls(commit, dict(_blobs(folder, commit)) if commit else {})

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
@@ -14,17 +14,20 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
+from linkdisc.collection.folder_rules import may_link
 from linkdisc.collection.routes import route_of
 from linkdisc.editing.destinations import DestinationWriter
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.errors import Refused
 from linkdisc.formats.destinations import Destinations
-from linkdisc.formats.readers import format_named
+from linkdisc.formats.page import Ranges
+from linkdisc.formats.readers import format_named, read_page
+from linkdisc.formats.switches import has_switch, switched_off
 from linkdisc.records import BrokenLink
 from linkdisc.repairs.checker import DeadLink, LinkChecker
 from linkdisc.repairs.history import History
 from linkdisc.repairs.missing_pages import MissingKey, MissingPages, missing_key, name_route
-from linkdisc.runtime.arrays import Array, best_first, changes
+from linkdisc.runtime.arrays import Array, best_first
 from linkdisc.runtime.cached import cached_property
 from linkdisc.sites.site import name_key
 
@@ -72,8 +75,9 @@ def most_wanted(links: Iterable[BrokenLink]) -> list[Wish]:
 class Repairs:
     """A collection's broken links. What is found out about the whole collection is kept between questions."""
 
-    def __init__(self, collection: Collection) -> None:
-        self._collection, self._checker = collection, LinkChecker(collection)
+    def __init__(self, collection: Collection, restored: Sequence[str] = ()) -> None:
+        """The `restored` files are taken to exist, as they did in an earlier state of the collection."""
+        self._collection, self._checker = collection, LinkChecker(collection, restored)
         self._writer, self._history = LinkWriter(collection, "auto"), History(collection.root)
         self._file_guess, self._document = cache(self._file_guess_for), cache(collection.corpus.document)
 
@@ -83,6 +87,11 @@ class Repairs:
         for dead, record in self._records(self._all if is_all else self._checker.dead_links(sources)):
             guess = self._guess(dead, record.anchor)
             is_wish = record.wish and not guess.has_existed and guess.score < CONFIDENT
+            if guess.target and not self._may_link(dead, guess.target):
+                guess, record = (
+                    guess._replace(target=""),
+                    replace(record, why="a folder rule forbids its likely target"),
+                )
             if not guess.target or guess.score < max(min_score, _WORTH_NAMING):
                 yield replace(record, wish=is_wish, why=record.why or _DELETED * guess.has_existed)
                 continue
@@ -109,7 +118,11 @@ class Repairs:
             text, document = self._collection.corpus.source[source], self._document(source)
             lines, is_web_page = line_starts(text), format_named(document.format).is_web_page
             places = Destinations(text, is_web_page, self._collection.dialect.label_first)
-            for dead in sorted(links, key=lambda dead: dead.link.start):
+            dialect = self._collection.dialect
+            left_out = Ranges(switched_off(text, read_page(text, document.format, dialect)) if has_switch(text) else [])
+            for dead in sorted(
+                (dead for dead in links if dead.link.start not in left_out), key=lambda dead: dead.link.start
+            ):
                 link, problem = dead.link, dead.fault.problem
                 start, end = places.span(link) or (link.start, link.start)
                 spelled = text[link.start : link.end], text[start:end] or link.destination
@@ -124,6 +137,9 @@ class Repairs:
     @cached_property
     def _all(self) -> list[DeadLink]:
         return list(self._checker.dead_links(np.arange(len(self._collection.corpus))))
+
+    def _may_link(self, dead: DeadLink, target: str) -> bool:
+        return may_link(self._collection.settings.folders, self._collection.ids[dead.source], target)
 
     def _guess(self, dead: DeadLink, anchor: str) -> Guess:
         fault = dead.fault
@@ -170,7 +186,8 @@ class Repairs:
         )
         if fate in collection.numbers and collection.is_target[collection.numbers[fate]]:
             return Guess(fate, _CERTAIN, _RENAMED)
-        guess = self._ranked.get(key, Guess())
+        guesses = self._ranked.get(key, [Guess()])
+        guess = next((guess for guess in guesses if self._may_link(dead, guess.target)), guesses[0])
         if fate is None:
             return guess
         # Git takes a page that was moved and much rewritten for deleted.
@@ -178,7 +195,8 @@ class Repairs:
         return guess._replace(score=guess.score * (1 if is_namesake else _AFTER_DELETION), has_existed=True)
 
     @cached_property
-    def _ranked(self) -> dict[MissingKey, Guess]:
+    def _ranked(self) -> dict[MissingKey, list[Guess]]:
+        """The pages worth naming for each missing one, best first."""
         from linkdisc.repairs.candidates import find_candidates
         from linkdisc.repairs.ranker import chances, shipped_weights
 
@@ -186,11 +204,11 @@ class Repairs:
         keys, candidates = missing.keys, find_candidates(missing)
         chance = chances(candidates, np.array([by_name for by_name, _ in keys]), shipped_weights())
         rows = best_first(candidates.missing, chance.astype(np.float32))
-        guesses = {}
-        for row in rows[changes(candidates.missing[rows]) & (chance[rows] >= _WORTH_NAMING)].tolist():
+        guesses = defaultdict(list)
+        for row in rows[chance[rows] >= _WORTH_NAMING].tolist():
             reasons = (words for name, words in _REASONS.items() if candidates.features[name][row] >= 0.5)
             why = next(reasons, "its text fits the words around the links")
             why += ", and nothing links to it" * bool(candidates.features["unlinked"][row])
             target = self._collection.ids[candidates.page[row]]
-            guesses[keys[candidates.missing[row]]] = Guess(target, min(float(chance[row]), _CERTAIN), why)
+            guesses[keys[candidates.missing[row]]].append(Guess(target, min(float(chance[row]), _CERTAIN), why))
         return guesses

@@ -3,7 +3,7 @@
 import posixpath
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -72,10 +72,10 @@ def _is_miscased(written: str, spellings: list[str]) -> bool:
 class LinkChecker:
     """The resolver says what a link means, and this whether it works. It costs little until links are checked."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, restored: Sequence[str] = ()) -> None:
         self._collection, self._site, self._resolver = collection, collection.site, collection.resolver
         self._up = "../" * self._site.home.count("/")
-        self.disk = Disk(collection.root, self._up)
+        self.disk = Disk(collection.root, self._up, restored)
         self._document = cache(collection.corpus.document)
         self.sections = cache(self._sections)
 
@@ -126,7 +126,7 @@ class LinkChecker:
     def _section_fault(self, page: int, destination: str, syntax: int) -> Fault | None:
         is_wiki = syntax != Syntax.URL or (self._site.urls_are_names != "never")
         name = self._collection.ids[page]
-        if SOURCE_TEMPLATE.search(destination):
+        if SOURCE_TEMPLATE.search(destination) or destination.endswith(("}}", "%}")):
             fragments = [destination.partition("#")[2].partition('"')[0].partition("'")[0].strip()]
         else:
             fragments = self._site.fragments_in(destination, syntax != Syntax.URL) * ("#" not in name)
@@ -156,7 +156,7 @@ class LinkChecker:
     def _page_fault(self, source: int, url: str, target: int) -> Fault | None:
         """For a link whose meaning is plain."""
         site, resolver = self._site, self._resolver
-        if site.page_id_in(url) or site.urls_are_names == "always":
+        if site.page_id_in(url) or site.urls_are_names == "always" or resolver.by_link_template(url) is not None:
             return None
         page, origin = self._document(target), self._document(self._showing(source))
         folder = posixpath.dirname(origin.id)

@@ -3,6 +3,8 @@
 import os
 import posixpath
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from linkdisc.runtime.cached import cached_property
@@ -14,8 +16,16 @@ _MOST_FILES = 500_000
 class Disk:
     """Paths count from the collection's folder, and may lead out of it. Only folders are read, never a file."""
 
-    def __init__(self, root: Path, top: str) -> None:
-        """`top` is the way up to the folder in which a file is sought by its name alone."""
+    def __init__(self, root: Path, top: str, restored: Sequence[str] = ()) -> None:
+        """`top` is the way up to the folder in which a file is sought by its name alone.
+
+        The `restored` files are taken to exist, whether or not they do.
+        """
+        self._restored = restored
+        self._restored_in: dict[str, set[str]] = defaultdict(set)
+        for path in (Path(os.path.normpath(root.resolve() / name)) for name in restored):
+            for step in (path, *path.parents)[:-1]:
+                self._restored_in[str(step.parent)].add(step.name)
         self._root, self._top = root, top
         self._listings: dict[str, dict[str, list[str]]] = {}
         self._stems: dict[str, dict[str, list[str]]] = {}
@@ -23,11 +33,12 @@ class Disk:
     def _listing(self, folder: str) -> dict[str, list[str]]:
         if folder not in self._listings:
             names = self._listings[folder] = {}
-            try:
-                for name in sorted(os.listdir(self._root / folder)):
-                    names.setdefault(lower_case(name), []).append(name)
-            except (OSError, ValueError):
-                pass
+            stored: set[str] = set()
+            with suppress(OSError, ValueError):
+                stored |= self._restored_in[os.path.realpath(self._root / folder)] if self._restored else set()
+                stored.update(os.listdir(self._root / folder))
+            for name in sorted(stored):
+                names.setdefault(lower_case(name), []).append(name)
         return self._listings[folder]
 
     def find(self, path: str) -> str | None:
@@ -66,6 +77,8 @@ class Disk:
                 paths[lower_case(name)].append(f"{way}/{name}".removeprefix("./"))
             if (count := count + len(names)) > _MOST_FILES:
                 break
+        for path in self._restored:
+            paths[lower_case(posixpath.basename(path))].append(path)
         return paths
 
     def named(self, name: str) -> list[str]:

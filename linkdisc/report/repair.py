@@ -6,19 +6,14 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import TextIO
 
+from linkdisc.gate.finding import PROBLEMS
 from linkdisc.records import BrokenLink
 from linkdisc.repairs.broken_links import most_wanted
 from linkdisc.report.safety import json_text, printable, write_csv
 from linkdisc.report.suggestions import Ink
-from linkdisc.report.wording import Places, counted
+from linkdisc.report.wording import Places, counted, passed_over
 
 FIELDS = tuple(field.name for field in fields(BrokenLink))
-PROBLEMS = {
-    "no-page": "no such page",
-    "no-section": "no such section",
-    "no-file": "no such file",
-    "letter-case": "wrong letter case",
-}
 _WISHES_SHOWN = 10
 _values = attrgetter(*FIELDS)
 
@@ -50,12 +45,13 @@ def write_text(out: TextIO, links: Sequence[BrokenLink], places: Places, ink: In
     out.write("\n" * bool(links))
 
 
-def summary(links: Sequence[BrokenLink], collection: str, documents: Sequence[str]) -> str:
+def summary(links: Sequence[BrokenLink], collection: str, arguments: Sequence[str], old: int) -> str:
+    """`arguments` are those that chose the links, of which `old` more were passed over."""
     broken = [link for link in links if not link.wish]
     mendable, wished = sum(link.replacement is not None for link in broken), len(links) - len(broken)
     words = f"{counted(len(broken), 'broken link')} in {counted(len({link.source for link in broken}), 'document')}"
-    words = words if broken else "No broken links"
-    words += f"; {counted(wished, 'link')} to pages not yet written" * bool(wished) + "."
-    named = shlex.join([collection, *documents])
+    words = words if broken else "No new broken links" if old else "No broken links"
+    words += f"; {counted(wished, 'link')} to pages not yet written" * bool(wished) + "." + passed_over(old)
+    named = shlex.join([collection, *arguments])
     command = f"linkdisc repair {named} --format jsonl | linkdisc apply {shlex.quote(collection)} -"
     return f"{words} To mend {mendable:,} of them:\n  {printable(command)}" if mendable else words

@@ -1,8 +1,8 @@
 """Link statistics as a report."""
 
 from linkdisc.analysis.stats import Hub, Stats
+from linkdisc.gate.finding import PROBLEMS
 from linkdisc.report.model import Cell, Chart, Report, Section, Series
-from linkdisc.report.repair import PROBLEMS
 from linkdisc.report.wording import Places, counted
 
 SHOWN = 15

@@ -41,7 +41,7 @@ SITES = {
     "obsidian": "obsidian.Obsidian",
 }
 """Each tool's class in this package, by the name that `dialect` gives in the settings. The first that fits wins."""
-_LEVELS_UP = 3
+LEVELS_UP = 3
 
 
 @cache
@@ -52,7 +52,7 @@ def site_class(name: str) -> type["Site"]:
 
 def _marked(root: Path) -> Iterator[tuple[str, Path]]:
     """Tools and the folders of their own files: the collection or one just above, as for a project's `docs`."""
-    for folder in (root, *root.parents)[: _LEVELS_UP + 1]:
+    for folder in (root, *root.parents)[: LEVELS_UP + 1]:
         yield from ((name, folder) for name in SITES if site_class(name).is_at(folder, root))
         if os.path.exists(folder / ".git"):
             break

@@ -1,0 +1,77 @@
+"""A collection as it was at a revision, to tell which links a change has broken outside its own lines."""
+
+import os
+import posixpath
+import re
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.files import find_files
+from linkdisc.collection.opening import Opened, edit_collection
+from linkdisc.errors import LinkdiscError, Unreadable
+from linkdisc.formats.decoding import decode
+from linkdisc.gate.revision import Blob, Revision, contents, path_key
+from linkdisc.runtime.git import repository_of
+from linkdisc.sites.registry import LEVELS_UP, survey_site
+from linkdisc.sites.site import Site
+
+_SETTINGS = re.compile(r"(?:.*/)?(?:[^/]+\.(?:ya?ml|toml|json|edn|[cm]?[jt]s)|conf\.py|SUMMARY\.md)")
+_DEEPEST_SETTINGS = 2
+"""Folders between a tool's own and its settings, as in `config/_default/hugo.toml`."""
+
+
+class Earlier(NamedTuple):
+    collection: Collection
+    changed: list[str]
+    """The repository's files of any kind that were changed or removed since, by their paths from the collection."""
+
+
+def _is_setting(path: str, way: str) -> bool:
+    """Whether a tool might read this file, where `way` leads to the collection."""
+    if not _SETTINGS.fullmatch(path):
+        return False
+    return path.removeprefix(posixpath.commonpath([path, way])).strip("/").count("/") <= _DEEPEST_SETTINGS
+
+
+def _earlier_site(collection: Collection, top: Path, files: dict[str, Blob]) -> Site:
+    """If any settings of the site's tool may have changed, they are read again from a copy of their old state."""
+    root, site = collection.root.resolve(), collection.site
+    way = "".join(f"{name}/" for name in root.relative_to(top).parts)
+    above = "".join(f"{name}/" for name in root.relative_to(top).parts[:-LEVELS_UP])
+    settings = {path: blob for path, blob in files.items() if path.startswith(above) and _is_setting(path, way)}
+    if not any(blob.differs for blob in settings.values()):
+        return site
+    with tempfile.TemporaryDirectory() as folder, suppress(LinkdiscError):
+        for place in (way, ".git"):
+            Path(folder, place).mkdir(parents=True, exist_ok=True)
+        data = contents(settings.values())
+        for path, blob in settings.items():
+            if ".." not in path.split("/"):
+                Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, path).write_bytes(data[blob])
+        pages = find_files(root, collection.settings.exclude, [])
+        earlier = survey_site(Path(folder, way), pages, replace(collection.settings, dialect=site.dialect.name))
+        # Settings that Git does not track are missing from the copy, which then is no guide.
+        return earlier if earlier.home == site.home else site
+    return site
+
+
+def earlier_state(opened: Opened, revision: Revision, holds: Callable[[str], bool]) -> Earlier:
+    """`holds` says whether a file at some path would be a document."""
+    collection, root = opened.collection, opened.collection.root.resolve()
+    ids = {path_key(name): name for name in opened.reading.corpus.ids}
+    blobs = {path: blob for path, blob in revision.files.items() if blob.differs and (path in ids or holds(path))}
+    texts: dict[str, str | None] = {name: None for path, name in ids.items() if path not in revision.files}
+    data = contents(blobs.values())
+    for path, blob in blobs.items():
+        with suppress(Unreadable):
+            texts[ids.get(path, path)] = decode(data[blob]).text
+    top = repository_of(root) or root
+    files = revision.files if top == root else Revision.at(top, revision.commit).files
+    changed = [Path(os.path.relpath(top / path, root)).as_posix() for path, blob in files.items() if blob.differs]
+    return Earlier(edit_collection(opened, texts, _earlier_site(collection, top, files)).collection, changed)
