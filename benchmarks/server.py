@@ -31,7 +31,7 @@ _LONG = 600
 
 
 def typing(corpus: str = "simplewiki", edits: str = "10000") -> None:
-    """Pages are opened in turn. Each gets the words and links of others, a character at a time, and is saved and closed.
+    """Each page in turn is opened, gets the words and links of others a character at a time, and is saved.
 
     A keystroke follows the last one's hints, but once in each page the typing rests, so that background work starts.
     """

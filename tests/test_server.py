@@ -286,6 +286,14 @@ def test_completion_ranks_by_the_sentence(editor, add, pottery):
     assert editor.complete(note, "We loaded the [furnace](")[0].detail == "../kiln.md"
 
 
+def test_completion_works_at_any_word(editor, add, pottery):
+    note, rng = add(pottery) / "a.md", random.Random(0)
+    text = (pottery / "kiln.md").read_text(encoding="utf-8").partition("\n\n")[2]
+    for cut in [0, *rng.sample([at for at, character in enumerate(text) if character == " "], 8)]:
+        assert len(editor.complete(note, text[:cut] + " [[", rng.choice(["", "]] " + text[cut:]]))) == 20
+    assert editor.complete(note, "We tried a bisque [[k")[0].label.startswith("K")
+
+
 @pytest.mark.parametrize(
     ("before", "after", "result"),
     [

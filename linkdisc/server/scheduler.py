@@ -6,9 +6,11 @@ buffers wait for a pause in the typing, and so does fitting the ranker, which ha
 """
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +28,7 @@ from linkdisc.server.watcher import Watcher
 T = TypeVar("T")
 PAUSE = 0.7
 """Seconds without a change that count as a pause in the typing."""
+_GARBAGE_TURNS = 8
 _QUIET = 0.3
 """Seconds of work that need no sign of progress."""
 
@@ -149,12 +152,16 @@ class Scheduler:
     async def _keep_hints(self) -> None:
         # Watching comes first, so that no change is lost between the two.
         await self.watcher.start()
+        turns = count(1)
         while True:
             self._woken.clear()
             if self._must_load:
                 await self._load()
             elif self._due:
                 await self._publish(self._due.popitem()[0])
+                # A few objects in a cycle can hold a whole past collection, and Python's collector only counts objects.
+                if next(turns) % _GARBAGE_TURNS == 0:
+                    gc.collect()
             else:
                 await self._woken.wait()
 

@@ -1,6 +1,7 @@
 """`Server`: the protocol's methods. Each finds the buffer's folder, and hands the work to its `Scheduler`."""
 
 import asyncio
+import gc
 import logging
 import os
 import sys
@@ -254,4 +255,7 @@ def serve(options: Options) -> NoReturn:
     os.chdir(os.path.abspath(os.sep))
     # What pygls logs as a traceback also reaches `report_server_error`.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
-    Server(options).run()
+    server = Server(options)
+    # The modules stay for good, so the garbage collector need not go through them.
+    gc.freeze()
+    server.run()

@@ -27,8 +27,9 @@ def _part(linker: Linker, page: Batch, tokens: Rows) -> SourceBatch:
     """Some of the page's tokens, as if they were a draft from outside the collection."""
     index, none = linker.index, np.zeros(0, np.int64)
     words = Words(page.words.tokens[tokens], page.words.lexicon)
-    # Every document opens with the start of a block.
+    # A document begins and ends at the edge of a block.
     words.tokens.before[:1] = page.words.tokens.before[:1]
+    words.tokens.after[-1:] = page.words.tokens.after[-1:]
     batch = Batch(np.array([index.size]), np.array([0, len(tokens)]), np.zeros(1, np.int64), words, Spans(none, none))
     return SourceBatch(index, batch, batch.local(index.links[:0]))
 
