@@ -32,7 +32,8 @@ PROSE = ("18f-blog", "go-blog", "engineering-playbook", "jzhao-garden")
 CORPORA = {**dict.fromkeys(GOLD, "gold"), **dict.fromkeys(PROSE, "prose")}
 OPTIONS = linkdisc.Options(cache=False)
 LINK = re.compile(r"(?<=\]\()([^()\s#]+\.md)(?=[)#])")
-UNITS = 24
+UNITS = 16
+FITS = 3
 
 
 def texts_of(corpus: str) -> dict[str, str]:
@@ -174,9 +175,11 @@ def fitted(lessons: list[Lesson]) -> ranker.Weights:
         total = -weight @ np.log(np.maximum(likelihood, 1e-12)) + decay @ values / 2
         return total, np.concatenate([np.ravel(slope) for slope in slopes]) + decay
 
-    start = np.random.default_rng(0).normal(0, 0.3, cut + UNITS + 1)
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 250}).x
-    return ranker.Weights(names, best[:cut].reshape(-1, UNITS), best[cut:])
+    starts = (np.random.default_rng(seed).normal(0, 0.3, cut + UNITS + 1) for seed in range(FITS))
+    fits = [minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x for start in starts]
+    # The mean of several networks is one wider network.
+    output = np.append(np.concatenate([fit[cut:-1] for fit in fits]), sum(fit[-1] for fit in fits)) / FITS
+    return ranker.Weights(names, np.hstack([fit[:cut].reshape(-1, UNITS) for fit in fits]), output)
 
 
 def save(weights: ranker.Weights, path: Path) -> None:
@@ -201,7 +204,7 @@ def scored(corpus: str) -> list[object]:
     """Over several draws for a small corpus. The weights have not seen the corpus."""
     texts, counts = texts_of(corpus), Counter[str]()
     for seed in range(max(1, min(10, 3000 // len(texts)))):
-        fates = renamed_and_deleted(texts, random.Random(seed))
+        fates = renamed_and_deleted(texts, random.Random(f"score {seed}"))
         old_names = {fates.get(name, name): name for name in texts}
         links = Counter(
             (fates.get(name, name), target_of(name, url)) for name in texts for url in LINK.findall(texts[name])

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.naming import document_finder
+from linkdisc.collection.lookup import document_finder
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import field, read_table
 from linkdisc.runtime.arrays import Array

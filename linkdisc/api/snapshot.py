@@ -8,7 +8,7 @@ import numpy as np
 
 from linkdisc.api.options import Location, Options, as_list
 from linkdisc.collection.collection import Collection, Links
-from linkdisc.collection.naming import find_document, select_sources
+from linkdisc.collection.lookup import find_document, select_sources
 from linkdisc.collection.unreviewed import unreviewed_mask
 from linkdisc.errors import LinkdiscError
 from linkdisc.linker.backlinks import possible_sources

@@ -17,7 +17,7 @@ from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import Suggestions, explanations_in, suggestions_in
 from linkdisc.collection.files import File, is_listed
 from linkdisc.collection.folder_rules import idle_patterns
-from linkdisc.collection.naming import select_sources
+from linkdisc.collection.lookup import select_sources
 from linkdisc.collection.opening import Opened, edit_collection, open_collection
 from linkdisc.collection.settings import read_settings
 from linkdisc.errors import LinkdiscError

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkdisc.collection.assembling import assemble
+from linkdisc.collection.assembly import assemble
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.files import file_at, find_files, no_documents
@@ -120,7 +120,7 @@ def _patched(old: Opened, reading: Reading, notes: list[str]) -> Opened | None:
     resolved[~is_stale] = before.resolved[ranges(before.corpus.link_bounds[origin[~is_edited]], counts[~is_edited])]
 
     has_same_names = len(corpus) == before.size and not is_renamed.any()
-    resolver = old.resolver if has_same_names else Resolver(corpus, before.site, before.mounts)
+    resolver = old.resolver if has_same_names else Resolver(corpus, before.site, before.mounts, old.resolver)
     if not has_same_names:
         successor[_namesakes([corpus.document(number) for number in np.flatnonzero(is_renamed).tolist()], old)] = -1
         target = pick(successor, resolved, -1)
@@ -140,7 +140,7 @@ def _patched(old: Opened, reading: Reading, notes: list[str]) -> Opened | None:
         before.with_corpus(corpus), resolved=resolved, size=len(corpus), redirects=redirects, notes=tuple(notes)
     )
     opened = Opened(reading, collection)
-    vars(opened)["resolver"] = resolver
+    vars(opened)["resolver"] = vars(collection)["resolver"] = resolver
     return opened
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.page_keys import PageKeys
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.sites.site import Site
 
@@ -22,8 +23,8 @@ class _Namesakes(NamedTuple):
 class PageNames:
     """Each table is built when a name first needs it, so that one page's links cost little in a large collection."""
 
-    def __init__(self, corpus: Corpus, site: Site) -> None:
-        self._corpus, self._site = corpus, site
+    def __init__(self, corpus: Corpus, site: Site, keys: PageKeys) -> None:
+        self._corpus, self._site, self._page_keys = corpus, site, keys
         self._endings: dict[int, dict[str, list[int]]] = {}
         self._namesakes: dict[str, _Namesakes] = {}
 
@@ -47,18 +48,18 @@ class PageNames:
     @cached_property
     def by_title(self) -> dict[str, list[int]]:
         """Aliases count too, unless some page has that title."""
-        titles, aliases, key = defaultdict(list), defaultdict(list), self._site.name_key
-        for number, document in enumerate(self._corpus.documents):
-            titles[key(document.title)].append(number)
-            for alias in set(map(key, document.aliases)):
+        titles, aliases = defaultdict(list), defaultdict(list)
+        for number, page in enumerate(self._page_keys.of_pages):
+            titles[page.title].append(number)
+            for alias in page.aliases:
                 aliases[alias].append(number)
         return {**aliases, **titles}
 
     @cached_property
     def by_id(self) -> dict[str, list[int]]:
         ids = defaultdict(list)
-        for number, document in enumerate(self._corpus.documents):
-            for page_id in set(map(self._site.name_key, self._site.page_ids(document))):
+        for number, page in enumerate(self._page_keys.of_pages):
+            for page_id in page.ids:
                 ids[page_id].append(number)
         return dict(ids)
 
@@ -71,7 +72,8 @@ class PageNames:
                 else (self.by_title if way == "title" else self.by_id).get(key)
             ):
                 return found
-        return self.by_path(f"{key}/index") or self.by_path(f"{key}/readme") if len(ways) > 1 else []
+        indexes = (f"{key}/{name}" for name in ("index", "readme") if len(ways) > 1 and self.by_path(name))
+        return next(filter(None, map(self.by_path, indexes)), [])
 
     def find(self, folder: str, name: str) -> int | None:
         """The page that a link in `folder` names. Of several, the one whose whole path it is, else the nearest."""

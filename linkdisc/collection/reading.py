@@ -29,7 +29,7 @@ def name_from_path(path: str) -> str:
     if name.lower() in INDEX_NAMES and folder:
         name = posixpath.basename(folder)
     words = unquote(name)
-    # Notion's exports add an id to a name, and MediaWiki's the start of the name's own MD5.
+    # Exports add an id to a name, or the start of the name's own MD5.
     if suffix := _EXPORT_SUFFIX.fullmatch(words):
         checksum = hashlib.md5(suffix[1].encode(errors="replace"), usedforsecurity=False).hexdigest()
         words = suffix[1] if len(suffix[2]) == 32 or checksum.startswith(suffix[2]) else words

@@ -12,8 +12,9 @@ import numpy as np
 
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.link_template import TemplatedPages
+from linkdisc.collection.page_keys import PageKeys, route_of
 from linkdisc.collection.page_names import PageNames
-from linkdisc.collection.routes import Mount, Routes, route_of
+from linkdisc.collection.routes import Mount, Routes
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.records import Document, Syntax
 from linkdisc.runtime.arrays import Array
@@ -59,13 +60,17 @@ def _label_key(label: str) -> str:
 class Resolver:
     """It is lenient: a link counts if its meaning is plain, even where a letter's case or an extension is wrong.
 
-    `mounts` are learned from the corpus's own links unless they are given.
+    `mounts` are learned from the corpus's own links unless they are given. The resolver of an `earlier` state of the
+    same site saves looking at the pages that kept their names.
     """
 
-    def __init__(self, corpus: Corpus, site: Site, mounts: Sequence[Mount] | None = None) -> None:
+    def __init__(
+        self, corpus: Corpus, site: Site, mounts: Sequence[Mount] | None = None, earlier: "Resolver | None" = None
+    ) -> None:
         self._corpus, self._site, self._given_mounts = corpus, site, mounts
         self._ids = dict(zip(corpus.ids, range(len(corpus)), strict=True))
-        self.routes, self.names = Routes(corpus, site), PageNames(corpus, site)
+        self._keys: PageKeys = PageKeys(corpus, site, earlier._keys if earlier else None)
+        self.routes, self.names = Routes(corpus, site, self._keys), PageNames(corpus, site, self._keys)
         self._own_url = _HOST.sub("", site.url).lower()
         self._templated = TemplatedPages(site.dialect.link_template, corpus) if site.dialect.link_template else None
 

@@ -1,39 +1,19 @@
 """The addresses at which a site serves its pages, worked out from the pages and the links between them."""
 
-import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
 
 from linkdisc.collection.corpus import Corpus
-from linkdisc.collection.reading import INDEX_NAMES
-from linkdisc.formats.extensions import without_extension
-from linkdisc.records import Document
-from linkdisc.sites.site import Site, lower_case
+from linkdisc.collection.page_keys import PageKeys, route_of
+from linkdisc.sites.site import Site
 
 Mount = tuple[str, str]
 """The start of an address, and the start of the routes that it stands for: `("docs/", "content/en/")`."""
 _MOST_NAMESAKES = 30
 _FEWEST_AGAINST_SETTINGS = 3
-
-
-@lru_cache(1 << 16)
-def route_of(path: str) -> str:
-    """A path without what differs between spellings of it: case, extension, and the name of an index page."""
-    path = lower_case(without_extension(path.strip("/")))
-    folder, _, name = path.rpartition("/")
-    return folder if name in INDEX_NAMES or name == "." else path
-
-
-def declared_paths(document: Document) -> Iterator[str]:
-    """Where a page says that it is served, the likeliest first."""
-    properties, (folder, name) = document.properties, posixpath.split(without_extension(document.id))
-    yield from (properties[key] for key in ("permalink", "url") if properties.get(key, "").startswith("/"))
-    if "permalink" in properties:
-        yield properties["permalink"]
-    if slug := properties.get("slug"):
-        yield slug if "/" in slug else posixpath.join(posixpath.dirname(folder) if name == "index" else folder, slug)
-        yield slug
 
 
 def own_mounts(site: Site) -> list[Mount]:
@@ -42,20 +22,19 @@ def own_mounts(site: Site) -> list[Mount]:
 
 
 class Routes:
-    def __init__(self, corpus: Corpus, site: Site) -> None:
-        self._corpus, self._site = corpus, site
+    def __init__(self, corpus: Corpus, site: Site, keys: PageKeys) -> None:
+        self._corpus, self._site, self._keys = corpus, site, keys
 
     @cached_property
     def of_files(self) -> dict[str, int]:
         ids = self._corpus.ids
         # `README.md` serves for a folder only where there is no `index.md`, and no page of the folder's name.
-        order = sorted(range(len(ids)), key=lambda number: -len(ids[number]))
+        order = np.argsort(-np.diff(self._corpus.names.bounds), kind="stable").tolist()
         return {route_of(ids[number]): number for number in order}
 
     @cached_property
     def served(self) -> dict[str, int]:
-        documents = enumerate(self._corpus.documents)
-        return {route_of(document.address): number for number, document in documents if document.address}
+        return {page.address: number for number, page in enumerate(self._keys.of_pages) if page.address is not None}
 
     @cached_property
     def of_sources(self) -> dict[str, int]:
@@ -64,13 +43,13 @@ class Routes:
     @cached_property
     def addresses(self) -> dict[str, int]:
         """Every route to a page. Where the site's settings give a page's address, its file's path is none."""
-        documents, site = self._corpus.documents, self._site
-        is_settled = [site.base is not None and bool(document.address) for document in documents]
-        routes = {route: number for route, number in self.of_files.items() if not is_settled[number]} | self.served
-        for number, document in enumerate(documents):
-            guesses = () if is_settled[number] else (*declared_paths(document), site.source_path(document))
-            for path in (*guesses, *document.routes):
-                routes.setdefault(route_of(path), number)
+        keys, routes = self._keys.of_pages, self.of_files
+        if self._site.base is not None:
+            routes = {route: number for route, number in routes.items() if keys[number].address is None}
+        routes = routes | self.served
+        for number, page in enumerate(keys):
+            for route in page.other_routes:
+                routes.setdefault(route, number)
         return routes
 
     def find(self, route: str) -> int | None:

@@ -4,6 +4,7 @@ import html
 import os
 import posixpath
 import re
+from difflib import SequenceMatcher
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -42,8 +43,15 @@ class DestinationWriter:
         new = old if is_there and problem == "no-section" else self._to_page(old, syntax, page)
         if section is None and problem != "no-section":
             return new
-        fragment = "" if section is None else f"#{self._fragment(page, section, syntax in _ADDRESSES)}"
-        return _FRAGMENT.sub(lambda _: fragment, new, count=1) or "#"
+        if section is None:
+            return _FRAGMENT.sub("", new, count=1) or "#"
+        fragment = self._fragment(page, section, syntax in _ADDRESSES)
+        path, _, old_fragment = new.partition("#")
+        if (parts := self._site.fragments_in(new, syntax in _NAMES)) not in ([], [old_fragment.strip()]):
+            # Of a range or a path of headings, only the one part changes.
+            part = max(parts, key=lambda part: SequenceMatcher(None, part.lower(), fragment.lower()).ratio())
+            return f"{path}#{old_fragment.replace(part, fragment, 1)}"
+        return _FRAGMENT.sub(lambda _: f"#{fragment}", new, count=1)
 
     def _fragment(self, page: int, section: str, is_url: bool) -> str:
         document = self._collection.corpus.document(page)

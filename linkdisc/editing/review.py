@@ -7,7 +7,7 @@ from typing import Literal
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.decisions import DECISIONS, decision_line, phrase_keys
-from linkdisc.collection.naming import find_document
+from linkdisc.collection.lookup import find_document
 from linkdisc.collection.renames import Fingerprints, forget_unnamed_pages
 from linkdisc.collection.unreviewed import UNREVIEWED
 from linkdisc.editing.anchors import resized

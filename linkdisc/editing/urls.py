@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.page_keys import declared_paths
 from linkdisc.collection.reading import INDEX_NAMES
-from linkdisc.collection.routes import declared_paths, own_mounts
+from linkdisc.collection.routes import own_mounts
 from linkdisc.editing.link_style import LinkStyle
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.html_base import BASE

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.collection import Collection, Links
-from linkdisc.collection.naming import document_finder
+from linkdisc.collection.lookup import document_finder
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.readers import format_named
 from linkdisc.formats.tables import field, read_table

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.naming import document_finder
+from linkdisc.collection.lookup import document_finder
 from linkdisc.errors import LinkdiscError
 from linkdisc.evaluation.evaluating import Evaluation
 from linkdisc.evaluation.gold import Gold, plain

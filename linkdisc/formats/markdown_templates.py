@@ -21,7 +21,7 @@ _CLOSER = {
 }
 _BRACE = re.compile(r"[{}]")
 _LIQUID_BLOCK = re.compile(r"\{%-?\s*(highlight|comment|raw|capture)\b")
-_HUGO_BLOCK = re.compile(r"\{\{[<%]\s*(highlight|mermaid|katex|math|code)\b")
+_SHORTCODE_BLOCK = re.compile(r"\{\{[<%]\s*(highlight|mermaid|katex|math|code)\b")
 _GENERATED = {
     r"#lua\b": r"/lua",  # SilverBullet
     r"include: ": r"endInclude",  # MarkdownSnippets
@@ -70,7 +70,7 @@ class _Closers:
         end = None
         if block := _LIQUID_BLOCK.match(self._text, opener.start()):
             end = self.after(rf"end{block[1]}\s*-?%\}}", opener.end())
-        elif block := _HUGO_BLOCK.match(self._text, opener.start()):
+        elif block := _SHORTCODE_BLOCK.match(self._text, opener.start()):
             end = self.after(rf"/\s*{block[1]}\s*[>%]\}}\}}", opener.end())
         return end or self.after(re.escape(_CLOSER[opener[0]]), opener.end())
 

@@ -15,7 +15,7 @@ import numpy as np
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import line_and_column, line_starts
 from linkdisc.collection.folder_rules import may_link
-from linkdisc.collection.routes import route_of
+from linkdisc.collection.page_keys import route_of
 from linkdisc.editing.destinations import DestinationWriter
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.errors import Refused
@@ -24,7 +24,8 @@ from linkdisc.formats.page import Ranges
 from linkdisc.formats.readers import format_named, read_page
 from linkdisc.formats.switches import has_switch, switched_off
 from linkdisc.records import BrokenLink
-from linkdisc.repairs.checker import DeadLink, LinkChecker
+from linkdisc.repairs.checker import LinkChecker
+from linkdisc.repairs.faults import DeadLink
 from linkdisc.repairs.history import History
 from linkdisc.repairs.missing_pages import MissingKey, MissingPages, missing_key, name_route
 from linkdisc.runtime.arrays import Array, best_first
@@ -146,7 +147,7 @@ class Repairs:
         if fault.problem == "no-section":
             sections = self._checker.sections(self._collection.numbers[fault.meant])
             heading, score = sections.likeliest(fault.missing, anchor)
-            return Guess(fault.meant, score, "it has a like heading", heading.text) if heading else Guess()
+            return Guess(fault.meant, score, "it has a like heading", heading) if heading else Guess()
         if fault.meant:
             return Guess(fault.meant, _CERTAIN, fault.why)
         if fault.why:
@@ -154,7 +155,7 @@ class Repairs:
         return self._file_guess(fault.missing) if fault.problem == "no-file" else self._page_guess(dead)
 
     def _file_guess_for(self, path: str) -> Guess:
-        disk = self._checker.disk
+        disk = self._checker.files.disk
         if (renamed := self._history.fates.get(path)) and disk.find(renamed):
             return Guess(renamed, _CERTAIN, _RENAMED)
         folder, name = posixpath.split(path.lstrip("/"))

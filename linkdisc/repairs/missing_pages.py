@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.routes import route_of
-from linkdisc.repairs.checker import DeadLink
+from linkdisc.collection.page_keys import route_of
+from linkdisc.repairs.faults import DeadLink
 from linkdisc.runtime.arrays import owners, unpair
 from linkdisc.text.phrases import Spans
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from linkdisc.collection.routes import route_of
+from linkdisc.collection.page_keys import route_of
 from linkdisc.repairs.missing_pages import MissingPages
 from linkdisc.repairs.search import RETRIEVED, dots
 from linkdisc.runtime.arrays import Array, DocIds, Rows, unpair

@@ -2,11 +2,13 @@
 
 import html
 import re
-from difflib import SequenceMatcher
+from collections.abc import Iterator
+from difflib import SequenceMatcher, get_close_matches
 from urllib.parse import unquote
 
+from linkdisc.formats.fragments import heading_source
 from linkdisc.formats.readers import format_named
-from linkdisc.records import Document, Heading
+from linkdisc.records import Document
 from linkdisc.runtime.cached import cached_property
 from linkdisc.sites.site import MARKDOWN, Site, loose_key
 
@@ -16,16 +18,40 @@ _GIVEN_ID = re.compile(
     re.M,
 )
 """An element's id, an attribute list, a MyST label, or a block's id."""
-_CODE = re.compile(r"^[ \t>]*+(```+|~~~+).*?(?:^[ \t>]*+\1|\Z)|`[^`\n]*+`", re.M | re.S)
+_LITERAL = re.compile(
+    r"^[ \t>]*+(```++|~~~++).*?(?:^[ \t>]*+\1|\Z)|`[^`\n]*+`|\$\$[^$]*+\$\$|\$[^$\n]*+\$", re.M | re.S
+)
+"""Code and formulas."""
 _GENERATES_CONTENT = re.compile(r"\{[{%]|^[ \t]*::: +[\w.]+\.|--8<--|@include:|^import .*\.mdx?\b|<script\b", re.M)
 _BUILT_IN = re.compile(r"_?top|(?:user-content-)?(?:fn|footnote|cite_).*|L\d+(?:-L\d+)?|[!/].*|.*(?::~:|=).*|", re.I)
 """Fragments that browsers and renderers give a meaning: the top, footnotes, lines, a script's routes, text to find."""
+_WORD = re.compile(r"[^\W_]+")
+_INNER_NUMBER = re.compile(r"(?:^[\d\W_]+(?=[^\W\d_])|(?<=[^\W\d])[-_]\d$)|(\d+)")
+"""Its group is any number but one that numbers the section, or tells it from a namesake."""
 _MOST_COMPARED = 300
+_LONGEST = 100
+
+
+def _ratio(one: str, other: str) -> float:
+    return SequenceMatcher(None, loose_key(one[:_LONGEST]), loose_key(other[:_LONGEST]), autojunk=False).ratio()
+
+
+def _likeness(old: str, heading: str) -> float:
+    """From 0 to 1. A word more or less is a rewording, but another word or number makes another section."""
+    if loose_key(old) == loose_key(heading):
+        return 1
+    if "".join(_INNER_NUMBER.findall(old)) != "".join(_INNER_NUMBER.findall(heading)) or _ratio(old, heading) < 0.5:
+        return 0
+    ours, theirs = (_WORD.findall(text[:_LONGEST].lower()) for text in (old, heading))
+    lost = [word for word in ours if not get_close_matches(word, theirs, 1)]
+    gained = [word for word in theirs if not get_close_matches(word, ours, 1)]
+    return (2 * _ratio(old, heading) - 1) * (0.6 if lost and gained and len(ours) > 1 else 1)
 
 
 class Sections:
     def __init__(self, site: Site, document: Document, text: str) -> None:
         self._site, self._document, self._text = site, document, text
+        self._is_web_page = format_named(document.format).is_web_page
         self._keys: dict[bool, set[str]] = {}
 
     @cached_property
@@ -33,46 +59,48 @@ class Sections:
         return self._site.url_fragments(self._document, self._text)
 
     @cached_property
-    def _given_ids(self) -> list[str]:
-        return [html.unescape(found[found.lastindex or 0]) for found in _GIVEN_ID.finditer(self._text)]
-
-    def _is_known(self, is_wiki: bool) -> bool:
-        """Whether every id in the built page can be told from its source."""
-        kind = self._document.format
-        if format_named(kind).is_web_page:
+    def _is_complete(self) -> bool:
+        """Whether the built page has only the places that its source shows."""
+        if self._is_web_page:
             return "{{" not in self._text and "{%" not in self._text
-        if kind not in (*MARKDOWN, "wikitext") or _GENERATES_CONTENT.search(_CODE.sub("", self._text)):
-            return False
-        return is_wiki or all(self._url_fragments)
+        is_known = self._document.format in (*MARKDOWN, "wikitext")
+        return is_known and not _GENERATES_CONTENT.search(_LITERAL.sub("", self._text))
+
+    def _key(self, fragment: str, is_wiki: bool) -> str:
+        return fragment if self._is_web_page else self._site.fragment_key(fragment, is_wiki)
+
+    def _places(self, is_wiki: bool) -> Iterator[str]:
+        yield from self._url_fragments
+        yield from (html.unescape(found[found.lastindex or 0]) for found in _GIVEN_ID.finditer(self._text))
+        if is_wiki:
+            yield from (heading.text for heading in self._document.headings)
+            yield from self._site.wiki_fragments(self._document, self._text)
+
+    def _may_be_unknown_id(self, fragment: str) -> bool:
+        """Where the rule for a heading's id is not known, the id may be anything like its text, or transliterated."""
+        headings = zip(self._document.headings, self._url_fragments, strict=True)
+        blind = [heading for heading, known in headings if not known and not self._is_web_page]
+        unknown = [text for heading in blind for text in (heading.text, heading_source(self._text, heading)[0])]
+        return len(unknown) > _MOST_COMPARED or any(
+            _ratio(fragment, text) >= 0.5 or not loose_key(text) or (fragment.isascii() and not text.isascii())
+            for text in unknown
+        )
 
     def has(self, fragment: str, is_wiki: bool) -> bool:
         """True also where that cannot be known."""
         if is_wiki not in self._keys:
-            texts = [heading.text for heading in self._document.headings] * is_wiki
-            wiki = self._site.wiki_fragments(self._document, self._text) * is_wiki
-            places = (*self._url_fragments, *self._given_ids, *texts, *wiki)
-            self._keys[is_wiki] = {self._site.fragment_key(place, is_wiki) for place in places}
-            self._keys[is_wiki] |= set() if self._is_known(is_wiki) else {"\0"}
-        keys = self._keys[is_wiki]
-        is_there = any(self._site.fragment_key(spelling, is_wiki) in keys for spelling in (fragment, unquote(fragment)))
-        return is_there or "\0" in keys or _BUILT_IN.fullmatch(fragment) is not None
+            self._keys[is_wiki] = {self._key(place, is_wiki) for place in self._places(is_wiki)}
+        if any(self._key(spelling, is_wiki) in self._keys[is_wiki] for spelling in (fragment, unquote(fragment))):
+            return True
+        is_open = _BUILT_IN.fullmatch(fragment) is not None or not self._is_complete
+        return is_open or (not is_wiki and self._may_be_unknown_id(unquote(fragment)))
 
-    def likeliest(self, fragment: str, anchor: str) -> tuple[Heading | None, float]:
+    def likeliest(self, fragment: str, anchor: str) -> tuple[str | None, float]:
         """The heading most like the dead fragment or the link's words, and how clearly it is, from 0 to 1."""
-        wanted = {loose_key(anchor)[:100]: 0.9, loose_key(unquote(fragment))[:100]: 1.0}
-        ranked = []
+        likeness = {}
         for heading in self._document.headings[:_MOST_COMPARED] if not fragment.startswith("^") else ():
             # The words of a link usually name the page, and say nothing of a section then.
-            is_title = heading.text == self._document.title
-            key = loose_key(heading.text)[:100]
-            ratios = (
-                weight * SequenceMatcher(None, words, key, autojunk=False).ratio()
-                for words, weight in wanted.items()
-                if words and (weight == 1 or not is_title)
-            )
-            ranked.append((max(ratios, default=0), -heading.start, heading))
-        ranked.sort(reverse=True)
-        if not ranked:
-            return None, 0
-        best, second = ranked[0][0], next((ratio for ratio, _, other in ranked if other.text != ranked[0][2].text), 0)
-        return ranked[0][2], max(0, (best - 0.5) * 2) * min(1, 0.5 + 4 * (best - second)) * 0.99
+            by_anchor = 0.8 * _likeness(anchor, heading.text) if heading.text != self._document.title else 0
+            likeness[heading.text] = max(_likeness(unquote(fragment), heading.text), by_anchor)
+        best, second, *_ = [*sorted(likeness.values(), reverse=True), 0, 0]
+        return max(likeness, key=likeness.__getitem__, default=None), 0.99 * best * min(1, 0.5 + 2 * (best - second))

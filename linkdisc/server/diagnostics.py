@@ -2,8 +2,8 @@
 
 from lsprotocol.types import Diagnostic, DiagnosticSeverity
 
+from linkdisc.gate.finding import PROBLEMS
 from linkdisc.records import BrokenLink, Suggestion
-from linkdisc.report.repair import PROBLEMS
 from linkdisc.report.safety import printable
 from linkdisc.server.page import OpenPage
 

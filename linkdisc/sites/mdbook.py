@@ -102,3 +102,6 @@ class MdBook(Site):
 
     def reaches(self, path: str) -> bool:
         return self.source.startswith("../") or (path.startswith(self.source) and not path.startswith("../"))
+
+    def fragment_key(self, fragment: str, is_wiki: bool) -> str:
+        return fragment

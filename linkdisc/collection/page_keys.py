@@ -1,0 +1,70 @@
+"""`PageKeys`: what each page can be found by, apart from its file's path."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.reading import INDEX_NAMES
+from linkdisc.formats.extensions import without_extension
+from linkdisc.records import Document
+from linkdisc.runtime.cached import cached_property
+from linkdisc.sites.site import Site, lower_case
+
+
+@lru_cache(1 << 16)
+def route_of(path: str) -> str:
+    """A path without what differs between spellings of it: case, extension, and the name of an index page."""
+    path = lower_case(without_extension(path.strip("/")))
+    folder, _, name = path.rpartition("/")
+    return folder if name in INDEX_NAMES or name == "." else path
+
+
+def declared_paths(document: Document) -> Iterator[str]:
+    """Where a page says that it is served, the likeliest first."""
+    properties, (folder, name) = document.properties, posixpath.split(without_extension(document.id))
+    yield from (properties[key] for key in ("permalink", "url") if properties.get(key, "").startswith("/"))
+    if "permalink" in properties:
+        yield properties["permalink"]
+    if slug := properties.get("slug"):
+        yield slug if "/" in slug else posixpath.join(posixpath.dirname(folder) if name == "index" else folder, slug)
+        yield slug
+
+
+class Keys(NamedTuple):
+    """Names as the site's `name_key` gives them, and addresses as routes."""
+
+    title: str
+    aliases: tuple[str, ...]
+    ids: tuple[str, ...]
+    address: str | None
+    other_routes: tuple[str, ...]
+
+
+def _keys_of(page: Document, site: Site) -> Keys:
+    is_settled = site.base is not None and bool(page.address)
+    guesses = () if is_settled else (*declared_paths(page), *{site.source_path(page)} - {page.id})
+    return Keys(
+        site.name_key(page.title),
+        tuple(set(map(site.name_key, page.aliases))),
+        tuple(set(map(site.name_key, site.page_ids(page)))),
+        route_of(page.address) if page.address else None,
+        tuple(map(route_of, (*guesses, *page.routes))),
+    )
+
+
+class PageKeys:
+    """They are worked out when first needed. Those of an `earlier` state serve for every page that kept its names."""
+
+    def __init__(self, corpus: Corpus, site: Site, earlier: "PageKeys | None" = None) -> None:
+        self._corpus, self._site = corpus, site
+        self._by_naming: dict[int, Keys] = earlier._by_naming if earlier else {}
+
+    @cached_property
+    def of_pages(self) -> list[Keys]:
+        namings, known, corpus = self._corpus.namings.tolist(), self._by_naming, self._corpus
+        document = corpus.document if known else corpus.documents.__getitem__
+        keys = [known.get(naming) or _keys_of(document(number), self._site) for number, naming in enumerate(namings)]
+        self._by_naming = dict(zip(namings, keys, strict=True))
+        return keys
