@@ -89,7 +89,7 @@ def command_line(description: str, parts: Collection[str] = ()) -> argparse.Argu
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--on", nargs="+", type=locate, metavar="COLLECTION", help="folders, dumps or names in the kit")
     if parts:
-        parser.add_argument("parts", nargs="*", type=part, help=f"any of {', '.join(parts)}; by default, all")
+        parser.add_argument("parts", nargs="*", type=part, help=f"any of {', '.join(parts)}")
         parser.add_argument("--weights", type=Path, help="in place of the held-out weights")
     return parser
 

@@ -29,9 +29,9 @@ def _split(every: int | None, seed: int, hide: float = 1) -> Split:
     return Split(every, seed, hide)
 
 
-def _bench(work: Snapshot, gold: Location | None, split: Split) -> Bench:
+def _bench(work: Snapshot, gold: Gold, split: Split) -> Bench:
     model = load_weights(work.options.weights_path)
-    return Bench(work.collection, folds_of(work.collection, _gold(work, gold), split), model, work.runner)
+    return Bench(work.collection, folds_of(work.collection, gold, split), model, work.runner)
 
 
 def evaluate(
@@ -51,21 +51,23 @@ def evaluate(
     within(0, 1, hide=hide)
     split = _split(every, seed, hide)
     with working_on(collection, options) as work:
+        right = _gold(work, gold)
         if suggestions is not None:
-            return evaluate_file(Path(suggestions), work.collection, _gold(work, gold), split)
-        bench = _bench(work, gold, split)
+            return evaluate_file(Path(suggestions), work.collection, right, split)
+        bench = _bench(work, right, split)
         if knowledge_from is not None:
             with working_on(knowledge_from, options) as other:
                 if not len(other.collection.links):
                     raise LinkdiscError(f"{knowledge_from}: no links to take knowledge from")
                 bench = replace(bench, borrowed=borrow_anchors(other.collection, work.collection, work.runner))
-        return evaluating.evaluate(bench, seed)
+        return evaluating.evaluate(bench, right, seed)
 
 
 def simulate(
     collection: Location,
     *,
     keep: Sequence[float] = KEEPS,
+    titles: Sequence[float] = (),
     seeds: int = 3,
     by_page: bool = False,
     every: int | None = None,
@@ -73,10 +75,16 @@ def simulate(
     gold: Location | None = None,
     options: Options | None = None,
 ) -> Simulation:
-    """`evaluate` again and again, with each share in `keep` of the training links, or `by_page`, of their pages."""
+    """`evaluate` again and again, with each share in `keep` of the training links, or `by_page`, of their pages.
+
+    Then, at the largest and the smallest of those, with each share in `titles` of the pages' titles.
+    """
     split = _split(every, seed)
     within(1, seeds=seeds)
     for share in keep:
         within(0, 1, keep=share)
+    for share in titles:
+        within(0, 1, titles=share)
     with working_on(collection, options) as work:
-        return simulating.simulate(_bench(work, gold, split), keep or KEEPS, seeds, seed, by_page)
+        bench = _bench(work, _gold(work, gold), split)
+        return simulating.simulate(bench, keep or KEEPS, titles, range(seed, seed + seeds), by_page)

@@ -44,7 +44,7 @@ def page_pairs(snapshot: Snapshot, top: int, min_score: float = 0, targets: DocI
     rules = Rules.of(collection, read_decisions(collection), min_score, learn=False)
     if targets is not None:
         to = np.isin(np.arange(len(collection.corpus)), targets)
-    shared = collection, snapshot.links, snapshot.linker(), rules, top, to
+    shared = collection, snapshot.links, collection.links, snapshot.linker(), rules, top, to
     shards = collection.shards(snapshot.sources)
     return PagePairs.join(list(snapshot.runner.map(related_in_shard, shards, *shared, label="Scoring")))
 

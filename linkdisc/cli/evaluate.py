@@ -51,11 +51,17 @@ def evaluate(collection: str, form: str, plot: str | None, **request: Any) -> No
     multiple=True,
     help="Shares of links to keep, such as 1,0.1,0.  [default: 1 down to 0.00001, and 0]",
 )
+@click.option(
+    "--titles",
+    type=common.Numbers(0, 1),
+    multiple=True,
+    help="Also run with these shares of the pages' titles, such as 0.5,0.",
+)
 @click.option("--seeds", type=click.IntRange(min=1), default=3, show_default=True, help="Random draws at each share.")
 @click.option("--by-page", is_flag=True, help="Keep all the links of a share of the pages, and none of the rest.")
 @common.with_options
-def simulate(collection: str, form: str, plot: str | None, keep: tuple[list[float], ...], **request: Any) -> None:
-    """Evaluate with fewer and fewer training links.
+def simulate(collection: str, form: str, plot: str | None, **request: Any) -> None:
+    """Evaluate with fewer and fewer training links, or titles.
 
     \b
     linkdisc simulate wiki/ --keep 1,0.1,0.01,0
@@ -63,5 +69,6 @@ def simulate(collection: str, form: str, plot: str | None, keep: tuple[list[floa
     from linkdisc.api import evaluating
     from linkdisc.report.evaluation import simulation_report
 
-    result = evaluating.simulate(collection, keep=[share for shares in keep for share in shares], **request)
+    request |= {name: [share for shares in request[name] for share in shares] for name in ("keep", "titles")}
+    result = evaluating.simulate(collection, **request)
     common.emit(result, simulation_report(collection, result), form, plot)

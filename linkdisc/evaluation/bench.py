@@ -1,11 +1,12 @@
 """What the experiments share: a collection's folds, and the systems that are run on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from linkdisc.collection.collection import Collection, Links
+from linkdisc.collection.untitled import without_titles
 from linkdisc.erbs.anchor_counts import AnchorCounts
 from linkdisc.erbs.catalogue import Catalogue, Evidence
 from linkdisc.evaluation.splits import Fold
@@ -42,6 +43,12 @@ class Bench:
     model: Model
     runner: Runner
     borrowed: AnchorCounts | None = None
+    original: Collection | None = None
+    """The collection before its titles were taken away. Its settings name pages by them."""
+
+    def with_titles(self, share: float, seed: int) -> "Bench":
+        """The same folds, where only this share of the pages keep their titles."""
+        return replace(self, collection=without_titles(self.collection, 1 - share, seed), original=self.collection)
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -54,7 +61,7 @@ class Bench:
     @cached_property
     def rules(self) -> Rules:
         """The settings and the pages' opt-outs apply. Decisions do not: the accepted ones are among the answers."""
-        return Rules.of(self.collection, [], -np.inf, learn=False)
+        return Rules.of(self.original or self.collection, [], -np.inf, learn=False)
 
     @cached_property
     def held_out(self) -> Array:
@@ -68,9 +75,11 @@ class Bench:
         # A held-out page whose remaining links are counted must also count among the pages that hold a phrase.
         return Evidence(self.catalogue, links, np.union1d(fold.training, links.source), self.borrowed)
 
+    def linker(self, evidence: Evidence) -> Linker:
+        known = evidence.links[:0] if self.borrowed else evidence.links
+        return Linker.fit(self.collection, known, self.model, self.runner, self.stats)
+
     def trial(self, system: str, fold: Fold, evidence: Evidence, every: bool = True) -> Trial:
         if system != LEARNED:
             return try_methods(SYSTEMS[system], evidence, fold, self.rules)
-        known = evidence.links[:0] if self.borrowed else evidence.links
-        linker = Linker.fit(self.collection, known, self.model, self.runner, self.stats)
-        return try_linker(linker, evidence, fold, self.rules, every)
+        return try_linker(self.linker(evidence), evidence, fold, self.rules, every)

@@ -1,4 +1,4 @@
-"""The paper's Table I and Figures 5 and 7, and whole links."""
+"""The paper's Table I and Figures 5 and 7, whole links, new pages and related pages."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -9,9 +9,11 @@ from linkdisc.erbs.catalogue import Evidence
 from linkdisc.erbs.ranking import scored
 from linkdisc.erbs.selection import select
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
+from linkdisc.evaluation.gold import Gold
+from linkdisc.evaluation.situations import NewPages, Related, judge_new_pages, judge_related, related_pages
 from linkdisc.evaluation.splits import Fold
 from linkdisc.evaluation.stages import DENSITIES, AnchorTally, Scores, judge_anchors
-from linkdisc.evaluation.trials import Trial
+from linkdisc.evaluation.trials import Trial, try_linker
 from linkdisc.evaluation.whole_links import WholeLinks, measure
 from linkdisc.methods import LEARNED, SYSTEMS, Methods
 from linkdisc.runtime.progress import progress
@@ -57,6 +59,8 @@ class Evaluation:
     anchor_discovery: list[AnchorDiscovery] = field(default_factory=list)
     target_discovery: list[TargetDiscovery] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    new_pages: NewPages | None = None
+    related: Related | None = None
 
 
 def _text_rows(fold: Fold, evidence: Evidence) -> dict[tuple[str, str, str], AnchorTally]:
@@ -70,12 +74,15 @@ def _text_rows(fold: Fold, evidence: Evidence) -> dict[tuple[str, str, str], Anc
     }
 
 
-def evaluate(bench: Bench, seed: int) -> Evaluation:
+def evaluate(bench: Bench, gold: Gold, seed: int) -> Evaluation:
     collection, has_anchors = bench.collection, any(bench.hidden.values())
-    runs, table = defaultdict(list), defaultdict(list)
+    runs, table, related = defaultdict(list), defaultdict(list), []
     for fold in progress(bench.folds, "Evaluating"):
         evidence = bench.evidence(fold, fold.links)
-        for system in progress(ALL_SYSTEMS, "Systems"):
+        linker = bench.linker(evidence)
+        runs[LEARNED].append(try_linker(linker, evidence, fold, bench.rules))
+        related.append(related_pages(bench, linker, fold))
+        for system in progress(list(SYSTEMS), "Systems"):
             runs[system].append(bench.trial(system, fold, evidence))
         for row, tally in _text_rows(fold, evidence).items() if has_anchors else ():
             table[row].append(tally)
@@ -90,6 +97,8 @@ def evaluate(bench: Bench, seed: int) -> Evaluation:
             measure(name, trial.guesses, bench.hidden, collection, bench.held_out, seed)
             for name, trial in trials.items()
         ],
+        new_pages=judge_new_pages(bench, gold, seed),
+        related=judge_related(related, bench.hidden),
     )
     if bench.borrowed:
         result.notes.append("Link knowledge comes from the other collection; the learned ranker is given no links.")

@@ -1,7 +1,8 @@
-"""The paper's Figures 6 and 8: what each system can do with fewer and fewer links."""
+"""The paper's Figures 6 and 8: what each system can do with fewer and fewer links. And with fewer titles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import cycle
 
 import numpy as np
 
@@ -35,6 +36,8 @@ class Step:
     keep: float
     links: float
     systems: dict[str, dict[str, Spread]]
+    titles: float = 1
+    """The share of the pages that keep their titles."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Simulation:
     seeds: int
     steps: list[Step]
     crossings: list[Crossing]
+    title_steps: list[Step] = field(default_factory=list)
 
 
 def _figures(bench: Bench, trials: list[Trial]) -> dict[str, float]:
@@ -84,12 +88,14 @@ def _crossing(steps: list[Step], measure: str, rival: str) -> Crossing:
     return Crossing(measure, rival, above, None)
 
 
-def simulate(bench: Bench, keeps: Sequence[float], seeds: int, first_seed: int, by_page: bool) -> Simulation:
-    _, constant = _run(bench, _WITHOUT_LINKS, 0, 0, by_page)
-    varying, steps = [name for name in ALL_SYSTEMS if name not in constant], []
-    for keep in progress(sorted(set(keeps), reverse=True), "Thinning"):
-        runs = [_run(bench, varying, keep, first_seed + seed, by_page) for seed in range(seeds if 0 < keep < 1 else 1)]
-        figures = [found | constant for _, found in runs]
+def _steps(benches: Sequence[Bench], keeps: Sequence[float], seeds: range, by_page: bool, titles: float) -> list[Step]:
+    """There is one bench for all seeds, or where titles are drawn at random, one for each."""
+    constant = [_run(bench, _WITHOUT_LINKS, 0, 0, by_page)[1] for bench in benches]
+    varying, steps = [name for name in ALL_SYSTEMS if name not in _WITHOUT_LINKS], []
+    for keep in progress(keeps, "Thinning"):
+        draws = zip(seeds if 0 < keep < 1 else seeds[: len(benches)], cycle(benches))
+        runs = [_run(bench, varying, keep, seed, by_page) for seed, bench in draws]
+        figures = [found | fixed for (_, found), fixed in zip(runs, cycle(constant))]
         systems = {
             name: {
                 measure: Spread.of([run[name][measure] for run in figures])
@@ -98,6 +104,17 @@ def simulate(bench: Bench, keeps: Sequence[float], seeds: int, first_seed: int, 
             }
             for name in ALL_SYSTEMS
         }
-        steps.append(Step(keep, float(np.mean([links for links, _ in runs])), systems))
+        steps.append(Step(keep, float(np.mean([links for links, _ in runs])), systems, titles))
+    return steps
+
+
+def simulate(bench: Bench, keeps: Sequence[float], titles: Sequence[float], seeds: range, by_page: bool) -> Simulation:
+    steps = _steps([bench], sorted(set(keeps), reverse=True), seeds, by_page, 1)
     crossings = [_crossing(steps, measure, rival) for measure in steps[0].systems["iclm"] for rival in _WITHOUT_LINKS]
-    return Simulation(bench.collection.size, len(bench.held_out), len(bench.hidden), seeds, steps, crossings)
+    ends = steps[:1] + steps[1:][-1:]
+    title_steps = list(ends) if titles else []
+    for share in sorted(set(titles) - {1}, reverse=True):
+        benches = [bench.with_titles(share, seed) for seed in (seeds if share else seeds[:1])]
+        title_steps += _steps(benches, [step.keep for step in ends], seeds, by_page, share)
+    counts = bench.collection.size, len(bench.held_out), len(bench.hidden), len(seeds)
+    return Simulation(*counts, steps, crossings, title_steps)

@@ -55,13 +55,20 @@ def _shared_words(sources: SourceBatch, pairs: Pairs) -> Ints:
 
 
 def related_in_shard(
-    documents: DocIds, collection: Collection, links: Links, linker: Linker, rules: Rules, top: int, to: Mask | None
+    documents: DocIds,
+    collection: Collection,
+    links: Links,
+    written: Links,
+    linker: Linker,
+    rules: Rules,
+    top: int,
+    to: Mask | None,
 ) -> PagePairs:
-    """Each document's `top` pages that it does not link yet; or those among its pages for which `to` is true."""
+    """Each document's `top` pages to which no `written` link leads yet, of all or of those for which `to` is true."""
     found, chance = linker.score(documents, collection, links)
     pairs, features = related_features(found, chance)
     score = sigmoid(linker.model.related.logits(features.names, features.values))
-    source, written = documents[pairs.owner], collection.links[collection.links.rows_of(documents)[0]]
+    source, written = documents[pairs.owner], written[written.rows_of(documents)[0]]
     is_open = (find(written.pairs, pair_key(source, pairs.target)) < 0) & ~rules.forbids_pages(source, pairs.target)
     rows = np.flatnonzero(is_open & (np.round(score, DECIMALS) >= rules.min_score) & (to is None or to[pairs.target]))
     rows = rows[best_first(source[rows], score[rows])]

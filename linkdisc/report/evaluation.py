@@ -1,7 +1,8 @@
 """Evaluations and simulations as reports."""
 
 from linkdisc.evaluation.evaluating import AnchorDiscovery, Evaluation
-from linkdisc.evaluation.simulating import RESULT_SET, Crossing, Simulation
+from linkdisc.evaluation.simulating import RESULT_SET, Crossing, Simulation, Step
+from linkdisc.evaluation.situations import RELATED_PAGES, NewPages, Related
 from linkdisc.evaluation.stages import DENSITIES, HIGH, LOW, MOST_TARGETS
 from linkdisc.evaluation.whole_links import Threshold, WholeLinks
 from linkdisc.methods import LEARNED
@@ -22,6 +23,7 @@ _SYSTEMS = (
     "Systems: learned is linkdisc's ranker, iclm uses existing links, gpnm page names, titles matches titles, and text "
     "searches the full text."
 )
+_THRESHOLDS = ("min-score", "suggestions", "precision", "P low", "P high", "recall", "R low", "R high")
 _PAPER = Section(
     "The tables of Erbs, Zesch and Gurevych (2011)",
     note="They judge anchors and targets apart. P, R and F are precision, recall and their harmonic mean; 1% and 6% "
@@ -32,6 +34,33 @@ _PAPER = Section(
 
 def _percent(share: float) -> str:
     return f"{100 * share:g}%"
+
+
+def _threshold_rows(system: WholeLinks) -> list[tuple[Cell, ...]]:
+    return [
+        (f"{t.min_score:g}", t.suggestions, *vars(t.precision).values(), *vars(t.recall).values())
+        for t in system.thresholds
+    ]
+
+
+def _new_pages(result: NewPages) -> Section:
+    ap = result.whole_links.ap
+    note = (
+        f"{counted(result.pages, 'page')} lost the links to them, as if just written, and "
+        f"{counted(result.gold_links, 'link')} were looked for, as `suggest --to` does. "
+        f"AP is {ap.value:.3f}, between {ap.low:.3f} and {ap.high:.3f}."
+    )
+    return Section("Links to new pages", _THRESHOLDS, _threshold_rows(result.whole_links), note)
+
+
+def _related(result: Related) -> Section:
+    return Section(
+        "Related pages",
+        ("system", "documents", "MAP", "hit at 3"),
+        [(LEARNED, result.documents, result.map, result.hit_at_3)],
+        f"How `related` ranks the pages of the hidden links. MAP is the mean average precision of a document's first "
+        f"{RELATED_PAGES}, and hit at 3 the share of documents with a right one among the first three.",
+    )
 
 
 def _whole_links(systems: list[WholeLinks]) -> list[Section]:
@@ -46,11 +75,8 @@ def _whole_links(systems: list[WholeLinks]) -> list[Section]:
     return [
         Section(
             f"Choosing --min-score ({first.system})",
-            ("min-score", "suggestions", "precision", "P low", "P high", "recall", "R low", "R high"),
-            [
-                (f"{t.min_score:g}", t.suggestions, *vars(t.precision).values(), *vars(t.recall).values())
-                for t in first.thresholds
-            ],
+            _THRESHOLDS,
+            _threshold_rows(first),
             "Precision (P) is the share of suggestions that the authors had made, and recall (R) the share of their "
             "links that is found. Authors leave many good links unmade, so precision understates what a reader would "
             "accept.",
@@ -140,6 +166,10 @@ def evaluation_report(name: str, result: Evaluation, hide: float = 1) -> Report:
         line += f", with {counted(result.training_links, 'link')} left to learn from"
     summary = [f"{line}.", *_advice(result.whole_links[0], result.gold_links), *result.notes]
     report = Report(f"Evaluation of {name}", summary, _whole_links(result.whole_links))
+    if result.new_pages:
+        report.sections.append(_new_pages(result.new_pages))
+    if result.related:
+        report.sections.append(_related(result.related))
     if result.anchor_discovery:
         sizes = list(range(1, MOST_TARGETS + 1))
         series = [Series(row.system, sizes, row.accuracy) for row in result.target_discovery]
@@ -186,6 +216,33 @@ def _simulation_summary(result: Simulation) -> list[str]:
     return [*lines, _SYSTEMS]
 
 
+def _fewer_titles(steps: list[Step]) -> Section:
+    systems, keeps = list(steps[0].systems), dict.fromkeys(step.keep for step in steps)
+    lines = {keep: [step for step in steps if step.keep == keep] for keep in keeps}
+    series = [
+        Series(
+            f"{_percent(keep)} of the links",
+            [100 * step.titles for step in line],
+            [step.systems[LEARNED]["ap"].mean for step in line],
+        )
+        for keep, line in lines.items()
+    ]
+    return Section(
+        "Whole-link average precision with fewer titles",
+        ("kept", *systems),
+        [
+            (
+                f"{_percent(step.titles)} of titles, {_percent(keep)} of links",
+                *(step.systems[system]["ap"].mean for system in systems),
+            )
+            for keep, line in lines.items()
+            for step in line
+        ],
+        "A page without a title has also lost its aliases, its file name, its folder and a heading that it opens with.",
+        [Chart("The learned ranker with fewer titles", "% of titles left", "ap", series)],
+    )
+
+
 def simulation_report(name: str, result: Simulation) -> Report:
     report = Report(f"Fewer and fewer links in {name}", _simulation_summary(result))
     crossings = result.crossings if result.gold_links >= _ENOUGH_LINKS else []
@@ -213,4 +270,6 @@ def simulation_report(name: str, result: Simulation) -> Report:
         report.sections.append(
             Section(_MEASURES[measure], ("kept", "links", *systems), rows, note, [chart] * bool(drawn))
         )
+    if result.title_steps:
+        report.sections.append(_fewer_titles(result.title_steps))
     return report
