@@ -9,6 +9,7 @@ import networkx
 from linkdisc.analysis.bags import inside_links
 from linkdisc.analysis.labels import Labels
 from linkdisc.collection.collection import Collection
+from linkdisc.index.inner_names import titles_of
 from linkdisc.runtime.files import write_atomically
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -20,9 +21,10 @@ def _legal(text: str) -> str:
 
 def write_graphml(collection: Collection, labels: Labels, path: Path) -> None:
     graph, names = networkx.DiGraph(), [_legal(name) for name in collection.ids]
-    for name, document, label in zip(names, collection.corpus.documents, labels.of.tolist(), strict=True):
+    titles = titles_of(collection, dict(enumerate(collection.corpus.documents)))
+    for name, title, label in zip(names, titles.values(), labels.of.tolist(), strict=True):
         known = {"class": _legal(labels.classes[label])} if label >= 0 else {}
-        graph.add_node(name, title=_legal(document.title), **known)
+        graph.add_node(name, title=_legal(title), **known)
     edges = inside_links(collection).counts.tocoo()
     graph.add_weighted_edges_from(
         (names[source], names[target], int(weight))

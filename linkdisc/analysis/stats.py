@@ -13,7 +13,7 @@ from linkdisc.analysis.labels import Labels
 from linkdisc.analysis.stop_links import StopLink, find_stop_links
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import EXTERNAL
-from linkdisc.records import Problem, Suggestion
+from linkdisc.records import Problem, RelatedPage, Suggestion
 from linkdisc.repairs.broken_links import Repairs, most_wanted
 from linkdisc.runtime.arrays import Array
 from linkdisc.runtime.sparse import count_pairs
@@ -33,6 +33,14 @@ class Incoming:
 class Orphan:
     document: str
     suggestion: Incoming | None
+    related: RelatedPage | None = None
+    """Where no page has a place for a link, the one that should most list it under "See also"."""
+
+    @classmethod
+    def of(cls, document: str, best: Suggestion | RelatedPage | None) -> "Orphan":
+        if isinstance(best, Suggestion):
+            return cls(document, Incoming(best.source, best.line, best.anchor, best.score))
+        return cls(document, None, best)
 
 
 @dataclass(frozen=True)
@@ -104,7 +112,7 @@ def _doublings(degree: Array) -> list[int]:
 
 
 def gather_stats(
-    collection: Collection, labels: Labels, best_links_to: Callable[[Array], Mapping[str, Suggestion]]
+    collection: Collection, labels: Labels, best_links_to: Callable[[Array], Mapping[str, Suggestion | RelatedPage]]
 ) -> Stats:
     """The measures count links, as the paper does. For what to mend, an embedded page is reached too."""
     ids, inside, terms, citations = (
@@ -117,7 +125,7 @@ def gather_stats(
     links_out, links_in = np.diff(inside.counts.indptr), inside.holders
     reach = count_pairs(collection.links.source, collection.links.target, inside.counts.shape)
     orphans = np.flatnonzero((reach.sum(axis=0) == 0) & collection.is_target)
-    best = {name: Incoming(s.source, s.line, s.anchor, s.score) for name, s in best_links_to(orphans).items()}
+    best = best_links_to(orphans)
     largest, *others = _components(reach)
     broken = list(Repairs(collection).broken_links(np.arange(collection.size)))
 
@@ -155,8 +163,8 @@ def gather_stats(
         isolated=sum(len(group) == 1 for group in (largest, *others)),
         components=[[ids[number] for number in group] for group in others if len(group) > 1],
         orphans=sorted(
-            (Orphan(ids[number], best.get(ids[number])) for number in orphans),
-            key=lambda orphan: -orphan.suggestion.score if orphan.suggestion else 0,
+            (Orphan.of(ids[number], best.get(ids[number])) for number in orphans),
+            key=lambda orphan: (not orphan.suggestion, -best[orphan.document].score if orphan.document in best else 0),
         ),
         dead_ends=[ids[number] for number in np.flatnonzero(np.diff(reach.indptr) == 0)],
         broken=[Breakage(b.source, b.line, b.destination, b.target, b.problem, b.wish) for b in broken],

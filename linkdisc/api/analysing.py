@@ -17,13 +17,15 @@ from linkdisc.analysis.stats import Stats, gather_stats
 from linkdisc.analysis.trials import Splits, check_labels
 from linkdisc.api.checks import check_model, within
 from linkdisc.api.options import Location, Options
+from linkdisc.api.related import page_pairs
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.api.workspace import working_on
 from linkdisc.errors import LinkdiscError, require_extra
+from linkdisc.linker.related import related_records
 from linkdisc.methods import CLASS_MODELS, EXPERIMENTS, ClassModel
 from linkdisc.model.weights import load_weights
-from linkdisc.records import Suggestion
+from linkdisc.records import RelatedPage, Suggestion
 from linkdisc.runtime.arrays import Array, best_first, changes
 
 _WORTH_A_LOOK = 0.05
@@ -44,14 +46,24 @@ def _labels(work: Snapshot, source: LabelSource | None) -> Labels:
     return read_labels(work.collection, None if source.file is None else Path(source.file), source.key, source.folders)
 
 
-def _best_links_to(work: Snapshot, targets: Array) -> dict[str, Suggestion]:
+def _best_rows(target: Array, score: Array) -> Array:
+    """The best row of each target, in the rows' order."""
+    rows = best_first(target, score)
+    return np.sort(rows[changes(target[rows])])
+
+
+def _best_links_to(work: Snapshot, targets: Array) -> dict[str, Suggestion | RelatedPage]:
+    """For each target its best suggestion, or for want of one, the page to which it is most related."""
     if not len(targets):
         return {}
     found = suggestions_in(work, min_score=_WORTH_A_LOOK)
-    rows = np.flatnonzero(np.isin(found.chosen.target, targets))
-    rows = rows[best_first(found.chosen.target[rows], found.chosen.score[rows])]
-    rows = np.sort(rows[changes(found.chosen.target[rows])])
-    return {link.target: link for link in replace(found, chosen=found.chosen[rows], others=found.others[rows])}
+    rows = _best_rows(found.chosen.target, found.chosen.score)
+    rows = rows[np.isin(found.chosen.target[rows], targets)]
+    best: list[Suggestion | RelatedPage] = list(replace(found, chosen=found.chosen[rows], others=found.others[rows]))
+    if len(unplaced := np.setdiff1d(targets, found.chosen.target[rows])):
+        pairs = page_pairs(work, len(unplaced), targets=unplaced)
+        best += related_records(work.collection, pairs[_best_rows(pairs.target, pairs.score)])
+    return {link.target: link for link in best}
 
 
 def stats(

@@ -18,6 +18,7 @@ from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
 from linkdisc.errors import Refused, Unreadable
 from linkdisc.formats.decoding import decode
 from linkdisc.formats.readers import format_named
+from linkdisc.index.inner_names import title_of
 from linkdisc.records import Decision, Outcome, Refusal
 from linkdisc.runtime.progress import progress
 
@@ -81,7 +82,7 @@ def editable_bytes(root: Path, name: str) -> bytes:
 
 
 def _title(collection: Collection, name: str) -> str:
-    return collection.corpus.document(collection.numbers[name]).title if name in collection.numbers else name
+    return title_of(collection, collection.numbers[name]) if name in collection.numbers else name
 
 
 def _as_decision(collection: Collection, request: Request) -> Decision:

@@ -22,6 +22,7 @@ from linkdisc.formats.decoding import digest_of
 from linkdisc.formats.format import Markup, References
 from linkdisc.formats.lists import ListWriter
 from linkdisc.formats.readers import format_named
+from linkdisc.index.inner_names import title_of
 from linkdisc.records import Link, Refusal
 from linkdisc.text.prose import Style
 
@@ -162,7 +163,7 @@ class _Planner:
                 if (target := self._target(request)) in self._linked:
                     self.plan.skipped += 1
                     continue
-                label, at = self._lists.escape(self._collection.corpus.document(target).title), self._see_also.at
+                label, at = self._lists.escape(title_of(self._collection, target)), self._see_also.at
                 markup, definition = self._spelled(request, label)
             except Refused as refusal:
                 self.refuse(request, str(refusal))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import opening_of
+from linkdisc.index.inner_names import title_of
 from linkdisc.records import Outcome, Suggestion
 from linkdisc.report.safety import printable
 from linkdisc.report.suggestions import Ink, address
@@ -22,7 +23,7 @@ KEYS = """\
 def question(link: Suggestion, collection: Collection, position: str, places: Places, ink: Ink) -> str:
     def page(name: str, length: int) -> tuple[str, str]:
         number = collection.numbers[name]
-        return printable(collection.corpus.document(number).title), printable(opening_of(collection, number, length))
+        return printable(title_of(collection, number)), printable(opening_of(collection, number, length))
 
     (title, opening), width = page(link.target, 200), max(shutil.get_terminal_size().columns, 40)
     lines = [

@@ -11,6 +11,7 @@ from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.excerpts import opening_of, tidy, visible_spans
 from linkdisc.editing.plan import why_not_editable
 from linkdisc.formats.readers import format_named
+from linkdisc.index.inner_names import titles_of
 from linkdisc.records import Suggestion
 from linkdisc.report.suggestions import as_record
 from linkdisc.report.wording import counted
@@ -67,13 +68,14 @@ def write_review_page(
     is_whole = sum(corpus.visible.bounds[source + 1] - corpus.visible.bounds[source] for source in marks) <= WHOLE_TEXT
     targets = {name for link in links for name in (link.target, *(other.target for other in link.alternatives))}
     numbers = {name: collection.numbers[name] for name in sorted(targets)}
+    titles = titles_of(collection, {number: corpus.document(number) for number in (*numbers.values(), *marks)})
     root, read_only = collection.root, {source for source in marks if not _is_editable(collection, source)}
     data = {
         "links": [as_record(link) | {"phrase": link.sentence[1]} for link in links],
-        "targets": [(name, corpus.document(n).title, opening_of(collection, n, 240)) for name, n in numbers.items()],
+        "targets": [(name, titles[n], opening_of(collection, n, 240)) for name, n in numbers.items()],
         "documents": [
             {
-                "title": corpus.document(source).title,
+                "title": titles[source],
                 "isEditable": source not in read_only,
                 "paragraphs": _paragraphs(corpus.visible[source], spans, is_whole),
             }

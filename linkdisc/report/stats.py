@@ -1,6 +1,6 @@
 """Link statistics as a report."""
 
-from linkdisc.analysis.stats import Hub, Stats
+from linkdisc.analysis.stats import Hub, Orphan, Stats
 from linkdisc.gate.finding import PROBLEMS
 from linkdisc.report.model import Cell, Chart, Report, Section, Series
 from linkdisc.report.wording import Places, counted
@@ -58,13 +58,14 @@ def _hubs(title: str, hubs: list[Hub]) -> Section:
     return Section(title, ("document", "out", "in"), [(hub.document, hub.links_out, hub.links_in) for hub in hubs])
 
 
+def _best_source(orphan: Orphan, places: Places) -> tuple[Cell, Cell, Cell]:
+    if link := orphan.suggestion:
+        return f"{places(link.source)}:{link.line}", link.anchor, link.score
+    return (places(page.source), "(see also)", page.score) if (page := orphan.related) else (None, None, None)
+
+
 def _to_mend(result: Stats, places: Places) -> list[Section]:
-    orphans: list[tuple[Cell, ...]] = [
-        (orphan.document, f"{places(link.source)}:{link.line}", link.anchor, link.score)
-        if (link := orphan.suggestion)
-        else (orphan.document, None, None, None)
-        for orphan in result.orphans
-    ]
+    orphans = [(orphan.document, *_best_source(orphan, places)) for orphan in result.orphans]
     broken = sorted((link for link in result.broken if not link.wish), key=lambda link: link.likely is None)
     groups = [(len(group), ", ".join(group[:_NAMED]) + ", …" * (len(group) > _NAMED)) for group in result.components]
     return [
