@@ -26,7 +26,7 @@ GENERATORS: dict[str, Callable[[Mentions], Anchors]] = {
 
 @dataclass(frozen=True)
 class SurfaceForms(Matches):
-    """The distinct spans that are proposed, in order. `phrase` is -1 for one that the knowledge base lacks."""
+    """The distinct spans that are proposed, in order. `phrase` is -1 for one that is no name, nor an anchor elsewhere."""
 
     owner: Rows
     key: Keys
@@ -103,6 +103,9 @@ def find_candidates(sources: SourceBatch, generators: Iterable[str] = GENERATORS
     hidden = to_target * sources.sees_as_new(pairs)
     linked, seen = link_chances(sources, knowledge, phrase, owner)
     linked = np.maximum(linked - np.bincount(form, hidden, len(spans)), 0).astype(np.float32)
+    # A phrase that is in the index only because this document links it would give that link away.
+    is_known = (linked > 0) | pick(knowledge.offers, phrase).any(axis=1)
+    phrase, seen = np.where(is_known, phrase, -1), seen * is_known
     folded = batch.words.keys(spans, batch.words.folded)
     forms = SurfaceForms(spans.first, spans.last, phrase, owner, key, folded, linked, seen)
     evidence = bits, to_target - hidden, sources.inward(pairs), sources.topic(pairs)

@@ -164,6 +164,7 @@ class _Reader:
         is_link = tag == "a" and "href" in attributes
         # No link can stand inside another `a`, not even one that only names a place.
         is_barred = (tag == "a" and not is_link) or elements.is_signature(tag, attributes)
+        is_barred |= elements.is_box_title(tag, attributes)
         self.prose.enter(Style.BARRED if is_barred else elements.STYLES.get(tag, 0), is_link=is_link)
         if len(self._stack) > DEEPEST:
             self._flatten()

@@ -56,6 +56,7 @@ _BOILERPLATE_NAME = re.compile(
     r"sr-only|visually-hidden|skip-link|infobox|math|katex|texhtml|mermaid",
     re.I,
 )
+_BOX_TITLES = _names("admonition-title callout-title markdown-alert-title")
 _DISAMBIGUATION = _names("disambig disambigbox dmbox-disambig")
 
 
@@ -69,6 +70,12 @@ def names_boilerplate(names: str) -> bool:
 def is_signature(tag: str, attributes: dict[str, str]) -> bool:
     """Sphinx sets a function's name and parameters as text, though they are code."""
     return tag == "dt" and "sig" in attributes.get("class", "").split()
+
+
+def is_box_title(tag: str, attributes: dict[str, str]) -> bool:
+    """Whether it is the title of a callout, an admonition or a fold, which is a heading to the reader."""
+    names = attributes.get("class", "")
+    return tag == "summary" or ("title" in names and not _BOX_TITLES.isdisjoint(names.split()))
 
 
 def names_disambiguation(names: str) -> bool:

@@ -29,6 +29,7 @@ _EVERYWHERE = {
     ":": re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
 }
 """Each by some text that it must hold, which is far quicker to look for."""
+_CALLOUT_TITLE = re.compile(_EVERYWHERE["[!"].pattern + r"([^\r\n]+)")
 _MDX = (
     re.compile(r"^(?:import|export) [^\r\n]*(?:\r?\n[^\r\n]+)*+", re.M),
     re.compile(r"</?[A-Z](?:[^<>{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+>"),
@@ -102,7 +103,12 @@ def _tags(text: str) -> list[tuple[int, str]]:
 
 
 def read_directives(text: str, dialect: Dialect, literal: list[tuple[int, int]], page: Page) -> None:
-    """Add the dialect's tags, includes and unrendered blocks to the page. `literal` is where its code lies."""
+    """Add the dialect's tags, includes and unrendered blocks to the page. `literal` is where its code lies.
+
+    A callout's title is a heading to the reader, so it gets no link either.
+    """
+    if "[!" in text:
+        page.prose.barred += [match.span(1) for match in _CALLOUT_TITLE.finditer(text)]
     for pattern in dialect.unrendered:
         page.prose.barred += [match.span() for match in re.finditer(pattern, text)]
     if dialect.include and (paths := re.findall(dialect.include, text)):
