@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from conftest import PAGES
-from helpers import snapshot
+from conftest import PAGES, write_files
+from helpers import linked, snapshot
 
 import linkdisc
+from linkdisc.collection import opening
 from linkdisc.index.index import Index
 from linkdisc.index.titles import Kind
 from linkdisc.linker import backlinks, model_cache
@@ -63,7 +64,7 @@ def senses_of(postings, keys):
 def test_an_updated_index_equals_a_fresh_one(pottery, tmp_path, fits, seed):
     rng, copy = random.Random(seed), shutil.copytree(pottery, tmp_path / "copy")
     workspace = linkdisc.Workspace(pottery, COLD, auto_refit=False)
-    workspace.suggest()
+    workspace.refit()
     for step in range(8):
         name, text = random_change(copy, rng, step)
         write(copy, name, text)
@@ -102,6 +103,37 @@ def test_a_new_page_is_a_target_at_once_and_without_a_fit(pottery, fits):
     workspace.remove("saggar.md")
     assert "saggar.md" not in [link.target for link in workspace.suggest(["log.md"], min_score=0)]
     assert len(fits) == 1
+
+
+def test_without_auto_refit_no_question_waits_for_fine_tuning(pottery, fits):
+    with linkdisc.Workspace(pottery, auto_refit=False) as workspace:
+        assert len(workspace.suggest()) and workspace.is_stale and not fits
+    with linkdisc.Workspace(pottery, auto_refit=False) as workspace:
+        assert len(workspace.suggest()) and workspace.is_stale
+        workspace.refit()
+        assert not workspace.is_stale and not fits
+        assert list(workspace.suggest()) == list(linkdisc.suggest(pottery, options=COLD))
+
+
+def test_a_site_with_edited_bodies_equals_one_that_is_read_anew(pottery, monkeypatch):
+    extras = {
+        "_config.yml": "permalink: pretty\n",
+        "about.html": "---\ntitle: About\n---\n<p>We own a <a href='/kiln/'>kiln</a>.</p>",
+        "oven.html": '<meta http-equiv="refresh" content="0; url=kiln.md">',
+    }
+    workspace, rng = linkdisc.Workspace(write_files(pottery, extras), COLD), random.Random(0)
+    for step, path in enumerate([pottery / "kiln.md", *rng.sample(sorted(pottery.glob("*.md")), 3)]):
+        text = path.read_text().replace("\n\n", f"\n\nA zyx{step} in the [hot room](/kiln/), [or](no.md).\n\n", 1)
+        with monkeypatch.context() as patch:
+            patch.delattr(opening, "assemble")
+            workspace.update(path.name, text)
+        path.write_text(text)
+        edited, fresh = workspace.snapshot().collection, linkdisc.Workspace(pottery, COLD).snapshot().collection
+        assert edited.corpus.documents == fresh.corpus.documents and edited.redirects == fresh.redirects == 1
+        assert linked(edited) == linked(fresh) and edited.resolved.tolist() == fresh.resolved.tolist()
+    assert list(workspace.suggest()) == list(linkdisc.suggest(pottery, options=COLD))
+    workspace.update("kiln.md", "---\ntitle: Kiln\npermalink: /hot/\n---\nIt is hot.\n")
+    assert "/kiln/" in [link.destination for link in workspace.broken_links()]
 
 
 def test_unsaved_text_outlasts_a_refresh_and_never_reaches_the_cache(folder, tmp_path):

@@ -90,7 +90,7 @@ class Workspace:
             linker, fits = self._models.linker, self._models.fits
             if not self._texts and (self._is_unsaved or fits > self._saved_fits):
                 is_current = linker is not None and linker.index.collection is self._on_disk.collection
-                self._cache.put(Saved(self._on_disk, linker if is_current else None))
+                self._cache.put(Saved(self._on_disk, linker if is_current and self._models.is_fitted else None))
                 self._is_unsaved, self._saved_fits = False, fits
 
     def holds(self, document: str) -> bool:
@@ -142,7 +142,7 @@ class Workspace:
         """Whether so much has changed since the ranker was fitted that its scores may be off."""
         snapshot = self.snapshot()
         linker = self._models.updated(snapshot.collection, snapshot.links)
-        return linker is None or is_stale(linker)
+        return linker is None or is_stale(linker) or not self._models.is_fitted
 
     def refit(self) -> None:
         """Fit the ranker to the present state. Other threads can update and ask meanwhile."""

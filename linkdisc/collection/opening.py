@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.collection.assembly import assemble
+from linkdisc.collection.body_edits import with_new_bodies
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.files import file_at, find_files, no_documents
@@ -106,11 +107,14 @@ def _namesakes(pages: list[Document], old: Opened) -> list[int]:
     return found
 
 
-def _patched(old: Opened, reading: Reading, notes: list[str]) -> Opened | None:
-    """What building anew would give, by resolving only the links that can have changed; or `None` if that cannot be."""
+def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus | None = None) -> Opened | None:
+    """What building anew would give, by resolving only the links that can have changed; or `None` if that cannot be.
+
+    `rebodied` is the assembled corpus, where only bodies were edited.
+    """
     before = old.collection
-    corpus, redirects = assemble(reading.corpus, before.site, is_folder=True)
-    if not len(corpus) or (corpus.roles & Role.WEB).any():
+    corpus, redirects = (rebodied, before.redirects) if rebodied else assemble(reading.corpus, before.site, True)
+    if not len(corpus) or (not rebodied and (corpus.roles & Role.WEB).any()):
         return None
     origin, successor = before.corpus.find(corpus.keys), corpus.find(before.corpus.keys)
     is_renamed = pick(before.corpus.namings, origin) != corpus.namings
@@ -139,6 +143,8 @@ def _patched(old: Opened, reading: Reading, notes: list[str]) -> Opened | None:
     collection = replace(
         before.with_corpus(corpus), resolved=resolved, size=len(corpus), redirects=redirects, notes=tuple(notes)
     )
+    if rebodied:
+        vars(collection)["resolver"] = before.resolver
     opened = Opened(reading, collection)
     vars(opened)["resolver"] = vars(collection)["resolver"] = resolver
     return opened
@@ -179,9 +185,13 @@ def edit_collection(old: Opened, texts: Mapping[str, str | None], site: Site | N
         if (text := texts[name]) is not None
     ]
     read, faults = read_entries(entries, before.dialect)
-    reading = replace(old.reading, corpus=replaced(old.reading.corpus, texts, read))
+    rebodied = with_new_bodies(old.reading.corpus, before.corpus, read) if len(read) == len(texts) else None
+    is_as_read = before.corpus is old.reading.corpus
+    reading = replace(
+        old.reading, corpus=rebodied if rebodied and is_as_read else replaced(old.reading.corpus, texts, read)
+    )
     notes = [note for note in before.notes if note.partition(": ")[0] not in texts]
     notes += [f"{name}: {words}" for name, words in faults]
     # A few pages can change the language of a small collection, which is quickly built.
-    opened = _patched(old, reading, notes) if before.size > 20 and site == before.site else None
+    opened = _patched(old, reading, notes, rebodied) if before.size > 20 and site == before.site else None
     return opened or _built(before.root, before.settings, reading, site, notes)

@@ -4,7 +4,9 @@ import threading
 from collections.abc import Callable
 
 from linkdisc.collection.collection import Collection, Links
+from linkdisc.index.index import Index
 from linkdisc.linker.linker import Linker
+from linkdisc.model.finetune import finetune
 from linkdisc.model.model import Model
 from linkdisc.runtime.shards import Runner
 
@@ -26,15 +28,27 @@ def is_stale(linker: Linker) -> bool:
 class ModelCache:
     def __init__(self, model: Callable[[], Model], runner: Runner, linker: Linker | None, auto_refit: bool) -> None:
         self.linker, self.fits = linker, 0
+        self.is_fitted = True
+        """False while a new index is served with the weights as they were loaded."""
         self._model, self._runner, self._auto_refit = model, runner, auto_refit
         self._links: Links | None = None
         self._lock = threading.Lock()
 
     def fit(self, collection: Collection, links: Links) -> Linker:
         """Other threads go on with the earlier linker meanwhile."""
-        linker = Linker.fit(collection, links, self._model(), self._runner)
+        if not self.is_fitted and (known := self.updated(collection, links)) and known.index.is_fresh:
+            linker = Linker(known.index, finetune(self._model(), known.index, self._runner))
+        else:
+            linker = Linker.fit(collection, links, self._model(), self._runner)
         with self._lock:
             self.linker, self._links, self.fits = linker, links, self.fits + 1
+            self.is_fitted = True
+        return linker
+
+    def _indexed(self, collection: Collection, links: Links) -> Linker:
+        linker = Linker(Index.build(collection, links, self._runner), self._model())
+        with self._lock:
+            self.linker, self._links, self.is_fitted = linker, links, False
         return linker
 
     def updated(self, collection: Collection, links: Links) -> Linker | None:
@@ -50,8 +64,10 @@ class ModelCache:
     def get(self, collection: Collection, links: Links, sources: int, exact: bool = False) -> Linker:
         """A linker for scoring so many sources. An `exact` one is what a run without the cache would have."""
         linker = self.updated(collection, links)
-        if linker and (linker.index.is_fresh or not (exact or self._auto_refit)):
+        if linker and ((linker.index.is_fresh and self.is_fitted) or not (exact or self._auto_refit)):
             return linker
         if linker and not (exact or is_stale(linker) or sources > MOST_SOURCES * collection.size):
             return linker
-        return self.fit(collection, links)
+        if exact or self._auto_refit or len(collection.corpus.tokens) < SMALLEST:
+            return self.fit(collection, links)
+        return self._indexed(collection, links)

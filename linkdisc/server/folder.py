@@ -1,10 +1,14 @@
 """`Folder`: a `Workspace` that is kept in step with an editor's buffers and with the disk."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from pathlib import Path
 
 from linkdisc.api.options import Options
 from linkdisc.api.workspace import Workspace
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.resolver import Resolver
+from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.formats.page import LARGEST_PAGE
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.names import NameList
@@ -19,24 +23,28 @@ class Folder:
         self.workspace: Workspace | None = None
         self._seen: dict[str, Buffer] = {}
         """The buffers that the workspace is in step with, by id."""
-        self._edited: set[str] = set()
+        self.edited: set[str] = set()
         """The ids whose text in the workspace is a buffer's."""
         self._pages: dict[str, OpenPage] = {}
         self._names = NameList()
+        self._writers: tuple[Resolver, Callable[[str], LinkWriter]] | None = None
 
     def load(self, buffers: Mapping[str, Buffer]) -> None:
-        """Read the settings and the files, or those that changed. Only these buffers stand for their files."""
+        """Read the settings and the files, or those that changed, and index them with these buffers in their place."""
         if self.workspace is None:
             self.workspace = Workspace(self.root, self._options, auto_refit=False)
         else:
-            self.workspace.refresh(*self._edited - buffers.keys())
-        self._edited &= buffers.keys()
+            self.workspace.refresh(*self.edited)
+        self.edited.clear()
         self._seen.clear()
-        self.forget_pages()
+        self.forget()
+        self._sync(buffers)
+        self.workspace.snapshot().linker()
 
-    def forget_pages(self) -> None:
+    def forget(self) -> None:
         """For when the same buffer may get other answers."""
         self._pages.clear()
+        self._writers = None
 
     def _sync(self, buffers: Mapping[str, Buffer]) -> None:
         """Take the buffers' texts. One that is as its file changes nothing, and so leaves the ranker fresh."""
@@ -46,16 +54,22 @@ class Folder:
             if self._seen.get(name) is buffer or len(buffer.text) > LARGEST_PAGE:
                 continue
             self._seen[name] = buffer
-            self.forget_pages()
+            self._pages.clear()
             collection = self.workspace.snapshot().collection
             number = collection.numbers.get(name)
             if self.workspace.holds(name) if number is None else collection.corpus.source[number] != buffer.text:
                 self.workspace.update(name, buffer.text)
-                self._edited.add(name)
+                self.edited.add(name)
 
     def is_stale(self, buffers: Mapping[str, Buffer]) -> bool:
         self._sync(buffers)
         return self.workspace is not None and self.workspace.is_stale
+
+    def _writers_for(self, collection: Collection) -> Callable[[str], LinkWriter]:
+        """Learning how a collection spells its links is slow, so that is kept while only bodies are edited."""
+        if self._writers is None or self._writers[0] is not collection.resolver:
+            self._writers = collection.resolver, cache(partial(LinkWriter, collection))
+        return self._writers[1]
 
     def page(self, name: str, buffers: Mapping[str, Buffer]) -> OpenPage | None:
         """`None` for a buffer that is no document of the collection."""
@@ -64,5 +78,6 @@ class Folder:
             collection, buffer = self.workspace.snapshot().collection, buffers[name]
             number = collection.numbers.get(name)
             if number is not None and collection.corpus.source[number] == buffer.text:
-                self._pages[name] = OpenPage(self.workspace, collection, number, buffer, self._names)
+                writers = self._writers_for(collection)
+                self._pages[name] = OpenPage(self.workspace, collection, number, buffer, self._names, writers)
         return self._pages.get(name)

@@ -1,7 +1,7 @@
 """`OpenPage`: what is known of one version of an open buffer. Every answer to the editor is made from it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +56,8 @@ class OpenPage:
     number: int
     buffer: Buffer
     names: NameList
-    _writers: dict[str, LinkWriter] = field(default_factory=dict)
+    writer: Callable[[str], LinkWriter]
+    """By style."""
 
     @property
     def id(self) -> str:
@@ -88,9 +89,6 @@ class OpenPage:
 
     def link_at(self, offset: int) -> PlacedLink | None:
         return next((link for link in self.links if link.start <= offset <= link.end), None)
-
-    def writer(self, style: str) -> LinkWriter:
-        return self._writers.setdefault(style, LinkWriter(self.collection, style))
 
     def title(self, document: str) -> str:
         return printable(title_of(self.collection, self.collection.numbers[document]))

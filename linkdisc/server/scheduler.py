@@ -7,7 +7,7 @@ buffers wait for a pause in the typing, and so does fitting the ranker, which ha
 
 import asyncio
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from itertools import count
@@ -18,6 +18,7 @@ from lsprotocol.types import Diagnostic
 
 from linkdisc.api.options import Options
 from linkdisc.api.workspace import Workspace
+from linkdisc.collection import settings, sidecar
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.client import Client
 from linkdisc.server.diagnostics import diagnostics
@@ -29,7 +30,7 @@ T = TypeVar("T")
 PAUSE = 0.7
 """Seconds without a change that count as a pause in the typing."""
 _GARBAGE_TURNS = 8
-_QUIET = 0.3
+_QUIET = 1.0
 """Seconds of work that need no sign of progress."""
 
 
@@ -45,12 +46,13 @@ class Scheduler:
         self._due: dict[str, None] = {}
         """The buffers whose hints may be out of date. The last is the most urgent."""
         self._published: dict[str, tuple[Buffer, list[Diagnostic]]] = {}
-        self._reported: set[str] = set()
+        self._shown_errors: set[str] = set()
+        self._error: Exception | None = None
         self.watcher = Watcher(root, self._files_changed, client.warn)
         self._loaded, self._woken, self._must_check = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.paused = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
-        self._must_load = True
+        self._must_load, self._has_fit_to_cache = True, False
         self._tasks = [asyncio.create_task(job()) for job in (self._keep_hints, self._keep_fitted)]
 
     @property
@@ -70,10 +72,12 @@ class Scheduler:
         self.buffers[name] = buffer
         self._due.pop(name, None)
         self._due[name] = None
+        self._show_error()
         self._changed()
 
     def close(self, name: str) -> None:
-        self._client.publish(self.buffers.pop(name), [])
+        if buffer := self.buffers.pop(name, None):
+            self._client.publish(buffer, [])
         self._due.pop(name, None)
         self._published.pop(name, None)
         self.reload()
@@ -86,8 +90,10 @@ class Scheduler:
 
     async def ask(self, name: str, question: Callable[[OpenPage], T]) -> T | None:
         """The answer for a buffer as it is now, or `None` if it is no document."""
-        buffer = self.buffers[name]
+        buffer = self.buffers.get(name)
         await self._loaded.wait()
+        if buffer is None or name not in self.buffers:
+            return None
         buffers = {**self.buffers, name: buffer}
 
         def answer() -> T | None:
@@ -113,8 +119,15 @@ class Scheduler:
         try:
             yield
         except Exception as error:
-            if repr(error) not in self._reported:
-                self._reported.add(repr(error))
+            self._error = error
+            self._show_error()
+
+    def _show_error(self) -> None:
+        """It waits until a buffer is open, since an editor may have folders that are no collections."""
+        if self.buffers and self._error:
+            error, self._error = self._error, None
+            if repr(error) not in self._shown_errors:
+                self._shown_errors.add(repr(error))
                 self._client.report(error)
 
     def _changed(self) -> None:
@@ -134,17 +147,24 @@ class Scheduler:
         self._woken.set()
 
     def _files_changed(self, names: set[str]) -> None:
-        """An open buffer stands for its file, so saving it changes nothing."""
-        if names - self.buffers.keys():
+        """An open buffer stands for its file, so saving it changes no answer. It only lets the cache be written."""
+        if any(name.startswith((settings.FILE_NAME, sidecar.FOLDER)) for name in names):
+            self._shown_errors.clear()
+        if names - self.buffers.keys() or self._has_fit_to_cache:
             self.reload()
 
+    async def _with_progress(self, work: Awaitable[object], message: str, after: float = _QUIET) -> None:
+        """Wait for some work, with a sign of progress once it has taken so many seconds."""
+        task = asyncio.ensure_future(work)
+        done, _ = await asyncio.wait([task], timeout=after)
+        with nullcontext() if done else self._client.progress(f"{message} {self.root.name}"):
+            await task
+
     async def _load(self) -> None:
-        self._must_load = False
+        self._must_load, self._error = False, None
         with self._reporting():
-            loading = asyncio.ensure_future(self._run(self._folder.load, dict(self.buffers)))
-            is_quick = self.workspace and (await asyncio.wait([loading], timeout=_QUIET))[0]
-            with nullcontext() if is_quick else self._client.progress(f"Indexing {self.root.name}"):
-                await loading
+            loading = self._run(self._folder.load, dict(self.buffers))
+            await self._with_progress(loading, "Indexing", _QUIET if self.workspace else 0)
         if not self._must_load:
             self._loaded.set()
         self._all_due()
@@ -176,13 +196,15 @@ class Scheduler:
         while True:
             await self._must_check.wait()
             await self.paused.wait()
+            await self._loaded.wait()
             self._must_check.clear()
             with self._reporting():
                 is_stale = await self._run(self._folder.is_stale, dict(self.buffers))
                 if self.workspace is None:
                     continue
                 if is_stale:
-                    await asyncio.to_thread(self.workspace.refit)
-                    await self._run(self._folder.forget_pages)
+                    await self._with_progress(asyncio.to_thread(self.workspace.refit), "Fitting the ranker to")
+                    await self._run(self._folder.forget)
                     self._all_due()
+                self._has_fit_to_cache = bool(self._folder.edited) and (is_stale or self._has_fit_to_cache)
                 await asyncio.to_thread(self.workspace.save)
