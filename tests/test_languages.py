@@ -1,5 +1,7 @@
 import pytest
 
+from linkdisc import Options, Workspace
+from linkdisc.linker import model_cache
 from linkdisc.text.phrases import Words
 
 
@@ -39,3 +41,101 @@ def test_accents_stay_where_they_make_another_word():
     assert len(set(keys(["ma", "má", "mã"], "vi"))) == 3
     assert len(set(keys(["får", "far"], "sv"))) == 2
     assert len(set(keys(["か", "が"], "ja"))) == 2
+
+
+GERMAN = "Der Ofen ist heiß, und wir haben ihn schon seit dem Morgen nicht mehr geöffnet, weil er noch glüht."
+ENGLISH = "The oven is hot, and we have not opened it since the morning, because it is still aglow."
+RUSSIAN = "Печь горячая, и мы не открывали её с самого утра, потому что она ещё светится."
+SITE = {
+    "kiln.md": f"# Raku\n\nRaku is a way to fire pots. {ENGLISH}\n",
+    "slip.md": f"# Engobe\n\nAn engobe is a coat of clay. {ENGLISH}\n",
+    "log.md": f"# Log\n\nWe tried raku with an engobe. {ENGLISH}\n",
+    "de/kiln.md": f"# Raku\n\nRaku ist eine Art, Töpfe zu brennen. {GERMAN}\n",
+    "de/log.md": f"# Tagebuch\n\nWir haben Raku mit einer Engobe versucht. {GERMAN}\n",
+}
+
+
+def languages_of(workspace):
+    collection = workspace.snapshot().collection
+    return dict(zip(collection.ids, collection.languages.codes.astype(str).tolist(), strict=True))
+
+
+def pairs(workspace, *sources):
+    return {(link.source, link.target) for link in workspace.suggest(sources, min_score=0)}
+
+
+def test_each_page_has_its_own_language(folder):
+    files = {"a.md": ENGLISH, "b.md": ENGLISH, "c.md": GERMAN, "d.md": RUSSIAN, "e.md": "窯の温度を上げます。"}
+    files |= {"f.md": f"{ENGLISH} In Chinese it is 窑炉.", "g.md": f"{ENGLISH}\n\n`der die das und nicht`"}
+    assert list(languages_of(Workspace(folder(files))).values()) == ["en", "en", "de", "ru", "ja", "en", "en"]
+    assert set(languages_of(Workspace(folder(files), Options(language="de"))).values()) == {"de"}
+
+
+@pytest.mark.parametrize("name", ["de/{}.md", "{}.de.md", "content.de/{}.md", "de-AT/{}.md"])
+def test_translations_link_within_their_language(folder, name):
+    home = "content/" * name.startswith("content")
+    files = {name.format(path[3:-3]) if "/" in path else home + path: text for path, text in SITE.items()}
+    found = pairs(Workspace(folder(files)))
+    assert {(name.format("log"), name.format("kiln")), (f"{home}log.md", f"{home}kiln.md")} <= found
+    assert all(("de" in source) == ("de" in target) for source, target in found)
+
+
+def test_translations_link_across_where_their_authors_do(folder):
+    found = pairs(Workspace(folder({**SITE, "de/kiln.md": SITE["de/kiln.md"] + "\nSiehe [Slip](../slip.md).\n"})))
+    assert ("de/log.md", "slip.md") in found
+    assert not found & {("log.md", "de/kiln.md"), ("de/kiln.md", "kiln.md")}
+
+
+def test_a_language_switcher_is_no_such_practice(folder):
+    found = pairs(Workspace(folder({**SITE, "de/kiln.md": SITE["de/kiln.md"] + "\n[English](../kiln.md)\n"})))
+    assert ("de/log.md", "slip.md") not in found
+
+
+def test_a_folder_that_only_looks_like_a_language(folder):
+    files = {"it/index.md": f"# Desk\n\nAsk about raku. {ENGLISH}", "index.md": SITE["kiln.md"], "x.md": GERMAN}
+    assert ("it/index.md", "index.md") in pairs(Workspace(folder(files)))
+
+
+def test_notes_in_two_languages_link_across(folder):
+    files = {
+        "de/a.md": f"# Brennofen\n\nEin Brennofen steht neben dem Printer. {GERMAN}",
+        "en/b.md": f"# Printer\n\nThe printer is next to the Brennofen. {ENGLISH}",
+        "en/c.md": f"# Monday\n\nI had to print it. {ENGLISH}",
+    }
+    found = {(link.anchor, link.target) for link in Workspace(folder(files)).suggest(min_score=0)}
+    assert {("Printer", "en/b.md"), ("Brennofen", "de/a.md")} <= found
+    assert ("print", "en/b.md") not in found
+
+
+def test_settings_name_a_phrase_in_any_language(folder):
+    assert ("de/log.md", "de/kiln.md") not in pairs(
+        Workspace(folder({**SITE, "linkdisc.toml": 'never-phrases = ["raku"]'}))
+    )
+
+
+def test_a_draft_goes_with_the_edition_in_its_language(folder, tmp_path):
+    (tmp_path / "draft.md").write_text(f"Heute ist Raku dran. {GERMAN}", encoding="utf-8")
+    found = {target for _, target in pairs(Workspace(folder(SITE)), tmp_path / "draft.md")}
+    assert "de/kiln.md" in found and all(target.startswith("de/") for target in found)
+
+
+def test_an_updated_index_of_several_languages_equals_a_fresh_one(folder, monkeypatch):
+    monkeypatch.setattr(model_cache, "SMALLEST", 0)
+    files = SITE | {f"note{n}.md": f"# Pot {n}\n\nAshes and raku. {ENGLISH} {ENGLISH}" for n in range(20)}
+    workspace = Workspace(folder(files), Options(cache=False), auto_refit=False)
+    workspace.suggest()
+    changes = {
+        "de/slip.md": f"# Töpfe\n\nEin Topf ist rund. {GERMAN}",
+        "note1.md": f"# Asche\n\n{GERMAN}",
+        "note2.md": f"# Печь\n\n{RUSSIAN}",
+        "note3.md": "# Ashes\n\nThe [raku](kiln.md) is out of the печи.",
+        "de/log.md": f"# Morgen\n\nSiehe [Raku](../kiln.md). {GERMAN}",
+    }
+    for name, text in changes.items():
+        workspace.update(name, text)
+        files[name] = text
+        other = Workspace(folder(files, "copy"), Options(cache=False))
+        updated, fresh = (item.snapshot().linker().index for item in (workspace, other))
+        assert languages_of(workspace) == languages_of(other)
+        for ours, theirs in ((updated.usage, fresh.usage), (updated.stats.terms, fresh.stats.terms)):
+            assert ours[theirs.segment.keys].tolist() == theirs.segment.counts.tolist()

@@ -25,6 +25,7 @@ from linkdisc.runtime.arrays import (
     rank_within,
     unpair,
 )
+from linkdisc.text.lexicon import Locale
 from linkdisc.text.phrases import Words
 from linkdisc.text.word_classes import WordClass, pointers
 
@@ -135,7 +136,7 @@ class KnowledgeBase:
         )
         strong = np.flatnonzero(count > LEAST_STRENGTH * seen[phrase_of])
         by_links[strong] = rank_within(phrase_of[strong], count[strong]) < LINKED_SENSES
-        by_links &= ~np.isin(keys, _pointer_keys(index.collection.language))[phrase_of]
+        by_links &= ~np.isin(keys, _pointer_keys(index.collection.languages.locales))[phrase_of]
         is_used = is_open | (count > LEAST_STRENGTH * seen[phrase_of])
         senses = Senses(pair, name, count, by_full_name & is_used, by_partial_name & is_used, by_links)
         return cls(keys, usage, offers, linked, names, senses)
@@ -154,6 +155,7 @@ class KnowledgeBase:
 
 
 @cache
-def _pointer_keys(language: str) -> Keys:
-    words, spans = Words.of(pointers(language), language)
+def _pointer_keys(locales: tuple[Locale, ...]) -> Keys:
+    texts = [(text, place) for place, locale in enumerate(locales) for text in pointers(locale.language)]
+    words, spans = Words.in_locales([text for text, _ in texts], np.array([place for _, place in texts]), locales)
     return words.keys(spans)

@@ -1,4 +1,4 @@
-"""A collection that is ready for work: its tokens, its language and its resolved links."""
+"""A collection that is ready for work: its tokens, its languages and its resolved links."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.folder_rules import FolderRules
+from linkdisc.collection.languages import Languages
 from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
@@ -171,8 +172,9 @@ class Collection:
     site: Site
     mounts: Sequence[Mount]
     corpus: Corpus
-    language: str
+    languages: Languages
     lexicon: Lexicon
+    """Every form as the main language reads it."""
     resolved: Array
     """For each written link, its target's number, or a negative number that says why it has none."""
     size: int
@@ -183,6 +185,16 @@ class Collection:
     @property
     def dialect(self) -> Dialect:
         return self.site.dialect
+
+    @property
+    def language(self) -> str:
+        """That of most pages."""
+        return self.languages.main
+
+    @cached_property
+    def entries(self) -> Lexicon:
+        """The lexicon, and after it the forms as the other languages read them."""
+        return Lexicon.join([self.lexicon, self.languages.variants]) if self.languages.are_several else self.lexicon
 
     @property
     def ids(self) -> list[str]:
@@ -198,7 +210,7 @@ class Collection:
 
     @cached_property
     def folder_rules(self) -> FolderRules:
-        return FolderRules.of(self.settings.folders, self.ids)
+        return FolderRules.of(self.settings.folders, self.ids, self.languages.editions)
 
     @cached_property
     def is_target(self) -> Array:
@@ -232,7 +244,29 @@ class Collection:
         kept = (resolved < 0) | (pick(number, resolved) >= 0)
         corpus, resolved = self.corpus.take(documents).with_links(kept), resolved[kept]
         resolved = np.where(resolved < 0, resolved, pick(number, resolved))
-        return replace(self, corpus=corpus, resolved=resolved, size=len(documents))
+        return replace(
+            self, corpus=corpus, resolved=resolved, size=len(documents), languages=self.languages.take(documents)
+        )
+
+    def unstemmed(self) -> "Collection":
+        languages = replace(self.languages, variants=self.languages.variants.unstemmed())
+        return replace(self, lexicon=self.lexicon.unstemmed(), languages=languages)
+
+    def words(self, tokens: Tokens, documents: DocIds, counts: Ints) -> Words:
+        """Tokens as their pages' languages read them: so many of each of these documents in turn."""
+        if not self.languages.are_several:
+            return Words(tokens, self.lexicon)
+        return Words(tokens, self.entries, self._entries_of(tokens.form, documents.repeat(counts)))
+
+    def stems_at(self, tokens: TokenIds) -> Keys:
+        forms = self.corpus.tokens.form.take(tokens)
+        if self.languages.are_several:
+            forms = self._entries_of(forms, np.searchsorted(self.corpus.bounds, tokens, "right") - 1)
+        return self.entries.stem[forms]
+
+    def _entries_of(self, forms: Ints, documents: DocIds) -> Rows:
+        variant = self.languages.variant_of(forms, documents)
+        return np.where(variant < 0, forms, len(self.lexicon) + variant)
 
     def shards(self, documents: Array | None = None) -> list[Array]:
         documents = np.arange(self.size) if documents is None else documents
@@ -249,5 +283,5 @@ class Collection:
         rows, owner = ranges(corpus.link_bounds[documents], counts), owners(counts)
         unusable = ~self.is_internal[rows]
         written, base = corpus.links[rows[unusable]], bounds[owner[unusable]]
-        words = Words(Tokens(*map(np.asarray, vars(tokens).values())), self.lexicon)
+        words = self.words(Tokens(*map(np.asarray, vars(tokens).values())), documents, lengths)
         return Batch(documents, bounds, starts - bounds[:-1], words, Spans(base + written.first, base + written.last))

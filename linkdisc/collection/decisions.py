@@ -10,12 +10,13 @@ import numpy as np
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.languages import Languages
 from linkdisc.collection.renames import follow_renames
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import Row, field
 from linkdisc.records import Decision
 from linkdisc.runtime.arrays import Array
-from linkdisc.text.phrases import Words
+from linkdisc.text.phrases import Spans, Words
 
 DECISIONS = "decisions.jsonl"
 
@@ -39,14 +40,20 @@ def read_decisions(collection: Collection) -> list[Decision]:
     return sorted(set(map(_decision, rows)), key=repr)
 
 
+def _keys(words: Words, spans: Spans) -> Array:
+    keys, has_words = np.zeros(len(spans), np.uint64), spans.last > spans.first
+    keys[has_words] = words.keys(spans[has_words])
+    return keys
+
+
 def phrase_keys(phrases: Sequence[str], language: str) -> Array:
     """Keys that are equal for the forms of one phrase. A phrase without words has 0, which no anchor has."""
-    keys = np.zeros(len(phrases), np.uint64)
-    if len(phrases):
-        words, spans = Words.of(phrases, language)
-        has_words = spans.last > spans.first
-        keys[has_words] = words.keys(spans[has_words])
-    return keys
+    return _keys(*Words.of(phrases, language)) if len(phrases) else np.zeros(0, np.uint64)
+
+
+def keys_everywhere(phrases: Sequence[str], languages: Languages) -> Array:
+    """`phrase_keys` in each of a collection's locales in turn."""
+    return _keys(*languages.words_everywhere(phrases)) if len(phrases) else np.zeros(0, np.uint64)
 
 
 def find_rejected(links: Sequence[Decision], decisions: Sequence[Decision], language: str) -> list[bool]:

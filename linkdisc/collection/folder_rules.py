@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from linkdisc.collection.editions import Editions
 from linkdisc.collection.ignore import Patterns
 from linkdisc.collection.settings import FolderRule
 from linkdisc.runtime.arrays import DocIds, Ints, Mask
@@ -50,15 +51,19 @@ class FolderRules:
     """Each rule's groups of the pages, by its `from`, `only-to` and `never-to`. `None` for a key that it lacks."""
 
     groups: list[tuple[Ints | None, ...]]
+    editions: Editions | None = None
+    """The translations of a site keep to themselves without being told."""
 
     @classmethod
-    def of(cls, rules: Sequence[FolderRule], ids: Sequence[str]) -> "FolderRules":
+    def of(cls, rules: Sequence[FolderRule], ids: Sequence[str], editions: Editions | None = None) -> "FolderRules":
         lists = [(rule.sources, rule.only_to, rule.never_to) for rule in rules]
-        return cls([tuple(None if key is None else _numbered_groups(key, ids) for key in rule) for rule in lists])
+        return cls(
+            [tuple(None if key is None else _numbered_groups(key, ids) for key in rule) for rule in lists], editions
+        )
 
     def forbid(self, source: DocIds, target: DocIds) -> Mask:
         """A link must pass every rule."""
-        forbidden = np.zeros(len(source), bool)
+        forbidden = self.editions.forbid(source, target) if self.editions else np.zeros(len(source), bool)
         for sources, only_to, never_to in self.groups:
             applies = True if sources is None else sources[source] > 0
             if only_to is not None:

@@ -98,8 +98,10 @@ def _with_drafts(collection: Collection, drafts: list[File]) -> Collection:
         target = resolver.resolve("", actual, syntax) if actual else -1
         resolved.append(target if target >= 0 else resolver.resolve("", destination, syntax))
     origin = np.append(np.arange(len(collection.corpus)), np.full(len(read), -1))
+    corpus = collection.corpus.merged(read, origin)
     return replace(
-        collection.with_corpus(collection.corpus.merged(read, origin)),
+        collection.with_corpus(corpus),
+        languages=collection.languages.with_drafts(corpus, collection.size),
         resolved=np.concatenate([collection.resolved, np.array(resolved, np.int32)]),
         notes=(*collection.notes, *notes),
     )

@@ -11,9 +11,10 @@ import numpy as np
 from linkdisc.collection.assembly import assemble
 from linkdisc.collection.body_edits import with_new_bodies
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.corpus import Corpus, Role
+from linkdisc.collection.corpus import Role
 from linkdisc.collection.files import file_at, find_files, no_documents
 from linkdisc.collection.folders import Reading, read_folder, replaced
+from linkdisc.collection.languages import Languages
 from linkdisc.collection.reading import name_from_path, read_entries
 from linkdisc.collection.resolver import BROKEN, Resolver
 from linkdisc.collection.settings import Settings
@@ -26,12 +27,10 @@ from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.shards import Runner
 from linkdisc.sites.registry import survey_site
 from linkdisc.sites.site import Site
-from linkdisc.text.language import detect_language, language_code
 from linkdisc.text.lexicon import Lexicon
 
 FEW = 0.02
 """Up to this share of the files may change before the collection is built anew."""
-_LANGUAGE_SAMPLE = 200
 _DOCUMENTS_AT_ONCE = 5000
 
 
@@ -48,11 +47,9 @@ class Opened:
         return self.collection.resolver
 
 
-def _language_of(corpus: Corpus, declared: str | None) -> str:
-    if declared:
-        return language_code(declared)
-    sample = np.sort(np.argsort(corpus.keys)[:_LANGUAGE_SAMPLE]).tolist()
-    return detect_language(" ".join(corpus.visible[number][:1500] for number in sample))
+def _is_published(site: Site) -> bool:
+    """Whether a generator makes a site of the pages, and they are not somebody's notes."""
+    return type(site) is not Site and not site.PREFERS_WIKILINKS
 
 
 def _read(
@@ -77,12 +74,13 @@ def _built(root: Path, settings: Settings, reading: Reading, site: Site, notes: 
     corpus, redirects = assemble(reading.corpus, site, root.is_dir())
     if not len(corpus):
         raise no_documents(root, notes)
-    language, resolver = _language_of(corpus, settings.language or site.dialect.language), Resolver(corpus, site)
+    resolver = Resolver(corpus, site)
     starts = range(0, len(corpus), _DOCUMENTS_AT_ONCE)
     parts = (corpus.slice(start, min(start + _DOCUMENTS_AT_ONCE, len(corpus))) for start in starts)
     resolved = np.concatenate([resolver.resolve_all(part) for part in parts])
-    lexicon = Lexicon.of(corpus.forms.tolist(), language)
-    whole = corpus, language, lexicon, resolved, len(corpus), redirects, tuple(notes)
+    languages = Languages.of(corpus, settings.language or site.dialect.language, resolved, _is_published(site))
+    lexicon = Lexicon.of(corpus.forms.tolist(), languages.main)
+    whole = corpus, languages, lexicon, resolved, len(corpus), redirects, tuple(notes)
     return Opened(reading, Collection(root, settings, site, resolver.mounts, *whole))
 
 
@@ -140,8 +138,17 @@ def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus |
     )
     resolved[rows] = [resolver.resolve(corpus.names[n], url, syntax) for n, url, syntax in zip(*links, strict=True)]
 
+    is_rewritten = is_edited | (before.corpus.lengths[origin] != corpus.lengths)
+    languages = before.languages.updated(
+        corpus, np.where(is_rewritten, -1, origin), resolved, _is_published(before.site)
+    )
     collection = replace(
-        before.with_corpus(corpus), resolved=resolved, size=len(corpus), redirects=redirects, notes=tuple(notes)
+        before.with_corpus(corpus),
+        languages=languages,
+        resolved=resolved,
+        size=len(corpus),
+        redirects=redirects,
+        notes=tuple(notes),
     )
     if rebodied:
         vars(collection)["resolver"] = before.resolver
@@ -152,9 +159,9 @@ def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus |
 
 def _is_sound(collection: Collection) -> bool:
     """Whether what a patch took over from the whole earlier collection still holds."""
-    language = _language_of(collection.corpus, collection.settings.language or collection.dialect.language)
+    declared = collection.settings.language or collection.dialect.language
     mounts = Resolver(collection.corpus, collection.site).mounts
-    return language == collection.language and list(mounts) == list(collection.mounts)
+    return collection.languages.holds_for(collection.corpus, declared) and list(mounts) == list(collection.mounts)
 
 
 def open_collection(root: Path, settings: Settings, runner: Runner, old: Opened | None) -> tuple[Opened, bool]:

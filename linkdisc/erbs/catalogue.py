@@ -1,6 +1,6 @@
 """The three kinds of knowledge as the paper's methods use them, each built when it is first needed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -46,7 +46,7 @@ class Catalogue:
     @cached_property
     def literal(self) -> Collection:
         """The collection without stemming: to the paper's anchor methods, `kiln` and `kilns` are two phrases."""
-        return replace(self.collection, lexicon=self.collection.lexicon.unstemmed())
+        return self.collection.unstemmed()
 
     @cached_property
     def forms(self) -> list[str]:
@@ -81,7 +81,7 @@ class Catalogue:
     @cached_property
     def titles(self) -> PhraseTable:
         words, spans, _, _ = self._names
-        literal = Words(words.tokens, words.lexicon.unstemmed())
+        literal = words.unstemmed()
         return PhraseTable.of(literal.keys(spans), literal.prefixes(spans))
 
     @cached_property

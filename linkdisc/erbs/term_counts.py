@@ -32,7 +32,7 @@ class TermCounts:
 
     @classmethod
     def of(cls, collection: Collection, runner: Runner) -> "TermCounts":
-        terms = distinct(collection.lexicon.stem)
+        terms = distinct(collection.entries.stem)
         parts, is_content = [], np.zeros(len(terms), bool)
         for part, content in runner.map(_count_shard, collection.shards(), collection, terms, label="Indexing"):
             parts.append(part)

@@ -16,7 +16,7 @@ from linkdisc.formats.readers import format_named
 from linkdisc.formats.tables import field, read_table
 from linkdisc.index.titles import Kind, title_names
 from linkdisc.runtime.arrays import Array, changes, find, pair_key, ranges
-from linkdisc.text.phrases import LONGEST, PhraseTable, Words
+from linkdisc.text.phrases import LONGEST, PhraseTable
 
 _NOT_WORD = re.compile(r"\W")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
@@ -58,7 +58,7 @@ def own_links(collection: Collection) -> Gold:
 
 def _locate(collection: Collection, source: Array, target: Array, texts: list[str]) -> Links:
     """Links on the first mention of the given anchor, or for want of one, of a name of the target."""
-    words, spans = Words.of(texts, collection.language)
+    words, spans = collection.languages.words_in(texts, source)
     given = np.flatnonzero((spans.last > spans.first) & (spans.last - spans.first <= LONGEST))
     titles, names = title_names(collection)
     names = names[names.kind & Kind.FULL > 0]

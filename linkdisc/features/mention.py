@@ -51,7 +51,7 @@ def _span_sums(found: CandidateBatch, values: Array) -> Array:
 
 def letters_of(found: CandidateBatch) -> Array:
     words = found.sources.batch.words
-    return _span_sums(found, words.lexicon.size[words.tokens.form])
+    return _span_sums(found, words.letters)
 
 
 def look(found: CandidateBatch) -> Columns:

@@ -47,7 +47,9 @@ def _fingerprints(collection: Collection, links: Links) -> Keys:
     np.cumsum(corpus.keys[links.target], out=running[1:])
     targets = np.diff(running[np.searchsorted(links.source, np.arange(size + 1, dtype=links.source.dtype))])
     text = np.asarray(corpus.digests[:size]).view(np.uint64)[::4]
-    return mix(mix(text, corpus.lengths[:size]), corpus.namings[:size] + targets)
+    return mix(
+        mix(text, corpus.lengths[:size] + (collection.languages.locale[:size] << 40)), corpus.namings[:size] + targets
+    )
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class Index:
     def updated(self, collection: Collection, links: Links) -> "Index | None":
         """The index of a later state, at a cost that follows the documents that differ; `None` if they are many."""
         before, links = self.collection, _usable(links, collection)
-        if (collection.language, collection.dialect) != (before.language, before.dialect):
+        if (collection.languages.locales, collection.dialect) != (before.languages.locales, before.dialect):
             return None
         fingerprints, origin = _fingerprints(collection, links), before.corpus.find(collection.corpus.keys)
         origin = np.where(origin < before.size, origin, -1)[: collection.size]

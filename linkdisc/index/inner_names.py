@@ -77,7 +77,7 @@ def _repeated(batch: Batch, size: int, wanted: Mask, prose: TokenIds) -> _Repeat
     count = np.zeros(len(first))
     count[order[firsts]] = np.diff(firsts, append=len(order))
     first, key, count = first[count > 1], key[count > 1], count[count > 1]
-    length = np.sqrt(words.lexicon.size[words.tokens.form[first]].clip(0, 9)) if size == 1 else 2.5 * size
+    length = np.sqrt(words.letters[first].clip(0, 9)) if size == 1 else 2.5 * size
     is_verbal = words.shape[first + size - 1] & (WordClass.PARTICIPLE | WordClass.ADJECTIVE) > 0
     merit = (
         (count - 0.5 * size + 0.5)

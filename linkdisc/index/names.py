@@ -59,12 +59,12 @@ class FoundNames:
         documents = {number: collection.corpus.document(number) for number in batch.documents.tolist()}
         untitled = np.array(list(map(is_untitled, documents.values())), bool)
         words, whole = title_names(collection, documents)
-        parts = parts_of(words, whole[whole.kind & (Kind.TITLE | Kind.ALIAS) > 0])
+        parts = parts_of(words, whole[(whole.kind == Kind.TITLE) | (whole.kind == Kind.ALIAS)])
         return cls([(words, NameSpans.join([whole, parts])), (batch.words, inner_names(batch, untitled))], untitled)
 
 
 def _rows(words: Words, spans: NameSpans, pages: Keys) -> Names:
-    letters, folded = bounds_of(words.lexicon.size[words.tokens.form]), words.keys(spans, words.folded)
+    letters, folded = bounds_of(words.letters), words.keys(spans, words.folded)
     return Names(
         words.keys(spans),
         pages[spans.target],
@@ -87,7 +87,7 @@ def _merged(names: Names, pair: Array) -> Names:
     best, group = names[opens], np.cumsum(opens) - 1
     differs = np.flatnonzero((names.folded != best.folded[group]) & (names.kind & Kind.FULL > 0))
     best.other_folded[group[differs]] = names.folded[differs]
-    np.bitwise_or.at(best.kind, group, names.kind)
+    np.bitwise_or.at(best.kind, group, names.kind * (names.kind < Kind.BORROWED))
     return replace(best, heading=group_max(group, names.heading, len(best)))
 
 

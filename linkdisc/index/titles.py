@@ -10,7 +10,7 @@ import numpy as np
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.reading import name_from_path
 from linkdisc.records import Document
-from linkdisc.runtime.arrays import DocIds, Floats, Ints, Mask, bounds_of, owners, ranges
+from linkdisc.runtime.arrays import DocIds, Floats, Ints, Mask, bounds_of, mix, owners, ranges
 from linkdisc.text.lexicon import Shape
 from linkdisc.text.phrases import LONGEST, Spans, Words
 from linkdisc.text.word_classes import WordClass
@@ -39,6 +39,8 @@ class Kind:
     """Some of the first words of a document without a title."""
     INFERRED: Final = 4096
     """What a document without a title would be called."""
+    BORROWED: Final = 8192
+    """A full name as another of the collection's languages stems it, for the pages in that language to find."""
 
     FULL: Final = TITLE | ALIAS | BARE | FILE | INFERRED
 
@@ -127,6 +129,12 @@ def parts_of(words: Words, spans: NameSpans) -> NameSpans:
     return NameSpans(first, last, spans.target[name], np.full(len(first), Kind.PART), share)[kept]
 
 
+def _without_repeats(words: Words, names: NameSpans) -> NameSpans:
+    """Without the borrowed names whose stems are those of one that the page has anyway."""
+    keys, is_own = mix(words.keys(names), names.target), names.kind & Kind.BORROWED == 0
+    return names[is_own | ~np.isin(keys, keys[is_own & (names.kind & Kind.FULL > 0)])]
+
+
 def title_names(collection: Collection, documents: Mapping[int, Document] | None = None) -> tuple[Words, NameSpans]:
     """The whole names of these documents, by number, or of all targets."""
     if documents is None:
@@ -138,5 +146,11 @@ def title_names(collection: Collection, documents: Mapping[int, Document] | None
         for text, kind in title_spellings(document, is_file, is_dotted)
     ]
     target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
-    words, spans = Words.of([name[0] for name in names], collection.language)
-    return words, NameSpans(spans.first, spans.last, target, kind, np.ones(len(kind))).usable()
+    locales, own = collection.languages.locales, collection.languages.locale[target]
+    circle = np.unique([locale.circle for locale in locales], return_inverse=True)[1]
+    is_own = own[:, None] == np.arange(len(locales))
+    name, locale = np.nonzero(is_own | ((circle[own, None] == circle) & (kind & Kind.FULL > 0)[:, None]))
+    words, spans = Words.in_locales([names[n][0] for n in name.tolist()], locale, locales)
+    kind = kind[name] | Kind.BORROWED * (locale != own[name])
+    found = NameSpans(spans.first, spans.last, target[name], kind, np.ones(len(kind))).usable()
+    return words, _without_repeats(words, found) if len(locales) > 1 else found

@@ -18,6 +18,7 @@ from linkdisc.runtime.arrays import (
     group_max,
     mix,
     numbered,
+    pick,
     ranges,
     rank_within,
     stable_order,
@@ -149,15 +150,21 @@ def search(phrases: Phrases, collection: Collection, terms: Counts) -> tuple[Mat
     corpus, found, at = collection.corpus, [np.zeros(0, np.int64)], 0
     rarest = phrases[rank_within(numbered(phrases.key)[1], -terms[phrases.stem][:, 0]) == 0]
     stems, place = numbered(rarest.stem)
-    term, reach = find(stems, np.asarray(collection.lexicon.stem)), group_max(place, rarest.place, len(stems))
-    is_sought = term >= 0
+    # For each form, how far into a phrase it may stand in any of the languages, or -1.
+    reach = pick(group_max(place, rarest.place, len(stems)), find(stems, np.asarray(collection.entries.stem)), -1)
+    variants = np.flatnonzero(reach[len(collection.lexicon) :] >= 0)
+    np.maximum.at(
+        reach, collection.languages.variant_keys[variants] & 0xFFFFFFFF, reach[len(collection.lexicon) + variants]
+    )
+    is_sought = reach >= 0
     for piece in pieces_of(corpus.tokens.form[: corpus.bounds[collection.size]]):
         for start in range(0, len(piece), _TOKENS_AT_ONCE):
             token = np.flatnonzero(is_sought.take(piece[start : start + _TOKENS_AT_ONCE])) + start
-            before = reach[term[piece[token]]]
+            before = reach[piece[token]]
             found.append(ranges(token + at - before, before + 1))
         at += len(piece)
-    matches = phrases.table().match(Words(corpus.tokens, collection.lexicon), distinct(np.concatenate(found).clip(0)))
+    words, first = Words(corpus.tokens, collection.lexicon), distinct(np.concatenate(found).clip(0))
+    matches = phrases.table().match(words, first, collection.stems_at)
     return matches, np.searchsorted(corpus.bounds, matches.first, "right") - 1
 
 
@@ -168,4 +175,4 @@ def usage_everywhere(phrases: Phrases, collection: Collection, terms: Counts, ha
     windows = collection.corpus.tokens[ranges(matches.first - 1, sizes).clip(0, len(collection.corpus.tokens) - 1)]
     bounds = bounds_of(sizes)
     inside = Matches(bounds[:-1] + 1, bounds[1:] - 1, matches.phrase)
-    return Usage.of(phrases.table(), Words(windows, collection.lexicon), inside, source, has_links)
+    return Usage.of(phrases.table(), collection.words(windows, source, sizes), inside, source, has_links)

@@ -35,7 +35,7 @@ from linkdisc.runtime.arrays import (
     unpair,
 )
 from linkdisc.runtime.overlaps import nested
-from linkdisc.text.phrases import PhraseTable, Words
+from linkdisc.text.phrases import PhraseTable
 
 _NEAREST_HOMONYMS = 40
 
@@ -64,10 +64,12 @@ class ExactNames:
                 names += [(page.title, number, Kind.TITLE), *((alias, number, Kind.ALIAS) for alias in page.aliases)]
                 # A note tool calls a note by its file, whatever its first heading says.
                 names += [(name_from_path(page.id), number, Kind.FILE)] * collection.site.PREFERS_WIKILINKS
-        words, spans = Words.of([name[0] for name in names], collection.language)
-        target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
+        words, spans = collection.languages.words_everywhere([name[0] for name in names])
+        target, kind = (
+            np.array([name[1:] for name in names] * len(collection.languages.locales), np.int64).reshape(-1, 2).T
+        )
         usable = NameSpans(spans.first, spans.last, target, kind, np.ones(len(kind))).usable()
-        words = Words(words.tokens, words.lexicon.unstemmed())
+        words = words.unstemmed()
         table = PhraseTable.of(keys := words.keys(usable), words.prefixes(usable))
         senses, row = np.unique(pair_key(find(table.keys, keys), usable.target), return_index=True)
         return cls(table, senses, usable.kind[row])
@@ -75,7 +77,7 @@ class ExactNames:
     def mentions(self, documents: DocIds, collection: Collection) -> Proposals:
         """Each mention with each other page of that name, unscored. Of very many, those nearest in the folder tree."""
         batch = collection.batch(documents)
-        matches = self.table.match(Words(batch.words.tokens, batch.words.lexicon.unstemmed()))
+        matches = self.table.match(batch.words.unstemmed())
         matches = matches[batch.may_anchor(matches, batch.local(collection.links))]
         owner, (phrase, target) = batch.owner[matches.first], unpair(self.senses)
         low, high = np.searchsorted(phrase, matches.phrase), np.searchsorted(phrase, matches.phrase, "right")

@@ -15,7 +15,7 @@ from linkdisc.linker.reasons import reason
 from linkdisc.linker.rules import Rules
 from linkdisc.records import Explanation
 from linkdisc.runtime.arrays import Array
-from linkdisc.text.phrases import LONGEST, PhraseTable, Spans, Words
+from linkdisc.text.phrases import LONGEST, PhraseTable, Spans
 from linkdisc.text.prose import Style
 
 _TARGETS_SHOWN = 3
@@ -51,7 +51,7 @@ def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int
                 Fate.LOW: f", under the threshold of {rules.min_score:g}",
                 Fate.LINKED: ", but this page already links there",
                 Fate.TAKEN: ", but it is already in a link",
-                Fate.FORBIDDEN: ", but a decision, a setting or a page's opt-out forbids it",
+                Fate.FORBIDDEN: ", but a decision, a setting, a page's opt-out or its language forbids it",
                 Fate.OUTRANKED: ", but a pin outranks it",
                 Fate.CAPPED: f", but this page has reached max-links, {rules.most_links}",
             }[fate[row]]
@@ -92,12 +92,12 @@ def explain(
     phrase: str, sources: Array, collection: Collection, links: Links, proposer: Proposer, rules: Rules, to: int | None
 ) -> Iterator[Explanation]:
     """For each source that holds the phrase, what became of its most promising mention."""
-    words, whole = Words.of([phrase], collection.language)
-    if not 0 < len(words) <= LONGEST:
+    words, whole = collection.languages.words_everywhere([phrase])
+    if not 0 < whole.last[0] <= LONGEST:
         raise LinkdiscError(f"a phrase to explain needs from 1 to {LONGEST} words")
     key = words.keys(whole)
     table, (titles, names) = PhraseTable.of(key, words.prefixes(whole)), title_names(collection)
-    named = names.target[(titles.keys(names) == key[0]) & (names.kind & Kind.FULL > 0)]
+    named = names.target[np.isin(titles.keys(names), key) & (names.kind & Kind.FULL > 0)]
     for shard in collection.shards(sources):
         batch = collection.batch(shard)
         matches = table.match(batch.words)

@@ -16,7 +16,7 @@ from linkdisc.linker.reasons import pinned_evidence
 from linkdisc.runtime.arrays import DocIds, Mask, changes, numbered
 from linkdisc.runtime.overlaps import nested
 from linkdisc.text.lexicon import fold
-from linkdisc.text.phrases import LONGEST, PhraseTable, Spans, Words
+from linkdisc.text.phrases import LONGEST, PhraseTable, Spans
 from linkdisc.text.prose import Prose
 from linkdisc.text.tokens import tokenize
 
@@ -78,8 +78,8 @@ class Pins:
 
     @classmethod
     def of(cls, collection: Collection) -> "Pins":
-        written = collection.settings.pins
-        words, spans = Words.of([phrase for phrase, _ in written], collection.language)
+        words, spans = collection.languages.words_everywhere([phrase for phrase, _ in collection.settings.pins])
+        written = list(collection.settings.pins) * len(collection.languages.locales)
         for (phrase, _), size in zip(written, (spans.last - spans.first).tolist(), strict=True):
             if not 0 < size <= LONGEST:
                 raise LinkdiscError(f"{FILE_NAME}: the pin {phrase!r} needs from 1 to {LONGEST} words")

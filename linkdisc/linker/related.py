@@ -44,7 +44,7 @@ def _shared_words(sources: SourceBatch, pairs: Pairs) -> Ints:
     columns, weights = topics.columns.take(pairs.target, 0), topics.weights.take(pairs.target, 0)
     owner = pairs.owner.repeat(columns.shape[1])
     token = np.flatnonzero((sources.buckets >= 0) & (words.shape & (Shape.NUMBER | Shape.SPACELESS) == 0))
-    token = token[words.lexicon.size[words.tokens.form[token]] > 1]
+    token = token[words.letters[token] > 1]
     held, first = np.unique(pair_key(sources.batch.owner[token], sources.buckets[token]), return_index=True)
     form = pick(words.tokens.form[token[first]], find(held, pair_key(owner, columns.ravel())), -1).reshape(
         columns.shape

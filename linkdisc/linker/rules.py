@@ -7,7 +7,7 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.corpus import Role
-from linkdisc.collection.decisions import phrase_keys
+from linkdisc.collection.decisions import keys_everywhere
 from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.collection.ignore import Patterns
 from linkdisc.index.usage import once_a_document
@@ -56,7 +56,8 @@ class Rules:
         phrases = [*settings.never_phrases, *(item.phrase for item in general if item.phrase and not item.target)]
 
         placed = [item for item in decisions if item.phrase and item.target in numbers]
-        phrase = phrase_keys([item.phrase or "" for item in placed], collection.language)
+        phrase = keys_everywhere([item.phrase or "" for item in placed], collection.languages)
+        placed *= len(collection.languages.locales)
         source = np.array([numbers.get(item.source or "", len(roles) + bool(item.source)) for item in placed], np.int64)
         target = np.array([numbers[item.target or ""] for item in placed], np.int64)
         is_no = np.array([item.verdict == "reject" for item in placed], bool)
@@ -65,7 +66,7 @@ class Rules:
             (_pages_with(source[~is_no], key[~is_no]), _pages_with(source[is_no], key[is_no]))
             for key in _views(phrase, target)
         ]
-        no_phrase, verdicts = phrase_keys(phrases, collection.language), tallies if learn and len(placed) else []
+        no_phrase, verdicts = keys_everywhere(phrases, collection.languages), tallies if learn and len(placed) else []
         no_source, folders = roles & Role.NO_SOURCE > 0, collection.folder_rules
         return cls(min_score, settings.max_links, no_source, no_target, no_phrase, rejected, verdicts, folders)
 

@@ -9,7 +9,7 @@ from linkdisc.editing.edits import Span
 from linkdisc.features.batch import FeatureBatch
 from linkdisc.linker.linker import Linker
 from linkdisc.runtime.arrays import Floats, Rows, bounds_of, group_max
-from linkdisc.text.phrases import Spans, Words
+from linkdisc.text.phrases import Spans
 
 _REACH = 40
 """Tokens on each side of the link that count as its sentence, at most."""
@@ -26,7 +26,7 @@ def _sentence(page: Batch, start: int, end: int) -> Rows:
 def _part(linker: Linker, page: Batch, tokens: Rows) -> SourceBatch:
     """Some of the page's tokens, as if they were a draft from outside the collection."""
     index, none = linker.index, np.zeros(0, np.int64)
-    words = Words(page.words.tokens[tokens], page.words.lexicon)
+    words = page.words[tokens]
     # A document begins and ends at the edge of a block.
     words.tokens.before[:1] = page.words.tokens.before[:1]
     words.tokens.after[-1:] = page.words.tokens.after[-1:]

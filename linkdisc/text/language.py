@@ -41,6 +41,20 @@ _SHORT_ENGLISH = frozenset(
     re.findall(r"\w+", "am an as at be by do go he if in is it me my no of on or so to up us we")
 )
 _ENGLISH_HEAD_START = 1.5
+_SHARED_SCRIPTS = {
+    **dict.fromkeys(("be", "bg", "kk", "mk", "sr", "uk"), "ru"),
+    **dict.fromkeys(("fa", "ku", "ur"), "ar"),
+    **dict.fromkeys(("mr", "ne"), "hi"),
+}
+_LONGEST_WITHOUT_KANA = 30
+_LEAST_IN_SCRIPT = 0.4
+"""A page with less of its words in another script only quotes it."""
+_FEWEST_LATIN = 10
+_LEAST_SIGNS = 0.08
+"""The share of a page's words that must be stop words of another language alone."""
+_TAG_CODES = frozenset({*_SHORT_CODE.values(), *_SHARED_SCRIPTS, "bs", "eu", "ga", "gl", "ms", "sw"})
+_TAG_SYNONYMS = {"cn": "zh", "tw": "zh", "jp": "ja", "kr": "ko", "ua": "uk", "nb": "no", "nn": "no"}
+_RELATIVES = ("da no sv", "cs sk", "bs hr sl sr", "id ms", "ca es gl pt")
 
 
 @cache
@@ -83,6 +97,59 @@ def detect_language(sample: str) -> str:
             for language in (languages := _stop_lists().get(word, ())):
                 votes[language] += count / len(languages) ** 0.5
     return max(votes, key=votes.__getitem__)
+
+
+def _script_of(language: str) -> str:
+    """As `_script_language` calls it."""
+    return _SHARED_SCRIPTS.get(language) or (language if language in _LANGUAGE_OF_SCRIPT.values() else "en")
+
+
+def word_evidence(words: list[str], language: str) -> list[float]:
+    """How much each case-folded word speaks for a language, or if negative, for some other."""
+    lists, script = _stop_lists(), _script_of(language)
+
+    def evidence(word: str) -> float:
+        own = "en" if word.isascii() else _script_language(word[0])
+        if own != "en" and (own != script or own in _TOLD_BY_SCRIPT):
+            return 2 if own == script else -0.5 if (own, script) == ("zh", "ja") else -2 - 4 * (own == "ja")
+        if len(word) < 2 or (languages := lists.get(word)) is None:
+            return own == script != "en"
+        return (1 if language in languages else -2) / len(languages) ** 0.5
+
+    return list(map(evidence, words))
+
+
+def page_language(words: list[str], usual: str) -> str:
+    """The language of a page's case-folded words. It is the collection's usual one unless they clearly differ."""
+    found = detect_language(" ".join(words))
+    if (found, usual) == ("zh", "ja"):
+        return found if len(words) >= _LONGEST_WITHOUT_KANA else usual
+    if found == usual:
+        return found
+    if (script := _script_of(found)) != _script_of(usual):
+        scripts = Counter(_script_language(word[0]) for word in words if not word.isdigit())
+        if script != "en":
+            rest = [word for word in words if _script_language(word[0]) not in (script, "zh")]
+            return found if len(words) - len(rest) >= _LEAST_IN_SCRIPT * scripts.total() else page_language(rest, usual)
+        if scripts["en"] == scripts.total() >= _FEWEST_LATIN:
+            return page_language(words, "en")
+    holders = [(word, _stop_lists().get(word, ())) for word in words if len(word) > 1]
+    signs = [word for word, languages in holders if found in languages and usual not in languages]
+    against = sum(usual in languages and found not in languages for _, languages in holders)
+    is_clear = len(set(signs)) >= 2 + (len(words) > 10) and len(signs) > max(2 * against, _LEAST_SIGNS * len(words))
+    return found if is_clear else usual
+
+
+def tag_language(tag: str) -> str:
+    """The language of a tag in a path, such as `pt-BR`; or nothing, if those letters are the code of none."""
+    code = tag[:2].lower()
+    return _TAG_SYNONYMS.get(code) or (code if code in _TAG_CODES else "")
+
+
+def is_like(detected: str, language: str) -> bool:
+    """Whether a text in `language` could have been detected so. Stop words do not tell close relatives apart."""
+    is_same_script = _script_of(detected) == _script_of(language) != "en"
+    return detected == language or is_same_script or any({detected, language} <= set(g.split()) for g in _RELATIVES)
 
 
 def language_code(name: str) -> str:

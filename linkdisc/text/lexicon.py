@@ -1,6 +1,7 @@
 """What is known of each distinct spelling: its stem, its case-folded form and its shape."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -56,6 +57,16 @@ def _shape(form: str) -> int:
     return Shape.CAPITAL * form[0].isupper() | inner
 
 
+@dataclass(frozen=True, order=True)
+class Locale:
+    """How a page's words are read."""
+
+    language: str
+    circle: str = ""
+    """Names the translations of a site that link to each other. Stems of different circles never agree, so that each
+    is indexed as if it stood alone."""
+
+
 @dataclass(frozen=True)
 class Lexicon(Table):
     """A row for each form."""
@@ -77,6 +88,16 @@ class Lexicon(Table):
         # A foreign `API` or `Istanbul` has the capital of `i`, so spellings are compared without the dot.
         folded = [word.replace("ı", "i") for word in folded] if is_dotted else folded
         return cls(stems, word_keys(folded), shape, np.array(list(map(len, forms)), np.int32))
+
+    @classmethod
+    def in_locales(cls, forms: list[str], locale: Array, locales: Sequence[Locale]) -> "Lexicon":
+        """Each form as its own locale reads it. `locale` is sorted."""
+        parts, bounds = list[Lexicon](), np.searchsorted(locale, np.arange(len(locales) + 1)).tolist()
+        for own, start, stop in zip(locales, bounds, bounds[1:], strict=False):
+            if stop > start or not parts:
+                part = cls.of(forms[start:stop], own.language)
+                parts.append(replace(part, stem=part.stem ^ word_keys([own.circle])) if own.circle else part)
+        return cls.join(parts)
 
     def unstemmed(self) -> "Lexicon":
         return replace(self, stem=self.folded)

@@ -1,15 +1,27 @@
 """Phrases as 64-bit keys, and finding every known phrase in a run of tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Table, distinct, find, hash_index, pick, ranges, stable_order
+from linkdisc.runtime.arrays import (
+    Array,
+    Table,
+    distinct,
+    find,
+    hash_index,
+    numbered,
+    pair_key,
+    pick,
+    ranges,
+    stable_order,
+    unpair,
+)
 from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.spool import on_disk
 from linkdisc.text.characters import Gap
-from linkdisc.text.lexicon import Lexicon, Shape
+from linkdisc.text.lexicon import Lexicon, Locale, Shape
 from linkdisc.text.prose import Prose
 from linkdisc.text.tokens import Tokens, tokenize
 
@@ -50,6 +62,8 @@ class Words:
 
     tokens: Tokens
     lexicon: Lexicon
+    entries: Array | None = None
+    """Each token's row in the lexicon, where that is not its form's: in a collection of several languages."""
 
     @classmethod
     def of(cls, texts: Sequence[str], language: str) -> tuple["Words", Spans]:
@@ -57,20 +71,45 @@ class Words:
         read = tokenize([Prose.plain(text) for text in texts])
         return cls(read.tokens, Lexicon.of(read.forms, language)), Spans(read.bounds[:-1], read.bounds[1:])
 
+    @classmethod
+    def in_locales(cls, texts: Sequence[str], locale: Array, locales: Sequence[Locale]) -> tuple["Words", Spans]:
+        """Like `of`, with each text in its own one of the `locales`."""
+        if len(locales) == 1:
+            return cls.of(texts, locales[0].language)
+        read = tokenize([Prose.plain(text) for text in texts])
+        pairs, entries = numbered(pair_key(locale.repeat(np.diff(read.bounds)), read.tokens.form))
+        own, forms = unpair(pairs)
+        lexicon = Lexicon.in_locales([read.forms[form] for form in forms.tolist()], own, locales)
+        return cls(read.tokens, lexicon, entries), Spans(read.bounds[:-1], read.bounds[1:])
+
     def __len__(self) -> int:
         return len(self.tokens)
 
+    def __getitem__(self, rows: Array) -> "Words":
+        return Words(self.tokens[rows], self.lexicon, None if self.entries is None else self.entries[rows])
+
+    def unstemmed(self) -> "Words":
+        return Words(self.tokens, self.lexicon.unstemmed(), self.entries)
+
+    @property
+    def entry(self) -> Array:
+        return self.tokens.form if self.entries is None else self.entries
+
+    @property
+    def letters(self) -> Array:
+        return self.lexicon.size.take(self.entry)
+
     @cached_property
     def stem(self) -> Array:
-        return self.lexicon.stem.take(self.tokens.form)
+        return self.lexicon.stem.take(self.entry)
 
     @cached_property
     def folded(self) -> Array:
-        return self.lexicon.folded.take(self.tokens.form)
+        return self.lexicon.folded.take(self.entry)
 
     @cached_property
     def shape(self) -> Array:
-        return self.lexicon.shape.take(self.tokens.form)
+        return self.lexicon.shape.take(self.entry)
 
     @cached_property
     def cased(self) -> Array:
@@ -165,13 +204,15 @@ class PhraseTable:
     def prefixes(self) -> Array:
         return self.nodes[self.node_goes_on]
 
-    def match(self, words: Words, first: Array | None = None) -> Matches:
+    def match(
+        self, words: Words, first: Array | None = None, stems_at: Callable[[Array], Array] | None = None
+    ) -> Matches:
         """Every occurrence of every phrase, overlapping ones too, by start and then by length.
 
-        With `first`, only those that begin at these tokens, and no other part of a long text is read.
+        With `first`, only those that begin at these tokens, and `stems_at` spares reading the rest of a long text.
         """
-        tokens, stems, size = words.tokens, words.lexicon.stem, 1
-        first, keys = (np.arange(len(words)), words.stem) if first is None else (first, stems[tokens.form.take(first)])
+        tokens, stems_at, size = words.tokens, stems_at or words.stem.take, 1
+        first, keys = (np.arange(len(words)), words.stem) if first is None else (first, stems_at(first))
         found = [Matches(first[:0], first[:0], self.node_phrase[:0])]
         while len(first):
             node = find(self.nodes, keys, self.node_index)
@@ -182,7 +223,7 @@ class PhraseTable:
             found.append(Matches(first[whole], first[whole] + size, phrase[whole]))
             growing = np.flatnonzero(self.node_goes_on[node] & (tokens.after.take(first + size - 1) & Gap.BARRIER == 0))
             first, following = first[growing], first[growing] + size
-            keys = extend(keys[growing], stems[tokens.form.take(following)] + is_pause(tokens.before.take(following)))
+            keys = extend(keys[growing], stems_at(following) + is_pause(tokens.before.take(following)))
             size += 1
         matches = Matches.join(found)
         return matches[stable_order(matches.first)]

@@ -1,0 +1,206 @@
+"""`Languages`: the language of each page, and what its words are in that language."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkdisc.collection.corpus import Corpus
+from linkdisc.collection.editions import Editions, has_tag
+from linkdisc.runtime.arrays import (
+    Array,
+    DocIds,
+    Ints,
+    Rows,
+    bounds_of,
+    distinct,
+    find,
+    numbered,
+    owners,
+    pair_key,
+    pick,
+    ranges,
+)
+from linkdisc.text.language import detect_language, language_code, page_language, tag_language, word_evidence
+from linkdisc.text.lexicon import Lexicon, Locale
+from linkdisc.text.phrases import Spans, Words
+from linkdisc.text.prose import Style
+
+_SAMPLE_PAGES = 200
+_SAMPLE_TOKENS = 100
+_PAGES_AT_ONCE = 5000
+_RAREST = 1 / 500
+"""A language with a smaller share of the pages is read as the usual one, since each costs a stemming of all titles."""
+_SHORTEST_UNTRANSLATED = 50
+"""Tokens below which a translation's path says more of its language than its text does."""
+
+
+def usual_language(corpus: Corpus, declared: str | None) -> str:
+    """The language of a sample of all the pages. A page is in it unless its own words say otherwise."""
+    if declared:
+        return language_code(declared)
+    sample = np.sort(np.argsort(corpus.keys)[:_SAMPLE_PAGES]).tolist()
+    return detect_language(" ".join(corpus.visible[number][:1500] for number in sample))
+
+
+def _detect_some(corpus: Corpus, pages: DocIds, usual: str) -> Array:
+    lengths = corpus.lengths[pages]
+    counts = np.minimum(lengths, _SAMPLE_TOKENS)
+    page = owners(counts)
+    step = lengths / np.maximum(counts, 1)
+    token = corpus.bounds[pages][page] + (ranges(np.zeros_like(counts), counts) * step[page]).astype(np.int64)
+    is_prose = corpus.tokens.style[token] & (Style.CODE | Style.BARRED) == 0
+    (forms, form), page = numbered(corpus.tokens.form[token[is_prose]].astype(np.int64)), page[is_prose]
+    words = [word.casefold() for word in corpus.forms.take(forms).tolist()]
+    # Only the few pages with more signs of another language than of the usual one are looked at singly.
+    leaning = np.bincount(page, np.array(word_evidence(words, usual), np.float32)[form], len(pages))
+    detected, bounds = np.full(len(pages), usual, "S3"), bounds_of(np.bincount(page, minlength=len(pages)))
+    for place in np.flatnonzero(leaning < 0).tolist():
+        detected[place] = page_language([words[n] for n in form[bounds[place] : bounds[place + 1]].tolist()], usual)
+    return detected
+
+
+def _detect(corpus: Corpus, pages: DocIds, usual: str) -> Array:
+    """The language of each page's prose, from tokens that are spread evenly over it."""
+    parts = np.split(pages, range(_PAGES_AT_ONCE, len(pages), _PAGES_AT_ONCE))
+    return np.concatenate([_detect_some(corpus, part, usual) for part in parts])
+
+
+def _commonest(languages: Array) -> str:
+    counts = Counter(languages.tolist())
+    return max(sorted(counts), key=lambda code: (counts[code], code == b"en")).decode()
+
+
+def _languages_of(
+    corpus: Corpus, detected: Array, usual: str, resolved: Array, is_published: bool
+) -> tuple[Array, Editions | None]:
+    """The language in which each page is read, and the editions if the pages are translations."""
+    others = np.flatnonzero(detected != usual.encode())
+    _, code, counts = np.unique(detected[others], return_inverse=True, return_counts=True)
+    languages = detected.copy()
+    languages[others[counts[code] < _RAREST * len(corpus)]] = usual
+    # A few stray pages in a large collection are no reason to look at every path.
+    are_stray = (languages == usual.encode()).all()
+    if are_stray and not any(map(has_tag, corpus.names.take(others).tolist())):
+        return languages, None
+    if not (editions := Editions.of(corpus.ids, detected.astype(str).tolist(), is_published)):
+        return languages, None
+    tagged = np.array(list(map(tag_language, editions.tags)), "S3")[editions.edition]
+    originals = ["en", *([_commonest(languages[tagged == b""])] if b"" in tagged else [])]
+    is_untranslated = np.isin(detected, np.array(originals, "S3")) & (corpus.lengths >= _SHORTEST_UNTRANSLATED)
+    languages = np.where(tagged == b"", languages, np.where(is_untranslated, detected, tagged))
+    return languages, editions.with_links(corpus.link_sources[resolved >= 0], resolved[resolved >= 0])
+
+
+@dataclass(frozen=True)
+class Languages:
+    usual: str
+    is_declared: bool
+    """Whether the user, or a dump, has said that every page is in the usual language."""
+    detected: Array
+    """The code of the language of each page's text."""
+    locales: tuple[Locale, ...]
+    """The first is that of the collection's lexicon, which has every form."""
+    locale: Ints
+    """Each page's place in `locales`."""
+    editions: Editions | None
+    variant_keys: Ints
+    variants: Lexicon
+    """The entries of the forms that occur in the other locales, by the sorted `pair_key` of the locale and the form."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, declared: str | None, resolved: Array, is_published: bool) -> "Languages":
+        """`resolved` is as in `Collection`. `is_published` says that a generator makes a site of the pages."""
+        usual, pages = usual_language(corpus, declared), np.arange(len(corpus))
+        detected = np.full(len(corpus), usual, "S3") if declared else _detect(corpus, pages, usual)
+        languages, editions = _languages_of(corpus, detected, usual, resolved, is_published)
+        variants = pages[:0], Lexicon.of([], usual)
+        bare = cls(usual, bool(declared), detected, (Locale(_commonest(languages)),), pages * 0, None, *variants)
+        return bare._with_locales(corpus, languages, editions)
+
+    @property
+    def main(self) -> str:
+        return self.locales[0].language
+
+    @property
+    def are_several(self) -> bool:
+        return len(self.locales) > 1
+
+    @property
+    def codes(self) -> Array:
+        """Each page's language."""
+        return np.array([locale.language for locale in self.locales], "S3")[self.locale]
+
+    def holds_for(self, corpus: Corpus, declared: str | None) -> bool:
+        """Whether the choices that were made for the whole of an earlier corpus would be made for this one."""
+        is_main = not self.are_several or _commonest(self.codes) == self.main
+        return is_main and usual_language(corpus, declared) == self.usual
+
+    def updated(self, corpus: Corpus, origin: Rows, resolved: Array, is_published: bool) -> "Languages":
+        """For a later corpus. `origin` has each page's earlier number, or -1 if its text is new."""
+        detected, new = self.detected[origin], np.flatnonzero(origin < 0)
+        detected[new] = self.usual if self.is_declared or not len(new) else _detect(corpus, new, self.usual)
+        moved = replace(self, detected=detected, locale=pick(self.locale, origin, -1))
+        return moved._with_locales(corpus, *_languages_of(corpus, detected, self.usual, resolved, is_published))
+
+    def _with_locales(self, corpus: Corpus, languages: Array, editions: Editions | None) -> "Languages":
+        locales, locale = self.locales[:1], np.zeros(len(corpus), np.int64)
+        if editions or (languages != self.main.encode()).any():
+            circles, (codes, code) = editions.circles if editions else [""], np.unique(languages, return_inverse=True)
+            pairs, pair = numbered(code * len(circles) + (editions.edition if editions else 0))
+            found = [Locale(codes[n // len(circles)].decode(), circles[n % len(circles)]) for n in pairs.tolist()]
+            locales += tuple(sorted(set(found) - set(locales)))
+            locale = np.array(list(map(locales.index, found)))[pair]
+        placed = replace(self, locales=locales, locale=locale, editions=editions)
+        if locales == self.locales:
+            return placed._with_variants(corpus, np.flatnonzero(locale != self.locale))
+        placed = replace(placed, variant_keys=self.variant_keys[:0], variants=self.variants[:0])
+        return placed._with_variants(corpus, np.arange(len(corpus)))
+
+    def with_drafts(self, corpus: Corpus, size: int) -> "Languages":
+        """For the corpus with more documents at its end. Each is read as the first own page in its language is."""
+        known, drafts = len(self.locale), np.arange(len(self.locale), len(corpus))
+        model = np.zeros(len(drafts), np.int64)
+        if self.are_several:
+            own = self.codes[:size]
+            fallback = int(np.argmax(own == self.main.encode()))
+            found = (np.flatnonzero(own == code) for code in _detect(corpus, drafts, self.usual))
+            model[:] = [pages[0] if len(pages) else fallback for pages in found]
+        longer = self.take(np.append(np.arange(known), model))
+        if longer.editions:
+            longer.editions.original[known:] = -1
+        return longer._with_variants(corpus, drafts)
+
+    def take(self, pages: DocIds) -> "Languages":
+        editions = self.editions and self.editions.take(pages)
+        return replace(self, detected=self.detected[pages], locale=self.locale[pages], editions=editions)
+
+    def _with_variants(self, corpus: Corpus, pages: DocIds) -> "Languages":
+        pages, wanted = pages[self.locale[pages] > 0], [self.variant_keys[:0]]
+        for part in np.split(pages, range(_PAGES_AT_ONCE, len(pages), _PAGES_AT_ONCE)):
+            forms = corpus.tokens.form[ranges(corpus.bounds[part], corpus.lengths[part])]
+            wanted.append(distinct(pair_key(self.locale[part].repeat(corpus.lengths[part]), forms)))
+        new = distinct(np.concatenate(wanted))
+        if not len(new := new[find(self.variant_keys, new) < 0]):
+            return self
+        added = Lexicon.in_locales(corpus.forms.take(new & 0xFFFFFFFF).tolist(), new >> 32, self.locales)
+        order = np.argsort(keys := np.append(self.variant_keys, new), kind="stable")
+        return replace(self, variant_keys=keys[order], variants=Lexicon.join([self.variants, added])[order])
+
+    def variant_of(self, forms: Ints, pages: DocIds) -> Rows:
+        """The row in `variants` of each form as it stands in each page, or -1."""
+        locale, rows = self.locale[pages], np.full(len(forms), -1)
+        other = np.flatnonzero(locale)
+        keys, key = numbered(pair_key(locale[other], forms[other]))
+        rows[other] = find(self.variant_keys, keys)[key]
+        return rows
+
+    def words_in(self, texts: Sequence[str], pages: DocIds) -> tuple[Words, Spans]:
+        """Each short text as it would be read in each of these pages."""
+        return Words.in_locales(texts, self.locale[pages], self.locales)
+
+    def words_everywhere(self, texts: Sequence[str]) -> tuple[Words, Spans]:
+        """Short texts as any page would read them: all the texts in the first locale, then all in the next."""
+        locale = np.arange(len(self.locales)).repeat(len(texts))
+        return Words.in_locales(list(texts) * len(self.locales), locale, self.locales)
