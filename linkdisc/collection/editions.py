@@ -54,12 +54,15 @@ def _translated_tags(ids: Sequence[str], languages: Sequence[str], is_published:
     if not pages:
         return set()
     versions = Counter(map(_plain, ids)) + Counter(plain for tagged in pages.values() for plain, _ in tagged)
-    return {
-        tag
-        for tag, tagged in pages.items()
-        if np.mean([is_like(language, tag_language(tag)) for _, language in tagged]) >= _LEAST_IN_LANGUAGE
-        and (is_published or np.mean([versions[plain] > 1 for plain, _ in tagged]) >= 0.5)
-    }
+    sure, silent = set(), set()
+    for tag, tagged in pages.items():
+        fits = [is_like(language, tag_language(tag)) for _, language in tagged if language]
+        has_counterparts = np.mean([versions[plain] > 1 for plain, _ in tagged]) >= 0.5
+        if fits and np.mean(fits) >= _LEAST_IN_LANGUAGE and (is_published or has_counterparts):
+            sure.add(tag)
+        elif not fits and has_counterparts:
+            silent.add(tag)
+    return sure and sure | silent
 
 
 @dataclass(frozen=True)
@@ -75,14 +78,16 @@ class Editions:
 
     @classmethod
     def of(cls, ids: Sequence[str], languages: Sequence[str], is_published: bool) -> "Editions | None":
-        """From each page's path and the language of its text. `None` if the pages are no translations."""
+        """From each page's path and its text's language, if that is known. `None` if they are no translations."""
         if not (found := _translated_tags(ids, languages, is_published)):
             return None
         read = [next((pair for pair in _readings(path) if pair[0] in found), ("", _plain(path))) for path in ids]
         _, original, versions = np.unique([plain for _, plain in read], return_inverse=True, return_counts=True)
         # A page without a tag, such as a README, goes with the edition in its language, unless the originals have none.
         is_original = [not tag and count > 1 for (tag, _), count in zip(read, versions[original].tolist(), strict=True)]
-        originals = Counter(language for language, is_so in zip(languages, is_original, strict=True) if is_so)
+        originals = Counter(
+            language for language, is_so in zip(languages, is_original, strict=True) if is_so and language
+        )
         homes = {tag_language(tag): tag for tag in sorted(found, reverse=True)}
         homes |= {language: "" for language, _ in originals.most_common(1)}
         tags = "", *sorted(found)

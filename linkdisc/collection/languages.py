@@ -32,8 +32,8 @@ _SAMPLE_TOKENS = 100
 _PAGES_AT_ONCE = 5000
 _RAREST = 1 / 500
 """A language with a smaller share of the pages is read as the usual one, since each costs a stemming of all titles."""
-_SHORTEST_UNTRANSLATED = 50
-"""Tokens below which a translation's path says more of its language than its text does."""
+_SHORTEST_TELLING = 15
+"""Tokens below which a page may seem to be in the usual language only for want of signs."""
 
 
 def usual_language(corpus: Corpus, declared: str | None) -> str:
@@ -84,12 +84,15 @@ def _languages_of(
     are_stray = (languages == usual.encode()).all()
     if are_stray and not any(map(has_tag, corpus.names.take(others).tolist())):
         return languages, None
-    if not (editions := Editions.of(corpus.ids, detected.astype(str).tolist(), is_published)):
+    told = np.where((corpus.lengths < _SHORTEST_TELLING) & (detected == usual.encode()), b"", detected)
+    if not (editions := Editions.of(corpus.ids, told.astype(str).tolist(), is_published)):
         return languages, None
     tagged = np.array(list(map(tag_language, editions.tags)), "S3")[editions.edition]
-    originals = ["en", *([_commonest(languages[tagged == b""])] if b"" in tagged else [])]
-    is_untranslated = np.isin(detected, np.array(originals, "S3")) & (corpus.lengths >= _SHORTEST_UNTRANSLATED)
-    languages = np.where(tagged == b"", languages, np.where(is_untranslated, detected, tagged))
+    originals = told[(tagged == b"") & (told != b"")]
+    original = (_commonest(originals) if len(originals) else usual).encode()
+    is_untranslated = np.isin(told, [b"en", original] if len(originals) else [b"en"])
+    untagged = np.where(told == b"", original, languages)
+    languages = np.where(tagged == b"", untagged, np.where(is_untranslated, detected, tagged))
     return languages, editions.with_links(corpus.link_sources[resolved >= 0], resolved[resolved >= 0])
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from linkdisc.collection.assembly import assemble
 from linkdisc.collection.body_edits import with_new_bodies
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.corpus import Role
+from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.files import file_at, find_files, no_documents
 from linkdisc.collection.folders import Reading, read_folder, replaced
 from linkdisc.collection.languages import Languages
