@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 _ATTRIBUTES = ".gitattributes"
 _UNION = " merge=union"
 _RULE = re.compile(rf"(\w+\.jsonl){_UNION}")
-_CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 
 Lines = Mapping[str, Collection[str]]
 """Lines by file name."""
@@ -54,7 +54,7 @@ def _split(text: str) -> list[str]:
 
 def read_lines(root: Path, name: str) -> list[str]:
     """A file's lines. The marks of a merge conflict are blanked, since both sides are wanted."""
-    return ["" if line.startswith(_CONFLICT_MARKS) else line.strip() for line in _split(_text(root / FOLDER / name))]
+    return ["" if line.startswith(CONFLICT_MARKS) else line.strip() for line in _split(_text(root / FOLDER / name))]
 
 
 def read_records(root: Path, name: str) -> list[Row]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from linkdisc.collection.sidecar import CONFLICT_MARKS
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.tables import Row, field, json_records
@@ -21,7 +22,6 @@ from linkdisc.runtime.files import write_atomically
 
 FORMAT_VERSION = 1
 _SUBJECTS: dict[Command, str] = {"suggest": "target", "repair": "destination"}
-_CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 
 
 class Entry(NamedTuple):
@@ -67,7 +67,7 @@ class Baseline:
     def read(cls, path: Path) -> "Baseline":
         if not path.exists():
             raise LinkdiscError(f"{path}: there is no such baseline; --write-baseline makes one")
-        lines = ("" if line.startswith(_CONFLICT_MARKS) else line for line in LINE_END.split(read_text_file(path)))
+        lines = ("" if line.startswith(CONFLICT_MARKS) else line for line in LINE_END.split(read_text_file(path)))
         return cls(list(map(_entry, json_records(lines, str(path)))))
 
     def holds(self, command: Command, findings: Sequence[Finding], ids: Iterable[str]) -> list[bool]:

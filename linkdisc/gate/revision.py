@@ -40,7 +40,7 @@ def _ask(folder: Path, *arguments: str) -> str:
 def _branch_point(root: Path, name: str) -> str:
     """The last commit that `name` and HEAD share, so that what others have done since is not taken for a change."""
     is_shallow = git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
-    if not (commit := _ask(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")):
+    if name.startswith("-") or not (commit := _ask(root, "rev-parse", "--verify", f"{name}^{{commit}}")):
         if name == "HEAD":
             return ""
         raise LinkdiscError(f"--since: Git knows no revision {name!r}" + f", and {_DEEPEN}" * is_shallow)

@@ -84,11 +84,11 @@ class Pins:
             if not 0 < size <= LONGEST:
                 raise LinkdiscError(f"{FILE_NAME}: the pin {phrase!r} needs from 1 to {LONGEST} words")
         keys, by_key = words.keys(spans), defaultdict(list)
-        for (phrase, name), key in zip(written, keys.tolist(), strict=True):
+        read = tokenize([Prose.plain(phrase) for phrase, _ in written])
+        for row, ((phrase, name), key) in enumerate(zip(written, keys.tolist(), strict=True)):
             found = _destination(collection, phrase, name)
             if found and collection.is_target[found[0]]:
-                read = tokenize([Prose.plain(phrase)])
-                spelled = [read.forms[form] for form in read.tokens.form]
+                spelled = [read.forms[form] for form in read.tokens.form[read.bounds[row] : read.bounds[row + 1]]]
                 by_key[key].append(Pin(spelled, found[0], pinned_evidence(found[1])))
         return cls(PhraseTable.of(keys, words.prefixes(spans)), dict(by_key))
 
