@@ -16,9 +16,11 @@ from linkdisc.erbs.retrieval import Targets
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.evaluating import Evaluation
 from linkdisc.evaluation.gold import gold_from_file, own_links
+from linkdisc.evaluation.situations import Related, judge_related
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.evaluation.stages import DENSITIES, AnchorTally, is_date_or_number, judge_targets
 from linkdisc.evaluation.whole_links import Estimate, Threshold, WholeLinks
+from linkdisc.linker.related import PagePairs
 from linkdisc.model.weights import load_weights
 from linkdisc.report.evaluation import evaluation_report
 from linkdisc.runtime.shards import Runner
@@ -69,6 +71,29 @@ def test_a_small_folder_is_judged_whole_in_folds(evaluation):
     assert all(estimate.low <= estimate.value <= estimate.high for estimate in ap.values())
     for row in evaluation.target_discovery:
         assert row.accuracy == sorted(row.accuracy) and len(row.accuracy) == 10
+
+
+def test_new_pages_and_related_pages_are_judged(evaluation):
+    new, related = evaluation.new_pages, evaluation.related
+    assert 200 <= new.gold_links <= 322 and 0.5 < new.whole_links.ap.value < 1
+    assert related.documents == 46 and 0.6 < related.map <= related.hit_at_3
+    titles = [section.title for section in evaluation_report("x", evaluation).sections]
+    assert titles[2:4] == ["Links to new pages", "Related pages"]
+
+
+def test_a_new_page_is_not_known_by_its_hidden_links(folder):
+    """Only the hidden links say that `zorp` means the loom."""
+    pages = {f"p{n:02}.md": "[Zorp](z.md), a [dye](Dye.md).\n" for n in range(27)}
+    root = folder({**pages, "Dye.md": PAGES["Dye.md"], "y.md": "Hello.", "z.md": PAGES["Loom.md"]})
+    new = linkdisc.evaluate(root, every=5).new_pages
+    assert (new.pages, new.gold_links, new.whole_links.reach) == (1, 27, 0)
+
+
+def test_related_measures_by_hand():
+    source, target = np.array([0, 0, 0, 1, 1, 1, 1]), np.array([5, 6, 7, 5, 6, 7, 8])
+    hidden = dict.fromkeys([5, 7, 9, 1 << 32 | 8, 2 << 32 | 5])
+    found = judge_related([PagePairs(source, target, *np.zeros((3, 7)))], hidden)
+    assert found == Related(3, pytest.approx(((1 + 2 / 3) / 3 + 1 / 4 + 0) / 3), pytest.approx(1 / 3))
 
 
 def test_hiding_a_share_leaves_the_rest_in_place():
@@ -221,6 +246,15 @@ def test_simulation(cli):
     crossing = next(item for item in result["crossings"] if (item["measure"], item["below"]) == ("ap", "titles"))
     first_below = next(step for step, value in enumerate(ap["iclm"]) if value < ap["titles"][0])
     assert crossing["below_at"] == [1, 0.1, 0][first_below]
+
+
+def test_simulation_takes_titles_away(cli):
+    arguments = "simulate", EXAMPLES, "--every", "3", "--keep", "0", "--titles", "0.5,0", "--seeds", "1"
+    steps = cli(*arguments, "--format", "json").json["title_steps"]
+    by_titles, learned = ([step["systems"][name]["ap"]["mean"] for step in steps] for name in ("titles", "learned"))
+    assert [step["titles"] for step in steps] == [1, 0.5, 0]
+    assert by_titles[0] > by_titles[1] > by_titles[2] == 0 and learned[0] > learned[2] > 0.3
+    assert "50% of titles, 0% of links" in cli(*arguments).out
 
 
 @pytest.mark.parametrize("command", [("evaluate",), ("simulate", "--keep", "1,0.1", "--seeds", "1")])

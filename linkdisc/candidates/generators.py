@@ -26,7 +26,7 @@ GENERATORS: dict[str, Callable[[Mentions], Anchors]] = {
 
 @dataclass(frozen=True)
 class SurfaceForms(Matches):
-    """The distinct spans that are proposed, in order. `phrase` is -1 for one that is no name, nor an anchor elsewhere."""
+    """The distinct spans that are proposed, in order. `phrase` is -1 unless it is a name or an anchor elsewhere."""
 
     owner: Rows
     key: Keys

@@ -1,7 +1,8 @@
 """Pretraining: one model for every density of links, with titles and without."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from linkdisc.model.model import Model, likely_features
 from linkdisc.model.network import Examples, Network, Schedule, fit
 from linkdisc.runtime.arrays import Floats, Mask, Rows, find, pair_key
 from linkdisc.runtime.shards import Runner
+from linkdisc.runtime.spool import spooled
 
 FEWEST_LINKS = 50
 FIRST = Schedule((32, 16), 1500, 512, 4e-3, 1.2, 0.25)
@@ -58,9 +60,10 @@ def related_examples(lesson: Lesson, model: Model, seed: int) -> Taught:
     return _examples(features.take(rows), label[rows].astype(np.float32), lesson.say / share[rows])
 
 
-def trained(parts: Sequence[Taught], schedule: Schedule, seed: int) -> Network:
-    examples = Examples.join([examples for _, examples in parts])
-    network = Network.fresh(parts[0][0], examples.values, schedule.hidden, seed)
+def trained(parts: Iterator[Taught], schedule: Schedule, seed: int) -> Network:
+    names, head = next(parts)
+    examples = spooled(Examples, chain([head], (examples for _, examples in parts)))
+    network = Network.fresh(names, examples.values, schedule.hidden, seed)
     return fit(network, replace(examples, values=network.standardise(examples.values)), schedule, seed)
 
 
@@ -68,8 +71,8 @@ def train(lessons: Sequence[Lesson], runner: Runner, seed: int = 0) -> Model:
     if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
         raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
     runner = replace(runner, remote=None)
-    first = trained(list(runner.map(first_examples, lessons, seed, label="First pass")), FIRST, seed)
-    second = trained(list(runner.map(second_examples, lessons, first, seed, label="Second pass")), SECOND, seed)
+    first = trained(runner.map(first_examples, lessons, seed, label="First pass"), FIRST, seed)
+    second = trained(runner.map(second_examples, lessons, first, seed, label="Second pass"), SECOND, seed)
     model, plain = Model(first, second, second, tuple(GENERATORS)), [lesson for lesson in lessons if lesson.say]
-    related = trained(list(runner.map(related_examples, plain, model, seed, label="Related pages")), RELATED, seed)
+    related = trained(runner.map(related_examples, plain, model, seed, label="Related pages"), RELATED, seed)
     return replace(model, related=related)

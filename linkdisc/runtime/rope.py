@@ -48,10 +48,12 @@ class Rope(NDArrayOperatorsMixin):
             return spliced(piece[max(start - at, 0) : max(stop - at, 0)] for piece, at in pairs)
         if isinstance(where, slice) or np.asarray(where).dtype == bool:
             return np.asarray(self)[where]
-        return self.take(where) if np.ndim(where) else self.take(np.array([where]))[0]
+        return self.take(np.asarray(where)) if np.ndim(where) else self.take(np.array([where]))[0]
 
     def take(self, places: Array, axis: int = 0, mode: str = "raise") -> Array:
         places = places.clip(0, len(self) - 1) if mode == "clip" else np.where(places < 0, places + len(self), places)
+        if places.size and places.min() < 0:
+            raise IndexError(f"a place is before the start of {len(self)} rows")
         holder = np.searchsorted(self.bounds[1:-1], places, "right")
         taken = np.empty(places.shape + self.shape[1:], self.dtype)
         for number in np.flatnonzero(np.bincount(holder.ravel())).tolist():
