@@ -49,3 +49,17 @@ def test_only_links_that_nobody_looked_at_are_unreviewed(folder, cli):
     assert unreviewed_mask(opened(root)).tolist() == [True, False, True, False]
     (root / "a.md").write_bytes(b"A [big loom](Loom.md), [soft\nwool](Wool.md), [soft wool](Wool.md).")
     assert unreviewed_mask(opened(root)).tolist() == [False, True, False, False]
+
+
+def test_an_open_workspace_sees_each_edit_of_an_unreviewed_link(folder, cli):
+    root = folder(PAGES | {"a.md": "A loom.", "b.md": "A loom."})
+    cli("apply", root, "-", feed=record("A loom", "loom") + record("A loom", "loom", source="b.md"))
+    with linkdisc.Workspace(root) as workspace:
+        for text, expected in [
+            ("A [loom](Loom.md)!", [True, True]),
+            ("A [rig](Loom.md).", [False, True]),
+            ("[Dye](Dye.md), [loom](Loom.md), [loom](Loom.md)", [False, True, False, True]),
+            ("None.", [True]),
+        ]:
+            workspace.update("a.md", text)
+            assert unreviewed_mask(workspace.snapshot().collection).tolist() == expected

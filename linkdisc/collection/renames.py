@@ -10,10 +10,11 @@ import posixpath
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any, TypeVar
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
@@ -22,6 +23,7 @@ from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.tables import Row, field
 from linkdisc.text.prose import BLOCK_END
 
+T = TypeVar("T")
 PAGES = "pages.jsonl"
 _SENTENCES = 6
 _OPENING = 1500
@@ -101,11 +103,28 @@ def forget_unnamed_pages(root: Path, files: Iterable[str]) -> None:
         sidecar.update(root, {}, {PAGES: [line for line, row in rows if field(row, "page", str) not in named]})
 
 
+@lru_cache(maxsize=4)
+def _slot(*_: Hashable) -> list[Any]:
+    return []
+
+
+def while_pages_stay(collection: Collection, key: Hashable, compute: Callable[[], T]) -> T:
+    """`compute()`, done once for as long as `key`, the pages' names and their fingerprints stay the same.
+
+    An open workspace asks after every keystroke.
+    """
+    slot = _slot(collection.root, key, sidecar.read_bytes(collection.root, PAGES), tuple(collection.ids))
+    if not slot:
+        slot.append(compute())
+    return slot[0]
+
+
 def follow_renames(collection: Collection, rows: list[Row]) -> list[Row]:
     """The records, with the present name of each source and target that no longer exists under its own."""
     missing = {name for name in _pages_named(record for _, record in rows) if name not in collection.numbers}
-    if not missing or not (names := Fingerprints(collection).new_names(missing)):
+    if not missing:
         return rows
+    names = while_pages_stay(collection, frozenset(missing), lambda: Fingerprints(collection).new_names(missing))
     return [
         (place, record | {key: names[record[key]] for key in ("source", "target") if str(record.get(key)) in names})
         for place, record in rows

@@ -44,6 +44,11 @@ def line_of(**fields: Any) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def read_bytes(root: Path, name: str) -> bytes:
+    """Empty if there is no such file."""
+    return path.read_bytes() if (path := root / FOLDER / name).is_file() else b""
+
+
 def _text(path: Path) -> str:
     return read_text_file(path) if path.exists() else ""
 

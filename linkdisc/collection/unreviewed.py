@@ -7,7 +7,7 @@ import numpy as np
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.renames import follow_renames
+from linkdisc.collection.renames import follow_renames, while_pages_stay
 from linkdisc.formats.tables import field
 from linkdisc.runtime.arrays import Array, pair_key
 
@@ -23,24 +23,50 @@ def unreviewed_line(source: str, anchor: str, target: str) -> str:
     return sidecar.line_of(source=source, anchor=_one_line(anchor), target=target)
 
 
+class _Matcher:
+    """The records, by page number. It remembers its last result, so that after an edit only that page is read."""
+
+    def __init__(self, collection: Collection) -> None:
+        rows, numbers = (
+            follow_renames(collection, sidecar.read_records(collection.root, UNREVIEWED)),
+            collection.numbers,
+        )
+        named = [(field(row, "source", str), field(row, "anchor", str), field(row, "target", str)) for row in rows]
+        self._wanted = {(numbers[s], anchor, numbers[t]) for s, anchor, t in named if s in numbers and t in numbers}
+        self._pairs = np.unique(np.array([source << 32 | target for source, _, target in self._wanted], np.int64))
+        self._last: tuple[Array, Array, Array] | None = None
+        """The pages' digests, and for the links that had a recorded pair, that pair and whether they matched."""
+
+    def _matches(self, collection: Collection, rows: Array) -> list[bool]:
+        links, corpus = collection.links, collection.corpus
+        written, current, text, seen = corpus.links[np.flatnonzero(collection.is_internal)[rows]], -1, "", set()
+        columns, matches = (links.source[rows], links.target[rows], written.start, written.end), []
+        for source, target, start, end in zip(*(column.tolist() for column in columns), strict=True):
+            if source != current:
+                current, text = source, corpus.source[source]
+            # A record stands for one link; a second one like it is the author's.
+            key = source, _one_line(text[start:end]), target
+            matches.append(key in self._wanted and key not in seen)
+            seen.add(key)
+        return matches
+
+    def mask(self, collection: Collection) -> Array:
+        links, digests = collection.links, collection.corpus.digests
+        pairs = pair_key(links.source, links.target)
+        rows = np.flatnonzero(np.isin(pairs, self._pairs))
+        mask, is_known = np.zeros(len(links), bool), np.zeros(len(rows), bool)
+        if (last := self._last) is not None:
+            is_same = digests == last[0]
+            then, now = is_same[last[1] >> 32], is_same[links.source[rows]]
+            if np.array_equal(last[1][then], pairs[rows[now]]):
+                mask[rows[now]], is_known = last[2][then], now
+        mask[rows[~is_known]] = self._matches(collection, rows[~is_known])
+        self._last = np.array(digests), pairs[rows], mask[rows]
+        return mask
+
+
 def unreviewed_mask(collection: Collection) -> Array:
     """For each of `collection.links`, whether it is unreviewed. A link whose label or target was changed is not."""
-    links = collection.links
-    mask = np.zeros(len(links), bool)
-    if not (rows := follow_renames(collection, sidecar.read_records(collection.root, UNREVIEWED))):
-        return mask
-    numbers = collection.numbers
-    named = [(field(row, "source", str), field(row, "anchor", str), field(row, "target", str)) for row in rows]
-    wanted = {(numbers[s], anchor, numbers[t]) for s, anchor, t in named if s in numbers and t in numbers}
-    pairs = np.array([source << 32 | target for source, _, target in wanted], np.int64)
-    likely = np.flatnonzero(np.isin(pair_key(links.source, links.target), pairs))
-    written, current, text = collection.corpus.links[np.flatnonzero(collection.is_internal)[likely]], -1, ""
-    columns = likely, links.source[likely], links.target[likely], written.start, written.end
-    for row, source, target, start, end in zip(*(column.tolist() for column in columns), strict=True):
-        if source != current:
-            current, text = source, collection.corpus.source[source]
-        # A record stands for one link; a second one like it is the author's.
-        if (key := (source, _one_line(text[start:end]), target)) in wanted:
-            wanted.remove(key)
-            mask[row] = True
-    return mask
+    if not (records := sidecar.read_bytes(collection.root, UNREVIEWED)):
+        return np.zeros(len(collection.links), bool)
+    return while_pages_stay(collection, records, lambda: _Matcher(collection)).mask(collection)
