@@ -305,12 +305,18 @@ def test_completion_works_at_any_word(editor, add, pottery):
         ("The [loom](", " is old.", "The [loom](../Loom.md) is old."),
         ("[x](https://wool", "", None),
         ("![x](", "", None),
+        ("```sh\nif [[", "\n```\n", None),
+        ("Write `[[", "` for that.", None),
+        ("See ![[dy", "", "See ![[Dye]]"),
+        ('---\nup: "[[dy', ']]"\n---\n', '---\nup: "[[Dye]]"\n---\n'),
         ("[[Loom]] and [wool", "", None),
         ("[[no such page", "", None),
     ],
 )
 def test_completion_spells_a_whole_link(editor, add, before, after, result):
-    items = editor.complete(add(PAGES) / "log" / "a.md", before, after)
+    items = editor.complete(
+        add(PAGES | {".obsidian/app.json": "{}"} if "up:" in before else PAGES) / "log" / "a.md", before, after
+    )
     assert (editor.edited(before + after, [items[0].text_edit]) if items else None) == result
 
 
@@ -318,6 +324,14 @@ def test_completion_obeys_folder_rules(editor, add):
     root = add(PAGES | {"private/Dye recipes.md": "Secret.", "linkdisc.toml": '[[folders]]\nnever-to = "private/"'})
     assert [item.label for item in editor.complete(root / "a.md", "[[Dye")] == ["Dye"]
     assert len(editor.complete(root / "private" / "a.md", "[[Dye")) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "result"), [("Loom.org", "#+title: Loom\n", "[[file:Loom.org]]"), ("Loom.wiki", "", "[[Loom]]")]
+)
+def test_completion_in_other_formats(editor, add, name, page, result):
+    note = (add({name: page + "A loom holds the warp.\n"}) / name).with_stem("a")
+    assert editor.edited("[[", [editor.complete(note, "[[")[0].text_edit]) == result
 
 
 def test_bad_files_and_messages_do_not_end_it(editor, add):

@@ -12,6 +12,7 @@ from lsprotocol import types
 from linkdisc.collection.resolver import SCHEME
 from linkdisc.editing.edits import Span
 from linkdisc.errors import Refused
+from linkdisc.formats.readers import read_page
 from linkdisc.server.hover import preview
 from linkdisc.server.page import OpenPage
 from linkdisc.server.targets import target_scores
@@ -20,7 +21,7 @@ TRIGGERS = ["[", "("]
 MOST_ITEMS = 20
 _MOST_TRIED = 200
 _LONGEST = 400
-_WIKILINK = re.compile(r"(?<![\\`])(?P<label>)\[\[(?P<typed>[^][|#\r\n]*)\Z")
+_WIKILINK = re.compile(r"(?P<label>)\[\[(?P<typed>[^][|#\r\n]*)\Z")
 _INLINE_LINK = re.compile(r"(?<![\\!])\[(?P<label>[^][]*)\]\((?P<typed>[^][()#\r\n]*)\Z")
 _WIKILINK_REST = re.compile(r"[^][|#\r\n]*(?=\]\]|[|#][^][\r\n]*\]\])")
 _INLINE_REST = re.compile(r"[^][()#\s]*(?=\)|#[^()\s]*\)| [\"'])")
@@ -35,6 +36,10 @@ class _Opening(NamedTuple):
     """Its destination, up to the cursor."""
     end: int | None
     """Where the destination ends, if the link is closed already."""
+
+    @property
+    def closing(self) -> str:
+        return "]]" if self.is_wiki else ")"
 
 
 def _opening(text: str, cursor: int) -> _Opening | None:
@@ -77,6 +82,18 @@ def _ranked(page: OpenPage, opening: _Opening, typed: str) -> Iterator[tuple[int
             yield target, destination
 
 
+def _makes_link(page: OpenPage, opening: _Opening, target: int, destination: str) -> bool:
+    """Whether the page's reader would take the finished link for one. In code, for instance, it would not."""
+    collection, (start, cursor), text = page.collection, opening.typed, page.buffer.text
+    finished = text[:start] + destination + opening.closing + text[cursor:]
+    links = read_page(finished, collection.corpus.document(page.number).format, collection.dialect).links
+    return any(
+        collection.resolver.resolve(page.id, link.destination, link.syntax) == target
+        for link in links
+        if opening.label[0] - 1 <= link.start <= start + len(destination)
+    )
+
+
 def completions(page: OpenPage, position: types.Position) -> types.CompletionList | None:
     text, cursor = page.buffer.text, page.buffer.offset(position)
     if (opening := _opening(text, cursor)) is None:
@@ -85,8 +102,10 @@ def completions(page: OpenPage, position: types.Position) -> types.CompletionLis
     if not opening.is_wiki and SCHEME.match(typed):
         return None
     span = page.buffer.range(opening.typed[0], opening.end or cursor)
-    closing = "" if opening.end else "]]" if opening.is_wiki else ")"
-    for rank, (target, destination) in enumerate(islice(_ranked(page, opening, typed), MOST_ITEMS)):
+    closing, best = "" if opening.end else opening.closing, list(islice(_ranked(page, opening, typed), MOST_ITEMS))
+    if best and not _makes_link(page, opening, *best[0]):
+        return None
+    for rank, (target, destination) in enumerate(best):
         name = page.collection.ids[target]
         title = page.title(name)
         item = types.CompletionItem(
