@@ -95,7 +95,7 @@ def context(found: CandidateBatch) -> Columns:
     after_page = pages[mentions.first] > pages[np.maximum(mentions.first - 3, 0)]
     within = sentence.take(mentions.last + 1, mode="clip") == sentence[mentions.last - 1]
     began = sentence[np.maximum(mentions.first - 3, 0)] == sentence[mentions.first]
-    script = Shape.SPACELESS | Shape.KATAKANA | Shape.HIRAGANA
+    script = Shape.SPACELESS | Shape.SYLLABIC | Shape.HIRAGANA
     marked = every.style & (Style.CODE | Style.EMPHASIS | Style.STRONG) > 0
     edge_left = (tokens.scope[mentions.first - 1] != tokens.scope[mentions.first]) | (every.style & Style.CODE > 0)
     edge_right = (tokens.scope.take(mentions.last, mode="clip") != tokens.scope[mentions.first]) | (

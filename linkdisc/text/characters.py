@@ -37,9 +37,11 @@ LETTER: Final = 1 << 16
 MARK: Final = 1 << 17
 """Continues whatever token it follows."""
 ALONE: Final = 1 << 18
-"""Of a script in which words cannot be told apart by spaces, so that each character is a token."""
+"""Of a script in which words cannot be told apart by spaces, so that each character is a token. Runs of katakana,
+and Korean words up to their particles, are joined again."""
 DIGIT: Final = 1 << 19
 HANGUL: Final = 1 << 20
+KATAKANA: Final = 1 << 21
 
 _SPACELESS = (
     (0x0E00, 0x0FFF),  # Thai, Lao, Tibetan
@@ -49,7 +51,6 @@ _SPACELESS = (
     (0x3040, 0x31FF),  # kana
     (0x3400, 0x9FFF),  # Han
     (0xF900, 0xFAFF),
-    (0xFF66, 0xFF9F),
     (0x20000, 0x323AF),
 )
 # Full-width punctuation carries its own space.
@@ -89,6 +90,8 @@ def kind_of(character: str) -> int:
         # Korean has spaces, but its particles are written onto the noun.
         if 0xAC00 <= point <= 0xD7A3 or 0x1100 <= point <= 0x115F:
             return LETTER | ALONE | HANGUL
+        if 0x30A1 <= point <= 0x30FF or 0xFF66 <= point <= 0xFF9F:
+            return LETTER | ALONE | KATAKANA
         if any(low <= point <= high for low, high in _SPACELESS):
             return LETTER | ALONE
         return LETTER | DIGIT if category == "Nd" else LETTER

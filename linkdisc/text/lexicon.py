@@ -9,7 +9,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from linkdisc.runtime.arrays import Array, Table
-from linkdisc.text.characters import ALONE, kind_of
+from linkdisc.text.characters import ALONE, HANGUL, KATAKANA, kind_of
 from linkdisc.text.language import stop_words
 from linkdisc.text.stems import stems_of
 from linkdisc.text.word_classes import classes_of
@@ -28,7 +28,8 @@ class Shape:
     NUMBER: Final = 8
     STOP: Final = 16
     SPACELESS: Final = 32
-    KATAKANA: Final = 64
+    SYLLABIC: Final = 64
+    """A whole word in katakana or Hangul, whose characters stand for two or three letters each."""
     HIRAGANA: Final = 128
 
 
@@ -46,9 +47,10 @@ def word_keys(words: list[str]) -> Array:
 
 
 def _shape(form: str) -> int:
-    if not form.isascii() and kind_of(form[0]) & ALONE:
-        kana = Shape.HIRAGANA if "\u3040" <= form[0] < "\u30a0" else Shape.KATAKANA * ("\u30a0" <= form[0] < "\u3100")
-        return Shape.SPACELESS | kana
+    if not form.isascii() and (kind := kind_of(form[0])) & ALONE:
+        if kind & (HANGUL | KATAKANA):
+            return Shape.SYLLABIC * (len(fold(form)) > 1)
+        return Shape.SPACELESS | Shape.HIRAGANA * ("\u3040" <= form[0] < "\u30a0")
     if form.islower():
         return 0
     if form.isdigit():

@@ -95,9 +95,10 @@ class Words:
     def entry(self) -> Array:
         return self.tokens.form if self.entries is None else self.entries
 
-    @property
+    @cached_property
     def letters(self) -> Array:
-        return self.lexicon.size.take(self.entry)
+        """Each token's length, as it would be in an alphabet."""
+        return self.lexicon.size.take(self.entry) << (self.shape & Shape.SYLLABIC > 0)
 
     @cached_property
     def stem(self) -> Array:

@@ -150,6 +150,8 @@ def _turkish(words: list[str]) -> list[str]:
 def _stemmer(language: str) -> Stemming:
     if language in _LIGHT:
         return _LIGHT[language]
+    if language == "ja":
+        return lambda words: [word.rstrip("ー") if len(word) > 3 else word for word in words]
     if language == "pt":
         return lambda words: _snowball("pt")(_each_line(lambda text: _NASAL_PLURAL.sub("ao", text), _bare(words)))
     if language in _ACCENTS_GO_FIRST:

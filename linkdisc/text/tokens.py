@@ -9,7 +9,8 @@ import numpy as np
 
 from linkdisc.runtime.arrays import Array, Table, bounds_of, changes, covered, ranges, shifted
 from linkdisc.text.addresses import find_addresses, find_numbers
-from linkdisc.text.characters import ALONE, DIGIT, HANGUL, LETTER, MARK, Gap, code_points, kinds_of
+from linkdisc.text.characters import ALONE, DIGIT, HANGUL, KATAKANA, LETTER, MARK, Gap, code_points, kinds_of
+from linkdisc.text.korean import find_endings
 from linkdisc.text.prose import BLOCK_END, OBJECT, Prose, Style
 
 _BASE = 0x9E3779B97F4A7C15
@@ -106,7 +107,7 @@ def _join_symbols(points: Array, kinds: Array) -> None:
     kinds[dots[opens_word & np.isin(points[dots - 1], code_points(f" \n({BLOCK_END}"))]] = LETTER
 
 
-def _cut(kinds: Array) -> tuple[Array, Array]:
+def _cut(text: str, kinds: Array) -> tuple[Array, Array]:
     """Where tokens begin and end."""
     marks = np.flatnonzero(kinds == MARK)
     if len(marks):
@@ -114,6 +115,10 @@ def _cut(kinds: Array) -> tuple[Array, Array]:
         kinds[marks] = np.where(kinds[bases] & LETTER, kinds[bases] | MARK, Gap.OTHER)
     letter, alone = kinds & LETTER > 0, kinds & ALONE > 0
     joined = letter[1:] & letter[:-1] & ((kinds[1:] & MARK > 0) | ~(alone[1:] | alone[:-1]))
+    if alone.any():
+        in_word = kinds[1:] & kinds[:-1] & (HANGUL | KATAKANA)
+        endings = find_endings(text) if (kinds & HANGUL).any() else []
+        joined |= (in_word > 0) & ~covered(len(kinds), *np.array(endings, np.int64).reshape(-1, 2).T)[1:]
     return np.flatnonzero(letter[1:] & ~joined) + 1, np.flatnonzero(letter[:-1] & ~joined) + 1
 
 
@@ -175,7 +180,7 @@ def tokenize(documents: Sequence[Prose]) -> Tokenized:
     points = code_points(text)
     kinds = kinds_of(points)
     _join_symbols(points, kinds)
-    first, stop = _cut(kinds)
+    first, stop = _cut(text, kinds)
     before, after = _gaps(kinds, first, stop)
     form, forms = _spellings(text, points, first, stop)
     head, tail, start, end = pieces.source_span(first, stop - 1)

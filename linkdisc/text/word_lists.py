@@ -1,6 +1,6 @@
 """The closed classes of words in each language: a line for each class, named as in `WordClass`.
 
-In a script without spaces a token is one character, so only a character that mostly has that one use is listed.
+In Chinese characters and hiragana a token is one character, so only a character that mostly has that one use is listed.
 """
 
 WORD_LISTS = {
@@ -239,14 +239,17 @@ WORD_LISTS = {
         PREPOSITION に で を へ
         BE は が
         SEE 照 覧
-        PAGE 章 詳
+        PAGE 章 詳 ページ ガイド リファレンス ドキュメント セクション マニュアル
     """,
     "ko": """
-        OF 의
-        CONJUNCTION 와 및
-        PREPOSITION 을 를 에
+        DEFINITE 그 해당 이러한
+        INDEFINITE 각 모든 다른 여러
+        CONJUNCTION 와 및 또는 그리고 하지만
+        PREPOSITION 을 를 에 대한 대해 통해 위해
         BE 은 는
-        SEE 참
+        SEE 참조 참고 확인 알아보세요 알아보려면 살펴보세요
+        CALLED 예 같은
+        PAGE 페이지 가이드 문서 섹션 안내서 레퍼런스 자세한 자세히 내용 정보
     """,
 }
 """By one language's code, or several."""
