@@ -69,6 +69,12 @@ class SourceBatch:
         return np.where(self.batch.documents < self.index.size, self.batch.documents, -1)
 
     @cached_property
+    def peers(self) -> Floats:
+        """The number of pages in each document's translation of the site, or else in the collection."""
+        peers = self.batch.peers
+        return (np.full(len(self), self.index.size) if peers is None else peers).astype(np.float32)
+
+    @cached_property
     def keys(self) -> Keys:
         return pick(self.index.collection.corpus.keys, self.number)
 

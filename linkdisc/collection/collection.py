@@ -111,6 +111,8 @@ class Batch:
     words: Words
     other_links: Spans
     """The labels of links that lead to no other document."""
+    peers: Ints | None = None
+    """On a translated site, the pages in each document's circle, among which its words are rare or common."""
 
     @cached_property
     def owner(self) -> Rows:
@@ -248,6 +250,11 @@ class Collection:
             self, corpus=corpus, resolved=resolved, size=len(documents), languages=self.languages.take(documents)
         )
 
+    @cached_property
+    def _circle_sizes(self) -> Ints:
+        circle = np.unique([locale.circle for locale in self.languages.locales], return_inverse=True)[1]
+        return np.bincount(circle[self.languages.locale[: self.size]], minlength=len(circle))[circle]
+
     def unstemmed(self) -> "Collection":
         languages = replace(self.languages, variants=self.languages.variants.unstemmed())
         return replace(self, lexicon=self.lexicon.unstemmed(), languages=languages)
@@ -284,4 +291,6 @@ class Collection:
         unusable = ~self.is_internal[rows]
         written, base = corpus.links[rows[unusable]], bounds[owner[unusable]]
         words = self.words(Tokens(*map(np.asarray, vars(tokens).values())), documents, lengths)
-        return Batch(documents, bounds, starts - bounds[:-1], words, Spans(base + written.first, base + written.last))
+        others = Spans(base + written.first, base + written.last)
+        peers = self._circle_sizes[self.languages.locale[documents]] if self.languages.editions else None
+        return Batch(documents, bounds, starts - bounds[:-1], words, others, peers)

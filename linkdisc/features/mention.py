@@ -171,7 +171,7 @@ def place(found: CandidateBatch) -> Columns:
 
 def usage(found: CandidateBatch) -> Columns:
     """How the whole collection uses the phrase."""
-    forms, size, batch = found.forms, found.sources.index.size, found.sources.batch
+    forms, size, batch = found.forms, found.sources.peers[found.forms.owner], found.sources.batch
     counts, (offers, homonyms) = (
         pick(found.knowledge.usage, forms.phrase).T,
         pick(found.knowledge.offers, forms.phrase).T,
@@ -182,7 +182,7 @@ def usage(found: CandidateBatch) -> Columns:
         dict(zip(HABITS, counts[FIRST_HABIT:], strict=True)),
     )
     mid_sentence, capital = habits.pop("mid_sentence"), habits.pop("capital_mid_sentence")
-    frequency, scale = found.sources.bags.frequency[batch.terms[1]], np.float32(np.log(size + 2))
+    frequency, scale = found.sources.bags.frequency[batch.terms[1]], np.log(size + 2)
     rarest = np.minimum(frequency[forms.first], frequency[forms.last - 1])
     # The index counts a single word even where it is no name.
     documents = np.where((forms.phrase < 0) & (forms.last - forms.first == 1), rarest, documents)

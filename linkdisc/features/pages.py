@@ -37,7 +37,7 @@ def target(sources: SourceBatch, pairs: Pairs) -> Columns:
     index = sources.index
     return {
         "target_length": log(index.collection.corpus.lengths[pairs.target]),
-        "target_named_by": log(index.naming(pairs.target).named_by) / np.float32(np.log(index.size + 2)),
+        "target_named_by": log(index.naming(pairs.target).named_by) / np.log(sources.peers + 2)[pairs.owner],
         "target_untitled": index.stats.pages.untitled[pairs.target],
         "target_title_size": log(index.stats.title_size[pairs.target]),
     }

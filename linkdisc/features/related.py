@@ -39,7 +39,7 @@ def related_features(found: CandidateBatch, score: Floats) -> tuple[Pairs, Featu
         "topic": sources.topic(pairs),
         "cosine_rank": log(rank_within(pairs.owner, likeness["cosine"])),
         "length": log(np.diff(sources.batch.bounds)[pairs.owner]),
-        "collection_size": np.full(len(pairs), np.log(index.size)),
+        "collection_size": np.log(sources.peers)[pairs.owner],
         "link_rate": np.full(len(pairs), np.sqrt(min(index.link_rate, 0.5))),
     }
     groups = [group(sources, pairs) for group in (pages.target, pages.layout, pages.graph_links)]

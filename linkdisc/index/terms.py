@@ -20,7 +20,7 @@ def bucket_of(stems: Keys) -> Ints:
     return (stems >> np.uint64(44)).astype(np.int32)
 
 
-def idf_of(frequency: Array, documents: int) -> Floats:
+def idf_of(frequency: Array, documents: int | Ints) -> Floats:
     """Lucene's inverse document frequency, which stays positive in a tiny collection."""
     return np.log1p((documents - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)
 
@@ -44,7 +44,11 @@ class Bags:
     @classmethod
     def of(cls, batch: Batch, terms: Counts, documents: int) -> "Bags":
         frequency = terms[batch.terms[0]][:, 0]
-        return cls(batch, frequency, idf_of(frequency, documents))
+        if batch.peers is None:
+            return cls(batch, frequency, idf_of(frequency, documents))
+        peers = np.zeros(len(frequency), np.int64)
+        peers[batch.terms[1]] = batch.peers[batch.owner]
+        return cls(batch, frequency, idf_of(frequency, peers))
 
     @property
     def stems(self) -> Keys:

@@ -30,7 +30,8 @@ def _part(linker: Linker, page: Batch, tokens: Rows) -> SourceBatch:
     # A document begins and ends at the edge of a block.
     words.tokens.before[:1] = page.words.tokens.before[:1]
     words.tokens.after[-1:] = page.words.tokens.after[-1:]
-    batch = Batch(np.array([index.size]), np.array([0, len(tokens)]), np.zeros(1, np.int64), words, Spans(none, none))
+    place = np.array([index.size]), np.array([0, len(tokens)]), np.zeros(1, np.int64)
+    batch = Batch(*place, words, Spans(none, none), page.peers)
     return SourceBatch(index, batch, batch.local(index.links[:0]))
 
 
