@@ -85,7 +85,9 @@ def _ranked(page: OpenPage, opening: _Opening, typed: str) -> Iterator[tuple[int
 def _makes_link(page: OpenPage, opening: _Opening, target: int, destination: str) -> bool:
     """Whether the page's reader would take the finished link for one. In code, for instance, it would not."""
     collection, (start, cursor), text = page.collection, opening.typed, page.buffer.text
-    finished = text[:start] + destination + opening.closing + text[cursor:]
+    finished = (
+        text[:start] + destination + opening.closing + text[opening.end or cursor :].removeprefix(opening.closing)
+    )
     links = read_page(finished, collection.corpus.document(page.number).format, collection.dialect).links
     return any(
         collection.resolver.resolve(page.id, link.destination, link.syntax) == target
