@@ -137,3 +137,9 @@ def test_quartos_heading_ids_are_pandocs(folder):
     blocks = json.loads(subprocess.check_output(["pandoc", "-t", "json"], input=text.encode()))["blocks"]
     document = opened(folder({"a.qmd": text})).corpus.document(0)
     assert Quarto(Dialect()).url_fragments(document, text) == [block["c"][1][0] for block in blocks]
+
+
+@pytest.mark.parametrize("text", ["The 'big weaving' frame.", 'A weaving "frame of oak".'])
+def test_in_quarto_no_anchor_holds_half_a_quotation(folder, text):
+    found = anchors(folder({**PAGES, "a.qmd": text}), "a.qmd", "Loom.md")
+    assert not set("".join(found)) & set("'\"")

@@ -3,9 +3,11 @@
 import json
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from linkdisc.errors import Refused, Unreadable
@@ -54,6 +56,11 @@ def _cells(text: str) -> list[_Value]:
     return [cell for cell in _values_in(text, cells) if isinstance(cell.value, dict)]
 
 
+@lru_cache(4096)
+def _unescaped(escape: str) -> str:
+    return json.loads(f'"{escape}"')
+
+
 class _Source:
     """A cell's text, in runs that are each one escape or free of escapes, with their places in the JSON."""
 
@@ -61,43 +68,40 @@ class _Source:
         source = _members(text, cell).get("source")
         strings = _STRING.finditer(text, source.start, source.end) if source else ()
         runs = [(run, line) for line, string in enumerate(strings) for run in _RUN.finditer(text, *string.span(1))]
-        shown = [json.loads(f'"{run[0]}"') if run[0][0] == "\\" else run[0] for run, _ in runs]
+        shown = [_unescaped(part) if (part := run[0])[0] == "\\" else part for run, _ in runs]
         self.text, self.end = "".join(shown), runs[-1][0].end() if runs else cell.start
-        self._runs, self._starts = runs, [0]
-        for part in shown:
-            self._starts.append(self._starts[-1] + len(part))
-
-    def _run_at(self, offset: int) -> int:
-        return min(bisect_right(self._starts, offset), len(self._runs)) - 1
+        # An empty run after the last stands for the end of the text.
+        self.starts = [0, *accumulate(map(len, shown)), len(self.text) + 1]
+        self.places = [*(run.span() for run, _ in runs), (self.end, self.end + 1)]
+        self.lines = [*(line for _, line in runs), -1]
 
     def start_of(self, offset: int) -> int:
-        if offset >= len(self.text):
-            return self.end
-        run = self._run_at(offset)
-        return self._runs[run][0].start() + offset - self._starts[run]
+        run = bisect_right(self.starts, offset := min(offset, len(self.text))) - 1
+        return self.places[run][0] + offset - self.starts[run]
 
     def span_of(self, start: int, end: int) -> tuple[int, int]:
         if end <= start:
             return self.start_of(start), self.start_of(start)
-        run = self._run_at(end - 1)
-        return self.start_of(start), self._runs[run][0].end() - (self._starts[run + 1] - end)
-
-    def line_of(self, offset: int) -> int:
-        return self._runs[self._run_at(offset)][1]
-
-    def cuts(self, start: int, end: int) -> list[int]:
-        return [start, *self._starts[bisect_right(self._starts, start) : bisect_right(self._starts, end - 1)], end]
+        run = bisect_right(self.starts, (end := min(end, len(self.text))) - 1) - 1
+        return self.start_of(start), self.places[run][1] - (self.starts[run + 1] - end)
 
 
 def _add_cell(page: Page, cell: Page, source: _Source) -> None:
-    prose, spans, scopes = page.prose, cell.prose.spans, dict[tuple[int, int], int]()
-    for number, piece in enumerate(cell.prose.texts):
-        start, end, prose.style, scope = spans[4 * number : 4 * number + 4]
-        cuts = source.cuts(start, end) if len(piece) == end - start else [start, end]
-        for low, high in pairwise(cuts):
-            # An anchor stays within one of the JSON's strings.
-            prose.scope = scopes.get(key := (scope, source.line_of(low))) or scopes.setdefault(key, prose.new_scope())
-            prose.add(piece[low - start : high - start] if cuts[2:] else piece, *source.span_of(low, high))
+    """Move the cell's prose to its place in the JSON. A piece is cut at each escape, so that its parts stay exact."""
+    prose, starts, places, lines = page.prose, source.starts, source.places, source.lines
+    spans, scopes = cell.prose.spans, defaultdict[tuple[int, int], int](prose.new_scope)
+    for piece, start, end, style, scope in zip(cell.prose.texts, *(spans[n::4] for n in range(4)), strict=True):
+        run, at = bisect_right(starts, start) - 1, start
+        if len(piece) != end - start or not piece:
+            prose.texts.append(piece)
+            prose.spans += (*source.span_of(start, end), style, scopes[scope, lines[run]])
+            continue
+        while at < end:
+            (low, high), stop = places[run], min(end, starts[run + 1])
+            prose.texts.append(piece[at - start : stop - start])
+            # Each of the JSON's strings has scopes of its own, so that an anchor stays within one.
+            prose.spans += (low + at - starts[run], high - starts[run + 1] + stop, style, scopes[scope, lines[run]])
+            at, run = stop, run + 1
     prose.end_block(source.end)
     prose.hidden += [source.span_of(*span) for span in cell.prose.hidden]
     prose.barred += [source.span_of(*span) for span in cell.prose.barred]

@@ -1,30 +1,8 @@
-"""Quarto and R Markdown: pandoc's Markdown, with code that is run."""
+"""Quarto and R Markdown."""
 
 from dataclasses import replace
-from functools import lru_cache
 
-from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.markdown import MARKDOWN, read_markdown
-
-_LINES = r"(?:[^\r\n]*\S[^\r\n]*(?:\r?\n|\Z))"
-_DRAWN_TABLES = (
-    rf"(?m)^[ \t]*\+[-=:][-=:+]+\+[ \t]*\r?\n{_LINES}*+",
-    # Simple and multiline tables, whose columns are set by a row of dashes.
-    rf"(?m)^(?:[^\r\n]*\n)?[ \t]*+--++(?:[ \t]++--++)++[ \t]*\r?\n"
-    rf"(?:(?:(?![ \t]*+---)[^\n]*+\n){{0,200}}+[ \t]*+---[- \t]*+(?=\r?\n\s*?\n|\s*\Z)|{_LINES}*+)",
-)
-_TEX = r"\\[A-Za-z]++(?:\{[^{}]{0,300}\})++"
-
-
-@lru_cache(8)
-def with_pandoc_syntax(dialect: Dialect) -> Dialect:
-    """A longer line would break a drawn table, and inline code that opens with `r` or `{python}` is run."""
-    return replace(
-        dialect,
-        query_prefixes=(*dialect.query_prefixes, "r ", "{"),
-        markup=(*dialect.markup, _TEX),
-        unrendered=(*dialect.unrendered, *_DRAWN_TABLES),
-    )
-
+from linkdisc.formats.pandoc import with_pandoc_syntax
 
 QUARTO = replace(MARKDOWN, read=lambda text, dialect: read_markdown(text, with_pandoc_syntax(dialect)))

@@ -10,6 +10,7 @@ from linkdisc.collection.files import File
 from linkdisc.collection.ignore import Patterns
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.fragments import shown_text, typeset
+from linkdisc.formats.pandoc import with_pandoc_syntax
 from linkdisc.records import Document
 from linkdisc.sites.configuration import is_on, items, load, table, text, way
 from linkdisc.sites.sample import Sample
@@ -38,7 +39,7 @@ class Quarto(Site):
     output: str = "_site/"
 
     MARKERS = _CONFIGS
-    DIALECT = Dialect(include=r"\{\{< *include +(\S+) *>\}\}")
+    DIALECT = with_pandoc_syntax(Dialect(include=r"\{\{< *include +(\S+) *>\}\}"))
     NOT_PAGES = r"(?:.*/)?(?:_(?:site|book|freeze|extensions)|renv|site_libs|[^/]+_(?:files|cache))/.*"
 
     @classmethod
