@@ -80,8 +80,11 @@ def _ask(review: "Review", collection: str) -> None:
             print(question(link, review.collection, f"({review.place + 1}/{len(review.queue)})", places, ink))
         picks = "".join(f"{number}," for number in range(1, len(link.alternatives) + 1))
         print(ink.bold(f"Link it [y,{picks}n,s,p,t,/,b,q,?]? "), end="", flush=True)
-        key = _key()
-        print(key if key.isprintable() else "")
+        key = ""
+        try:
+            key = _key()
+        finally:
+            print(key if key.isprintable() else "")
         if key == "q":
             return
         try:
