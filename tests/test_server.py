@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import threading
 from concurrent.futures import Future
 from functools import partial
 
@@ -109,6 +110,23 @@ def test_it_follows_files_and_settings(editor, add):
     editor.until(lambda: editor.marks(note) == {"loom": "Loom.md"})
     (root / "Loom.md").unlink()
     editor.until(lambda: "Loom.md" not in editor.marks(note).values())
+
+
+def test_a_file_that_never_stops_changing_holds_nothing_up(editor, add):
+    root, stop = add(PAGES | EVERYTHING), threading.Event()
+
+    def keep_writing():
+        while not stop.wait(0.06):
+            (root / "build.log").write_text(str(random.random()))
+
+    writer = threading.Thread(target=keep_writing)
+    writer.start()
+    try:
+        assert hints(editor, root / "a.md", NOTE + "[dye](old/Dye.md)") == BOTH
+        editor.choose(root / "a.md", "old/", "Change the link to Dye.md")
+    finally:
+        stop.set()
+        writer.join()
 
 
 def test_each_folder_is_a_collection_and_the_innermost_wins(editor, add, tmp_path):

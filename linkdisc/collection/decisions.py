@@ -11,7 +11,7 @@ import numpy as np
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.languages import Languages
-from linkdisc.collection.renames import follow_renames
+from linkdisc.collection.renames import follow_renames, while_pages_stay
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import Row, field
 from linkdisc.records import Decision
@@ -36,8 +36,13 @@ def _decision(row: Row) -> Decision:
 
 def read_decisions(collection: Collection) -> list[Decision]:
     """The collection's decisions, with each page under its present name."""
-    rows = follow_renames(collection, sidecar.read_records(collection.root, DECISIONS))
-    return sorted(set(map(_decision, rows)), key=repr)
+
+    def read() -> list[Decision]:
+        rows = follow_renames(collection, sidecar.read_records(collection.root, DECISIONS))
+        return sorted(set(map(_decision, rows)), key=repr)
+
+    records = sidecar.read_bytes(collection.root, DECISIONS)
+    return list(while_pages_stay(collection, (DECISIONS, records), read)) if records else []
 
 
 def _keys(words: Words, spans: Spans) -> Array:

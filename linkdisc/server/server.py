@@ -7,7 +7,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from threading import Event, Lock
 from typing import Any, NoReturn, TypeVar
 
@@ -15,37 +14,28 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
-from pygls.uris import to_fs_path
 
 from linkdisc import __version__
 from linkdisc.api.options import Options, log
 from linkdisc.errors import LinkdiscError
 from linkdisc.server import actions, navigation
 from linkdisc.server.buffer import Buffer
-from linkdisc.server.client import Client
 from linkdisc.server.completion import TRIGGERS, completions
 from linkdisc.server.hover import hover
+from linkdisc.server.notices import warn
 from linkdisc.server.page import OpenPage
 from linkdisc.server.protocol import Protocol
 from linkdisc.server.scheduler import Scheduler
+from linkdisc.server.session import Session
 
 T = TypeVar("T")
-
-
-def _path(uri: str) -> Path | None:
-    path = to_fs_path(uri)
-    return Path(os.path.normpath(path)) if path and "\0" not in path and os.path.isabs(path) else None
 
 
 class Server(LanguageServer):
     def __init__(self, options: Options) -> None:
         # With whole texts, one lost or malformed change cannot put the server out of step.
         super().__init__("linkdisc", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
-        self._options, self._client = options, Client(self)
-        self._folders: dict[Path, Scheduler] = {}
-        self._buffers: dict[str, Buffer] = {}
-        self._homes: dict[str, tuple[Scheduler, str]] = {}
-        """For the address of each buffer that lies in a folder, that folder and the buffer's id in it."""
+        self._session = Session(lambda root: Scheduler(root, options, self))
         self._was_shut_down, self._storing = False, Lock()
         handlers: dict[str, Callable[[Any], Any]] = {
             types.INITIALIZED: self._initialized,
@@ -100,27 +90,16 @@ class Server(LanguageServer):
 
     def _initialized(self, _: object) -> None:
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
-        self._set_folders(uris, [])
-        if not self._folders:
-            self._client.warn("the editor named no folder, so there is nothing to link to; open a folder")
+        self._session.change_folders(uris)
+        if not self._session.folders:
+            warn(self, "the editor named no folder, so there is nothing to link to; open a folder")
 
     def _change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
-        self._set_folders([item.uri for item in params.event.added], [item.uri for item in params.event.removed])
-
-    def _set_folders(self, added: list[str], removed: list[str]) -> None:
-        gone = [self._folders.pop(root) for root in map(_path, removed) if root in self._folders]
-        for root in map(_path, added):
-            if root and root not in self._folders:
-                self._folders[root] = Scheduler(root, self._options, self._client)
-        for buffer in self._buffers.values():
-            if self._homes.get(buffer.uri) != self._find_home(buffer.uri):
-                self._leave(buffer.uri)
-                self._put(buffer)
-        for folder in gone:
-            folder.stop()
+        event = params.event
+        self._session.change_folders([item.uri for item in event.added], [item.uri for item in event.removed])
 
     def _reload(self, _: object) -> None:
-        for folder in self._folders.values():
+        for folder in self._session.folders.values():
             folder.reload()
 
     def _shut_down(self, _: object) -> None:
@@ -128,36 +107,17 @@ class Server(LanguageServer):
 
     # Buffers
 
-    def _find_home(self, uri: str) -> tuple[Scheduler, str] | None:
-        """The innermost folder wins. Either path may lead through a symbolic link."""
-        if path := _path(uri):
-            for spelled in (os.path.normpath, os.path.realpath):
-                file, roots = Path(spelled(path)), {Path(spelled(root)): item for root, item in self._folders.items()}
-                if root := next((parent for parent in file.parents if parent in roots), None):
-                    return roots[root], file.relative_to(root).as_posix()
-        return None
-
-    def _put(self, buffer: Buffer) -> None:
-        self._buffers[buffer.uri] = buffer
-        if home := self._homes.get(buffer.uri) or self._find_home(buffer.uri):
-            self._homes[buffer.uri] = home
-            home[0].put(home[1], buffer)
-
-    def _leave(self, uri: str) -> None:
-        if home := self._homes.pop(uri, None):
-            home[0].close(home[1])
-
     @property
     def _encoding(self) -> str:
         return self.workspace.position_encoding or types.PositionEncodingKind.Utf16
 
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
-        self._put(Buffer.of(item.uri, item.text, self._encoding, item.version))
+        self._session.put(Buffer.of(item.uri, item.text, self._encoding, item.version))
 
     def _change(self, params: types.DidChangeTextDocumentParams) -> None:
         uri, version = params.text_document.uri, params.text_document.version
-        if not (buffer := self._buffers.get(uri)):
+        if not (buffer := self._session.buffers.get(uri)):
             return
         text = buffer.text
         for change in params.content_changes:
@@ -166,22 +126,21 @@ class Server(LanguageServer):
                 text = text[: old.offset(change.range.start)] + change.text + text[old.offset(change.range.end) :]
             else:
                 text = change.text
-        self._put(Buffer.of(uri, text, self._encoding, version))
+        self._session.put(Buffer.of(uri, text, self._encoding, version))
 
     def _saved(self, _: object) -> None:
-        for folder in self._folders.values():
+        for folder in self._session.folders.values():
             if folder.watcher.has_failed:
                 folder.reload()
 
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._buffers.pop(params.text_document.uri, None)
-        self._leave(params.text_document.uri)
+        self._session.close(params.text_document.uri)
 
     # Questions
 
     async def _ask(self, uri: str, question: Callable[[OpenPage], T]) -> T | None:
-        home = self._homes.get(uri)
-        return home and await home[0].ask(home[1], question)
+        home = self._session.homes.get(uri)
+        return await home.folder.ask(home.id, question) if home else None
 
     async def _hover(self, params: types.HoverParams) -> types.Hover | None:
         return await self._ask(params.text_document.uri, partial(hover, position=params.position))
@@ -193,7 +152,7 @@ class Server(LanguageServer):
         return await self._ask(params.text_document.uri, partial(navigation.definition, position=params.position))
 
     async def _references(self, params: types.ReferenceParams) -> list[types.Location] | None:
-        folder, name = self._homes.get(params.text_document.uri, (None, ""))
+        folder, name = self._session.homes.get(params.text_document.uri, (None, ""))
         if folder is None:
             return None
         target = await folder.ask(name, partial(navigation.page_at, position=params.position))
@@ -203,21 +162,20 @@ class Server(LanguageServer):
 
     async def _complete(self, params: types.CompletionParams) -> types.CompletionList | None:
         uri = params.text_document.uri
-        if not (asked := self._buffers.get(uri)):
+        if not (asked := self._session.buffers.get(uri)):
             return None
         found = await self._ask(uri, partial(completions, position=params.position))
         # An editor fits completions to what was typed on since it asked, but to no other change.
-        if uri not in self._buffers or not self._buffers[uri].text.startswith(
-            asked.text[: asked.offset(params.position)]
-        ):
+        now = self._session.buffers.get(uri)
+        if not (now and now.text.startswith(asked.text[: asked.offset(params.position)])):
             raise JsonRpcContentModified()
         return found
 
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         uri, span, only = params.text_document.uri, params.range, params.context.only
-        if uri not in self._homes:
+        if uri not in self._session.homes:
             return []
-        asked, (folder, name) = self._buffers[uri], self._homes[uri]
+        asked, (folder, name) = self._session.buffers[uri], self._session.homes[uri]
 
         def quick(page: OpenPage) -> tuple[list[types.CodeAction], OpenPage | None]:
             return actions.code_actions(page, span, only), page if actions.needs_repair(page, span, only) else None
@@ -226,15 +184,15 @@ class Server(LanguageServer):
         if broken:
             # Some editors ask at every keystroke, and a link is broken for as long as it is being typed.
             await folder.paused.wait()
-            if self._buffers.get(uri) is asked:
+            if self._session.buffers.get(uri) is asked:
                 found = (await folder.ask_aside(partial(actions.repair_actions, broken, span)) or []) + found
-        if self._buffers.get(uri) is not asked:
+        if self._session.buffers.get(uri) is not asked:
             raise JsonRpcContentModified()
         return actions.for_client(found, self.client_capabilities)
 
     async def _record(self, uri: str, records: Sequence[object]) -> None:
         """The buffer may have been closed since the action was offered."""
-        folder = (home := self._find_home(uri)) and home[0]
+        folder = (home := self._session.find_home(uri)) and home.folder
         if not (folder and (workspace := folder.workspace)):
             raise JsonRpcInvalidParams(f"{uri} is in no open collection")
 
@@ -245,7 +203,7 @@ class Server(LanguageServer):
         try:
             await asyncio.to_thread(store)
         except LinkdiscError as error:
-            self._client.warn(f"the answer was not stored: {error}")
+            warn(self, f"the answer was not stored: {error}")
         folder.reload()
 
 
