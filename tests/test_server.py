@@ -86,6 +86,7 @@ def test_a_buffer_stands_for_its_file_until_it_is_closed(editor, add):
     assert hints(editor, note, "We sat at the shuttle and the loom.\n") == {"loom": "Loom.md"}
     editor.type(root / "Shuttle.md", "# Shuttle\n\nA shuttle carries the weft.\n")
     editor.until(lambda: editor.marks(note).get("shuttle") == "Shuttle.md")
+    assert hints(editor, root / "README.md", NOTE)["loom"] == "Loom.md", "the server's own folder has one too"
     editor.close(root / "Shuttle.md")
     editor.until(lambda: editor.marks(note) == {"loom": "Loom.md"})
     editor.close(note)

@@ -1,6 +1,4 @@
-import os
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -25,4 +23,4 @@ def server(options: "Options") -> None:
 
     if sys.stdin.isatty():
         raise click.UsageError("this is for an editor to start; it speaks the Language Server Protocol on a pipe")
-    serve(replace(options, weights=options.weights and os.path.abspath(options.weights)))
+    serve(options)

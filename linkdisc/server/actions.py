@@ -102,7 +102,7 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
 def code_actions(page: OpenPage, span: types.Range, only: Sequence[str] | None) -> list[types.CodeAction]:
     """The actions for a span of the buffer, of the kinds that the editor asks for."""
     start, end = page.buffer.offset(span.start), page.buffer.offset(span.end)
-    hints = page.suggestions_in(start, end)[:_MOST_MARKS] if _is_wanted(QUICK_FIX, only) else []
+    hints = page.suggestions_at(start, end)[:_MOST_MARKS] if _is_wanted(QUICK_FIX, only) else []
     actions = [action for link in hints for action in _hint_actions(page, link)]
     # Editors show a quick fix beside the cursor, and a source action only on request.
     kind = QUICK_FIX if hints else LINK_ALL

@@ -75,8 +75,7 @@ def _ranked(page: OpenPage, opening: _Opening, typed: str) -> Iterator[tuple[int
     fit[collection.folder_rules.forbid(np.full(len(fit), page.number), np.arange(len(fit)))] = 0
     if not fit.any():
         return
-    linker = page.workspace.snapshot([page.id]).linker()
-    score = target_scores(linker, page.number, opening.label, opening.typed)
+    score = target_scores(page.snapshot.linker(), page.number, opening.label, opening.typed)
     for target in np.lexsort((-score, -fit))[: min(np.count_nonzero(fit), _MOST_TRIED)].tolist():
         if destination := _destination(page, target, opening.is_wiki):
             yield target, destination

@@ -75,9 +75,9 @@ class Folder:
         """`None` for a buffer that is no document of the collection."""
         self._sync(buffers)
         if self.workspace is not None and name not in self._pages:
-            collection, buffer = self.workspace.snapshot().collection, buffers[name]
-            number = collection.numbers.get(name)
-            if number is not None and collection.corpus.source[number] == buffer.text:
-                writers = self._writers_for(collection)
-                self._pages[name] = OpenPage(self.workspace, collection, number, buffer, self._names, writers)
+            snapshot, buffer = self.workspace.snapshot(), buffers[name]
+            number = snapshot.collection.numbers.get(name)
+            if number is not None and snapshot.collection.corpus.source[number] == buffer.text:
+                writers = self._writers_for(snapshot.collection)
+                self._pages[name] = OpenPage(snapshot.narrowed([number]), buffer, self._names, writers)
         return self._pages.get(name)

@@ -19,7 +19,7 @@ def hover(page: OpenPage, position: Position) -> Hover | None:
     offset = page.buffer.offset(position)
     if written := page.link_at(offset):
         return Hover(preview(page, page.collection.ids[written.target]), page.buffer.range(written.start, written.end))
-    for link in page.suggestions_in(offset, offset):
+    for link in page.suggestions_at(offset, offset):
         section = f"Section: {link.section}" if link.section else ""
         reason = f"Suggested with a score of {link.score:.2f}: {link.why}"
         return Hover(preview(page, link.target, section, reason), page.buffer.range(link.start, link.end))

@@ -50,7 +50,7 @@ def _target_at(page: OpenPage, position: Position) -> tuple[int, int] | None:
     collection, offset = page.collection, page.buffer.offset(position)
     if written := page.link_at(offset):
         return written.target, _section_start(collection, written)
-    for link in page.suggestions_in(offset, offset):
+    for link in page.suggestions_at(offset, offset):
         target = collection.numbers[link.target]
         headings = collection.corpus.document(target).headings
         return target, next((heading.start for heading in headings if heading.text == link.section), 0)
@@ -72,7 +72,9 @@ def page_at(page: OpenPage, position: Position) -> str:
 
 def references(workspace: Workspace, target: str, encoding: str) -> Iterator[Location]:
     """The links to a page, then the anchors suggested for it, and then the pages that should link it but have none."""
-    found = workspace.suggest(to=target)
+    # An id could be taken for a path from wherever the editor started the server.
+    name = path if (path := workspace.root / target).exists() else target
+    found = workspace.suggest(to=name)
     collection = found.collection
     file = cache(lambda number: _file(collection, number, encoding))
     rows = np.flatnonzero(collection.is_internal & (collection.resolved == collection.numbers[target]))
@@ -83,7 +85,7 @@ def references(workspace: Workspace, target: str, encoding: str) -> Iterator[Loc
     for link in sorted(found, key=lambda link: -link.score):
         source = file(collection.numbers[link.source])
         yield Location(source.uri, source.range(link.start, link.end))
-    for related in workspace.unplaced(found, target):
+    for related in workspace.unplaced(found, name):
         if related.source in collection.numbers:
             source = file(collection.numbers[related.source])
             yield Location(source.uri, source.range(0, 0))

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from linkdisc.api.workspace import Workspace
+from linkdisc.api.snapshot import Snapshot
+from linkdisc.api.suggesting import suggestions_in
 from linkdisc.collection.collection import Collection
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.formats.destinations import Destinations
@@ -49,15 +48,20 @@ def placed_links(collection: Collection, source: int, rows: Iterable[int]) -> It
 
 @dataclass(frozen=True)
 class OpenPage:
-    """It is of use only until the workspace changes."""
-
-    workspace: Workspace
-    collection: Collection
-    number: int
+    snapshot: Snapshot
+    """With this page as its only source."""
     buffer: Buffer
     names: NameList
     writer: Callable[[str], LinkWriter]
     """By style."""
+
+    @property
+    def collection(self) -> Collection:
+        return self.snapshot.collection
+
+    @property
+    def number(self) -> int:
+        return int(self.snapshot.sources[0])
 
     @property
     def id(self) -> str:
@@ -66,7 +70,7 @@ class OpenPage:
     @cached_property
     def suggestions(self) -> list[Suggestion]:
         """Best first."""
-        return list(self.workspace.suggest([self.id]))
+        return list(suggestions_in(self.snapshot))
 
     @cached_property
     def links(self) -> list[PlacedLink]:
@@ -76,14 +80,14 @@ class OpenPage:
 
     @cached_property
     def broken_links(self) -> list[BrokenLink]:
-        return self.workspace.broken_links([self.id])
+        return list(Repairs(self.collection).findings(self.snapshot.sources))
 
     @cached_property
     def repairs(self) -> list[BrokenLink]:
         """The broken links with their targets. This looks at the whole collection, and any thread may ask for it."""
-        return list(Repairs(self.collection).broken_links(np.array([self.number]), min_score=0))
+        return list(Repairs(self.collection).broken_links(self.snapshot.sources, min_score=0))
 
-    def suggestions_in(self, start: int, end: int) -> list[Suggestion]:
+    def suggestions_at(self, start: int, end: int) -> list[Suggestion]:
         """Those whose anchors touch this span."""
         return [link for link in self.suggestions if link.start <= end and start <= link.end]
 

@@ -209,8 +209,6 @@ class Server(LanguageServer):
 
 def serve(options: Options) -> NoReturn:
     """Speak the protocol on standard input and output, until the editor says to exit or goes away."""
-    # The workspace takes a name for a path from here before it takes it for an id, and editors start servers anywhere.
-    os.chdir(os.path.abspath(os.sep))
     # What pygls logs as a traceback also reaches `report_server_error`.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = Server(options)
