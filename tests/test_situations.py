@@ -39,8 +39,9 @@ def unlink(root, target):
 def test_orphans_that_are_often_mentioned_get_their_links_back(pottery):
     targets = "kiln.md", "thermal-shock.md", "porcelain.md"
     lost = {(source, target) for target in targets for source in unlink(pottery, target)}
-    found = {(link.source, link.target) for target in targets for link in linkdisc.suggest(pottery, to=target)} & lost
-    assert len(lost) == 33 and len(found) >= 13 and {target for _, target in found} == set(targets)
+    scores = {(link.source, link.target): link.score for link in linkdisc.suggest(pottery, min_score=0)}
+    found = sorted(scores.get(pair, 0) for pair in lost)
+    assert len(found) == 33 and found[16] > 0.15 and found[-3] > 0.4
 
 
 @pytest.mark.parametrize(
@@ -118,17 +119,14 @@ def test_related_pages_are_piped_into_apply_and_undone(folder, cli):
     assert {name: snapshot(root)[name] for name in before} == before
 
 
-def test_suggest_to_ends_with_the_related_pages_that_have_no_place(folder, cli):
-    root = folder(
-        {
-            **UNNAMED,
-            "Woad.md": UNNAMED["Woad.md"] + "\nIt is older than madder.\n",
-            "a.md": "# Roots\n\n```\nmadder\n```\n\n## Madder roots give red with alum in a copper vat\n",
-        }
-    )
-    out = cli("suggest", root, "--to", "Madder", "--min-score", 0.05).out
+def test_suggest_to_ends_with_the_related_pages_that_have_no_place(pottery, cli):
+    unlink(pottery, "porcelain.md")
+    best = next(iter(linkdisc.suggest(pottery, to="porcelain.md", limit=1)))
+    out = cli("suggest", pottery, "--to", "Porcelain", "--limit", 1).out
     placed, _, unplaced = out.partition("Related pages with no place for a link")
-    assert "Woad.md:5" in placed and "a.md" in unplaced and "Woad.md" not in unplaced
+    listed = set(re.findall(r"([\w-]+\.md)  0\.\d\d  both treat", unplaced))
+    assert f"{best.source}:{best.line}" in placed and best.source not in listed
+    assert len(listed) >= 2 and listed <= {page.source for page in linkdisc.related(pottery, to="porcelain.md", top=6)}
 
 
 def test_an_orphan_without_a_place_gets_its_most_related_page(folder, cli):
