@@ -80,6 +80,8 @@ def suggest(
             return 0
         found = workspace.suggest(documents, limit=limit, confident=check, **listing, **request)
         ends_with_related = form == "text" and request["to"] is not None and is_plain and not request["methods"]
+        # A page that the limit cut off does have a place for a link.
+        ends_with_related &= len(found) != limit
         unplaced = workspace.unplaced(found, request["to"], documents) if ends_with_related else []
     if listing["write_baseline"] is not None:
         return gate.report_recorded(len(found), listing["write_baseline"])
