@@ -13,6 +13,7 @@ from linkdisc.records import Document
 from linkdisc.runtime.arrays import DocIds, Floats, Ints, Mask, bounds_of, mix, owners, ranges
 from linkdisc.text.lexicon import Shape
 from linkdisc.text.phrases import LONGEST, Spans, Words
+from linkdisc.text.prose import Style
 from linkdisc.text.word_classes import WordClass
 
 
@@ -122,6 +123,8 @@ def parts_of(words: Words, spans: NameSpans) -> NameSpans:
         & (last - first > spaceless[which])
         & (pauses[last] == pauses[first + 1])
         & ((content[last] > content[first]) | (last - first > 1) | (sizes[name] < 4))
+        & ~(spaceless[which] & (words.tokens.style[first] & Style.NO_START > 0))
+        & ~((words.shape[last - 1] & Shape.SPACELESS > 0) & (words.tokens.style[last - 1] & Style.NO_END > 0))
         & ~is_filler(words.shape[first])
         & ~is_filler(words.shape[last - 1])
     )

@@ -12,6 +12,7 @@ from linkdisc.text.addresses import find_addresses, find_numbers
 from linkdisc.text.characters import ALONE, DIGIT, HANGUL, KATAKANA, LETTER, MARK, Gap, code_points, kinds_of
 from linkdisc.text.korean import find_endings
 from linkdisc.text.prose import BLOCK_END, OBJECT, Prose, Style
+from linkdisc.text.segmentation import inside_words
 
 _BASE = 0x9E3779B97F4A7C15
 _ROW = 1024
@@ -197,6 +198,8 @@ def tokenize(documents: Sequence[Prose]) -> Tokenized:
             low, high = np.searchsorted(start[own], np.array(prose.barred).T)
             style[own][covered(own.stop - own.start, low, high)] |= Style.BARRED
     tied = _inseparable(kinds, first, stop, before, (head == shifted(tail, -1)) & ~pieces.exact[head])
+    if (kinds[first] & ALONE).any():
+        tied |= inside_words(points, kinds)[first]
     style[tied] |= Style.NO_START
     style[np.roll(tied, -1)] |= Style.NO_END
     for low, high in np.searchsorted(first, np.array(list(find_numbers(text)), np.int64).reshape(-1, 2)).tolist():
