@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from linkdisc import Options, Workspace
@@ -139,3 +141,56 @@ def test_an_updated_index_of_several_languages_equals_a_fresh_one(folder, monkey
         assert languages_of(workspace) == languages_of(other)
         for ours, theirs in ((updated.usage, fresh.usage), (updated.stats.terms, fresh.stats.terms)):
             assert ours[theirs.segment.keys].tolist() == theirs.segment.counts.tolist()
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "is_found"),
+    [
+        ("京都", "私の工房は東京都にあります。", False),
+        ("京都", "東京都を出て、京都に行きます。", True),
+        ("ビル", "サイトをビルドします。", False),
+        ("サーバー", "このサーバを使います。", True),
+        ("和服", "我们的产品和服务很好。", False),
+        ("中国", "这是一个发展中国家。", False),
+        ("服务", "请重启服务器。", False),
+        ("陶器", "我喜欢陶器和茶。", True),
+        ("서울", "어제 서울에서는 비가 왔다.", True),
+        ("서울", "그는 서울대학교에 다닌다.", False),
+        ("고양이", "우리 집 고양이가 잔다.", True),
+        (unicodedata.normalize("NFD", "고양이"), "우리 집 고양이를 보았다.", True),
+        ("Raku", "오늘은 Raku를 구웠다.", True),
+    ],
+)
+def test_names_begin_and_end_with_words_in_scripts_without_spaces(folder, title, text, is_found):
+    workspace = Workspace(folder({"page.md": f"# {title}\n", "note.md": text}))
+    found = [link for link in workspace.suggest(["note.md"], min_score=0) if link.target == "page.md"]
+    assert len(found) == is_found
+    assert all(len(link.anchor) <= len(title) and link.start == text.rindex(link.anchor) for link in found)
+
+
+@pytest.mark.parametrize(
+    ("text", "anchors"),
+    [
+        ("The plates were made for Marie Antoinette.", []),
+        ("Pierre Curie broke the plates.", []),
+        ("The plates were made for Marie de Medici.", []),
+        ("The plates were made for Marie Antoinette, and the cups for Marie in her lab.", [60]),
+        ("The plates were made for Madame Curie in her lab.", [32]),
+    ],
+)
+def test_nothing_is_found_inside_another_persons_name(folder, text, anchors):
+    page = "---\naliases: [Marie, Curie]\n---\nShe found radium and polonium in her lab.\n"
+    found = Workspace(folder({"Marie Curie.md": page, "note.md": text})).suggest(["note.md"], min_score=0.1)
+    assert [link.start for link in found if link.anchor in ("Marie", "Curie")] == anchors
+
+
+def test_a_score_means_the_same_in_english_and_russian(folder):
+    texts = {
+        "en": ("Slip casting", "is the pouring of liquid clay into a plaster mould.", "Today we tried {}: we poured liquid clay into a new plaster mould."),
+        "ru": ("Шликерное литьё", "это заливка жидкой глины в гипсовую форму.", "Сегодня мы пробовали {}: заливали жидкую глину в новую гипсовую форму."),
+    }  # fmt: skip
+    scores = []
+    for language, (title, definition, note) in texts.items():
+        files = {"a.md": f"# {title}\n\n{title} {definition}\n", "note.md": note.format(title.lower())}
+        scores.append(Workspace(folder(files, language)).suggest(["note.md"], min_score=0)[0].score)
+    assert min(scores) > 0.75 * max(scores)

@@ -25,6 +25,7 @@ from linkdisc.runtime.arrays import (
     stable_order,
 )
 from linkdisc.text.phrases import Matches, Spans
+from linkdisc.text.proper_names import seem_pieces
 
 _OPENING = 12
 
@@ -113,6 +114,7 @@ class Mentions:
         matches = matches[order]
         firsts = np.flatnonzero(changes(owner[order], matches.phrase, spelling[order]))
         is_cut = full_name | (crossings.anchor > 0.3)
-        ranked = pair_key(is_cut[matches.first] | is_cut[matches.last], np.arange(len(matches)))
+        is_piece = is_cut[matches.first] | is_cut[matches.last] | seem_pieces(batch.words, matches)
+        ranked = pair_key(is_piece, np.arange(len(matches)))
         chosen = np.minimum.reduceat(ranked, firsts) & 0xFFFFFFFF if len(firsts) else firsts
         return cls(sources, knowledge, crossings, named, matches, np.append(firsts, len(matches)), matches[chosen])

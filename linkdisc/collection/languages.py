@@ -22,6 +22,7 @@ from linkdisc.runtime.arrays import (
     pick,
     ranges,
 )
+from linkdisc.runtime.cached import cached_property
 from linkdisc.text.language import detect_language, language_code, page_language, tag_language, word_evidence
 from linkdisc.text.lexicon import Lexicon, Locale
 from linkdisc.text.phrases import Spans, Words
@@ -130,7 +131,7 @@ class Languages:
     def are_several(self) -> bool:
         return len(self.locales) > 1
 
-    @property
+    @cached_property
     def codes(self) -> Array:
         """Each page's language."""
         return np.array([locale.language for locale in self.locales], "S3")[self.locale]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkdisc.candidates.generators import CandidateBatch, find_candidates
+from linkdisc.candidates.longer_names import discount_pieces
 from linkdisc.candidates.places import is_idle
 from linkdisc.candidates.sources import SourceBatch
 from linkdisc.collection.collection import Collection, Links, Proposals
@@ -38,7 +39,8 @@ class Linker:
         batch = collection.batch(documents)
         sources = SourceBatch(self.index, batch, batch.local(links), folder_rules=collection.folder_rules)
         found = find_candidates(sources, self.model.generators)
-        return found, self.model.score(FeatureBatch(found)) * np.where(is_idle(found, collection), IDLE, np.float32(1))
+        score = discount_pieces(found, self.model.score(FeatureBatch(found)))
+        return found, score * np.where(is_idle(found, collection), IDLE, np.float32(1))
 
     def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals:
         found, score = self.score(documents, collection, links)

@@ -28,7 +28,7 @@ _END = struct.Struct("<Q16s")
 _ALIGNMENT = 64
 _CHUNK = 1 << 20
 _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "frozenset": frozenset}
-_LIBRARIES = ("bs4", "chardet", "docx", "numpy", "pypdfium2", "pyromark", "Stemmer", "stopwordsiso", "yaml")
+_LIBRARIES = ("bs4", "chardet", "docx", "icu4py", "numpy", "pypdfium2", "pyromark", "Stemmer", "stopwordsiso", "yaml")
 
 
 class Damaged(Exception):

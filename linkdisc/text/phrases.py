@@ -22,7 +22,7 @@ from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.spool import on_disk
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Lexicon, Locale, Shape
-from linkdisc.text.prose import Prose
+from linkdisc.text.prose import Prose, Style
 from linkdisc.text.tokens import Tokens, tokenize
 
 LONGEST = 32
@@ -214,6 +214,9 @@ class PhraseTable:
         """
         tokens, stems_at, size = words.tokens, stems_at or words.stem.take, 1
         first, keys = (np.arange(len(words)), words.stem) if first is None else (first, stems_at(first))
+        in_word = tokens.style.take(first) & Style.IN_WORD
+        if in_word.any():
+            first, keys = first[in_word == 0], keys[in_word == 0]
         found = [Matches(first[:0], first[:0], self.node_phrase[:0])]
         while len(first):
             node = find(self.nodes, keys, self.node_index)

@@ -21,6 +21,8 @@ class Style:
     """Counts as the document's words, but is never part of an anchor."""
     NO_START: Final = 256
     NO_END: Final = 512
+    IN_WORD: Final = 1024
+    """A character that continues a word, in a script without spaces. No phrase begins or ends before it."""
 
 
 class Prose:

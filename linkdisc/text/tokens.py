@@ -199,7 +199,8 @@ def tokenize(documents: Sequence[Prose]) -> Tokenized:
             style[own][covered(own.stop - own.start, low, high)] |= Style.BARRED
     tied = _inseparable(kinds, first, stop, before, (head == shifted(tail, -1)) & ~pieces.exact[head])
     if (kinds[first] & ALONE).any():
-        tied |= inside_words(points, kinds)[first]
+        tied |= (in_word := inside_words(points, kinds)[first])
+        style[in_word] |= Style.IN_WORD
     style[tied] |= Style.NO_START
     style[np.roll(tied, -1)] |= Style.NO_END
     for low, high in np.searchsorted(first, np.array(list(find_numbers(text)), np.int64).reshape(-1, 2)).tolist():
