@@ -192,5 +192,5 @@ def test_a_score_means_the_same_in_english_and_russian(folder):
     scores = []
     for language, (title, definition, note) in texts.items():
         files = {"a.md": f"# {title}\n\n{title} {definition}\n", "note.md": note.format(title.lower())}
-        scores.append(Workspace(folder(files, language)).suggest(["note.md"], min_score=0)[0].score)
+        scores.append(max(link.score for link in Workspace(folder(files, language)).suggest(["note.md"], min_score=0)))
     assert min(scores) > 0.75 * max(scores)

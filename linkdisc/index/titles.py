@@ -123,7 +123,7 @@ def parts_of(words: Words, spans: NameSpans) -> NameSpans:
         & (last - first > spaceless[which])
         & (pauses[last] == pauses[first + 1])
         & ((content[last] > content[first]) | (last - first > 1) | (sizes[name] < 4))
-        & ((words.tokens.style[first] | words.tokens.style.take(last, mode="wrap")) & Style.IN_WORD == 0)
+        & (words.tokens.style[first] & Style.IN_WORD == 0)
         & ~is_filler(words.shape[first])
         & ~is_filler(words.shape[last - 1])
     )
