@@ -10,6 +10,7 @@ NEVER = {
     "fenced code": "```\nLoom\n```\n",
     "indented code": "Then:\n\n\tLoom\n",
     "part of a code span": "Run `make Loom now` first.\n",
+    "label with brackets": "See [[x]it! and the Loom format](http://example.org).\n",
     "formula": "Let $x + Loom$ be it.\n",
     "display formula with a blank line": "$$\na\n\nLoom\n$$\n",
     "tex brackets": "Let \\(x + Loom\\) be it.\n",

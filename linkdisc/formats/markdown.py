@@ -40,6 +40,8 @@ _SEALED_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|var|pre|script|style|math|sv
 _MACRO = re.compile(r"""\{\{\s*(\w+)\(\s*["']([^"']+)""")
 _EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
 _URL = Syntax.URL
+# The parser takes the inner brackets of `[a [b] c](d)` for a reference, and then misses the link around them.
+_BRACKETS_IN_LABEL = re.compile(r"\[(?:[^][]{0,300}+\[[^][]{0,300}+\]){1,9}+[^][]{0,300}+\](?=[(\[])")
 _NO_DETAILS: dict[str, Any] = {}
 _HREF = re.compile(r"""<a\s[^<>]*?\bhref\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
 _SOURCE = re.compile(_HREF.pattern.replace("<a", "<img").replace(r"\bhref", r"(?<![\w:-])src"), re.I)
@@ -220,6 +222,8 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     templates = list(find_templates(masked.text, start, reader.literal))
     page.prose.barred += find_generated(text, start, reader.literal)
     page.prose.barred += find_unrendered(text, start, dialect, reader.literal)
+    if any(link.syntax == Syntax.HINT or not link.destination for link in page.links):
+        page.prose.barred += [label.span() for label in _BRACKETS_IN_LABEL.finditer(masked.text, start)]
     if extra := extra_syntax(masked.text, start, dialect, is_mdx):
         literal = Ranges(reader.literal)
         page.prose.hidden += [span for span in extra if span[0] not in literal]
