@@ -101,7 +101,7 @@ def output(*command: object) -> str:
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float
-    """The peak of the resident memory of all its processes together."""
+    """The peak of the private memory of all its processes together: what is resident, less mapped files."""
 
 
 def cost(*command: object) -> Cost:
@@ -113,7 +113,8 @@ def cost(*command: object) -> Cost:
                 sys.exit(f"{command} ended with {status}")
             return Cost(time.perf_counter() - began, peak / 1e9)
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(part.memory_info().rss for part in (process, *process.children(recursive=True))))
+            uses = [part.memory_info() for part in (process, *process.children(recursive=True))]
+            peak = max(peak, sum(use.rss - getattr(use, "shared", 0) for use in uses))
 
 
 def seconds(*command: object) -> float:

@@ -21,6 +21,7 @@ from linkdisc.model.model import Model, fold_of, head_inputs, likely_features
 from linkdisc.model.network import Examples, sigmoid
 from linkdisc.runtime.arrays import Array, DocIds, Floats, Mask, Rows, find, mix, numbered, pair_key, uniform
 from linkdisc.runtime.shards import Runner
+from linkdisc.runtime.spool import spooled
 
 FEWEST_LINKS = 30
 TOKENS = 700_000
@@ -143,7 +144,7 @@ def fit_heads(cases: Cases, left_out: Sequence[Mask]) -> Floats:
 
 def gather_cases(model: Model, index: Index, runner: Runner) -> Cases:
     shards = index.collection.shards(sample_sources(index.collection, index.links, TOKENS, 0))
-    return Cases.join(list(runner.map(_cases, shards, index, model, label="Fine-tuning")))
+    return spooled(Cases, runner.map(_cases, shards, index, model, label="Fine-tuning"))
 
 
 def finetune(model: Model, index: Index, runner: Runner) -> Model:
