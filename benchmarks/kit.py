@@ -124,7 +124,11 @@ def seconds(*command: object) -> float:
 
 
 def floor(folder: Path) -> float:
-    return seconds(sys.executable, KIT / "bench" / "floor.py", folder)
+    """The time merely to read the folder on one core. Without the kit, linkdisc's own reading stands in."""
+    if (script := KIT / "bench" / "floor.py").exists():
+        return seconds(sys.executable, script, folder)
+    reading = "import sys, linkdisc; linkdisc.Workspace(sys.argv[1], linkdisc.Options(cache=False))"
+    return seconds(sys.executable, "-c", reading, folder)
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:

@@ -1,14 +1,16 @@
 """Time and memory, as multiples of a yardstick that is measured in the same run.
 
-python benchmarks/speed.py [suggest] [scale] [peer] [shortcut] [experiments] [readers]
+python benchmarks/speed.py [cold] [warm] [workspace] [scale] [thirty] [peer] [others] [experiments] [readers] [FOLDER]
+
+The first three run by default, and take any folder of Markdown in place of simplewiki.
 """
 
 import compileall
 import os
-import random
 import shutil
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
@@ -21,11 +23,14 @@ from linkdisc.analysis.classifying import Material
 from linkdisc.analysis.labels import read_labels
 from linkdisc.api.options import Options
 from linkdisc.api.workspace import working_on
+from linkdisc.erbs.catalogue import Evidence
 from linkdisc.erbs.retrieval import retrieve
 from linkdisc.erbs.selection import select
 from linkdisc.methods import ClassModel, Methods
 
 Rows = Iterator[tuple[str, str, float, str]]
+TITLES = ("Clean water", "Large city", "Old music", "Small animals", "The first year")
+"""For new pages. They are phrases that other pages may well use."""
 READERS = {
     "Markdown": ("gold", "simplewiki"),
     "Markdown with templates": ("wild", "mdn-de"),
@@ -47,7 +52,7 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def cold(folder: Path) -> Cost:
+def uncached(folder: Path) -> Cost:
     return cost(LINKDISC, "suggest", folder, "--no-cache")
 
 
@@ -56,35 +61,88 @@ def words(folder: Path) -> int:
         return len(work.collection.corpus.tokens)
 
 
-def suggest() -> Rows:
+def measured_folder() -> Path:
+    return next((Path(name) for name in sys.argv[1:] if name not in PARTS), None) or data("gold", "simplewiki")
+
+
+def middling_pages(folder: Path) -> list[Path]:
+    """Five pages that are longer than three in four."""
+    pages = sorted(folder.rglob("*.md"), key=lambda page: (page.stat().st_size, page))
+    return pages[len(pages) * 3 // 4 :][:5]
+
+
+def retitled(text: str, title: str) -> str:
+    body = text.split("\n---\n", 1)[-1] if text.startswith("---") else text
+    return f"---\ntitle: {title}\n---\n{body}"
+
+
+def cold() -> Rows:
+    folder = measured_folder()
+    floors, runs = zip(*((floor(folder), uncached(folder)) for _ in range(3)), strict=True)
+    base, whole, memory = median(floors), median(run.seconds for run in runs), max(run.gigabytes for run in runs)
+    yield f"{folder.name}, no cache", f"floor ({base:.1f} s)", whole / base, f"{whole:.1f} s, {memory:.2f} GB"
+
+
+def warm() -> Rows:
+    copy, times = copy_of(measured_folder()), defaultdict(list)
+    pages = middling_pages(copy)
+    seconds(LINKDISC, "suggest", copy, pages[0])
+    for page, title in zip(pages, TITLES, strict=False):
+        text, new, moved = page.read_text(encoding="utf-8"), page.with_stem(title), page.with_stem(f"{page.stem}-2")
+        page.write_text(f"{text}\nPlants need light.\n", encoding="utf-8")
+        times["a page just edited"].append(seconds(LINKDISC, "suggest", copy, page))
+        new.write_text(retitled(text, title), encoding="utf-8")
+        times["a page just added"].append(seconds(LINKDISC, "suggest", copy, new))
+        times["--to that page"].append(seconds(LINKDISC, "suggest", copy, "--to", new))
+        times["related for that page"].append(seconds(LINKDISC, "related", copy, new))
+        times["a page just renamed"].append(seconds(LINKDISC, "suggest", copy, page.rename(moved)))
+        moved.write_text(retitled(text, f"More on {title}"), encoding="utf-8")
+        times["a page just retitled"].append(seconds(LINKDISC, "suggest", copy, moved))
+    base = median(floor(copy) for _ in range(3))
+    for work, some in times.items():
+        yield f"{work}, cache warm", f"floor ({base:.1f} s)", median(some) / base, f"{median(some):.2f} s"
+
+
+def workspace() -> Rows:
+    folder, times = measured_folder(), defaultdict(list)
+    with linkdisc.Workspace(folder, Options(jobs=None, cache=False), auto_refit=False) as opened:
+        opened.refit()
+
+        def update_and_suggest(page: Path, text: str) -> float:
+            name = page.relative_to(folder).as_posix()
+            return timed(lambda: (opened.update(name, text), list(opened.suggest([name]))))
+
+        for page, title in zip(middling_pages(folder), TITLES, strict=False):
+            text = page.read_text(encoding="utf-8")
+            times["a new page"].append(update_and_suggest(page.with_stem(title), retitled(text, title)))
+            times["an edited page"].append(update_and_suggest(page, f"{text}\nPlants need light.\n"))
+    base = median(floor(folder) for _ in range(3))
+    for work, some in times.items():
+        detail = f"{1000 * median(some):.0f} ms"
+        yield f"update and suggest for {work}", f"floor ({base:.1f} s)", median(some) / base, detail
+
+
+def scale(copies: int = 10) -> Rows:
+    wiki, grown = data("gold", "simplewiki"), WORK / f"simplewiki-{copies}"
+    if not grown.exists():
+        seconds(sys.executable, KIT / "bench" / "grow.py", wiki, grown, copies)
+    once, many = uncached(wiki), uncached(grown)
+    detail = f"{many.seconds:.0f} s, {many.gigabytes:.2f} GB"
+    yield f"{copies} times simplewiki", f"simplewiki ({once.seconds:.1f} s)", many.seconds / once.seconds, detail
+
+
+def thirty() -> Rows:
+    return scale(30)
+
+
+def others() -> Rows:
     wiki, long = data("gold", "simplewiki"), data("wild", "wikispeedia")
-    floors, runs = zip(*((floor(wiki), cold(wiki)) for _ in range(3)), strict=True)
-    base, whole = median(floors), median(run.seconds for run in runs)
-    memory = max(run.gigabytes for run in runs)
-    yield "simplewiki, no cache", f"floor ({base:.1f} s)", whole / base, f"{whole:.1f} s, {memory:.2f} GB"
-    copy = copy_of(wiki)
-    page, warm = copy / "s" / "Sun.md", []
-    first = seconds(LINKDISC, "suggest", copy, page)
-    for _ in range(5):
-        page.write_text(page.read_text(encoding="utf-8") + "\nPlants need its light.\n", encoding="utf-8")
-        warm.append(seconds(LINKDISC, "suggest", copy, page))
-    yield "one page, cache empty", "floor", first / base, f"{first:.1f} s"
-    yield "one page after an edit, cache warm", "floor", median(warm) / base, f"{median(warm):.2f} s"
-    texts = cold(long)
-    ratio = texts.seconds / words(long) / (whole / words(wiki))
+    texts = uncached(long)
+    ratio = texts.seconds / words(long) / (uncached(wiki).seconds / words(wiki))
     yield "wikispeedia, per word", "simplewiki", ratio, f"{texts.seconds:.1f} s, {texts.gigabytes:.2f} GB"
     pairs = [(seconds(LINKDISC, "--help"), seconds(sys.executable, "-c", "import click")) for _ in range(15)]
     ours, click = map(median, zip(*pairs, strict=True))
     yield "--help", "import click", ours / click, f"{ours:.3f} s"
-
-
-def scale() -> Rows:
-    wiki, grown = data("gold", "simplewiki"), WORK / "simplewiki-10"
-    if not grown.exists():
-        seconds(sys.executable, KIT / "bench" / "grow.py", wiki, grown, 10)
-    once, tenfold = cold(wiki), cold(grown)
-    detail = f"{tenfold.seconds:.0f} s, {tenfold.gigabytes:.2f} GB"
-    yield "ten times simplewiki", f"simplewiki ({once.seconds:.1f} s)", tenfold.seconds / once.seconds, detail
 
 
 def peer() -> Rows:
@@ -96,31 +154,9 @@ def peer() -> Rows:
     yield "1,374 articles, no cache", f"vaultlinker ({theirs:.1f} s)", ours / theirs, f"{ours:.1f} s"
 
 
-def shortcut() -> Rows:
-    """As many pages as the shortcut allows each gain a paragraph from another, and are scored warm and cold."""
-    copy, rng = copy_of(data("gold", "simplewiki")), random.Random(0)
-    pages = rng.sample(sorted(copy.rglob("*.md")), 2 * 77)
-    linkdisc.suggest(copy, pages[:1], options=Options(jobs=None))
-    for page, other in zip(pages[::2], pages[1::2], strict=True):
-        paragraph = max(other.read_text(encoding="utf-8").split("\n\n"), key=len).replace("](", "] (")[:600]
-        page.write_text(f"{page.read_text(encoding='utf-8')}\n{paragraph}\n", encoding="utf-8")
-    warm, fresh = (
-        {(s.source, s.start, s.target): s.score for s in linkdisc.suggest(copy, pages, min_score=0, options=options)}
-        for options in (Options(jobs=None), Options(jobs=None, cache=False))
-    )
-    for name, some in (("77 edited pages", pages[::2]), ("77 other pages", pages[1::2])):
-        ids = {page.relative_to(copy).as_posix() for page in some}
-        shown = [{key for key, score in side.items() if score >= 0.3 and key[0] in ids} for side in (warm, fresh)]
-        gaps = [abs(warm[key] - fresh[key]) for key in shown[0] | shown[1] if key in warm and key in fresh]
-        detail = (
-            f"{len(shown[1])} suggestions; scores differ by {np.mean(gaps):.3f} on average, {max(gaps):.2f} at most"
-        )
-        yield f"suggestions that stay in {name}", "cold run", len(shown[0] & shown[1]) / len(shown[1]), detail
-
-
 def _queries_a_second(wiki: Path) -> list[float]:
     with working_on(wiki, Options()) as work:
-        evidence, rates = work.evidence(), []
+        evidence, rates = Evidence.of(work.collection, work.links, work.runner), []
         anchors = select("titles", np.arange(0, work.collection.size, 100), evidence)
         for method, asked in (("bm25", anchors), ("okapi", anchors[:: len(anchors) // 200])):
             retrieve(asked[:1], evidence, Methods(targets=method), 10)
@@ -152,10 +188,11 @@ def readers() -> Rows:
         yield f"{name} ({place[1]}), bytes a second", "floor", rate / base, f"{rate / 1e6:.1f} MB/s"
 
 
-PARTS = {part.__name__: part for part in (suggest, scale, peer, shortcut, experiments, readers)}
+PARTS = {part.__name__: part for part in (cold, warm, workspace, scale, thirty, peer, others, experiments, readers)}
 
 if __name__ == "__main__":
     # An installed package has its byte code, and a checkout may not.
     compileall.compile_dir(Path(linkdisc.__file__).parent, quiet=1)
     print(f"{os.cpu_count()} cores\n")
-    table(["work", "against", "ratio", "measured"], (row for name in sys.argv[1:] or PARTS for row in PARTS[name]()))
+    names = [name for name in sys.argv[1:] if name in PARTS] or ("cold", "warm", "workspace")
+    table(["work", "against", "ratio", "measured"], (row for name in names for row in PARTS[name]()))

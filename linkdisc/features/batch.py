@@ -9,7 +9,7 @@ from linkdisc.features.columns import Features
 from linkdisc.runtime.arrays import Floats, Rows, numbered, pair_key, unpair
 from linkdisc.runtime.cached import cached_property
 
-OF_FORM = (mention.look, mention.context, mention.place, mention.usage, links.phrase_links)
+OF_FORM = (mention.look, mention.context, mention.lead_in, mention.place, mention.usage, links.phrase_links)
 OF_CANDIDATE = (sense.name_match, sense.target_use, sense.description_match, sense.nearness, links.sense_links)
 OF_LIKELY = (sense.sentence_match, sense.surroundings, links.spelling_links)
 OF_LIKELY_PAGES = (pages.likeness, pages.graph_links, pages.sibling_links)

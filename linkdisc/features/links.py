@@ -19,7 +19,6 @@ def phrase_links(found: CandidateBatch) -> Columns:
     return {
         "link_rate": np.full(len(forms), np.sqrt(min(rate, 0.5)), np.float32),
         "phrase_links": log(forms.linked),
-        "phrase_chances": log(forms.seen * np.float32(min(rate, 1))),
         "anchor_probability": np.sqrt(forms.linked / (forms.seen + 1)),
         "anchor_on_edge": np.sqrt(np.maximum(crossing[forms.first], crossing[forms.last])),
     }
@@ -35,7 +34,6 @@ def target_links(sources: SourceBatch, pairs: Pairs, inward: Floats) -> Columns:
         "inward_links": log(inward),
         "target_surprise": _surprise(inward, named, rate) * (inward > 0),
         "target_unlinked": (inward == 0) * np.float32(np.sqrt(min(rate, 0.5))),
-        "unlinked_mentions": (inward == 0) * log(named * np.float32(min(rate, 1))),
     }
 
 
@@ -46,6 +44,7 @@ def sense_links(found: CandidateBatch) -> Columns:
         "sense_links": log(rows.linked),
         "anchor_strength": np.sqrt(rows.linked / (seen + 1)),
         "target_strength": rows.linked / (np.maximum(linked, rows.linked) + 0.5),
+        "phrase_chances": log(seen * np.float32(min(rate, 1))) * (rows.inward + linked > 0),
         "phrase_surprise": _surprise(linked, seen, rate) * (rows.inward + linked > 0),
         "sense_surprise": _surprise(rows.linked, seen, rate) * (rows.inward > 0),
         "share_of_inward_links": rows.linked / (rows.inward + 0.5),

@@ -14,6 +14,7 @@ from linkdisc.text.prose import Style
 from linkdisc.text.word_classes import WordClass
 
 _CUE_REACH = 4
+_POINTER_HEADING = 4
 _SHAPES = {"upper": Shape.UPPER, "mixed": Shape.MIXED, "number": Shape.NUMBER, "spaceless": Shape.SPACELESS}
 _ENDINGS = {"plural": WordClass.PLURAL, "participle": WordClass.PARTICIPLE, "adjective": WordClass.ADJECTIVE}
 _NEIGHBOURS = {
@@ -134,6 +135,27 @@ def context(found: CandidateBatch) -> Columns:
         "part_on_edge": found.crossings.any_name[forms.first] | found.crossings.any_name[forms.last],
         "inside_names": share(named[mentions.first] | named[mentions.last]),
         "first_is_inside_name": share(mentions.first < forms.first[mentions.form]) > 0,
+    }
+
+
+def lead_in(found: CandidateBatch) -> Columns:
+    """Whether the heading above, or the line that opens the list, announces links: `See also`, `Read more:`."""
+    batch, first = found.sources.batch, found.forms.first
+    tokens, opens = batch.words.tokens, batch.words.tokens.before & Gap.BLOCK > 0
+    block, style = np.cumsum(opens) - 1, tokens.style[opens]
+    size, owner = np.bincount(block), batch.owner[opens]
+    points = np.bincount(block, batch.words.shape & (WordClass.SEE | WordClass.PAGE) > 0) > 0
+    here, number = block[first], np.arange(len(style))
+    heading = np.maximum.accumulate(np.where(style & Style.HEADING, number, 0))[here]
+    opener = np.maximum.accumulate(np.where(style & Style.LIST, 0, number))[here]
+    is_item = style[here] & Style.LIST > 0
+    last_heading = group_max(owner, np.where(style & Style.HEADING, number, -1), len(batch.documents), -1)
+    return {
+        "under_pointer_heading": points[heading]
+        & (size[heading] <= _POINTER_HEADING)
+        & (owner[heading] == owner[here]),
+        "in_announced_list": is_item & points[opener] & (owner[opener] == owner[here]),
+        "in_last_section": heading == last_heading[owner[here]],
     }
 
 

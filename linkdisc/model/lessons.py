@@ -43,7 +43,7 @@ REGIMES = (
     Regime(0.02),
     BARE,
 )
-UNTITLED = {1.0: (Regime(0, say=0.9), Regime(1, say=0.3)), 0.5: (Regime(0.05, say=0.3),)}
+UNTITLED = {1.0: (Regime(0, say=1.4), Regime(1, say=0.3)), 0.5: (Regime(0.05, say=0.3),)}
 """By the share of pages that lose their titles."""
 TOKENS = 100_000
 PARTS = (10, 10, 10, 25, 25, 60, 200, 1000)

@@ -15,6 +15,7 @@ WORD_LISTS = {
         SEE see refer read described explained documented discussed covered consult learn wrote announced mentioned
         CALLED called named known termed e.g example including
         PAGE chapter section page documentation docs guide article details more information reference post
+        PAGE related resources references links
     """,
     "de": """
         DEFINITE der die das den dem diese dieser dieses diesem diesen dein deine deinen deinem deiner deines
