@@ -30,7 +30,7 @@ from linkdisc.report.plots import save_charts
 KEEPS = (1, 0.1, 0.01, 0)
 GROUPS = {
     "Look of the phrase": "look",
-    "Words and marks around it": "context",
+    "Words and marks around it": "context lead_in",
     "Place and count in the page": "place",
     "Its use in the collection": "usage",
     "How it names the target": "name_match target_use",

@@ -22,7 +22,8 @@ WORKSHOP = {
     "Combing.md": "# Wool Combing\n\nCombing lays the long fibres of a fleece side by side.\n",
     "Wool.md": "# Wool\n\nWool is the fleece of a sheep.\n",
     "a.md": "The shuttle and the warp of a [loom](Loom.md) make the weft.\n",
-    "b.md": "The shuttle runs through the warp of the loom and lays the weft. Then see Wool Combing, or a dye.\n",
+    "b.md": "The shuttle runs through the warp of the loom and lays the weft.\n\n## Related\n\n"
+    "Then see Wool Combing, or a dye.\n",
     "c.md": "A [loom](Loom.md) has a shuttle, a warp and a weft.\n",
 }
 LOOM, DYE, COMBING, WOOL = (
@@ -34,6 +35,7 @@ LOOM, DYE, COMBING, WOOL = (
 EXPECTED = {
     "look": ("letters", COMBING, DYE),
     "context": ("left_definite", LOOM, DYE),
+    "lead_in": ("under_pointer_heading", DYE, LOOM),
     "place": ("position", DYE, LOOM),
     "usage": ("documents", LOOM, DYE),
     "phrase_links": ("anchor_probability", LOOM, DYE),
