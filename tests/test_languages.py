@@ -3,7 +3,9 @@ import unicodedata
 import pytest
 
 from linkdisc import Options, Workspace
+from linkdisc.collection.excerpts import visible_texts
 from linkdisc.linker import model_cache
+from linkdisc.text.language import detect_language
 from linkdisc.text.phrases import Words
 
 
@@ -182,6 +184,25 @@ def test_nothing_is_found_inside_another_persons_name(folder, text, anchors):
     page = "---\naliases: [Marie, Curie]\n---\nShe found radium and polonium in her lab.\n"
     found = Workspace(folder({"Marie Curie.md": page, "note.md": text})).suggest(["note.md"], min_score=0.1)
     assert [link.start for link in found if link.anchor in ("Marie", "Curie")] == anchors
+
+
+@pytest.mark.parametrize(
+    ("text", "anchor"),
+    [
+        ("See the guide to raku for more.", "guide to raku"),
+        ("Подробнее см. в руководстве по raku.", "руководстве по raku"),
+        ("詳しくはrakuのガイドを参照してください。", "rakuのガイド"),
+    ],
+)
+def test_the_word_for_a_page_may_be_part_of_the_anchor(folder, text, anchor):
+    snapshot = Workspace(folder({"a.md": "# Raku\n", "note.md": text})).snapshot()
+    found = snapshot.linker().propose(snapshot.sources, snapshot.collection, snapshot.links)
+    assert anchor in visible_texts(snapshot.collection, found.source, found)
+
+
+def test_letters_tell_a_language_where_stop_words_do_not():
+    texts = "Łódź: żółte książki, świeże masło", "Dobře vypálené hrnečky, řemeslo, umění", "A trip to Łódź"
+    assert list(map(detect_language, texts)) == ["pl", "cs", "en"]
 
 
 def test_a_score_means_the_same_in_english_and_russian(folder):

@@ -80,7 +80,25 @@ def _whole_phrases(sources: SourceBatch, anchors: Anchors) -> Anchors:
     return Anchors(np.where(fits, first, anchors.first), np.where(fits, last, anchors.last), anchors.target)
 
 
-def descriptions(mentions: Mentions) -> Anchors:
+def _with_page_words(mentions: Mentions) -> Anchors:
+    """A page's full name with the word for a page beside it: `sidebar guide`, `guide to sidebars`."""
+    batch, words = mentions.sources.batch, mentions.sources.batch.words
+    senses = mentions.knowledge.senses[mentions.knowledge.senses.by_full_name]
+    senses = senses[changes(senses.phrase)]
+    is_page, joins = words.shape & WordClass.PAGE > 0, words.shape & (WordClass.OF | WordClass.PREPOSITION) > 0
+    named = mentions.spans[(sense := find(senses.phrase, mentions.spans.phrase)) >= 0]
+    target, found = senses.target[sense[sense >= 0]], []
+    for edge, step in ((named.first, -1), (named.last - 1, 1)):
+        reach = edge + step * (1 + joins.take(edge + step, mode="wrap"))
+        rows = np.flatnonzero(is_page.take(reach, mode="wrap") & (reach >= 0) & (reach < len(words)))
+        first, last = np.minimum(named.first[rows], reach[rows]), np.maximum(named.last[rows], reach[rows] + 1)
+        is_whole = (words.pause[edge[rows] + (step > 0)] == 0) & (words.pause[reach[rows] + (step < 0)] == 0)
+        found.append(Anchors(first, last, target[rows])[is_whole])
+    grown = Anchors.join(found)
+    return grown[batch.may_anchor(grown, mentions.sources.links)]
+
+
+def _described(mentions: Mentions) -> Anchors:
     """For each similar page, the runs of words that say most of it, in the sentences that do."""
     sources, batch = mentions.sources, mentions.sources.batch
     pairs, words = _unnamed_pages(mentions), batch.words
@@ -110,3 +128,7 @@ def descriptions(mentions: Mentions) -> Anchors:
     fits &= (shared[sentence[firsts]] > 1) | (title == sources.buckets[runs.first, None]).any(axis=1)
     kept = np.flatnonzero(fits & batch.may_anchor(runs, sources.links))
     return _whole_phrases(sources, runs[kept[rank_within(pair[kept], merit[kept]) < _PLACES]])
+
+
+def descriptions(mentions: Mentions) -> Anchors:
+    return Anchors.join([_described(mentions), _with_page_words(mentions)])

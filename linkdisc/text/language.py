@@ -41,6 +41,20 @@ _SHORT_ENGLISH = frozenset(
     re.findall(r"\w+", "am an as at be by do go he if in is it me my no of on or so to up us we")
 )
 _ENGLISH_HEAD_START = 1.5
+_OWN_LETTERS = {
+    "pl": "ąęłńśźż",
+    "cs": "ěřů",
+    "sk": "ľĺŕ",
+    "tr": "ığ",
+    "hu": "őű",
+    "ro": "șț",
+    "uk": "їєґі",
+    "ru": "ыэё",
+}
+_LANGUAGE_OF_LETTER = {letter: language for language, letters in _OWN_LETTERS.items() for letter in letters}
+_TELLING_LETTER = re.compile(f"[{''.join(_LANGUAGE_OF_LETTER)}]")
+_LETTER_VOTE = 0.7
+"""A few short notes may have no stop words to tell by. One foreign name must not outvote English."""
 _SHARED_SCRIPTS = {
     **dict.fromkeys(("be", "bg", "kk", "mk", "sr", "uk"), "ru"),
     **dict.fromkeys(("fa", "ku", "ur"), "ar"),
@@ -96,6 +110,8 @@ def detect_language(sample: str) -> str:
         if len(word) > 1 and _script_language(word[0]) == main:
             for language in (languages := _stop_lists().get(word, ())):
                 votes[language] += count / len(languages) ** 0.5
+            if not word.isascii() and not languages and (letter := _TELLING_LETTER.search(word)):
+                votes[_LANGUAGE_OF_LETTER[letter[0]]] += count * _LETTER_VOTE
     return max(votes, key=votes.__getitem__)
 
 

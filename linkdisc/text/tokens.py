@@ -1,5 +1,6 @@
 """Cutting many documents' prose into tokens at once, with array operations."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,8 @@ from linkdisc.text.segmentation import inside_words
 
 _BASE = 0x9E3779B97F4A7C15
 _ROW = 1024
+_PAGE_WORD = re.compile("(?:ガイド|リファレンス|マニュアル)(?![ァ-ヿ])")
+"""At the end of a run of katakana, these say what kind of page the rest names."""
 _NUMBER_JOINTS = Gap.COMMA | Gap.COLON | Gap.SLASH | Gap.STOP
 
 
@@ -119,6 +122,8 @@ def _cut(text: str, kinds: Array) -> tuple[Array, Array]:
     if alone.any():
         in_word = kinds[1:] & kinds[:-1] & (HANGUL | KATAKANA)
         endings = find_endings(text) if (kinds & HANGUL).any() else []
+        if (kinds & KATAKANA).any():
+            endings += [(match.start(), match.start() + 1) for match in _PAGE_WORD.finditer(text)]
         joined |= (in_word > 0) & ~covered(len(kinds), *np.array(endings, np.int64).reshape(-1, 2).T)[1:]
     return np.flatnonzero(letter[1:] & ~joined) + 1, np.flatnonzero(letter[:-1] & ~joined) + 1
 
