@@ -22,7 +22,7 @@ from linkdisc.runtime.arrays import (
     unpair,
 )
 from linkdisc.runtime.sparse import rows_of
-from linkdisc.text.lexicon import Shape
+from linkdisc.text.lexicon import Shape, word_keys
 from linkdisc.text.word_classes import WordClass
 
 _TOKENS_FOR_A_PAGE = 70
@@ -33,6 +33,7 @@ _PLACES = 2
 _LONGEST = 7
 _LONGEST_SPACELESS = 16
 _MOST_USES = 12
+_TO = word_keys(["to"])[0]
 
 
 def _unnamed_pages(mentions: Mentions) -> Pairs:
@@ -85,12 +86,16 @@ def _with_page_words(mentions: Mentions) -> Anchors:
     batch, words = mentions.sources.batch, mentions.sources.batch.words
     senses = mentions.knowledge.senses[mentions.knowledge.senses.by_full_name]
     senses = senses[changes(senses.phrase)]
-    is_page, joins = words.shape & WordClass.PAGE > 0, words.shape & (WordClass.OF | WordClass.PREPOSITION) > 0
     named = mentions.spans[(sense := find(senses.phrase, mentions.spans.phrase)) >= 0]
     target, found = senses.target[sense[sense >= 0]], []
-    for edge, step in ((named.first, -1), (named.last - 1, 1)):
-        reach = edge + step * (1 + joins.take(edge + step, mode="wrap"))
-        rows = np.flatnonzero(is_page.take(reach, mode="wrap") & (reach >= 0) & (reach < len(words)))
+    for edge, step, joints in (
+        (named.first, -1, WordClass.OF | WordClass.PREPOSITION),
+        (named.last - 1, 1, WordClass.OF),
+    ):
+        beside = (edge + step) % max(len(words), 1)
+        reach = edge + step * (1 + ((words.shape[beside] & joints > 0) | ((words.folded[beside] == _TO) & (step < 0))))
+        is_page = words.shape.take(reach, mode="wrap") & WordClass.PAGE > 0
+        rows = np.flatnonzero(is_page & (reach >= 0) & (reach < len(words)))
         first, last = np.minimum(named.first[rows], reach[rows]), np.maximum(named.last[rows], reach[rows] + 1)
         is_whole = (words.pause[edge[rows] + (step > 0)] == 0) & (words.pause[reach[rows] + (step < 0)] == 0)
         found.append(Anchors(first, last, target[rows])[is_whole])
