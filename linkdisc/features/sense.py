@@ -118,7 +118,9 @@ def sentence_match(found: CandidateBatch, rows: Candidates) -> Columns:
         np.bincount(batch.sentence, batch.words.shape & bit > 0)[sentence] for bit in (WordClass.SEE, WordClass.PAGE)
     )
     window = found.forms.first[rows.form, None] + _WINDOW
-    is_near = batch.sentence.take(window, mode="clip") == sentence[:, None]
+    is_near = (
+        (batch.sentence.take(window, mode="clip") == sentence[:, None]) & (window >= 0) & (window < len(batch.words))
+    )
     rarity = pick(sources.bags.idf, sources.bags.content).take(window, mode="clip") ** 2 * is_near
     around = topics.share_held(
         rows.target, sources.buckets.take(window, mode="clip"), rarity / (rarity.sum(1, keepdims=True) + 5)
