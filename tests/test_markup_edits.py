@@ -48,3 +48,12 @@ def test_a_title_is_escaped_in_a_list(folder, cli, name, text, added, rest):
 def test_a_repair(folder, cli, name, text, old, new):
     record = {"line": 1, "column": 3, "anchor": "rig", "destination": old, "problem": "no-page"}
     assert applied(folder, cli, name, text % old, **record) == text % new
+
+
+def test_a_page_that_moved_to_another_module_is_found(folder):
+    pages = {
+        "modules/tools/pages/loom.adoc": "= Loom\n",
+        "modules/ROOT/pages/a.adoc": "A xref:ROOT:loom.adoc#beam[rig].",
+    }
+    (link,) = linkdisc.repair(folder({**pages, "antora.yml": "name: mill\n"}))
+    assert (link.target, link.replacement) == ("modules/tools/pages/loom.adoc", "tools:loom.adoc#beam")

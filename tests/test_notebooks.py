@@ -143,3 +143,7 @@ def test_quartos_heading_ids_are_pandocs(folder):
 def test_in_quarto_no_anchor_holds_half_a_quotation(folder, text):
     found = anchors(folder({**PAGES, "a.qmd": text}), "a.qmd", "Loom.md")
     assert not set("".join(found)) & set("'\"")
+
+
+def test_in_quarto_a_quoted_name_is_linked(folder):
+    assert link_all(folder({**PAGES, "a.qmd": "The 'loom' stands."}), "a.qmd") == "The '[loom](Loom.md)' stands."

@@ -12,7 +12,7 @@ _DRAWN_TABLES = (
     rf"(?m)^(?:[^\r\n]*\n)?[ \t]*+--++(?:[ \t]++--++)++[ \t]*\r?\n"
     rf"(?:(?:(?![ \t]*+---)[^\n]*+\n){{0,200}}+[ \t]*+---[- \t]*+(?=\r?\n\s*?\n|\s*\Z)|{_LINES}*+)",
 )
-_BESIDE_QUOTES = (r"""['"](?<=\S['"])\s+\w""", r"""\b\w++(?=\s+['"]\w)""")
+_BESIDE_QUOTES = (r"""['"](?<=\S['"])\s+\w""", r"""\b\w++(?=\s+['"]\S)""")
 """The words just outside a quotation. A link that held only one of its marks would keep pandoc from pairing them."""
 _TEX = r"\\[A-Za-z]++(?:\{[^{}]{0,300}\})++"
 

@@ -77,7 +77,8 @@ class LinkChecker:
         if syntax in BY_NAME:
             fault = self.files.name_fault(destination, target)
         elif syntax not in (Syntax.URL, Syntax.FILE):
-            fault = Fault("no-page", destination) if target == BROKEN else None
+            path = self._site.xref_path(ids[source].rpartition("/")[0], destination) if syntax == Syntax.XREF else None
+            fault = Fault("no-page", path or destination) if target == BROKEN else None
         elif target >= 0:
             is_exact = not self._site.describes_pages and "#" not in destination
             if is_exact and f"/{ids[target]}".endswith("/" + destination.lstrip("./")):
