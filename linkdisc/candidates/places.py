@@ -44,9 +44,15 @@ def _in_label(batch: Batch) -> Mask:
 
 
 def is_idle(found: CandidateBatch, collection: Collection) -> Mask:
-    """Whether each candidate stands in such a place, or is a bare number that is only part of its target's name."""
+    """Whether each candidate stands in such a place, is a label or its page's own name, or is a bare number.
+
+    A label is a whole line that ends in a colon. A number may still be its target's whole name, as a year is.
+    """
     batch, forms, form = found.sources.batch, found.forms, found.candidates.form
+    before, after = batch.words.tokens.before[forms.first], batch.words.tokens.after[forms.last - 1]
+    is_label = (before & after & Gap.BLOCK > 0) & (after & Gap.COLON > 0)
+    is_own = found.knowledge.kind_of(forms.phrase, found.sources.number[forms.owner]) & Kind.TITLE > 0
     in_place = (_in_record(batch, collection) | _in_label(batch))[forms.first]
     words = bounds_of(batch.words.shape & Shape.NUMBER == 0)
     is_number = (words[forms.last] == words[forms.first])[form]
-    return in_place[form] | (is_number & (found.names.kind & Kind.FULL == 0) & (found.candidates.linked == 0))
+    return (in_place | is_label | is_own)[form] | (is_number & (found.names.kind & Kind.FULL == 0))
