@@ -1,11 +1,12 @@
 """`repair` on damaged copies of real collections.
 
-repair.py            rename a tenth of each corpus's files to meaningless names, delete a twentieth, and score
-repair.py fit        make the shipped weights, and one set without each corpus, which the scores above use
-repair.py speed      the time of `repair` against that of `suggest`
+repair.py [FOLDER]   rename a tenth of each corpus's files to meaningless names, delete a twentieth, and score
+repair.py fit        make the shipped weights, and a set without each group of corpora, which the scores above use
+repair.py speed      the processor time of `repair` against that of `suggest`
 """
 
 import json
+import os
 import posixpath
 import random
 import re
@@ -18,7 +19,7 @@ from unittest import mock
 from urllib.parse import quote, unquote
 
 import numpy as np
-from kit import GOLD, LINKDISC, WORK, data, family, seconds, table
+from kit import GOLD, HELD_OUT, LINKDISC, PROSE, WORK, locate, seconds, table
 from scipy.optimize import minimize
 
 import linkdisc
@@ -28,21 +29,38 @@ from linkdisc.repairs.candidates import find_candidates
 from linkdisc.repairs.checker import LinkChecker
 from linkdisc.repairs.missing_pages import MissingPages
 
-PROSE = ("18f-blog", "go-blog", "engineering-playbook", "jzhao-garden")
-CORPORA = {**dict.fromkeys(GOLD, "gold"), **dict.fromkeys(PROSE, "prose")}
+CORPORA = (*GOLD, *PROSE)
 OPTIONS = linkdisc.Options(cache=False)
 LINK = re.compile(r"(?<=\]\()([^()\s#]+\.md)(?=[)#])")
+WHOLE_LINK = re.compile(r"\[([^][|\n]+)\]\(([^()\s#]+\.md)(#[^()\s|]*|)\)")
+RULES_ONLY = ("is part of the name", "is the one namesake", "has the name's words")
 UNITS = 16
 FITS = 3
 
 
 def texts_of(corpus: str) -> dict[str, str]:
-    root = data(CORPORA[corpus], corpus)
+    root = locate(corpus)
     return {path.relative_to(root).as_posix(): path.read_text(encoding="utf-8") for path in sorted(root.rglob("*.md"))}
 
 
 def target_of(source: str, url: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), unquote(url)))
+
+
+def stem_of(path: str) -> str:
+    return posixpath.basename(path).removesuffix(".md")
+
+
+def with_wikilinks(texts: dict[str, str]) -> dict[str, str]:
+    """An Obsidian vault, in which a link gives only the file's name if no other page has it."""
+    counts = Counter(stem_of(name).lower() for name in texts)
+
+    def wikilink(link: re.Match[str]) -> str:
+        name = stem_of(unquote(link[2]))
+        is_fit = counts[name.lower()] <= 1 and not re.search(r"[][#|^%]", name)
+        return f"[[{name}{unquote(link[3])}|{link[1]}]]" if is_fit else link[0]
+
+    return {name: WHOLE_LINK.sub(wikilink, text) for name, text in texts.items()} | {".obsidian/app.json": "{}"}
 
 
 def written(texts: dict[str, str], fates: dict[str, str | None]) -> Path:
@@ -69,11 +87,17 @@ def varied(name: str, folders: list[str], rng: random.Random) -> str:
     """Another name for a page, as moving, rewording or mistyping gives."""
     folder, stem = posixpath.split(name.removesuffix(".md").removesuffix("/index"))
     words, at, way = re.split(r"(?<=[-_ ])", stem), rng.randrange(len(stem)), rng.randrange(6)
-    if way < 3:
+    if way < 2:
         folder = rng.choice([posixpath.join(folder, "old"), "archive", rng.choice(folders)])
-    if way == 3:
+    if way in (2, 3):
         stem = rng.choice(
-            [f"{stem}s", f"{stem}-guide", f"01-{stem}", "".join(words[: max(1, len(words) - 1)]).strip("-_ ")]
+            [
+                f"{stem}s",
+                f"{stem}-guide",
+                f"{stem} notes",
+                f"01-{stem}",
+                "".join(words[: max(1, len(words) - 1)]).strip("-_ "),
+            ]
         )
     if way == 4:
         stem = (
@@ -140,6 +164,8 @@ def lessons_from(corpus: str) -> list[Lesson]:
     sizes = [4, 4, 6, 6, 10, 10, 20, 20, 50, 50] * 6 + [min(len(whole), 1000)] * (8 + 5000 // len(whole))
     for size in sizes + [len(whole)] * (len(whole) > 2000):
         texts, fates, meant = mixed_damage(whole if size == len(whole) else part_of(whole, size, rng), rng)
+        if rng.random() < 0.4:
+            texts, meant = with_wikilinks(texts), meant | {stem_of(old): new for old, new in meant.items()}
         with working_on(written(texts, fates), OPTIONS) as work:
             collection = work.collection
         missing = MissingPages(collection, list(LinkChecker(collection).dead_links(np.arange(collection.size))))
@@ -150,17 +176,17 @@ def lessons_from(corpus: str) -> list[Lesson]:
 
 
 def fitted(lessons: list[Lesson]) -> ranker.Weights:
-    """Maximum likelihood under a softmax, with each family of corpora weighing by the root of its size."""
-    names = list(lessons[0].features)
+    """Maximum likelihood under a softmax, with each corpus weighing by the root of its size."""
+    names = [name for name in lessons[0].features if name not in RULES_ONLY]
     rows = np.vstack([np.column_stack([*map(one.features.get, names), np.ones(len(one.missing))]) for one in lessons])
     rows, is_right = rows.astype(np.float32), np.concatenate([one.is_right for one in lessons])
     counts = [int(one.missing.max()) + 1 for one in lessons]
     missing = np.concatenate(
         [one.missing + start for one, start in zip(lessons, np.cumsum([0, *counts]), strict=False)]
     )
-    families = [family(one.corpus) for one, count in zip(lessons, counts, strict=True) for _ in range(count)]
-    sizes = Counter(families)
-    weight = np.array([sizes[name] ** -0.5 for name in families])
+    corpora = [one.corpus for one, count in zip(lessons, counts, strict=True) for _ in range(count)]
+    sizes = Counter(corpora)
+    weight = np.array([sizes[name] ** -0.5 for name in corpora])
     weight /= weight.sum()
     has_right, cut = np.bincount(missing, is_right, len(weight)) > 0, rows.shape[1] * UNITS
 
@@ -190,17 +216,19 @@ def save(weights: ranker.Weights, path: Path) -> None:
 
 
 def weights_without(corpus: str) -> Path:
-    return WORK / "repair" / f"without-{family(corpus)}.json"
+    """The shipped ones, for a collection that they have not seen."""
+    group = next((group for group in HELD_OUT if corpus in group), None)
+    return WORK / "repair" / f"without-{group[0]}.json" if group else ranker.WEIGHTS
 
 
 def fit() -> None:
     lessons = [lesson for corpus in CORPORA for lesson in lessons_from(corpus)]
     save(fitted(lessons), ranker.WEIGHTS)
-    for name in dict.fromkeys(map(family, CORPORA)):
-        save(fitted([lesson for lesson in lessons if family(lesson.corpus) != name]), weights_without(name))
+    for group in HELD_OUT:
+        save(fitted([lesson for lesson in lessons if lesson.corpus not in group]), weights_without(group[0]))
 
 
-def scored(corpus: str) -> list[object]:
+def scored(corpus: str, as_vault: bool) -> list[object]:
     """Over several draws for a small corpus. The weights have not seen the corpus."""
     texts, counts = texts_of(corpus), Counter[str]()
     for seed in range(max(1, min(10, 3000 // len(texts)))):
@@ -210,12 +238,15 @@ def scored(corpus: str) -> list[object]:
             (fates.get(name, name), target_of(name, url)) for name in texts for url in LINK.findall(texts[name])
         )
         wanted = Counter({link: count for link, count in links.items() if link[0] and link[1] in fates})
+        root = written(with_wikilinks(texts) if as_vault else texts, fates)
         ranker.shipped_weights.cache_clear()
         with mock.patch.object(ranker, "WEIGHTS", weights_without(corpus)):
-            found = [
-                link for link in linkdisc.repair(written(texts, fates), options=OPTIONS) if link.problem == "no-page"
-            ]
-        old_targets = [target_of(old_names[link.source], link.destination.partition("#")[0]) for link in found]
+            found = [link for link in linkdisc.repair(root, options=OPTIONS) if link.problem == "no-page"]
+        by_stem, paths = {stem_of(name): name for name in fates}, (link.destination.partition("#")[0] for link in found)
+        old_targets = [
+            by_stem.get(path) or target_of(old_names[link.source], path)
+            for link, path in zip(found, paths, strict=True)
+        ]
         sure = [
             (link.target, fates.get(old))
             for link, old in zip(found, old_targets, strict=True)
@@ -231,15 +262,22 @@ def scored(corpus: str) -> list[object]:
 
 
 def scores(corpora: list[str]) -> None:
-    rows = list(map(scored, corpora))
-    means = [float(np.mean([row[column] for row in rows])) for column in (3, 4)]
-    table(("corpus", "broken links", "reported", "precision", "recall"), [*rows, ["mean", "", "", *means]])
+    rows = [[*scored(corpus, False), *scored(corpus, True)[3:]] for corpus in corpora]
+    means = [float(np.mean([row[column] for row in rows])) for column in range(3, 7)]
+    header = "corpus", "broken links", "reported", "precision", "recall", "as wikilinks: precision", "recall"
+    table(header, [*rows, ["mean", "", "", *means]])
+
+
+def processor_time(*command: object) -> float:
+    before = sum(os.times()[2:4])
+    seconds(*command)
+    return sum(os.times()[2:4]) - before
 
 
 def speed(corpus: str) -> list[object]:
     texts = texts_of(corpus)
     root = written(texts, renamed_and_deleted(texts, random.Random(0)))
-    times = [min(seconds(LINKDISC, verb, root, "--no-cache") for _ in range(2)) for verb in ("repair", "suggest")]
+    times = [processor_time(LINKDISC, verb, root, "--no-cache", "--jobs", 1) for verb in ("repair", "suggest")]
     return [corpus, *times, times[0] / times[1]]
 
 

@@ -19,10 +19,10 @@ from linkdisc.sites.site import lower_case
 
 _FILE, _TITLE, _SHORT_TITLE, _ANCHOR = range(4)
 """A missing page's `_TITLE` is its file's name without a date or a number in front."""
-SIBLING = "differs only in a number"
 _LONGEST = 120
 _MOST_NAMES = 24
 _MOST_ANCHORS = 4
+_FEW_NAMESAKES = 0.02
 _SEPARATORS = re.compile(r"[\s_.,:;()/'’\"-]+")
 _NUMBERING = re.compile(r"^[\d\s._-]+(?=\D)")
 _DIGITS = re.compile(r"\d+")
@@ -42,6 +42,7 @@ class _Names(NamedTuple):
     letters: Array
     """The same for names that differ only in their numbers."""
     trigrams: csr_array
+    texts: list[str]
 
     @classmethod
     def of(cls, names: list[list[tuple[str, int, float]]], keys: dict[object, int]) -> "_Names":
@@ -52,7 +53,7 @@ class _Names(NamedTuple):
         numbers = [keys.setdefault(tuple(_DIGITS.findall(text)), len(keys)) for text in plain]
         letters = [keys.setdefault(_DIGITS.sub("0", text), len(keys)) for text in plain]
         columns = np.array(kinds), np.array(shares), np.array(key), np.array(numbers), np.array(letters)
-        return cls(bounds_of(counts), owners(counts), *columns, _trigrams(plain))
+        return cls(bounds_of(counts), owners(counts), *columns, _trigrams(plain), plain)
 
 
 def _trigrams(names: list[str]) -> csr_array:
@@ -135,4 +136,18 @@ class NameFeatures:
         is_sibling, is_it = (
             np.bincount(pair[row], found, len(page)) > 0 for found in (is_sibling, is_judged & is_same)
         )
-        return features | {SIBLING: is_sibling & ~is_it}
+        near = np.flatnonzero((role == _TITLE)[row] & (kind != _SHORT_TITLE) & (likeness > 0.2))
+        is_inside = [
+            f" {names.texts[n]} " in f" {queries.texts[q]} " for n, q in zip(name[near], query[row[near]], strict=True)
+        ]
+        is_part = np.bincount(pair[row[near]], is_inside, len(page)) > 0
+        is_named = np.bincount(pair[row], is_same & (role != _ANCHOR)[row], len(page)) > 0
+        files = names.key[names.kind == _FILE]
+        has_namesake = np.bincount(files)[files] > 1
+        return features | {
+            "differs only in a number": is_sibling & ~is_it,
+            "is part of the name": is_part & ~is_named,
+            "is the one namesake": (features["name is file"] > 0)
+            & ~has_namesake[page]
+            & (has_namesake.mean() < _FEW_NAMESAKES),
+        }

@@ -29,6 +29,8 @@ class PlaceFeatures:
         self._routes = list(map(route_of, missing.paths))
         self._old = list(map(posixpath.dirname, self._routes))
         self._new = [route_of(name).rpartition("/")[0] for name in collection.ids]
+        self._is_placed = np.array([not is_wikilink or "/" in name for is_wikilink, name in missing.keys])
+        """Whether the links say in which folder the page was."""
         self._sources = scale_rows(count_pairs(missing.owner, missing.source, (len(missing), count)), 1)
         self._graph = count_pairs(*unpair(collection.links.pairs), (count, count))
         self._reversed_graph = self._graph.T.tocsr()
@@ -51,18 +53,29 @@ class PlaceFeatures:
         pairs, ids = list(zip(missing.tolist(), page.tolist(), strict=True)), collection.ids
         unlinked_in = Counter(new[number] for number in np.flatnonzero(is_unlinked).tolist())
         folders, shared_steps = set(new), cache(_shared_steps)
+        endings = {folder[at:] for folder in folders for at, mark in enumerate(folder) if mark == "/"}
 
         def has_sections(wanted: set[str], number: int) -> float:
             headings = collection.corpus.documents[number].headings
             known = {loose_key(name) for heading in headings for name in (heading.text, heading.fragment)}
             return 2 * len(wanted & known) / len(wanted) - 1
 
-        return {
-            "same folder": np.array([old[m] == new[p] for m, p in pairs]),
+        def is_same_folder(number: int, candidate: int) -> bool:
+            """An address holds only the end of a path, and may have more in front."""
+            one, other = f"/{old[number]}", f"/{new[candidate]}"
+            is_address = self._missing.paths[number].startswith("/")
+            return one == other or (is_address and ("/" in (one, other) or one.endswith(other) or other.endswith(one)))
+
+        is_placed = self._is_placed[missing]
+        by_folder = {
+            "same folder": np.array([is_same_folder(m, p) for m, p in pairs]),
             "shared folders": np.array([shared_steps(old[m], new[p]) for m, p in pairs]),
             "in its folder": np.array([self._routes[m] == ids[p].rpartition("/")[0].lower() for m, p in pairs]),
-            "folder remains": np.array([folder in folders for folder in old])[missing],
+            "folder remains": np.array([folder in folders or f"/{folder}" in endings for folder in old])[missing],
             "unlinked in folder": np.log1p([unlinked_in[folder] for folder in old])[missing] / 5,
+        }
+        return {name: values * is_placed for name, values in by_folder.items()} | {
+            "folder is known": is_placed,
             "has the sections": np.array(
                 [has_sections(self._fragments[m], p) if self._fragments[m] else 0 for m, p in pairs]
             ),

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from linkdisc.repairs.candidates import Candidates
-from linkdisc.repairs.name_features import SIBLING
 from linkdisc.runtime.arrays import Array, group_max
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -44,6 +43,19 @@ def softmax(missing: Array, logits: Array, count: int) -> Array:
     return odds / (np.bincount(missing, odds, count) + np.exp(-top))[missing]
 
 
+def _with_rules(logits: Array, features: dict[str, Array]) -> Array:
+    """What holds in any collection, and is too rare among the examples to be learned from them."""
+    # Where files hardly ever share a name, one that has the missing file's is no coincidence.
+    logits = np.where(features["is the one namesake"] > 0, np.maximum(logits, 1.5), logits)
+    # `Kiln wash` is not `Kiln`, if that page never says `wash` and the links do not call it `kiln`.
+    is_broader = (features["is part of the name"] > features["has the name's words"]) & (
+        features["anchors is title"] < 0.5
+    )
+    logits = np.where(is_broader, np.minimum(logits, -0.5), logits)
+    # Two dates or two versions are two things, however alike they look.
+    return np.where(features["differs only in a number"] > 0, -50, logits)
+
+
 def chances(candidates: Candidates, is_by_name: Array, weights: Weights) -> Array:
     """A chance for each candidate. `is_by_name` says of each missing page whether only wikilinks name it.
 
@@ -52,9 +64,11 @@ def chances(candidates: Candidates, is_by_name: Array, weights: Weights) -> Arra
     """
     if not len(candidates.page):
         return np.zeros(0)
-    logits, count, kind = weights.logits(candidates), len(is_by_name), is_by_name.astype(np.int64)
-    # Two dates or two versions are two things, however alike they look.
-    logits[candidates.features[SIBLING] > 0] = -50
+    logits, count, kind = (
+        _with_rules(weights.logits(candidates), candidates.features),
+        len(is_by_name),
+        is_by_name.astype(np.int64),
+    )
     shift = np.zeros(2)
     for _ in range(8):
         chance = softmax(candidates.missing, logits + shift[kind[candidates.missing]], count)

@@ -45,6 +45,7 @@ class TextFeatures:
             parts.append(count_pairs(owners(lengths[shard]), term[forms], (len(shard), BUCKETS)))
         counts, length = vstack(parts, format="csr"), lengths / max(lengths.mean(), 1)
         self._pages = weighted(counts, 1 / (counts.data + 2 * (0.25 + 0.75 * length[rows_of(counts)])))
+        self._holds = weighted(counts, 1 / counts.data)
         first = np.minimum(lengths, _OPENING)
         openings = count_pairs(owners(first), term[corpus.tokens.form[ranges(starts, first)]], (size, BUCKETS))
         self._openings = weighted(openings, 1 / (openings.data + 0.5))
@@ -64,7 +65,8 @@ class TextFeatures:
         yield query % len(self._missing), page
 
     def of(self, missing: Rows, page: DocIds) -> dict[str, Array]:
-        return {
+        covered = dots(self._queries["name"], missing, self._holds, page)
+        return {"has the name's words": covered > 0.99} | {
             f"{kind} in {part}": dots(queries, missing, matrix, page)
             for kind, queries in self._queries.items()
             for part, matrix in (("text", self._pages), ("opening", self._openings))
