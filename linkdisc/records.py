@@ -184,3 +184,7 @@ class Outcome:
     """Records that were passed over because a decision rejects them."""
     run: str = ""
     """The run that `undo` concerned, in words."""
+    repairs: int = 0
+    """How many of the `links` stood there already, and only had their destination changed."""
+    without_target: int = 0
+    """How many of the `skipped` records are broken links for which no target was found."""

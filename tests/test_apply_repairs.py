@@ -81,3 +81,15 @@ def test_edits_are_planned_for_a_text_that_is_in_no_file(folder):
     old, new, record = case(*CASES[0])
     plan = plan_text(collection, LinkWriter(collection, "auto"), "a.md", old, [as_request(record, "")])
     assert splice(old, splices_of(plan.edits)) == new and snapshot(root) == before
+
+
+def test_the_summaries_tell_repairs_from_new_links(folder, cli):
+    old, _, record = case(*CASES[0])
+    root = folder(PAGES | {"a.md": old, "b.md": "Words.\n", "c.txt": "Read only."})
+    unmended = record | {"source": "c.txt", "target": None}
+    records = record, unmended, {"source": "b.md", "target": "a.md"}
+    done = cli("apply", root, "-", feed="\n".join(map(json.dumps, records)))
+    assert done.status == 0
+    assert done.err == "Wrote 1 link and 1 repair in 2 files; 1 not repaired, for lack of a target.\n"
+    assert cli("undo", root).err.startswith("Removed 1 link and 1 repair in 2 files")
+    assert cli("apply", root, "-", feed=json.dumps(record)).err == "Wrote 1 repair in 1 file.\n"

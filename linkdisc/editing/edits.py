@@ -63,8 +63,9 @@ def spans_after(edits: Iterable[Edit]) -> list[Span]:
     return spans
 
 
-def count_links(edits: Iterable[Edit]) -> int:
-    return sum(edit.kind.is_link for edit in edits)
+def link_kinds(edits: Iterable[Edit]) -> list[Kind]:
+    """The kind of each edit that makes or mends a link."""
+    return [edit.kind for edit in edits if edit.kind.is_link]
 
 
 def splice(text: str, splices: Sequence[Splice]) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.decisions import DECISIONS, decision_line, find_rejected, read_decisions
 from linkdisc.collection.unreviewed import UNREVIEWED, unreviewed_line
-from linkdisc.editing.edits import Edit, count_links, splice_bytes, splices_of
+from linkdisc.editing.edits import Edit, Kind, link_kinds, splice_bytes, splices_of
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.planner import PlannedLink, plan_text
 from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
@@ -42,6 +42,7 @@ class Plan:
     refusals: list[Refusal] = field(default_factory=list)
     skipped: int = 0
     rejected: int = 0
+    without_target: int = 0
 
     def records(self) -> dict[str, list[str]]:
         """All the lines to add to the files in `.linkdisc/`."""
@@ -52,8 +53,9 @@ class Plan:
         return lines
 
     def outcome(self, patch: str = "") -> Outcome:
-        links = sum(count_links(change.edits) for change in self.changes)
-        return Outcome(links, len(self.changes), self.skipped, tuple(self.refusals), patch, self.rejected)
+        kinds = link_kinds(edit for change in self.changes for edit in change.edits)
+        outcome = Outcome(len(kinds), len(self.changes), self.skipped, tuple(self.refusals), patch, self.rejected)
+        return replace(outcome, repairs=kinds.count(Kind.DESTINATION), without_target=self.without_target)
 
 
 def why_not_editable(root: Path, name: str) -> str | None:
@@ -157,6 +159,9 @@ def make_plan(collection: Collection, items: Sequence[Request | Decision], style
     for request, is_rejected in zip(requests, rejected, strict=True):
         if is_rejected and not isinstance(request, RepairRequest):
             plan.rejected += 1
+        elif isinstance(request, RepairRequest) and not request.target:
+            plan.skipped += 1
+            plan.without_target += 1
         else:
             by_source[request.source].append(request)
     for name in progress(sorted(by_source), "Checking edits"):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from linkdisc.editing.alignment import Alignment, Missing, SqueezedText, find_excerpt, squeeze
-from linkdisc.editing.edits import Edit, Kind, Span, Splice, count_links, spans_after, splice, splice_bytes, splices_of
+from linkdisc.editing.edits import Edit, Kind, Span, Splice, link_kinds, spans_after, splice, splice_bytes, splices_of
 from linkdisc.editing.journal import EditedFile, checksum, unpack
 from linkdisc.editing.verification import ParsedText, effect_of, sound_subset
 from linkdisc.errors import Refused, Unreadable
@@ -20,8 +20,8 @@ _DAMAGED = "the journal's record of it is damaged"
 
 class Reversal(NamedTuple):
     data: bytes
-    links: int
-    """How many were taken back."""
+    links: list[Kind]
+    """The kind of each link that was taken back."""
     unsure: dict[int, str]
     """The edits that cannot be told from the author's own, with their words."""
 
@@ -167,9 +167,9 @@ def _idle_definitions(text: str, file: EditedFile) -> list[Splice]:
 def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -> Reversal:
     """Take the run's edits out of a file's present bytes, and keep all that the author has done since."""
     if checksum(data) == file.old:
-        return Reversal(data, 0, {})
+        return Reversal(data, [], {})
     if checksum(data) == file.new:
-        return Reversal(_old_bytes(file, data), count_links(file.edits), {})
+        return Reversal(_old_bytes(file, data), link_kinds(file.edits), {})
     text, encoding, _ = decode(data)
     places, found, unsure, words = list(_places(file, text)), [], {}, {}
     for number, (edit, (replaced, place)) in enumerate(zip(file.edits, places, strict=False)):
@@ -189,4 +189,5 @@ def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -
     taken = sound + frame if frame and _is_sound(text, sound + frame, parse) else sound
     splices = sorted(part for item in taken for part in item.splices)
     data, text = splice_bytes(data, text, encoding, splices), splice(text, splices)
-    return Reversal(splice_bytes(data, text, encoding, _idle_definitions(text, file)), len(sound), unsure)
+    data = splice_bytes(data, text, encoding, _idle_definitions(text, file))
+    return Reversal(data, [item.kind for item in sound], unsure)

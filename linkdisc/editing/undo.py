@@ -14,6 +14,7 @@ from linkdisc.collection.files import File, find_files
 from linkdisc.collection.renames import forget_unnamed_pages
 from linkdisc.collection.settings import read_settings
 from linkdisc.collection.unreviewed import UNREVIEWED
+from linkdisc.editing.edits import Kind
 from linkdisc.editing.journal import EditedFile, Journal, Run, all_journals, checksum, read_run, unpack
 from linkdisc.editing.plan import editable_bytes
 from linkdisc.editing.reversal import Reversal, is_found_in, reverse
@@ -155,18 +156,19 @@ def undo_last(root: Path, skip: bool) -> Outcome | None:
             reasons[file.source] = str(refusal)
     writes = {name: (path, old, new.data) for name, (path, old, new) in planned.items() if new.data != old}
     reasons |= zip(writes, rewrite_all(list(writes.values())), strict=True)
-    counts, refusals, left = [], [], {}
+    undone, refusals, left = [], [], {}
     for file in run.files:
         if reason := reasons.get(file.source):
             refusals.append(Refusal(file.source, reason))
             left[file.source] = file
             continue
         _, links, unsure = planned[file.source][2]
-        counts.append(links)
+        undone.append(links)
         refusals += [Refusal(file.source, _UNSURE, anchor=words) for words in unsure.values()]
         if unsure:
             left[file.source] = replace(file, undone=[row for row in range(len(file.edits)) if row not in unsure])
     remove_records(root, [file for file in run.files if file.source not in left])
     if not left or journal.write(replace(run, files=list(left.values())), path) != path:
         path.unlink()
-    return Outcome(sum(counts), sum(map(bool, counts)), 0, tuple(refusals), run=str(run))
+    repairs = sum(links.count(Kind.DESTINATION) for links in undone)
+    return Outcome(sum(map(len, undone)), sum(map(bool, undone)), 0, tuple(refusals), run=str(run), repairs=repairs)

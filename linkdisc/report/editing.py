@@ -45,11 +45,15 @@ def refusal_lines(outcome: Outcome, places: Places) -> Iterator[str]:
 
 
 def outcome_line(outcome: Outcome, verb: str) -> str:
-    line = f"{verb} {counted(outcome.links, 'link')} in {counted(outcome.files, 'file')}"
+    counts = {"link": outcome.links - outcome.repairs, "repair": outcome.repairs}
+    edits = " and ".join(counted(count, noun) for noun, count in counts.items() if count) or "0 links"
+    line = f"{verb} {edits} in {counted(outcome.files, 'file')}"
     if outcome.run:
         line += f", taking back {outcome.run}"
     if outcome.rejected:
         line += f"; {outcome.rejected:,} skipped as rejected"
-    if outcome.skipped:
-        line += f"; {outcome.skipped:,} skipped as already linked or outscored"
+    if needless := outcome.skipped - outcome.without_target:
+        line += f"; {needless:,} skipped as already linked or outscored"
+    if outcome.without_target:
+        line += f"; {outcome.without_target:,} not repaired, for lack of a target"
     return line + (f"; {len(outcome.refusals):,} refused." if outcome.refusals else ".")
