@@ -278,3 +278,16 @@ def test_nested_spans_against_their_definition():
         columns = (column for part in (inner, outer) for column in np.array(part, int).reshape(-1, 2).T)
         wanted = [any(a <= first and last <= b and b - a > last - first for a, b in outer) for first, last in inner]
         assert nested(*columns).tolist() == wanted
+
+
+def test_explain_says_why_a_pin_does_not_hold(folder):
+    settings = '[pins]\nrig = "private/Frame.md"\nVat = "Dye.md"\n[[folders]]\nnever-to = "private/"\n'
+    pages = {"private/Frame.md": "# Frame\n\nOur rig.\n", "Dye.md": "# Dye\n", "a.md": "A rig, and a vat.\n"}
+    root = folder(pages | {"linkdisc.toml": settings})
+
+    def why(phrase, source):
+        return linkdisc.explain(root, phrase, [source])[0].reasons[0]
+
+    assert why("rig", "a.md").startswith("it is pinned to private/Frame.md, but a folder rule")
+    assert why("rig", "private/Frame.md").endswith("but a page does not link to itself")
+    assert why("vat", "a.md").startswith("it is pinned to Dye.md, but here it has another spelling")

@@ -43,6 +43,8 @@ def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int
     head = f"{collection.ids[proposals.target[row]]} scores {proposals.score[row]:.2f}"
     if why := reason(int(proposals.evidence[row])):
         head += f" ({why})"
+    if proposals.target[row] == proposals.source[row]:
+        return f"{head}, but a page does not link to itself"
     if fate[row] != Fate.BEATEN:
         return (
             head
@@ -80,6 +82,16 @@ def _absence(collection: Collection, proposer: Proposer, phrase: str, is_name: b
     return f"{page} known by this phrase; an alias would make it so"
 
 
+def _unused_pin(collection: Collection, rules: Rules, source: int, targets: Array) -> str | None:
+    """Why a phrase that is pinned to these pages, if any, is not proposed where it could be an anchor."""
+    if not len(targets):
+        return None
+    head = f"it is pinned to {collection.ids[targets[0]]}"
+    if rules.forbids_pages(np.full(len(targets), source), targets).all():
+        return f"{head}, but a folder rule, a setting or a page's opt-out forbids the link"
+    return f"{head}, but here it has another spelling, or is part of a longer name"
+
+
 def _outside_prose(collection: Collection, source: int, phrase: str) -> Iterator[Explanation]:
     text = collection.corpus.source[source]
     if found := re.search(r"(?<!\w)" + r"\s+".join(map(re.escape, phrase.split())) + r"(?!\w)", text, re.IGNORECASE):
@@ -98,6 +110,8 @@ def explain(
     key = words.keys(whole)
     table, (titles, names) = PhraseTable.of(key, words.prefixes(whole)), title_names(collection)
     named = names.target[np.isin(titles.keys(names), key) & (names.kind & Kind.FULL > 0)]
+    pins = [pin for each in key.tolist() for pin in rules.pins.by_key.get(each, ())] if rules.pins else []
+    pinned = np.array([pin.target for pin in pins if to in (None, pin.target)], np.int64)
     for shard in collection.shards(sources):
         batch = collection.batch(shard)
         matches = table.match(batch.words)
@@ -123,6 +137,7 @@ def explain(
                 local = here[np.argsort(~batch.may_anchor(here, batch.local(links)), kind="stable")[:1]]
                 span = Spans(local.first + shift, local.last + shift)
                 obstacle = _obstacle(batch, collection, links, local)
+                obstacle = obstacle or _unused_pin(collection, rules, source, pinned)
                 meant = named[(named != source) & (to is None or named == to)]
                 is_name = len(meant) > 0
                 if is_name and rules.folders.forbid(np.full(len(meant), source), meant).all():
