@@ -196,3 +196,11 @@ def test_links_to_a_page_are_found_without_scoring_every_document(pottery, monke
     expected = [link for link in linkdisc.suggest(pottery, min_score=0.02) if link.target == "kiln.md"]
     monkeypatch.setattr(backlinks, "_SMALLEST", 0)
     assert expected and list(linkdisc.suggest(pottery, to="kiln.md", min_score=0.02)) == expected
+
+
+def test_the_last_document_stays_and_the_error_says_so(folder):
+    with linkdisc.Workspace(folder({"a.md": "One.", "b.md": "Two."})) as workspace:
+        workspace.remove("a.md")
+        with pytest.raises(linkdisc.LinkdiscError, match=r"b\.md: a workspace cannot lose its last document"):
+            workspace.remove("b.md")
+        assert workspace.suggest().searched == 1

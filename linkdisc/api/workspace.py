@@ -105,6 +105,8 @@ class Workspace:
             is_known = document in self._texts or (self.root.is_dir() and document in self._opened.collection.numbers)
             if not is_known and not self.holds(document):
                 raise LinkdiscError(f"{document}: not the path of a document in the folder {self.root}")
+            if text is None and list(self._opened.collection.ids[:2]) == [document]:
+                raise LinkdiscError(f"{document}: a workspace cannot lose its last document")
             self._opened = edit_collection(self._opened, {document: text})
             self._texts[document] = text
 
