@@ -8,18 +8,22 @@ from helpers import linked, opened, snapshot
 
 from linkdisc.formats.extensions import FORMAT_BY_EXTENSION
 from linkdisc.formats.format import Format, Markup
+from linkdisc.formats.lists import LineLists
 from linkdisc.formats.page import Page
 from linkdisc.formats.readers import FORMATS
-from linkdisc.records import Link, Syntax
+from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import Style
 
 
 def read_toy(text, dialect):
-    """Each line is a paragraph, `{label>path}` is a link, and a line that opens with `!` takes none."""
+    """Each line is a block, and `{label>path}` is a link. `@` opens a heading, `+` an item, `!` a line without links."""
     page = Page()
     for line in re.finditer(r"[^\r\n]+", text):
-        style = Style.BARRED if line[0].startswith("!") else 0
-        for piece in re.compile(r"\{([^{>]+)>([^{}]+)\}|.[^{]*").finditer(text, *line.span()):
+        style = {"@": Style.HEADING, "+": Style.LIST, "!": Style.BARRED}.get(line[0][0], 0)
+        if style == Style.HEADING:
+            page.headings.append(Heading(line.start(), 1, line[0][1:], ""))
+            page.title = page.title or line[0][1:]
+        for piece in re.compile(r"\{([^{>]+)>([^{}]+)\}|.[^{]*").finditer(text, line.start() + bool(style), line.end()):
             start, end = piece.span(1) if piece[1] else piece.span()
             page.prose.add(text[start:end], start, end, style)
             if piece[1]:
@@ -28,7 +32,8 @@ def read_toy(text, dialect):
     return page
 
 
-TOY = Format("Toy", read_toy, lambda link: Markup("{", f">{link.url()}}}"))
+LISTS = LineLists(heading=lambda new: f"@{new.title}", bullet=lambda dialect: "+", item=r"\+")
+TOY = Format("Toy", read_toy, lambda link: Markup("{", f">{link.url()}}}"), lists=LISTS)
 
 
 @pytest.fixture(autouse=True)
@@ -45,3 +50,10 @@ def test_a_toy_format_is_read_written_and_undone(folder, cli):
     assert cli("apply", root, "-", feed=found.out).status == 0
     assert (root / "log/a.toy").read_text() == "!A loom.\nSome {tint>../Dye.md} fell on the {loom>../Loom.md}.\n"
     assert cli("undo", root).status == 0 and snapshot(root).items() >= before.items()
+
+
+def test_its_headings_take_no_links_and_it_gets_a_see_also_list(folder, cli):
+    root = folder({**PAGES, "a.toy": "@Loom log\nNothing.\n"})
+    assert cli("suggest", root, "Loom log", "--mentions", "--format", "jsonl").records == []
+    assert cli("apply", root, "-", feed='{"source": "a.toy", "target": "Dye.md"}').status == 0
+    assert (root / "a.toy").read_text() == "@Loom log\nNothing.\n\n@See also\n+{Dye>Dye.md}\n"
