@@ -109,6 +109,14 @@ def numbered_pages(folder):
     return folder({**files, "a.md": " ".join(f"[word{n}](p{n}.md)" for n in range(10))})
 
 
+def test_a_threshold_that_nothing_reaches_has_no_precision(folder, cli, tmp_path):
+    record = {"source": "a.md", "anchor": "word0", "target": "p0.md", "start": 0, "end": 5, "score": 0.55}
+    (tmp_path / "s.jsonl").write_text(json.dumps(record))
+    out = cli("evaluate", numbered_pages(folder), "--suggestions", tmp_path / "s.jsonl").out
+    rows = [line.split()[:3] for line in out.splitlines()]
+    assert ["0.5", "1", "1.000"] in rows and ["0.6", "0", "–"] in rows
+
+
 def test_whole_link_measures_by_hand(folder, cli, tmp_path):
     rows = [
         ("word0", "p0.md", 0, 0.9),  # right

@@ -123,11 +123,11 @@ def test_suggest_to_ends_with_the_related_pages_that_have_no_place(pottery, cli)
     unlink(pottery, "porcelain.md")
     best = next(iter(linkdisc.suggest(pottery, to="porcelain.md", limit=1)))
     out = cli("suggest", pottery, "--to", "Porcelain", "--min-score", best.score).out
-    placed, _, unplaced = out.partition("Related pages with no place for a link")
+    placed, _, unplaced = out.partition("Related pages with no suggestion")
     listed = set(re.findall(r"([\w-]+\.md)  \d\.\d\d  both treat", unplaced))
     assert f"{best.source}:{best.line}" in placed and best.source not in listed
     assert len(listed) >= 2 and listed <= {page.source for page in linkdisc.related(pottery, to="porcelain.md", top=50)}
-    assert "no place" not in cli("suggest", pottery, "--to", "Porcelain", "--limit", 1).out
+    assert "Related pages" not in cli("suggest", pottery, "--to", "Porcelain", "--limit", 1).out
 
 
 def test_an_orphan_without_a_place_gets_its_most_related_page(folder, cli):

@@ -20,6 +20,7 @@ from linkdisc.editing.writer import write_plan
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Decision, Outcome
+from linkdisc.report.wording import counted
 
 STYLES = ("auto", "markdown", "wikilink")
 
@@ -45,10 +46,8 @@ def editable_sources(work: Snapshot) -> Snapshot:
     ]
     if not kept:
         raise LinkdiscError("nothing here can be edited in place: read-only formats and drafts from outside cannot")
-    if len(kept) < len(work.sources):
-        log.warning(
-            "%d documents are plain text or drafts from outside, which cannot be edited", len(work.sources) - len(kept)
-        )
+    if left_out := len(work.sources) - len(kept):
+        log.warning("left out %s: read-only formats and drafts cannot be edited", counted(left_out, "document"))
     return work.narrowed(kept)
 
 

@@ -29,7 +29,7 @@ def related(collection: str, documents: tuple[str, ...], form: str, **request: A
     found = linking.related(collection, documents, **request)
     if form == "text":
         report.write_text(sys.stdout, found.collection, found, Places(collection, documents), Ink(common.use_colour()))
-        print(report.summary(len(found), found.searched))
+        print(report.summary(len(found), found.searched, request["to"] is not None))
     elif form == "html":
         report.write_page(sys.stdout, found.collection, found)
     else:

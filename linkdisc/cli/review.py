@@ -123,5 +123,6 @@ def review(collection: str, documents: tuple[str, ...], style: str, options: Any
     if session.queue:
         common.note(f"Kept {counted(session.decisions, 'decision')}.")
     else:
-        common.note(f"Nothing to review; {found.below:,} suggestions score under {found.min_score:g}.")
+        lower = f" Under {found.min_score:g}, --min-score finds {counted(found.below, 'suggestion')}."
+        common.note("Nothing to review." + lower * bool(found.below))
     return edit.report(outcome, collection, "Wrote") if outcome else 0

@@ -70,10 +70,7 @@ def fold_of(collection: Collection, gold: Gold, held_out: Array, split: Split) -
 
 def check_enough(folds: list[Fold]) -> None:
     if (count := sum(len(fold.hidden) for fold in folds)) < FEWEST_LINKS:
-        documents = sum(len(fold.held_out) for fold in folds)
-        raise LinkdiscError(
-            f"too few links to judge by: the {documents} held-out documents have {count}, and {FEWEST_LINKS} are needed"
-        )
+        raise LinkdiscError(f"too few links to judge by: {count} could be held out, and {FEWEST_LINKS} are needed")
 
 
 def folds_of(collection: Collection, gold: Gold, split: Split) -> list[Fold]:

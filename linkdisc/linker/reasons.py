@@ -19,7 +19,7 @@ _KINDS = {
     Kind.ALIAS: "its alias",
     Kind.BARE: "a form of its title",
     Kind.FILE: "its file name",
-    Kind.INFERRED: "what it would be called",
+    Kind.INFERRED: "its inferred name",
     Kind.ASIDE: "named in its title",
     Kind.INITIALS: "its initials",
     Kind.PART: "part of its name",

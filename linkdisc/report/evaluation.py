@@ -37,10 +37,12 @@ def _percent(share: float) -> str:
 
 
 def _threshold_rows(system: WholeLinks) -> list[tuple[Cell, ...]]:
-    return [
-        (f"{t.min_score:g}", t.suggestions, *vars(t.precision).values(), *vars(t.recall).values())
-        for t in system.thresholds
-    ]
+    """A threshold that nothing reaches has no precision."""
+    rows: list[tuple[Cell, ...]] = []
+    for t in system.thresholds:
+        precision = (value if t.suggestions else None for value in vars(t.precision).values())
+        rows.append((f"{t.min_score:g}", t.suggestions, *precision, *vars(t.recall).values()))
+    return rows
 
 
 def _new_pages(result: NewPages) -> Section:

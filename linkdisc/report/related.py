@@ -44,12 +44,12 @@ def write_text(out: TextIO, collection: Collection, pages: Iterable[RelatedPage]
 def write_sources(out: TextIO, pages: list[RelatedPage], places: Places, ink: Ink) -> None:
     """The end of `suggest --to`."""
     if pages:
-        out.write("\nRelated pages with no place for a link; `linkdisc related --to` can list it under “See also”:\n")
+        out.write("\nRelated pages with no suggestion; `linkdisc related --to` gives records for “See also”:\n")
         out.writelines(f"  {places(p.source)}  {p.score:.2f}  {ink.faint(printable(p.why))}\n" for p in pages)
 
 
-def summary(count: int, searched: int) -> str:
-    return f"{counted(count, 'related page')} for {counted(searched, 'document')}."
+def summary(count: int, searched: int, is_to_one_page: bool) -> str:
+    return f"{counted(count, 'related page')} {'among' if is_to_one_page else 'for'} {counted(searched, 'document')}."
 
 
 def write_page(out: TextIO, collection: Collection, pages: Iterable[RelatedPage]) -> None:

@@ -71,9 +71,10 @@ def write_text(out: TextIO, suggestions: Iterable[Suggestion], places: Places, i
 
 def lower_scores(count: int, min_score: float, limited: bool) -> str:
     """The end of a summary, on the suggestions that are not shown."""
-    if limited:
-        return f" {count:,} more score lower."
-    return f" {count:,} more score under {min_score:g}; --min-score shows them." if count else ""
+    if not count:
+        return ""
+    more, them = ("1 more scores", "it") if count == 1 else (f"{count:,} more score", "them")
+    return f" {more} lower." if limited else f" {more} under {min_score:g}; --min-score shows {them}."
 
 
 def write_advice(out: TextIO, near_misses: list[Suggestion], places: Places, ink: Ink) -> None:
