@@ -18,14 +18,21 @@ from urllib.parse import unquote
 
 import numpy as np
 import psutil
-from kit import GOLD, PROJECT, WORK, data, floor, table
+from kit import PROJECT, WORK, data, floor, table
 from lsprotocol import types
+
+from linkdisc import Options
+from linkdisc.server.buffer import Buffer
+from linkdisc.server.completion import completions
+from linkdisc.server.folder import Folder
 
 sys.path.append(str(PROJECT / "tests"))
 from editor import Editor
 
 EDITS_A_PAGE = 250
 LINKS = 100
+UNSEEN = ("mdn-de", "rust-reference", "cncf-glossary-ja")
+"""Corpora that had no part in choosing the weights of completion."""
 _LINK = re.compile(r"(?<!!)\[([^][\n]+)\]\(([^()\s#:]+\.md)\)")
 _LONG = 600
 
@@ -93,25 +100,29 @@ def typing(corpus: str = "simplewiki", edits: str = "10000") -> None:
     table(["edits", *done.tolist()], [["resident MB, median", *(round(np.median(part)) for part in parts)]])
 
 
+def _hits(corpus: str) -> list[float]:
+    root, hits = data("gold", corpus), defaultdict(list)
+    links = [(page, link) for page in sorted(root.rglob("*.md")) for link in _LINK.finditer(page.read_text("utf-8"))]
+    folder = Folder(root, Options())
+    folder.load({})
+    folder.workspace.refit()
+    for page, link in random.Random(0).sample(links, LINKS):
+        name, target = page.relative_to(root).as_posix(), os.path.relpath(page.parent / unquote(link[2]), root)
+        for form, text in (("](", link.string[: link.start(2)]), ("[[", link.string[: link.start()] + "[[")):
+            buffer = Buffer(page.as_uri(), text, "utf-16")
+            found = completions(folder.page(name, {name: buffer}), buffer.position(len(text)))
+            offered = [item.data["target"] for item in found.items] if found else []
+            hits[form].append((target in offered[:1], target in offered[:5]))
+        folder.load({})
+    return [*np.mean(hits["]("], 0), *np.mean(hits["[["], 0)]
+
+
 def completion(*corpora: str) -> None:
     """A page is cut off at one of its links: after `[label](`, and with `[[` for the whole link."""
-    rows = []
-    for corpus in corpora or GOLD[1:]:
-        root, hits = data("gold", corpus), defaultdict(list)
-        links = [
-            (page, link) for page in sorted(root.rglob("*.md")) for link in _LINK.finditer(page.read_text("utf-8"))
-        ]
-        editor = Editor(root, patience=_LONG)
-        for page, link in random.Random(0).sample(links, LINKS):
-            target = os.path.relpath(page.parent / unquote(link[2]), root)
-            for form, before in (("](", link.string[: link.start(2)]), ("[[", link.string[: link.start()] + "[[")):
-                offered = [item.data["target"] for item in editor.complete(page, before)]
-                hits[form].append((target in offered[:1], target in offered[:5]))
-            editor.close(page)
-        editor.exit()
-        rows.append((corpus, *np.mean(hits["]("], 0), *np.mean(hits["[["], 0)))
-    rows.append(("mean", *np.mean([row[1:] for row in rows], 0)))
-    table(["corpus", "after ](, first", "in five", "after [[, first", "in five"], rows)
+    table(
+        ["corpus", "after ](, first", "in five", "after [[, first", "in five"],
+        ((corpus, *_hits(corpus)) for corpus in corpora or UNSEEN),
+    )
 
 
 if __name__ == "__main__":
