@@ -14,6 +14,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
@@ -37,29 +38,37 @@ _LINK = re.compile(r"(?<!!)\[([^][\n]+)\]\(([^()\s#:]+\.md)\)")
 _LONG = 600
 
 
+def _floor(root: Path) -> np.ndarray:
+    """In wall time, and in processor time, which other work on the machine moves less."""
+    before, wall = sum(os.times()[2:4]), floor(root)
+    return np.array([wall, sum(os.times()[2:4]) - before])
+
+
 def typing(corpus: str = "simplewiki", edits: str = "10000") -> None:
     """Each page in turn is opened, gets the words and links of others a character at a time, and is saved.
 
     A keystroke follows the last one's hints, but once in each page the typing rests, so that background work starts.
     """
-    shutil.rmtree(WORK / "typed", ignore_errors=True)
-    root, rng = shutil.copytree(data("gold", corpus), WORK / "typed"), random.Random(0)
-    pages, floors = sorted(root.rglob("*.md")), [floor(root) for _ in range(3)]
-    times: dict[str, list[float]] = defaultdict(list)
+    shutil.rmtree(WORK / "typed" / corpus, ignore_errors=True)
+    root, rng = shutil.copytree(data("gold", corpus), WORK / "typed" / corpus), random.Random(0)
+    pages, floors = sorted(root.rglob("*.md")), [_floor(root)]
+    editor = Editor(root, arguments=["--no-cache"], patience=_LONG)
+    process, memory, times = psutil.Process(editor.process.pid), [], defaultdict(list)
+
+    def clocks() -> np.ndarray:
+        return np.array([time.perf_counter(), sum(process.cpu_times()[:4])])
 
     @contextmanager
     def timed(name: str) -> Iterator[None]:
-        began = time.perf_counter()
+        began = clocks()
         yield
-        times[name].append(time.perf_counter() - began)
+        times[name].append(clocks() - began)
 
-    with timed("from the start to the first hints, no cache"):
-        editor = Editor(root, patience=_LONG)
+    with timed("the first hints, with no cache"):
         editor.type(pages[0], pages[0].read_text(encoding="utf-8"))
         editor.diagnostics(pages[0])
     editor.close(pages[0])
-    process, memory = psutil.Process(editor.process.pid), []
-    while process.cpu_percent(2) > 10:
+    while process.cpu_percent(2) > 5:
         pass
     for page in rng.choices(pages, k=int(edits) // EDITS_A_PAGE):
         text, typed = page.read_text(encoding="utf-8") + "\n", ""
@@ -84,16 +93,19 @@ def typing(corpus: str = "simplewiki", edits: str = "10000") -> None:
         page.write_text(text, encoding="utf-8")
         editor.close(page)
         memory.append(process.memory_info().rss / 1e6)
+        print(f"{len(memory) * EDITS_A_PAGE} edits, {memory[-1]:.0f} MB", file=sys.stderr)
     editor.exit()
 
-    base = float(np.median([*floors, *(floor(root) for _ in range(3))]))
-    print(f"{os.cpu_count()} cores; the floor is {base:.2f} s\n")
+    base = np.mean([*floors, _floor(root)], 0)
+    print(f"{os.cpu_count()} cores; the floor is {base[0]:.2f} s, and {base[1]:.2f} s of processor time\n")
+
+    def cells(each: list[np.ndarray]) -> Iterator[str]:
+        for clock, unit in zip(np.transpose(each), base, strict=True):
+            yield from (f"{spent / unit:.3f} ({1000 * spent:,.0f} ms)" for spent in np.percentile(clock, [50, 99]))
+
     table(
-        ["work", "times", "median", "99th percentile"],
-        (
-            (name, len(each), *(f"{s / base:.3f} ({1000 * s:,.0f} ms)" for s in np.percentile(each, [50, 99])))
-            for name, each in times.items()
-        ),
+        ["work", "times", "median", "99th percentile", "processor: median", "99th percentile"],
+        ((name, len(each), *cells(each)) for name, each in times.items()),
     )
     parts = np.array_split(np.array(memory), min(len(memory), 10))
     done = np.cumsum(list(map(len, parts))) * EDITS_A_PAGE

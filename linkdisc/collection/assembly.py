@@ -75,6 +75,11 @@ def _described(corpus: Corpus, site: Site) -> Corpus:
     return corpus.with_documents(documents)
 
 
+def stays_as_read(corpus: Corpus, site: Site) -> bool:
+    """Whether `assemble` has nothing to change."""
+    return not (site.describes_pages or (corpus.roles & (Role.WEB | Role.PLAIN | Role.REDIRECT)).any())
+
+
 def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
     """The corpus with titles and addresses settled and redirects and boilerplate gone, and the number of redirects."""
     if site.describes_pages or (corpus.roles & Role.WEB).any():

@@ -27,4 +27,6 @@ def with_new_bodies(as_read: Corpus, assembled: Corpus, edited: Corpus) -> Corpu
         if _outline(old) != _outline(new) or described.headings != old.headings:
             return None
         documents.append(replace(described, digest=new.digest, headings=new.headings))
-    return replaced(assembled, edited.ids, edited.with_documents(documents))
+    corpus = replaced(assembled, edited.ids, edited.with_documents(documents))
+    vars(corpus).update(ids=assembled.ids, _by_key=assembled._by_key)
+    return corpus

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkdisc.collection.assembly import assemble
+from linkdisc.collection.assembly import assemble, stays_as_read
 from linkdisc.collection.body_edits import with_new_bodies
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus, Role
@@ -151,7 +151,7 @@ def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus |
         notes=tuple(notes),
     )
     if rebodied:
-        vars(collection)["resolver"] = before.resolver
+        vars(collection)["numbers"] = before.numbers
     opened = Opened(reading, collection)
     vars(opened)["resolver"] = vars(collection)["resolver"] = resolver
     return opened
@@ -193,7 +193,7 @@ def edit_collection(old: Opened, texts: Mapping[str, str | None], site: Site | N
     ]
     read, faults = read_entries(entries, before.dialect)
     rebodied = with_new_bodies(old.reading.corpus, before.corpus, read) if len(read) == len(texts) else None
-    is_as_read = before.corpus is old.reading.corpus
+    is_as_read = stays_as_read(old.reading.corpus, site)
     reading = replace(
         old.reading, corpus=rebodied if rebodied and is_as_read else replaced(old.reading.corpus, texts, read)
     )

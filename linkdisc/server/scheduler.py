@@ -32,7 +32,8 @@ PAUSE = 0.7
 """Seconds without a keystroke that count as a pause in the typing."""
 _REST, _LONGEST_REST = 4, 3
 """After reading the folder, changes on disk wait so many times as long as that took, and at most so many seconds."""
-_GARBAGE_TURNS = 8
+_GARBAGE_TURNS = 200
+"""Young garbage is collected after every buffer's hints, and all garbage after so many."""
 
 
 class Scheduler:
@@ -158,8 +159,7 @@ class Scheduler:
             elif self._due:
                 await self._diagnose(self._due.popitem()[0])
                 # A few objects in a cycle can hold a whole past collection, and Python's collector only counts objects.
-                if next(turns) % _GARBAGE_TURNS == 0:
-                    gc.collect()
+                gc.collect(0 if next(turns) % _GARBAGE_TURNS else 2)
             else:
                 await self._has_work.wait()
 
