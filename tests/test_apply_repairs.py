@@ -39,6 +39,8 @@ CASES = [
     ("a.html", "<p>The <a class=x href='⟨a&amp;b.html→tools/Kiln.md⟩'><b>‸kilns</b></a>.", {}),
     ("a.rst", "The `‸kilns <⟨old.md→tools/Kiln.md⟩>`_.", {}),
     ("a.rst", "The :doc:`‸kilns <⟨old→tools/Oven⟩>`.", {"target": "tools/Oven.rst"}),
+    ("a.rst", "The :doc:`‸kilns <⟨/old→/tools/Oven⟩>`, :doc:`tools/Oven`.", {"target": "tools/Oven.rst"}),
+    ("a.rst", "The :doc:`‸kilns <⟨old→tools/Oven⟩>`, :doc:`/tools/Oven`.", {"target": "tools/Oven.rst"}),
     ("a.org", "The [[file:⟨old.org→tools/Oven.org⟩][‸kilns]].", {"target": "tools/Oven.org"}),
     ("a.adoc", "The xref:⟨old.adoc→tools/Oven.adoc⟩[‸kilns].", {"target": "tools/Oven.adoc"}),
     ("a.wiki", "The [[⟨Old kiln→Kiln⟩|‸kilns]].", {}),

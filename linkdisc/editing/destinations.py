@@ -76,6 +76,10 @@ class DestinationWriter:
         name = self._writer.wiki_name(link, None) if syntax in _NAMES else self._as_a_new_link(page, syntax)
         if not name:
             raise Refused(f"no destination of this link's kind leads to {link.target.id}")
+        if syntax == Syntax.XREF and name.startswith("/") != old.startswith("/"):
+            alike = (xref for xref in self._site.xrefs(link) if xref.startswith("/") == old.startswith("/"))
+            resolve = self._collection.resolver.resolve
+            name = next((xref for xref in alike if resolve(self._source.id, xref, syntax) == page), name)
         has_fragment = "#" in old and self._site.name_in(old) != old.strip()
         return name.removesuffix("#") + old[old.index("#") :] if has_fragment else name
 
