@@ -215,3 +215,8 @@ def test_a_score_means_the_same_in_english_and_russian(folder):
         files = {"a.md": f"# {title}\n\n{title} {definition}\n", "note.md": note.format(title.lower())}
         scores.append(max(link.score for link in Workspace(folder(files, language)).suggest(["note.md"], min_score=0)))
     assert min(scores) > 0.75 * max(scores)
+
+
+def test_a_compound_in_katakana_is_read_as_its_words(folder):
+    pages = {"mesh.md": "# サービスメッシュ\n", "a.md": "このサービスメッシュアーキテクチャは速い。\n"}
+    assert anchors(folder(pages), "a.md", "mesh.md") == ["サービスメッシュ"]

@@ -24,13 +24,13 @@ from linkdisc.runtime.shards import Runner
 from linkdisc.runtime.spool import spooled
 
 FEWEST_LINKS = 30
-TOKENS = 700_000
+TOKENS = 1_000_000
 RIDGE = 200.0
 FOLDS = 5
 MEMORABLE = 25_000
 """Cases below which a fit could learn single pages by heart, so that each fold of pages gets a head of its own."""
 STEPS = 7
-NEW_SHARE = 0.2
+NEW_SHARE = 0.12
 """The share of targets that are shown as new pages, so that "never linked" is not learned as "not worth a link"."""
 SLACK = 1.5
 """By this factor a collection may link less than the pretrained model expects, and still count as fully linked.

@@ -5,10 +5,22 @@ import numpy as np
 from linkdisc.runtime.arrays import Array, Mask, bounds_of
 from linkdisc.text.characters import ALONE, HANGUL, KATAKANA, code_points
 
+_SHORTEST_KATAKANA = 3
 _SUFFIXES = code_points("器者员員性化家")
 """They make a new word of the one before, `服务器` of `服务`, though the dictionary often leaves them alone."""
 _FUNCTION_WORDS = code_points("的是与與或を")
 """These nearly always stand alone, and the dictionary would join some to a term that it does not know."""
+
+
+def _dictionary_words(points: Array, inside: Mask) -> tuple[Array, Array]:
+    """Where words begin in the runs whose later characters are `inside`, and their sizes. A space follows each run."""
+    from icu4py.breakers import WordBreaker
+
+    in_run = inside | np.roll(inside, -1)
+    places = np.flatnonzero(in_run | np.roll(in_run, 1))
+    runs = np.where(in_run[places], points[places], ord(" ")).astype(np.uint32).tobytes().decode("utf-32-le")
+    sizes = np.fromiter(map(len, WordBreaker(runs, "und")), np.int64)
+    return places[bounds_of(sizes)[:-1]], sizes
 
 
 def inside_words(points: Array, kinds: Array) -> Mask:
@@ -16,16 +28,18 @@ def inside_words(points: Array, kinds: Array) -> Mask:
     is_spaceless = kinds & (ALONE | HANGUL | KATAKANA) == ALONE
     is_spaceless &= ~np.isin(points, _FUNCTION_WORDS)
     inside = is_spaceless & np.roll(is_spaceless, 1)
-    if not inside.any():
-        return inside
-    from icu4py.breakers import WordBreaker
-
-    # Only the runs of two characters or more are read, each with a space after it.
-    in_run = inside | np.roll(inside, -1)
-    places = np.flatnonzero(in_run | np.roll(in_run, 1))
-    runs = np.where(in_run[places], points[places], ord(" ")).astype(np.uint32).tobytes().decode("utf-32-le")
-    sizes = np.fromiter(map(len, WordBreaker(runs, "und")), np.int64)
-    starts = places[bounds_of(sizes)[:-1]]
-    is_suffix = (sizes == 1) & (np.roll(sizes, 1) > 1) & np.isin(points[starts], _SUFFIXES)
-    inside[starts[~is_suffix]] = False
+    if inside.any():
+        starts, sizes = _dictionary_words(points, inside)
+        is_suffix = (sizes == 1) & (np.roll(sizes, 1) > 1) & np.isin(points[starts], _SUFFIXES)
+        inside[starts[~is_suffix]] = False
     return inside
+
+
+def compound_joints(points: Array, kinds: Array) -> Array:
+    """Where one word in katakana follows another without a space: `サービス|メッシュ`."""
+    inside = kinds & np.roll(kinds, 1) & KATAKANA > 0
+    if not inside.any():
+        return np.zeros(0, np.int64)
+    starts, sizes = _dictionary_words(points, inside)
+    # The dictionary cuts a word that it does not know into scraps.
+    return starts[inside[starts] & (np.minimum(sizes, np.roll(sizes, 1)) >= _SHORTEST_KATAKANA)]

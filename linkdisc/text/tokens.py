@@ -13,7 +13,7 @@ from linkdisc.text.addresses import find_addresses, find_numbers
 from linkdisc.text.characters import ALONE, DIGIT, HANGUL, KATAKANA, LETTER, MARK, Gap, code_points, kinds_of
 from linkdisc.text.korean import find_endings
 from linkdisc.text.prose import BLOCK_END, OBJECT, Prose, Style
-from linkdisc.text.segmentation import inside_words
+from linkdisc.text.segmentation import compound_joints, inside_words
 
 _BASE = 0x9E3779B97F4A7C15
 _ROW = 1024
@@ -111,7 +111,7 @@ def _join_symbols(points: Array, kinds: Array) -> None:
     kinds[dots[opens_word & np.isin(points[dots - 1], code_points(f" \n({BLOCK_END}"))]] = LETTER
 
 
-def _cut(text: str, kinds: Array) -> tuple[Array, Array]:
+def _cut(text: str, points: Array, kinds: Array) -> tuple[Array, Array]:
     """Where tokens begin and end."""
     marks = np.flatnonzero(kinds == MARK)
     if len(marks):
@@ -125,6 +125,7 @@ def _cut(text: str, kinds: Array) -> tuple[Array, Array]:
         if (kinds & KATAKANA).any():
             endings += [(match.start(), match.start() + 1) for match in _PAGE_WORD.finditer(text)]
         joined |= (in_word > 0) & ~covered(len(kinds), *np.array(endings, np.int64).reshape(-1, 2).T)[1:]
+        joined[compound_joints(points, kinds) - 1] = False
     return np.flatnonzero(letter[1:] & ~joined) + 1, np.flatnonzero(letter[:-1] & ~joined) + 1
 
 
@@ -186,7 +187,7 @@ def tokenize(documents: Sequence[Prose]) -> Tokenized:
     points = code_points(text)
     kinds = kinds_of(points)
     _join_symbols(points, kinds)
-    first, stop = _cut(text, kinds)
+    first, stop = _cut(text, points, kinds)
     before, after = _gaps(kinds, first, stop)
     form, forms = _spellings(text, points, first, stop)
     head, tail, start, end = pieces.source_span(first, stop - 1)
