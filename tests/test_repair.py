@@ -231,3 +231,29 @@ def test_odd_destinations_are_reported_without_a_crash(folder, cli):
         text = "\n\n".join(f"[a](<{url}>) ![b](<{url}>) [[{url}]]" for url in urls)
         run = cli("repair", folder({**files, "content/x.md": text, "docs/x.md": text}, f"n{number}"), "--check")
         assert run.status == 1 and "\x1b" not in run.out
+
+
+LEFT_OUT = [
+    ("a.md", "[it](old/y.md) [[y]]", {"old/y.md": "# Y"}, 2),
+    ("a.adoc", "xref:old/y.adoc[it]", {"old/y.adoc": "= Y"}, 1),
+    ("a.org", "[[file:old/y.org][it]]", {"old/y.org": "#+title: Y"}, 1),
+    (
+        "a.rst",
+        ":doc:`old/y`, :ref:`Why`, :term:`slip`",
+        {"old/y.rst": ".. _why:\n\nY\n=\n\n.. glossary::\n\n   slip\n      Wet.\n", "conf.py": "project = 'x'"},
+        3,
+    ),
+]
+
+
+@pytest.mark.parametrize(("source", "text", "files", "count"), LEFT_OUT)
+def test_an_excluded_page_still_exists_and_a_removed_one_does_not(folder, source, text, files, count):
+    root, page = folder({source: text, **files}), next(iter(files))
+    excluding = linkdisc.Options(exclude=["old/"])
+    assert linkdisc.repair(root, options=excluding) == []
+    with linkdisc.Workspace(root) as workspace:
+        workspace.remove(page)
+        removed = [link.destination for link in workspace.broken_links()]
+        assert len(workspace.repair()) == count
+    (root / page).unlink()
+    assert [link.destination for link in linkdisc.repair(root, options=excluding)] == removed

@@ -45,7 +45,7 @@ def repairs_in(
     within(0, min_score=min_score)
     collection = snapshot.collection
     gate = Gate("repair", collection, since, baseline, write_baseline)
-    links = list(Repairs(collection).broken_links(snapshot.sources, min_score))
+    links = list(Repairs(collection, removed=snapshot.removed).broken_links(snapshot.sources, min_score))
     gate.record(map(broken_link, links), snapshot.sources)
     if not gate.is_narrow:
         return BrokenLinks(links, collection)

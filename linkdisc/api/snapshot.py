@@ -29,6 +29,8 @@ class Snapshot:
     options: Options
     models: ModelCache
     without_drafts: Collection
+    removed: Sequence[str]
+    """The documents that the workspace was told to go on without, though their files may be there."""
 
     def narrowed(self, sources: Sequence[int] | DocIds) -> "Snapshot":
         return replace(self, sources=np.array(sources, np.int64))

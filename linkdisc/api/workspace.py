@@ -130,14 +130,14 @@ class Workspace:
 
     def snapshot(self, documents: Sequence[Location] = ()) -> Snapshot:
         """The present state, with these documents as the sources, or all. What was skipped is logged, once."""
-        whole = self._opened.collection
+        whole, removed = self._opened.collection, [name for name, text in self._texts.copy().items() if text is None]
         collection, sources = select_sources(whole, as_list(documents))
         idle = idle_patterns(whole.settings.folders, whole.ids) if whole.settings.folders else ()
         for note in (*collection.notes, *(f"the folder rule {pattern!r} matches no page" for pattern in idle)):
             if note not in self._logged:
                 self._logged.add(note)
                 log.warning("%s", note)
-        return Snapshot(collection, sources, self._runner, self.options, self._models, whole)
+        return Snapshot(collection, sources, self._runner, self.options, self._models, whole, removed)
 
     @property
     def is_stale(self) -> bool:
@@ -180,7 +180,7 @@ class Workspace:
         from linkdisc.repairs.broken_links import Repairs
 
         snapshot = self.snapshot(documents)
-        return list(Repairs(snapshot.collection).findings(snapshot.sources))
+        return list(Repairs(snapshot.collection, removed=snapshot.removed).findings(snapshot.sources))
 
     def unplaced(self, found: Suggestions, to: Location, documents: Sequence[Location] = ()) -> list[RelatedPage]:
         """The documents that should link to a page, but for which `found` has no suggestion."""

@@ -53,8 +53,9 @@ def _capitalised(title: str) -> str:
     return first + title[1:] if len(first := title[:1].upper()) == 1 else title
 
 
-def _label_key(label: str) -> str:
-    return " ".join(label.lower().split())
+def label_key(label: str, syntax: int = Syntax.LABEL) -> str:
+    """For a page's label, or for the destination of a link to a label or a glossary's term."""
+    return " ".join(("term:" * (syntax == Syntax.TERM) + label).lower().split())
 
 
 class Resolver:
@@ -170,7 +171,7 @@ class Resolver:
         if syntax == Syntax.XREF:
             return self._by_xref(folder, destination)
         if syntax in (Syntax.LABEL, Syntax.TERM):
-            found = self._labels.get(_label_key("term:" * (syntax == Syntax.TERM) + destination))
+            found = self._labels.get(label_key(destination, syntax))
             return found if found is not None else BROKEN if self._site.knows_label(destination) else EXTERNAL
         if syntax == Syntax.HINT:
             return self._by_hint(destination)
@@ -259,7 +260,7 @@ class Resolver:
     def _labels(self) -> dict[str, int]:
         """A label that several pages have is the first one's."""
         documents = reversed(list(enumerate(self._corpus.documents)))
-        return {_label_key(label): number for number, document in documents for label in document.labels}
+        return {label_key(label): number for number, document in documents for label in document.labels}
 
     def _by_hint(self, hint: str) -> int:
         """`topic kilns` or `Glossary kiln`: the one page of that name in a folder that the first word names."""

@@ -76,9 +76,9 @@ def most_wanted(links: Iterable[BrokenLink]) -> list[Wish]:
 class Repairs:
     """A collection's broken links. What is found out about the whole collection is kept between questions."""
 
-    def __init__(self, collection: Collection, restored: Sequence[str] = ()) -> None:
-        """The `restored` files are taken to exist, as they did in an earlier state of the collection."""
-        self._collection, self._checker = collection, LinkChecker(collection, restored)
+    def __init__(self, collection: Collection, restored: Sequence[str] = (), removed: Sequence[str] = ()) -> None:
+        """The `restored` files are taken to exist, as in an earlier state, and the `removed` ones to be gone."""
+        self._collection, self._checker = collection, LinkChecker(collection, restored, removed)
         self._writer, self._history = LinkWriter(collection, "auto"), History(collection.root)
         self._file_guess, self._document = cache(self._file_guess_for), cache(collection.corpus.document)
 

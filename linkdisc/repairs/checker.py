@@ -41,9 +41,9 @@ def _is_miscased(written: str, spellings: list[str]) -> bool:
 class LinkChecker:
     """The resolver says what a link means, and this whether it works. It costs little until links are checked."""
 
-    def __init__(self, collection: Collection, restored: Sequence[str] = ()) -> None:
+    def __init__(self, collection: Collection, restored: Sequence[str] = (), removed: Sequence[str] = ()) -> None:
         self._collection, self._site, self._resolver = collection, collection.site, collection.resolver
-        self.files = FileChecker(collection, restored)
+        self.files = FileChecker(collection, restored, removed)
         self._document = cache(collection.corpus.document)
         self.sections = cache(self._sections)
 
@@ -77,8 +77,7 @@ class LinkChecker:
         if syntax in BY_NAME:
             fault = self.files.name_fault(destination, target)
         elif syntax not in (Syntax.URL, Syntax.FILE):
-            path = self._site.xref_path(ids[source].rpartition("/")[0], destination) if syntax == Syntax.XREF else None
-            fault = Fault("no-page", path or destination) if target == BROKEN else None
+            fault = self.files.reference_fault(source, destination, syntax) if target == BROKEN else None
         elif target >= 0:
             is_exact = not self._site.describes_pages and "#" not in destination
             if is_exact and f"/{ids[target]}".endswith("/" + destination.lstrip("./")):

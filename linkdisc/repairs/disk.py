@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,12 +16,12 @@ _MOST_FILES = 500_000
 class Disk:
     """Paths count from the collection's folder, and may lead out of it. Only folders are read, never a file."""
 
-    def __init__(self, root: Path, top: str, restored: Sequence[str] = ()) -> None:
+    def __init__(self, root: Path, top: str, restored: Sequence[str] = (), removed: Sequence[str] = ()) -> None:
         """`top` is the way up to the folder in which a file is sought by its name alone.
 
-        The `restored` files are taken to exist, whether or not they do.
+        The `restored` files are taken to exist, whether or not they do, and the `removed` ones to be gone.
         """
-        self._restored = restored
+        self._restored, self._removed = restored, {root.resolve() / name for name in removed}
         self._restored_in: dict[str, set[str]] = defaultdict(set)
         for path in (Path(os.path.normpath(root.resolve() / name)) for name in restored):
             for step in (path, *path.parents)[:-1]:
@@ -30,6 +30,13 @@ class Disk:
         self._listings: dict[str, dict[str, list[str]]] = {}
         self._stems: dict[str, dict[str, list[str]]] = {}
 
+    def _present(self, folder: Path, names: Iterable[str]) -> list[str]:
+        """Sorted, and without the removed files."""
+        if not self._removed:
+            return sorted(names)
+        place = Path(os.path.realpath(folder))
+        return sorted(name for name in names if place / name not in self._removed)
+
     def _listing(self, folder: str) -> dict[str, list[str]]:
         if folder not in self._listings:
             names = self._listings[folder] = {}
@@ -37,7 +44,7 @@ class Disk:
             with suppress(OSError, ValueError):
                 stored |= self._restored_in[os.path.realpath(self._root / folder)] if self._restored else set()
                 stored.update(os.listdir(self._root / folder))
-            for name in sorted(stored):
+            for name in self._present(self._root / folder, stored):
                 names.setdefault(lower_case(name), []).append(name)
         return self._listings[folder]
 
@@ -73,7 +80,7 @@ class Disk:
         for folder, folders, names in os.walk(self._root / self._top):
             folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
             way = Path(os.path.relpath(folder, self._root)).as_posix()
-            for name in sorted(names):
+            for name in self._present(Path(folder), names):
                 paths[lower_case(name)].append(f"{way}/{name}".removeprefix("./"))
             if (count := count + len(names)) > _MOST_FILES:
                 break

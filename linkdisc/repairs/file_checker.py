@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.files import find_files
 from linkdisc.collection.page_keys import route_of
-from linkdisc.collection.resolver import ASSET, BROKEN, NOWHERE, SCHEME, url_path
+from linkdisc.collection.reading import read_files
+from linkdisc.collection.resolver import ASSET, BROKEN, NOWHERE, SCHEME, label_key, url_path
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.records import Problem, Syntax
 from linkdisc.repairs.disk import Disk
@@ -22,10 +24,10 @@ _HOST_NAME = re.compile(r"www\.|(?:[a-z0-9-]+\.)+(?:[a-z]{2}/|(?:com|org|net|edu
 
 
 class FileChecker:
-    def __init__(self, collection: Collection, restored: Sequence[str] = ()) -> None:
+    def __init__(self, collection: Collection, restored: Sequence[str] = (), removed: Sequence[str] = ()) -> None:
         self._collection, self._site, self._resolver = collection, collection.site, collection.resolver
         self._up = "../" * self._site.home.count("/")
-        self.disk = Disk(collection.root, self._up, restored)
+        self.disk = Disk(collection.root, self._up, restored, removed)
 
     def name_fault(self, destination: str, target: int) -> Fault | None:
         name = self._site.name_in(destination)
@@ -38,6 +40,26 @@ class FileChecker:
             if any(f"/{lower_case(self._from_top(path))}".endswith(f"/{spelling}") for path in paths):
                 return None
         return Fault("no-page" if target == BROKEN else "no-file", name)
+
+    def reference_fault(self, source: int, destination: str, syntax: int) -> Fault | None:
+        """For a cross-reference, a label or a term that no document answers to. A page that was left out may."""
+        if syntax != Syntax.XREF:
+            is_left_out = label_key(destination, syntax) in self._excluded_labels
+            return None if is_left_out else Fault("no-page", destination)
+        path = self._site.xref_path(posixpath.dirname(self._collection.ids[source]), destination) or destination
+        files = filter(None, (self.disk.find(path), *self.disk.with_any_extension(path)))
+        pages = (file for file in files if format_of(file) and path in (file, without_extension(file)))
+        return None if any(map(self._is_no_document, pages)) else Fault("no-page", path)
+
+    @cached_property
+    def _excluded_labels(self) -> set[str]:
+        collection = self._collection
+        if not (collection.settings.exclude and collection.root.is_dir()):
+            return set()
+        files = self._site.pages_among(find_files(collection.root, (), []))
+        excluded = [file for file in files if self._is_no_document(file.id) and self.disk.find(file.id)]
+        pages = read_files(excluded, collection.dialect)[0].documents
+        return {label_key(label) for page in pages for label in page.labels}
 
     def _from_top(self, path: str) -> str:
         return posixpath.normpath(self._site.home + path)
