@@ -1,6 +1,7 @@
 import unicodedata
 
 import pytest
+from helpers import anchors
 
 from linkdisc import Options, Workspace
 from linkdisc.collection.excerpts import visible_texts
