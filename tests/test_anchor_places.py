@@ -177,3 +177,9 @@ def test_a_piece_of_a_number_is_no_anchor(folder, number):
 @pytest.mark.parametrize(("text", "name"), [("On 2024-03-05 we wove.", "2024-03-05"), ("In 1914-1918 too.", "1918")])
 def test_a_whole_date_or_year_is_an_anchor(folder, text, name):
     assert anchors(folder({**PAGES, f"{name}.md": "A time.", "a.md": text}), "a.md", f"{name}.md") == [name]
+
+
+def test_a_file_name_in_starlights_file_tree_is_no_anchor(folder):
+    text = "<FileTree>\n\n- loom/\n\n</FileTree>\n\nA dye.\n"
+    root = folder(PAGES | {"linkdisc.toml": 'dialect = "starlight"', "a.mdx": text})
+    assert anchors(root, "a.mdx", "Loom.md") == [] and anchors(root, "a.mdx", "Dye.md") == ["dye"]

@@ -33,6 +33,8 @@ class Starlight(Site):
     ending: str = "/"
     is_typeset: bool = True
 
+    # The items of a file tree are file names, which the component reads as plain text.
+    DIALECT = Dialect(unrendered=(r"<FileTree\b(?s:(?:(?!</?FileTree\b).)*+)</FileTree>",))
     NOT_PAGES = r"(?:dist|public)/.*"
     HAS_ADDRESSES = True
     FILE_LINKS = "by plugin"
