@@ -82,7 +82,10 @@ def test_each_head_is_the_optimum_without_its_fold():
     start, source = rng.standard_normal(size).astype(np.float32), np.arange(size) // 30
     label = (rng.random(size) < 0.5 * sigmoid(start + inputs @ [1, -1, 0.5, 0])).astype(np.float32)
     gates = np.column_stack([np.tanh(inputs[:, 0]), np.ones(size, np.float32)])
-    cases, unseen = Cases(inputs, label, np.ones(size, np.float32), gates, start, source), source % 3 == 0
+    cases, unseen = (
+        Cases(inputs, label, np.ones(size, np.float32), gates, start, source, np.full(size, -1)),
+        source % 3 == 0,
+    )
     exposure, weight = finetune.exposures(cases)
 
     def loss(head):
@@ -90,6 +93,14 @@ def test_each_head_is_the_optimum_without_its_fold():
         return finetune.RIDGE * head @ head / 2 - (weight * ~unseen) @ np.log(np.where(label, made, 1 - made))
 
     assert fit_heads(cases, [unseen]).ravel() == pytest.approx(minimize(loss, np.zeros(8)).x, abs=0.01)
+
+
+def test_a_page_that_is_often_mentioned_and_never_linked_teaches_little():
+    """Each of 40 documents links one page, and mentions an orphan. One mentions another orphan."""
+    source, orphan = np.r_[0:40, 0:40, 0], np.r_[[-1] * 40, [7] * 40, 8]
+    ones = np.ones(81, np.float32)
+    weight = finetune.exposures(Cases(ones, ones * (orphan < 0), ones, ones, 0 * ones, source, orphan))[1]
+    assert weight[0] == 1 and weight[40] < 0.01 and weight[80] > 0.85
 
 
 def test_the_exposure_is_found_from_the_documents_that_have_a_link():

@@ -47,6 +47,8 @@ class Cases(Examples):
     gates: Floats
     logit: Floats
     source: DocIds
+    orphan: DocIds
+    """The target, if nothing in the collection links to it; otherwise -1."""
 
 
 def _cases(documents: DocIds, index: Index, model: Model) -> Cases:
@@ -71,7 +73,8 @@ def _cases(documents: DocIds, index: Index, model: Model) -> Cases:
 
     _, kept, features = likely_features(model.first, FeatureBatch(found), sample)
     logit, inputs, gates = head_inputs(model.second, features)
-    return Cases(inputs, label[kept], weight[kept], gates, logit, documents[rows.owner[kept]])
+    orphan = np.where(index.graph.in_degree[rows.target[kept]] == 0, rows.target[kept], -1)
+    return Cases(inputs, label[kept], weight[kept], gates, logit, documents[rows.owner[kept]], orphan)
 
 
 def exposure_of(made: Array, deserved: Array) -> float:
@@ -88,14 +91,17 @@ def exposure_of(made: Array, deserved: Array) -> float:
 
 
 def exposures(cases: Cases) -> tuple[Floats, Floats]:
-    """Each case's exposure, and its weight: none in a document whose links no candidate reaches."""
+    """Each case's exposure, and its weight: none where no candidate reaches a link, and little for a new page."""
     document = numbered(cases.source)[1]
     made = np.bincount(document, cases.label > 0)
     deserved = np.bincount(document, sigmoid(cases.logit) * cases.weight)
     rate = exposure_of(made[made > 0], deserved[made > 0])
     rate = min(1, rate * (1 + (SLACK - 1) * SLACK * rate))
     exposure = np.minimum(rate / -np.expm1(-rate * deserved - 1e-9), 1).astype(np.float32)
-    return exposure[document], cases.weight * (made[document] > 0)
+    # The more links a page should have had by now, the likelier it has none just because it is new.
+    missing = np.bincount(cases.orphan + 1, sigmoid(cases.logit) * cases.weight * exposure[document])[cases.orphan + 1]
+    is_settled = np.where(cases.orphan < 0, 1, 1 / (1 + missing**3))
+    return exposure[document], (cases.weight * (made[document] > 0) * is_settled).astype(np.float32)
 
 
 def _gram(columns: Floats, root: Floats) -> Floats:
