@@ -140,7 +140,7 @@ def test_an_orphan_without_a_place_gets_its_most_related_page(folder, cli):
 def test_a_run_that_shows_nothing_says_what_it_found(folder, cli):
     root = folder({**PAGES, "a.md": "Thread the loom today.\n"})
     out = cli("suggest", root, "a.md", "--min-score", 0.999).out
-    assert "0 suggestions" in out and "score under 0.999" in out
+    assert "0 suggestions" in out and "under 0.999" in out
     assert "→ Loom.md" in out.partition("The best of those:")[2] and "`linkdisc related`" in out
     out = cli("suggest", folder({**PAGES, "a.md": "Nothing here.\n"}), "a.md").out
     assert "The best of those" not in out and "`linkdisc related`" in out

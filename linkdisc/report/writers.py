@@ -64,7 +64,8 @@ def write_cells(out: TextIO, report: Report) -> None:
         for row in section.rows:
             name = " / ".join(str(cell) for cell, is_number in zip(row, numeric, strict=True) if not is_number)
             cells = zip(header, row, numeric, strict=True)
-            rows += [(section.title, name, column, _rounded(cell)) for column, cell, is_number in cells if is_number]
+            numbers = [(column, cell) for column, cell, is_number in cells if is_number and cell is not None]
+            rows += [(section.title, name, column, _rounded(cell)) for column, cell in numbers]
     write_csv(out, ("table", "row", "column", "value"), rows)
 
 
