@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from kit import GOLD, IMAGES, WORK, command_line, locate, table, weights_for
+from kit import GOLD, WORK, command_line, locate, table, weights_for
 from threadpoolctl import threadpool_limits
 
 from linkdisc.api.options import Options
@@ -86,7 +86,7 @@ def calibration(corpora: list[Path]) -> None:
         scores, shares = np.array([np.mean(bins[place], axis=0) for place in sorted(bins) if bins[place]]).T
         series.append(Series(f"{keep:.0%} of the links known", scores.tolist(), shares.tolist()))
     series.append(Series("as promised", [0, 1], [0, 1], dotted=True))
-    plot = (WORK if given.on else IMAGES) / "calibration.png"
+    plot = WORK / "calibration.png"
     save_charts([Chart("Calibration", "score", "share that the authors linked", series)], plot)
     print(f"Wrote {plot}\n")
     table(["reach", "keep 1", "keep 0.1", "keep 0"], with_mean([corpus, *shares] for corpus, shares in reach.items()))
