@@ -30,7 +30,7 @@ def _in_record(batch: Batch, collection: Collection) -> Mask:
     is_section = is_short & (np.bincount(section, is_heading & np.isin(folded, _RECORD_HEADINGS)) > 0)
     # `Attendees: ...` is such a list in one line.
     is_label = opens_block & (tokens.after & Gap.COLON > 0) & np.isin(folded, _RECORD_HEADINGS)
-    block = np.cumsum(opens_block)
+    block = batch.block
     is_block = np.bincount(block, is_label | np.isin(folded, _LICENCE_WORDS)) > 0
     return is_page[batch.owner] | is_section[section] | is_block[block]
 
@@ -38,7 +38,7 @@ def _in_record(batch: Batch, collection: Collection) -> Mask:
 def _in_label(batch: Batch) -> Mask:
     """The tokens of a short line that serves as a heading: it is all bold, and no item of a list."""
     tokens = batch.words.tokens
-    block = np.cumsum(tokens.before & Gap.BLOCK > 0)
+    block = batch.block
     size, bold = np.bincount(block), np.bincount(block, tokens.style & (Style.STRONG | Style.LIST) == Style.STRONG)
     return ((bold == size) & (size <= _LONGEST_LABEL))[block]
 

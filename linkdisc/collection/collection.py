@@ -120,6 +120,11 @@ class Batch:
         return owners(np.diff(self.bounds))
 
     @cached_property
+    def block(self) -> Rows:
+        """A number for each token's block, from 1."""
+        return np.cumsum(self.words.tokens.before & Gap.BLOCK > 0)
+
+    @cached_property
     def sentence(self) -> Rows:
         """A number for each token's sentence."""
         return np.cumsum(opens_sentence(self.words.tokens.before)) - 1

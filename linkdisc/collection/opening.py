@@ -23,7 +23,6 @@ from linkdisc.formats.extensions import format_in, without_extension
 from linkdisc.formats.page import Entry
 from linkdisc.records import Document, Syntax
 from linkdisc.runtime.arrays import Array, Mask, Strings, pick, ranges
-from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.shards import Runner
 from linkdisc.sites.registry import survey_site
 from linkdisc.sites.site import Site
@@ -40,11 +39,6 @@ class Opened:
 
     reading: Reading
     collection: Collection
-
-    @cached_property
-    def resolver(self) -> Resolver:
-        """For resolving links only. Later states share it for as long as no page changes its names."""
-        return self.collection.resolver
 
 
 def _is_published(site: Site) -> bool:
@@ -101,7 +95,7 @@ def _namesakes(pages: list[Document], old: Opened) -> list[int]:
     if not (names_file & (corpus.links.syntax == Syntax.URL)).all():
         for page in pages:
             names = page.title, *page.aliases, name_from_path(page.id), posixpath.basename(without_extension(page.id))
-            found += [number for name in names for number in old.resolver.named(name)]
+            found += [number for name in names for number in old.collection.resolver.named(name)]
     return found
 
 
@@ -122,7 +116,7 @@ def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus |
     resolved[~is_stale] = before.resolved[ranges(before.corpus.link_bounds[origin[~is_edited]], counts[~is_edited])]
 
     has_same_names = len(corpus) == before.size and not is_renamed.any()
-    resolver = old.resolver if has_same_names else Resolver(corpus, before.site, before.mounts, old.resolver)
+    resolver = before.resolver if has_same_names else Resolver(corpus, before.site, before.mounts, before.resolver)
     if not has_same_names:
         successor[_namesakes([corpus.document(number) for number in np.flatnonzero(is_renamed).tolist()], old)] = -1
         target = pick(successor, resolved, -1)
@@ -152,9 +146,8 @@ def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus |
     )
     if rebodied:
         vars(collection)["numbers"] = before.numbers
-    opened = Opened(reading, collection)
-    vars(opened)["resolver"] = vars(collection)["resolver"] = resolver
-    return opened
+    vars(collection)["resolver"] = resolver
+    return Opened(reading, collection)
 
 
 def _is_sound(collection: Collection) -> bool:

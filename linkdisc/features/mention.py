@@ -142,7 +142,7 @@ def lead_in(found: CandidateBatch) -> Columns:
     """Whether the heading above, or the line that opens the list, announces links: `See also`, `Read more:`."""
     batch, first = found.sources.batch, found.forms.first
     tokens, opens = batch.words.tokens, batch.words.tokens.before & Gap.BLOCK > 0
-    block, style = np.cumsum(opens) - 1, tokens.style[opens]
+    block, style = batch.block - 1, tokens.style[opens]
     size, owner = np.bincount(block), batch.owner[opens]
     points = np.bincount(block, batch.words.shape & (WordClass.SEE | WordClass.PAGE) > 0) > 0
     here, number = block[first], np.arange(len(style))
@@ -170,7 +170,7 @@ def place(found: CandidateBatch) -> Columns:
     earliest = -group_max(use, -forms.first, len(forms), -len(batch.words))
     opens_block = batch.words.tokens.before & Gap.BLOCK > 0
     edges = np.append(np.flatnonzero(opens_block), len(opens_block))
-    block = np.cumsum(opens_block)[forms.first] - 1
+    block = batch.block[forms.first] - 1
     block_size = edges[block + 1] - edges[block]
     own_kind = found.knowledge.kind_of(forms.phrase, sources.number[forms.owner])
     return {

@@ -38,7 +38,7 @@ def rivals(found: CandidateBatch, rows: Candidates, chance: Floats) -> Columns:
     at_token = group_max(token, form_chance[holder], len(batch.words) + 1)
     at_token[standing.tokens()] = 1
     opens_block = batch.words.tokens.before & Gap.BLOCK > 0
-    block = np.cumsum(opens_block)
+    block = batch.block
     blocks, here = int(opens_block.sum()) + 2, block[first]
     in_block = np.bincount(here, chance, blocks) + np.bincount(block[standing.first], None, blocks)
     sizes, document = np.bincount(block, minlength=blocks), np.pad(batch.owner[opens_block], 1, constant_values=-1)
