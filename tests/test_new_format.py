@@ -4,7 +4,7 @@ import re
 
 import pytest
 from conftest import PAGES
-from helpers import linked, opened, snapshot
+from helpers import anchors, linked, opened, snapshot
 
 from linkdisc.formats.extensions import FORMAT_BY_EXTENSION
 from linkdisc.formats.format import Format, Markup
@@ -17,8 +17,8 @@ from linkdisc.text.prose import Style
 
 def read_toy(text, dialect):
     """Each line is a block, and `{label>path}` is a link. `@` opens a heading, `+` an item, `!` a line without links."""
-    page = Page()
-    for line in re.finditer(r"[^\r\n]+", text):
+    page = Page(comment_opener=";;")
+    for line in re.finditer(r"(?m)^(?!;;)[^\r\n]+", text):
         style = {"@": Style.HEADING, "+": Style.LIST, "!": Style.BARRED}.get(line[0][0], 0)
         if style == Style.HEADING:
             page.headings.append(Heading(line.start(), 1, line[0][1:], ""))
@@ -50,6 +50,11 @@ def test_a_toy_format_is_read_written_and_undone(folder, cli):
     assert cli("apply", root, "-", feed=found.out).status == 0
     assert (root / "log/a.toy").read_text() == "!A loom.\nSome {tint>../Dye.md} fell on the {loom>../Loom.md}.\n"
     assert cli("undo", root).status == 0 and snapshot(root).items() >= before.items()
+
+
+def test_its_own_comments_switch_links_off(folder):
+    root = folder({**PAGES, "a.toy": "A dye.\n;; linkdisc: off\nA loom.\n"})
+    assert (anchors(root, "a.toy", "Dye.md"), anchors(root, "a.toy", "Loom.md")) == (["dye"], [])
 
 
 def test_its_headings_take_no_links_and_it_gets_a_see_also_list(folder, cli):

@@ -1,14 +1,13 @@
 """Org, org-roam and Denote. pandoc and Emacs are the oracles."""
 
 import json
-import os
-import random
 import re
 import shutil
 import subprocess
 
 import pytest
-from helpers import anchors, link_all, link_mentions, linked, opened
+from helpers import link_all, link_mentions, linked, opened
+from random_markup import random_pages
 
 from linkdisc.collection.resolver import BROKEN
 
@@ -19,36 +18,6 @@ ROAM = {
     "* Breast beam\n:PROPERTIES:\n:ID: a2\n:END:\nA bar.\n",
     "2-dye.org": ":PROPERTIES:\n:ID: b1\n:END:\n#+title: Dye\n",
 }
-NEVER = {
-    "blocks": "#+BEGIN_SRC sh\nloom\n#+END_SRC\n  #+begin_example\nloom\n  #+end_example\n\\begin{a}\nloom\n\\end{a}",
-    "generated": "#+BEGIN: clocktable\n| loom |\n#+END:\n\n#+RESULTS:\nloom\n",
-    "drawers": "* A\nSCHEDULED: <2024-01-01> loom\n:PROPERTIES:\n:KIND: loom\n:END:\n:LOGBOOK:\n- loom\n:END:\n:X:\nloom\n:END:",
-    "lines": "#+filetags: loom\n# loom\n: loom\n* The loom :loom:\n",
-    "objects": "=a loom b= ~a loom b~ $a loom$ \\(loom\\) {{{a(loom)}}} @@html:loom@@ <<loom>> src_sh{loom} [cite:@a loom]",
-    "other links": "[[https://x.org][a loom]] [[loom]] [[*A][loom]] [[file:loom.png]]",
-    "linked by file": "[[file:loom.org::*Reed][it]], a loom",
-    "linked plainly": "file:loom.org, a loom",
-    "linked by an absolute path": "[[~/org/loom.org]], a loom",
-}
-FOUND = {
-    "emphasis": "A *big /old {}/*.\n",
-    "item": "- [ ] a\n  1. A {}\n",
-    "quotation": "#+begin_quote\nA {}.\n#+end_quote\n",
-    "after an unclosed block": "#+begin_src\nA {}.\n",
-    "cell": "| a | the {} |\n|---+---|\n",
-    "footnote": "A.[fn:1]\n\n[fn:1] The {}.\n",
-    "as saved on Windows": "\ufeff#+title: Log\r\n\r\n🧶 A {}.\r\n",
-}
-
-
-@pytest.mark.parametrize("text", NEVER.values(), ids=NEVER)
-def test_never(folder, text):
-    assert anchors(folder({**PAGES, "a.org": text}), "a.org", "loom.org") == []
-
-
-@pytest.mark.parametrize("text", FOUND.values(), ids=FOUND)
-def test_written(folder, text):
-    assert link_all(folder({**PAGES, "a.org": text.format("loom")}), "a.org") == text.format("[[file:loom.org][loom]]")
 
 
 @pytest.mark.parametrize(
@@ -83,42 +52,8 @@ def test_denote(folder, kind, link):
 
 def soups(folder, count):
     """The texts in which a link was written, before and after."""
-    pieces = [
-        "loom",
-        " loom ",
-        "a",
-        " ",
-        " ",
-        "\n",
-        "\n\n",
-        "\n  ",
-        "\n- ",
-        "\n* ",
-        " *",
-        "* ",
-        " /",
-        "/ ",
-        " =",
-        "= ",
-        "_",
-    ]
-    pieces += [
-        "\n#+begin_src\n",
-        "\n#+end_src\n",
-        "\n| ",
-        "|",
-        "\n: ",
-        "\n# ",
-        "[[a]",
-        "[",
-        "]",
-        " $",
-        "$ ",
-        " :: ",
-        ".",
-    ]
-    rng = random.Random(1)
-    texts = {f"{n}.org": "".join(rng.choices(pieces, k=12)) for n in range(int(os.environ.get("SOUPS", count)))}
+    pieces = "loom¦ loom ¦a¦ ¦ ¦\n¦\n\n¦\n  ¦\n- ¦\n* ¦ *¦* ¦ /¦/ ¦ =¦= ¦_¦\n#+begin_src\n¦\n#+end_src\n¦\n| ¦|¦\n: ¦\n# ¦[[a]¦[¦]¦ $¦$ ¦ :: ¦."
+    texts = random_pages("org", pieces, 12, count)
     root = folder({**texts, "t.org": "#+title: Loom\n"})
     return [(text, (root / name).read_text()) for name, text in link_mentions(root, {"loom": "t.org"}).items()]
 

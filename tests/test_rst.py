@@ -1,11 +1,10 @@
 """reStructuredText, Sphinx and MyST. docutils is the oracle; `benchmarks/markup.py` builds with Sphinx itself."""
 
 import io
-import os
-import random
 
 import pytest
 from helpers import anchors, link_all, link_mentions, linked, opened
+from random_markup import random_pages
 
 from linkdisc.collection.resolver import BROKEN
 
@@ -16,48 +15,6 @@ SPHINX = {
     "dye.rst": ".. _tints:\n\n=====\n Dye\n=====\n\nA colour.\n",
     "words.rst": "Words\n=====\n\n.. glossary::\n   :sorted:\n\n   selvedge\n   list : edge\n      The edge.\n",
 }
-NEVER = {
-    "inline markup": "*a loom*, **a loom**, ``loom``, `loom`, :file:`loom`, |loom|, _`loom`, :math:`loom`",
-    "references": "`a loom <https://x.org>`_, loom_, `the loom`__, [loom]_",
-    "literal block": "Run::\n\n    loom\n\n    loom\n",
-    "literal block in a list": "- Run\n  this::\n\n\tloom\n",
-    "quoted literal block": "Run::\n\n> loom\n",
-    "code": ".. code-block:: sh\n   :caption: loom\n\n   loom\n",
-    "comment": ".. loom\n   loom\n\n   loom\n",
-    "target and substitution": ".. _loom: https://x.org\n.. |a| replace:: loom\n",
-    "toctree": ".. toctree::\n\n   Loom <tools/loom>\n",
-    "arguments and options": ".. admonition:: Loom\n   :class: loom\n\n   No.\n\n.. note::\n   :class: loom\n\n   No.",
-    "unknown directive": ".. chart::\n\n   loom\n",
-    "grid table": "+------+\n| loom |\n+------+\n",
-    "simple table": "==== ====\na    b\n\nloom c\n==== ====\n",
-    "doctest": ">>> loom\nloom\n",
-    "metadata": ":author: loom\n\nNo.\n",
-    "title": "The loom\n========\n",
-    "linked by document": "See :doc:`tools/loom`: a loom.",
-    "linked by label": "See :ref:`the\nbar <Beam>`: a loom.",
-}
-FOUND = {
-    "paragraph": "A {}.\n",
-    "after a literal block": "- Run::\n\n      x\n\n  A {}.\n",
-    "admonition": ".. note:: Mind\n   the {}.\n",
-    "version": ".. versionadded:: 1.2 The {}.\n",
-    "field": ".. py:function:: weave(x)\n\n   :param x: the {}\n",
-    "list table": ".. list-table::\n   :header-rows: 0\n\n   * - A {}\n",
-    "footnote": "A [1]_.\n\n.. [1] The {}.\n",
-    "between stars that are no markup": "2 * 3 {} * 4 and \\*a\n",
-    "as saved on Windows": "\ufeffLog\r\n===\r\n\r\n🧶 A {}.\r\n",
-}
-
-
-@pytest.mark.parametrize("text", NEVER.values(), ids=NEVER)
-def test_never(folder, text):
-    assert anchors(folder({**SPHINX, "a.rst": text}), "a.rst", "tools/loom.rst") == []
-
-
-@pytest.mark.parametrize("text", FOUND.values(), ids=FOUND)
-def test_written(folder, text):
-    root = folder({**SPHINX, "a.rst": text.format("loom")})
-    assert link_all(root, "a.rst") == text.format(":doc:`loom <tools/loom>`")
 
 
 @pytest.mark.parametrize(
@@ -78,6 +35,11 @@ def test_a_section_is_linked_by_its_label_and_a_term_as_a_term(folder):
     assert (root / "a.rst").read_text() == "The :term:`selvedge`.\n"
     (root / "a.rst").write_text("Oil the breast beam.\n")
     assert link_all(root, "a.rst") == "Oil the :ref:`breast beam <beam>`.\n"
+
+
+@pytest.mark.parametrize("line_end", ["\n", " \n", " \r\n"])
+def test_an_escaped_line_end_joins_two_halves_of_a_word(folder, line_end):
+    assert anchors(folder({**SPHINX, "a.rst": f"An heir\\{line_end}loom."}), "a.rst", "tools/loom.rst") == []
 
 
 def test_links_are_resolved(folder):
@@ -148,44 +110,8 @@ def docutils_reading(text):
 
 def test_docutils_sees_the_same_page_with_one_more_link(folder):
     pytest.importorskip("docutils")
-    pieces = [
-        "loom",
-        " loom ",
-        "a",
-        " ",
-        " ",
-        "\n",
-        "\n\n",
-        "\n   ",
-        "\n\n   ",
-        "\n- ",
-        "*",
-        " *",
-        "** ",
-        " **",
-        " `",
-        "` ",
-    ]
-    pieces += [
-        "``",
-        "`_ ",
-        "_",
-        " |",
-        "| ",
-        "\\",
-        "::",
-        "\n\n.. ",
-        "note:: ",
-        "\n====\n",
-        ":a: ",
-        "(",
-        ")",
-        ".",
-        "陶",
-        "1. ",
-    ]
-    rng = random.Random(1)
-    texts = {f"{n}.rst": "".join(rng.choices(pieces, k=14)) for n in range(int(os.environ.get("SOUPS", 400)))}
+    pieces = "loom¦ loom ¦a¦ ¦ ¦\n¦\n\n¦\n   ¦\n\n   ¦\n- ¦*¦ *¦** ¦ **¦ `¦` ¦``¦`_ ¦_¦ |¦| ¦\\¦::¦\n\n.. ¦note:: ¦\n====\n¦:a: ¦(¦)¦.¦陶¦1. "
+    texts = random_pages("rst", pieces, 14, 400)
     root = folder({**texts, "t.rst": "Loom\n====\n"})
     changed = link_mentions(root, {"loom": "t.rst"})
     pairs = {

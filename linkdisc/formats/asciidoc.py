@@ -8,7 +8,7 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.front_matter import read_front_matter, take_properties
 from linkdisc.formats.lists import LineLists
-from linkdisc.formats.page import INCLUDES, Page
+from linkdisc.formats.page import Page
 from linkdisc.formats.scanner import HERE
 from linkdisc.records import Syntax
 from linkdisc.text.prose import Style
@@ -41,11 +41,13 @@ _LITERAL_CELL = re.compile(r"(?<![^\s\d.+*<^>])l\|")
 _CELL_STYLE = re.compile(r"[\d.+*<^>]*[adehmsv]?(?=[|!])")
 _NOT_IN_LABEL = re.compile(r"[]=|]|>>")
 _NOT_IN_TARGET = re.compile(r"""[][{}<>&'"+^~`|]|--|\.\.\.|\([CRT]M?\)""")
+_KEPT_ATTRIBUTES = ("linkdisc", "label", "page-aliases")
+_CONTINUATION = re.compile(r"\\[ \t]*+\n")
 _LONGEST_VALUE = 300
 
 
 class _Reader(AsciiDocInline):
-    """Each method that reads an element takes its first row, and returns the row after it."""
+    """Reads the block structure: headers, sections, delimited blocks and paragraphs."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -53,33 +55,24 @@ class _Reader(AsciiDocInline):
         """Each open block's delimiter and style."""
         self._pending = ""
         """The attribute lines of the block that comes next."""
-        self._included: list[str] = []
 
     def read(self) -> Page:
-        page, text = self.page, self.text
-        row = text.count("\n", 0, read_front_matter(text, page)) if text.lstrip().startswith("---\n") else 0
-        while row < len(self.lines):
-            row = self._element(row) if self.lines[row] else row + 1
+        has_front_matter = next(filter(None, self.lines), "") == "---"
+        body = read_front_matter(self.text, self.page) if has_front_matter else 0
+        page = self.read_from(self.text.count("\n", 0, body))
         own = {*page.labels, *(heading.text for heading in page.headings)}
         for number, link in enumerate(page.links):
             if link.syntax == Syntax.LABEL and link.destination in own:
                 page.links[number] = link._replace(destination=HERE, syntax=Syntax.URL)
-        take_properties({"title": self.attributes.get("doctitle", page.title)} | self._properties(), page)
+        properties = {name: value for name, value in self.attributes.items() if name in _KEPT_ATTRIBUTES}
+        aliases = ",".join(self.attributes.get(name, "") for name in ("aliases", "navtitle", "reftext"))
+        take_properties(properties | {"title": self.attributes.get("doctitle", page.title), "aliases": aliases}, page)
         return page
 
-    def _properties(self) -> dict[str, str]:
-        kept: dict[str, str] = {
-            name: self.attributes[name] for name in ("linkdisc", "label", "page-aliases") if name in self.attributes
-        }
-        kept |= {"aliases": ",".join(self.attributes.get(name, "") for name in ("aliases", "navtitle", "reftext"))}
-        return kept | ({INCLUDES: "\n".join(self._included)} if self._included else {})
-
     def _block(self, start: int, end: int, style: int = 0) -> None:
-        self.prose.style = self._open[-1][1] | style | Style.BARRED * bool(_NO_MACROS.search(self._pending))
-        self.inline(start, end)
-        self.prose.end_block(end)
+        self.add_block(start, end, self._open[-1][1] | style | Style.BARRED * bool(_NO_MACROS.search(self._pending)))
 
-    def _element(self, row: int) -> int:
+    def element(self, row: int) -> int:
         line, start = self.lines[row], self.starts[row]
         mark = _OPENING.match(line)
         kind = mark and mark.lastgroup
@@ -102,21 +95,23 @@ class _Reader(AsciiDocInline):
         elif kind in ("verbatim", "compound"):
             after = self._delimiter(row, is_verbatim=kind == "verbatim")
         else:
-            self._included += [self.expanded(mark["path"])] if kind == "include" else []
+            if kind == "include":
+                self.included.append(self.expanded(mark["path"]))
             after = row + 1
-        self._pending = self._pending * (kind == "skipped")
+        self._pending = self._pending if kind == "skipped" else ""
         return after
 
     def _entry(self, row: int, mark: re.Match[str]) -> int:
+        """Read an attribute's definition, `:name: value`, which may go on over several lines."""
         first = row
         while self.lines[row].endswith((" \\", " +")):
             row += 1
-        value = self.text[self.starts[first] + mark.end() : self.end_of(row)].replace("\\\n", "")
+        value = _CONTINUATION.sub("", self.text[self.starts[first] + mark.end() : self.end_of(row)])
         self.attributes[mark["name"].lower()] = self.expanded(value)[:_LONGEST_VALUE]
         return row + 1
 
     def _underlined(self, row: int) -> int | None:
-        """The older kind of title."""
+        """Read a title of the older, underlined kind, or return `None` if the row begins none."""
         line, rule = self.lines[row], self.lines[row + 1]
         level = _UNDERLINES.find(rule[:1] or " ") + 1
         if not level or rule.strip(rule[0]) or abs(len(line) - len(rule)) > 1 or len(self._open) > 1:
@@ -125,12 +120,13 @@ class _Reader(AsciiDocInline):
         return self._heading(row, self.starts[row], level, row + 2) if is_title else None
 
     def _heading(self, row: int, start: int, level: int, after: int) -> int:
+        """Read a section's title. After the document's own title, read the rest of its header too."""
         closing, first = _CLOSING_ID.search(self.lines[row]), len(self.prose.texts)
         end = max(start, self.starts[row] + closing.start()) if closing else self.end_of(row)
         self._block(start, end, Style.HEADING)
         own = closing[1] if closing and closing[1] else ""
         self.page.labels += filter(None, [own])
-        title = self.add_heading(self.starts[row], level, first, own or "".join(_ID.findall(self._pending)[-1:]))
+        title = self.page.add_heading(self.starts[row], level, first, own or "".join(_ID.findall(self._pending)[-1:]))
         if level > 1 or first:
             return after
         is_expanded = "{" in self.text[start:end] and "{" not in (whole := self.expanded(self.text[start:end]))
@@ -138,10 +134,11 @@ class _Reader(AsciiDocInline):
         # The rest of the header: attributes, authors and the revision.
         while self.lines[after]:
             mark = _OPENING.match(self.lines[after])
-            after = self._element(after) if mark and mark.lastgroup in ("entry", "verbatim") else after + 1
+            after = self.element(after) if mark and mark.lastgroup in ("entry", "verbatim") else after + 1
         return after
 
     def _delimiter(self, row: int, is_verbatim: bool) -> int:
+        """Open or close a delimited block. A verbatim one is skipped whole."""
         lines, fence = self.lines, "```" if self.lines[row][0] == "`" else self.lines[row]
         depth = next((n for n, (other, _) in enumerate(self._open) if other == fence), 0)
         if depth:
@@ -186,7 +183,10 @@ def read_asciidoc(text: str, dialect: Dialect) -> Page:
 
 
 def spell_asciidoc(link: NewLink) -> Markup:
-    """A section is linked only by an id that its author gave, since the others depend on how the site is built."""
+    """Spell a link as `xref:`, `<<>>` or, to another format, `link:`.
+
+    A section is linked only by an id that its author gave, since generated ids depend on how the site is built.
+    """
     if _NOT_IN_LABEL.search(link.anchor):
         raise Refused("the text of an AsciiDoc link cannot hold ], = or |")
     if link.target.format != link.source.format:

@@ -3,7 +3,7 @@
 import html
 import re
 
-from linkdisc.formats.scanner import HERE, Scanner
+from linkdisc.formats.scanner import DEEPEST_INLINE, HERE, Scanner
 from linkdisc.records import Syntax
 from linkdisc.text.prose import Style
 
@@ -39,7 +39,7 @@ class AsciiDocInline(Scanner):
         self.in_table = False
 
     def expanded(self, text: str) -> str:
-        """With the values of the page's own attributes, as far as they are short."""
+        """Replace each `{name}` with the value of the page's own attribute. Only 1,000 characters are kept."""
         return _ATTRIBUTE.sub(lambda name: self.attributes.get(name[1].lower(), name[0]), text[:1000])
 
     def inline(self, start: int, end: int) -> None:
@@ -54,20 +54,15 @@ class AsciiDocInline(Scanner):
                 at = sign.end()
         self.add_text(start, end)
 
-    def _object(self, start: int, at: int, end: int) -> int:
-        self.add_text(start, at)
-        self.prose.add_object(at)
-        return end
-
     def _marked(self, sign: re.Match[str], first: int, start: int, end: int) -> int | None:
-        """Add the text from `start` on, and the markup that `sign` opens. Returns where that ends, if it is any."""
+        """Read the markup that `sign` opens, which is any but a bracket's."""
         text, mark, at = self.text, sign[0], sign.start()
         if mark == "|":
-            return self._object(start, at, at + 1) if self.in_table else None
+            return self.add_object(start, at, at + 1) if self.in_table else None
         if mark in "{^~":
             found = (_ATTRIBUTE if mark == "{" else _SCRIPT).match(text, at, end)
             is_target = found and mark == "{" and self._is_in_target(found.end(), end)
-            return self._object(start, at, found.end()) if found and not is_target else None
+            return self.add_object(start, at, found.end()) if found and not is_target else None
         if mark[0] == "&":
             self.add_text(start, at)
             self.prose.add(html.unescape(mark), at, sign.end())
@@ -80,7 +75,7 @@ class AsciiDocInline(Scanner):
         if not (closer := self.closer(_CLOSERS[mark], inside + 1, end)):
             return None
         if mark == "((":
-            return self._object(start, at, closer.end())
+            return self.add_object(start, at, closer.end())
         self.add_text(start, at)
         if mark == "<<":
             target, comma, _ = text[inside : closer.start()].partition(",")
@@ -91,40 +86,38 @@ class AsciiDocInline(Scanner):
         elif mark[0] == "`" and "xref:" not in text[inside : closer.start()]:
             self.prose.add(text[inside : closer.start()].strip("+"), at, closer.end(), Style.CODE)
         else:
-            self.prose.enter(_STYLES.get(mark[0], Style.CODE | Style.BARRED))
-            self.inline(inside, closer.start())
-            self.prose.leave()
+            self.add_nested(inside, closer.start(), _STYLES.get(mark[0], Style.CODE | Style.BARRED))
         return closer.end()
 
     def _opens(self, first: int, at: int) -> bool:
-        """A single mark must stand at the start of a word."""
+        """Tell whether a single mark opens markup, as it does only at the start of a word."""
         before = self.text[at - 1] if at > first else " "
         is_quote = self.text[at] == "`" and before in "\"'"
         return not (before.isalnum() or before in "_;:}" or is_quote or self.text[at + 1 : at + 2].isspace())
 
     def _is_in_target(self, at: int, end: int) -> bool:
+        """Tell whether `at` lies in a macro's target, as after the attribute in `{url}/a[label]`."""
         rest = self.text[at : min(end, at + _LONGEST_TARGET)]
         return "[" in "".join(rest.split(maxsplit=1)[:1]) and not rest[0].isspace()
 
     def _bracket(self, start: int, at: int, end: int) -> int | None:
-        """A macro, whose name and target stand before the bracket; or an anchor, or a role."""
+        """Read a macro, whose name and target stand before the bracket at `at`, or else an anchor or a role."""
         text = self.text
         if found := _ANCHOR.match(text, at, end):
             self.page.labels.append(found[1])
-            return self._object(start, at, found.end())
+            return self.add_object(start, at, found.end())
         low = max(start, at - _LONGEST_TARGET)
         may_be_macro = at > start and not text[at - 1].isspace() and self.closer(_BRACKET, at, end)
         if not (macro := _MACRO.search(text, low, at) if may_be_macro else None):
             if role := _ROLE.match(text, at, end):
                 self.page.labels += filter(None, [role[1]])
-                return self._object(start, at, role.end())
+                return self.add_object(start, at, role.end())
             return None
         if macro["note"] or not (closer := self.closer(_BRACKET, at, end)):
-            return self._object(start, macro.start(), at + 1)
-        if not (macro["xref"] or macro["url"]) or text[macro.start() - 1 : macro.start()] == "\\":
-            return self._object(start, macro.start(), closer.end())
-        if text.startswith(("**", "__", "``", "##"), closer.end(), end) or self._is_torn(macro, end):
-            return self._object(start, macro.start(), closer.end())
+            return self.add_object(start, macro.start(), at + 1)
+        is_link = (macro["xref"] or macro["url"]) and text[macro.start() - 1 : macro.start()] != "\\"
+        if not is_link or text.startswith(("**", "__", "``", "##"), closer.end(), end) or self._is_torn(macro, end):
+            return self.add_object(start, macro.start(), closer.end())
         self.add_text(start, macro.start())
         label = _LABEL.match(text, at + 1, closer.start())
         span = label.span(1 if label[1] is not None else 2) if label else (at, at)
@@ -135,11 +128,12 @@ class AsciiDocInline(Scanner):
         return closer.end()
 
     def _is_torn(self, macro: re.Match[str], end: int) -> bool:
-        """Emphasis is found before macros are, so a `_` in a target can pair with a later one and tear the link."""
+        """Tell whether a mark such as `_` in a target pairs with a later one, which breaks the link."""
         marks = _QUOTE_IN_TARGET.finditer(self.text, *macro.span())
         return any(self.closer(_CLOSERS[mark[0]], mark.end() + 1, end) for mark in marks)
 
     def _reference(self, target: str, is_macro: bool) -> tuple[str, Syntax]:
+        """Return a cross reference's destination, and whether that names a page or an id."""
         target = self.expanded(target)
         page, hash_mark, _ = target.partition("#")
         if "{" in page or not page:
@@ -148,8 +142,6 @@ class AsciiDocInline(Scanner):
         return target, Syntax.XREF if is_page else Syntax.LABEL
 
     def _link(self, start: int, end: int, destination: str, syntax: Syntax) -> None:
-        if self.prose.depth < 20:
-            self.prose.enter(is_link=True)
-            self.inline(start, end)
-            self.prose.leave()
+        if self.prose.depth < DEEPEST_INLINE:
+            self.add_nested(start, end, is_link=True)
         self.add_link(start, end, destination, syntax)

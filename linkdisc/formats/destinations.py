@@ -20,12 +20,13 @@ _BEFORE = frozenset("(<[\"'=|:` \t\r\n")
 _AFTER = frozenset(")>][\"'|\\` \t\r\n") | {""}
 
 
-def _label_key(label: str) -> str:
+def label_key(label: str) -> str:
+    """Normalise a reference link's label, in which case and spacing do not matter."""
     return " ".join(label.casefold().split())
 
 
 def _spellings(destination: str) -> re.Pattern[str]:
-    """It may be written with backslashes or entities."""
+    """Return a pattern for a destination, any of whose marks may be written with a backslash or as an entity."""
     marks = (
         c if c.isalnum() and c.isascii() else rf"(?:&#?\w{{2,8}};|\\?{re.escape(c)})" for c in destination[:_REACH]
     )
@@ -37,14 +38,16 @@ class Destinations:
         self._text, self._is_web_page, self._label_first = text, is_web_page, label_first
 
     def span(self, link: Link) -> Span | None:
-        """For a reference link, the span in its definition. `None` if the destination is not spelled out."""
+        """Return where a link's destination stands, or `None` if it is not spelled out.
+
+        For a reference link, that is in its definition.
+        """
         if not link.destination:
             return None
         is_bracketed = link.syntax in (Syntax.URL, Syntax.FILE) and not self._is_web_page
-        if is_bracketed and (link.end > link.start or self._text.startswith(("[", "!["), link.start)):
-            found = self._after_label(link)
-            if found:
-                return found
+        has_label = link.end > link.start or self._text.startswith(("[", "!["), link.start)
+        if is_bracketed and has_label and (found := self._after_label(link)):
+            return found
         near = list(self._occurrences(link.destination, link.start, link.end))
         before = [span for span in near if span[0] <= link.start][-1:]
         after = [span for span in near if span[0] >= link.end][:1]
@@ -55,6 +58,7 @@ class Destinations:
         return min(before + after, key=lambda span: max(span[0] - link.end, link.start - span[1]), default=None)
 
     def _after_label(self, link: Link) -> Span | None:
+        """Find the destination in `](destination)` after a link's label, or in the definition that the link names."""
         text = self._text
         # A link without words begins at its own bracket, or at the image that is its label.
         opener = ("[", "![") if link.syntax == Syntax.URL else "["
@@ -65,14 +69,14 @@ class Destinations:
             return found
         named = _REFERENCE.match(text, closed.end())
         label = named[1] if named else text[text.rfind("[", 0, link.start + 2) + 1 : closed.end() - 1]
-        places = self._definitions.get(_label_key(label), ())
+        places = self._definitions.get(label_key(label), ())
         return next(filter(None, (self._at(link.destination, place) for place in places)), None)
 
     @cached_property
     def _definitions(self) -> dict[str, list[int]]:
         places = defaultdict(list)
         for definition in _DEFINITION.finditer(self._text):
-            places[_label_key(definition[1])].append(definition.end())
+            places[label_key(definition[1])].append(definition.end())
         return places
 
     def _at(self, destination: str, start: int) -> Span | None:

@@ -1,4 +1,4 @@
-"""What a reader must know of the collection to read one of its files."""
+"""`Dialect`: what a reader must know of the collection to read one of its files."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Dialect:
-    """Plain values only, since it is cached and sent to workers. Each tool's own is in its file in `sites/`."""
+    """The syntax that a tool adds to a format. Each `Site` has one. It is cached, so it holds plain values only."""
 
     name: str = "markdown"
     content_selector: str | None = None
@@ -14,6 +14,7 @@ class Dialect:
     silent_namespaces: frozenset[str] = frozenset({"file", "image", "category"})
     """MediaWiki namespaces whose links show as no text."""
     other_namespaces: frozenset[str] = frozenset()
+    """MediaWiki namespaces whose pages are no articles."""
     first_letter: bool = True
     """Whether MediaWiki ignores the case of a title's first letter."""
     language: str | None = None
@@ -34,7 +35,7 @@ class Dialect:
     raw_blocks: Literal["", "html", "shortcode"] = ""
     """The kind of block whose Markdown is not rendered."""
     query_prefixes: tuple[str, ...] = ()
-    """How inline code begins that is run, and not shown."""
+    """The prefixes that mark inline code as a query, which the tool runs and does not show."""
     markup: tuple[str, ...] = ()
     """Regular expressions for what is markup to the tool, and text to a CommonMark parser."""
     unrendered: tuple[str, ...] = ()
@@ -46,4 +47,4 @@ class Dialect:
     include: str = ""
     """A regular expression for a directive that includes another file, whose path is its group."""
     link_template: str = ""
-    """How the settings say that a link's destination is spelled."""
+    """The user's `link-template` setting, which spells a link's destination."""

@@ -1,4 +1,4 @@
-"""What each format provides: a reader, and if it has links, a way to spell one."""
+"""`Format`: a markup's reader and, if it has links, its way to spell one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class NewLink:
     xrefs: list[str]
     """The names of the target's source for the collection's tool, the plainest first."""
     usual: Callable[[Sequence[tuple[str, Syntax]]], tuple[str, Syntax]]
-    """Of these destinations, the one most like the authors' that leads to the target. Raises `Refused` if none does."""
+    """Picks the destination most like the authors' among those that lead to the target, or raises `Refused`."""
     leads: Callable[[str, Syntax], bool]
     """Whether a destination, written in the source, would lead to the target."""
     url: Callable[[], str]
@@ -49,34 +49,35 @@ class References(Protocol):
 
     @staticmethod
     def is_reference(text: str, label_end: int) -> bool:
-        """Whether the link whose label ends there is of this kind."""
+        """Tell whether the link whose label ends at this offset is a reference link."""
 
     def spelled(self, inline: Markup, name: str) -> tuple[Markup, str]:
-        """The link as a reference to the page called `name`, and the definition that it needs, if any."""
+        """Turn an inline link to the page `name` into a reference, and return the definition that it needs, if any."""
 
     @staticmethod
     def appended(text: str, definitions: Sequence[str]) -> list[str]:
-        """What to add to the end of the text for each definition."""
+        """Return the text to add to the end of the page for each definition."""
 
 
 @dataclass(frozen=True)
 class Format:
     title: str
-    """What messages call it. Formats of one title are variants, and share their manner of linking."""
+    """The format's name in messages. Formats with one title are variants, and share one style of links."""
     read: Callable[[str, Dialect], Page]
-    """Raises `Unreadable` for a text that it cannot take."""
+    """Reads a text. Raises `Unreadable` for a text that it cannot take."""
     spell: Callable[[NewLink], Markup] | None = None
-    """Raises `Refused` for a link that it cannot write. `None` for a format that is only read."""
+    """Spells a link, or raises `Refused` if it cannot. `None` for a format that is only read."""
     is_web_page: bool = False
     """Whether a file is a finished page: served as it is, with its site's menus around it and name in its title."""
     is_plain: bool = False
-    """Whether no markup sets a running head or a licence line apart from the prose."""
+    """Whether it lacks markup, so that a running head or a licence line looks like any other prose."""
     is_site_source: bool = False
     """Whether site generators and note tools build pages from it, so that their forms of link apply."""
     lists: ListWriter | None = None
     """How it writes a "See also" list, if it can."""
     references: type[References] | None = None
+    """How it writes reference links, if it has them."""
     around_markup: Callable[[str], str] = str
-    """Makes a whole file of some inline markup, where that alone is none."""
+    """Wraps a piece of inline markup so that `read` takes it, for a format that needs a whole file."""
     extract: Callable[[bytes], tuple[str, Page]] | None = None
-    """For a format that is not text: a file's text, and the page whose offsets count in that text."""
+    """For a binary format, turns a file into its text and a page whose offsets count in that text."""

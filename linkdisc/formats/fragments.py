@@ -1,4 +1,4 @@
-"""The fragments that lead to a Markdown page's headings: the steps that tools combine, each in its own way."""
+"""The steps from a Markdown heading to its id, which each tool combines in its own way."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ EMOJI_CODE = re.compile(r"(?<![\w:]):(?:[a-z][a-z0-9_+-]*|[+-]1|100):(?![^\W_])"
 
 
 def heading_source(text: str, heading: Heading) -> tuple[str, str]:
-    """A heading's own Markdown, without its hashes or underline, and its attribute list such as `{#id}`."""
+    """Return a heading's Markdown without its hashes or underline, and its attribute list such as `{#id}`."""
     line = _LINE.match(text, heading.start)
     assert line is not None
     source = line[1].strip()
@@ -32,11 +32,12 @@ def heading_source(text: str, heading: Heading) -> tuple[str, str]:
 
 
 def explicit_id(attributes: str) -> str:
+    """Return the id in an attribute list such as `{#id .class}`, or an empty string."""
     return found[1] if (found := _ID.search(attributes)) else ""
 
 
 def shown_text(source: str, convert: Callable[[str], str] = str, with_alt: bool = False) -> str:
-    """The text that a heading's Markdown is rendered to. `convert` is applied to all of it but its code."""
+    """Render a heading's Markdown as plain text. `convert` is applied to all of it but its code."""
     if not _MARKUP.search(source):
         return convert(source)
     import pyromark
@@ -53,26 +54,26 @@ def shown_text(source: str, convert: Callable[[str], str] = str, with_alt: bool 
 
 
 def typeset(text: str) -> str:
-    """With the dashes and ellipses that "smart punctuation" makes of `--` and `...`."""
+    """Replace `--` and `...` with the dash and the ellipsis that "smart punctuation" makes of them."""
     return _TYPOGRAPHY.sub(lambda found: "…" if found[0] == "..." else "–", text)
 
 
 def github_slug(text: str) -> str:
-    """The rule of github-slugger, which most tools use."""
+    """Make a heading's id by the rule of github-slugger, which most tools use."""
     if text.isascii():
         return re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
     return without(r"[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc} -]", text.lower()).replace(" ", "-")
 
 
 def without(characters: str, text: str) -> str:
-    """`characters` is a pattern that may name Unicode properties, which the standard library's cannot."""
+    """Remove what a pattern matches. Unlike those of `re`, the pattern may name Unicode properties."""
     import regex
 
     return regex.sub(characters, "", text)
 
 
 def numbered(slugs: Iterable[str], taken: Iterable[str] = (), separator: str = "-") -> list[str]:
-    """With a number after each repetition. An empty slug, which stands for an unknown one, stays empty."""
+    """Make slugs unique by numbering each repetition. An empty slug stands for an unknown one, and stays empty."""
     used, repeats, unique = set(taken), Counter[str](), []
     for slug in slugs:
         candidate = slug

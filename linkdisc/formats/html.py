@@ -14,32 +14,37 @@ from linkdisc.formats.html_base import BASE, base_folder, rebased
 from linkdisc.formats.html_lists import HtmlLists
 from linkdisc.formats.html_tags import find_marks, parse_attributes
 from linkdisc.formats.markdown_templates import find_templates
-from linkdisc.formats.page import DEEPEST, Page, Ranges
+from linkdisc.formats.page import DEEPEST, Page, Ranges, check_depth
 from linkdisc.formats.selectors import parse_selectors
-from linkdisc.records import Heading, Link, Syntax
+from linkdisc.records import Link, Syntax
 from linkdisc.text.prose import BLOCK_END, OBJECT, Style
 
-_REFRESH = re.compile(r"\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
+_REFRESH = re.compile(
+    r"\s*(?=[\d.])(?P<seconds>\d{0,8})(?:\.[\d.]*)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?(?P<url>[^'\"]+)", re.I
+)
 _SLOWEST_REDIRECT = 10
 _NO_ATTRIBUTES: dict[str, str] = {}
 
 
 @dataclass(slots=True)
 class _Open:
+    """An element whose end has not been read yet."""
+
     tag: str
     start: int
     attributes: dict[str, str]
     pieces: int
     links: int
-    """How much had been read when it opened."""
+    """The numbers of pieces of prose and of links that had been read when it opened."""
     is_muted: bool = False
+    """Whether nothing in it is prose."""
     is_boilerplate: bool = False
     is_content: bool = False
     holds_content: bool = False
 
 
 def _closes_itself(attributes: str) -> bool:
-    """In `<a href=tools/>`, the slash is the address's."""
+    """Tell whether a tag ends with `/>`. In `<a href=tools/>`, the slash belongs to the address."""
     return attributes.endswith("/") and attributes[-2:-1] in "\"' \t\n"
 
 
@@ -47,10 +52,8 @@ class _Reader:
     def __init__(self, dialect: Dialect) -> None:
         self.page = Page()
         self.prose = self.page.prose
-        self._content, self._boilerplate = (
-            parse_selectors(dialect.content_selector),
-            parse_selectors(dialect.boilerplate_selector),
-        )
+        self._content = parse_selectors(dialect.content_selector)
+        self._boilerplate = parse_selectors(dialect.boilerplate_selector)
         self._stack: list[_Open] = []
         self._open: Counter[str] = Counter()
         self._muted = 0
@@ -58,7 +61,6 @@ class _Reader:
         self._titled = False
         self._dangling = 0
         """`Style.BARRED` after an unclosed link, which a browser carries on into the following blocks."""
-        self._literal = self.page.code
         self._contents: list[tuple[int, int]] = []
 
     def read(self, text: str) -> Page:
@@ -106,13 +108,14 @@ class _Reader:
             self._push(_Open(tag, start, attributes, len(self.prose.texts), len(self.page.links)))
 
     def _end_inline(self, at: int) -> None:
-        """A block ends the paragraph, and the formatting that was left open in it."""
+        """Close the open paragraph and its formatting, as the start of a block does."""
         if self._open["p"]:
             self._imply_end(frozenset("p"), frozenset(("td", "th", "li", "button", "object")), at)
         while self._stack and self._stack[-1].tag in elements.FORMATTING:
             self._pop(at, at, is_tidy=False)
 
     def _imply_end(self, ended: frozenset[str], barriers: frozenset[str], at: int) -> None:
+        """Close the innermost open element in `ended`, unless one in `barriers` was opened after it."""
         if any(self._open[tag] for tag in ended):
             for element in reversed(self._stack):
                 if element.tag in ended:
@@ -120,19 +123,19 @@ class _Reader:
                 if element.tag in ended or element.tag in barriers:
                     return
 
-    def _void(self, tag: str, attributes: dict[str, str], at: int) -> None:
-        if tag == "meta" and attributes.get("http-equiv", "").lower() == "refresh" and not self._open["noscript"]:
-            refresh = _REFRESH.match(attributes.get("content", ""))
-            if (
-                refresh
-                and len(refresh[1].split(".")[0]) < 9
-                and int(refresh[1].split(".")[0] or 0) <= _SLOWEST_REDIRECT
-            ):
-                self.page.redirect = Link(0, 0, refresh[2].strip(), Syntax.URL)
-        elif tag == "meta" and attributes.get("name") == "linkdisc":
-            self.page.properties["linkdisc"] = attributes.get("content", "")
-        elif tag == "meta" and (attributes.get("name"), attributes.get("content")) == ("generator", "linkdisc"):
+    def _meta(self, attributes: dict[str, str]) -> None:
+        name, content = attributes.get("name"), attributes.get("content", "")
+        if attributes.get("http-equiv", "").lower() == "refresh" and not self._open["noscript"]:
+            if (refresh := _REFRESH.match(content)) and int(refresh["seconds"] or 0) <= _SLOWEST_REDIRECT:
+                self.page.redirect = Link(0, 0, refresh["url"].strip(), Syntax.URL)
+        elif name == "linkdisc":
+            self.page.properties["linkdisc"] = content
+        elif (name, content) == ("generator", "linkdisc"):
             raise Unreadable("it is one of linkdisc's own reports")
+
+    def _void(self, tag: str, attributes: dict[str, str], at: int) -> None:
+        if tag == "meta":
+            self._meta(attributes)
         elif tag == "base" and "href" in attributes:
             self.page.properties.setdefault(BASE, base_folder(attributes["href"]))
         elif tag in ("br", "img", "input", "embed") and not self._muted:
@@ -173,15 +176,14 @@ class _Reader:
         """Forget an open element that only sets a look. Old pages open a `<font>` on each line and never close one."""
         for depth in range(DEEPEST // 4, DEEPEST // 2):
             element = self._stack[depth]
-            if not (
-                element.is_muted or element.is_boilerplate or element.is_content or element.tag in elements.MEANINGFUL
-            ):
+            has_role = element.is_muted or element.is_boilerplate or element.is_content
+            if not has_role and element.tag not in elements.MEANINGFUL:
                 self._open[element.tag] -= 1
                 self._stack[depth - 1].holds_content |= element.holds_content
                 del self._stack[depth]
                 self.prose.forget_level(depth)
                 return
-        raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
+        check_depth(len(self._stack))
 
     def _close(self, tag: str, start: int, end: int) -> None:
         while self._stack[-1].tag != tag:
@@ -189,6 +191,7 @@ class _Reader:
         self._pop(start, end, is_tidy=end > start)
 
     def _pop(self, start: int, end: int, is_tidy: bool) -> None:
+        """Close the innermost element. `is_tidy` says whether it has an end tag of its own, from `start` to `end`."""
         element, prose = self._stack.pop(), self.prose
         tag = element.tag
         prose.leave()
@@ -196,7 +199,7 @@ class _Reader:
         self._muted -= element.is_muted
         self._titled |= tag == "title"
         if element.is_muted or tag in elements.CODE:
-            self._literal.append((element.start, end))
+            self.page.code.append((element.start, end))
         if element.is_content:
             self._contents.append((element.start, end))
         if self._stack and (element.is_content or element.holds_content or tag in ("h1", "article")):
@@ -217,6 +220,7 @@ class _Reader:
             prose.end_block(end)
 
     def _forget(self, element: _Open) -> None:
+        """Take back the prose, links and headings that were read inside an element."""
         self.prose.truncate(element.pieces)
         del self.page.links[element.links :]
         while self.page.headings and self.page.headings[-1].start >= element.start:
@@ -232,22 +236,21 @@ class _Reader:
             self.prose.add_object(end)
 
     def _code(self, element: _Open, end: int, is_tidy: bool) -> None:
-        """Code is one indivisible piece with its tags, so that a link goes around it."""
+        """Make code and its tags one indivisible piece, so that a link goes around it."""
         text = "".join(self.prose.texts[element.pieces :])
         self.prose.truncate(element.pieces)
         self.prose.add(text, element.start, end, Style.CODE | (0 if is_tidy else Style.BARRED))
 
     def _heading(self, element: _Open) -> None:
-        text = " ".join("".join(self.prose.texts[element.pieces :]).replace(OBJECT, " ").split())
         parent = self._stack[-1] if self._stack else element
         opens_parent = not "".join(self.prose.texts[parent.pieces : element.pieces]).strip(f" {OBJECT}{BLOCK_END}")
         fragment = element.attributes.get("id") or (parent.attributes.get("id", "") if opens_parent else "")
-        self.page.headings.append(Heading(element.start, int(element.tag[1]), text, fragment))
+        self.page.add_heading(element.start, int(element.tag[1]), element.pieces, fragment)
 
     def _finish(self, text: str) -> Page:
         page = self.page
         page.title = " ".join("".join(self._title).split())
-        page.prose.hidden += find_templates(text, 0, Ranges(self._literal).pairs(), sure_only="{%" not in text)
+        page.prose.hidden += find_templates(text, 0, Ranges(self.page.code).pairs(), sure_only="{%" not in text)
         if base := page.properties.get(BASE):
             page.links = [link._replace(destination=rebased(link.destination, base)) for link in page.links]
         if self._contents:

@@ -9,7 +9,7 @@ _NOT_RELATIVE = re.compile(r"[a-z][a-z0-9+.-]*:|[/#?]|$", re.I)
 
 
 def base_folder(href: str) -> str:
-    """With its last slash, or empty for the page's own. A host is taken for the collection's."""
+    """Return the folder that `<base href>` names, with its closing slash. Any host is taken for the site's own."""
     path = re.split(r"[?#]", href.strip())[0]
     if host := _HOST.match(path):
         path = path[host.end() :] or "/"
@@ -18,5 +18,5 @@ def base_folder(href: str) -> str:
 
 
 def rebased(address: str, base: str) -> str:
-    """As it would be written in a page without the base."""
+    """Return an address as it would be written in a page without the base."""
     return address if _NOT_RELATIVE.match(address) else base + address

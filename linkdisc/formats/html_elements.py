@@ -62,18 +62,18 @@ _DISAMBIGUATION = _names("disambig disambigbox dmbox-disambig")
 
 @lru_cache(maxsize=4096)
 def names_boilerplate(names: str) -> bool:
-    """Whether an element's id and classes are those of a menu, a footer, a box or a formula."""
+    """Tell whether an element's id and classes are those of a menu, a footer, a box or a formula."""
     listed = names.split()
     return "section" not in listed and any(_BOILERPLATE_NAME.fullmatch(name) for name in listed)
 
 
 def is_signature(tag: str, attributes: dict[str, str]) -> bool:
-    """Sphinx sets a function's name and parameters as text, though they are code."""
+    """Tell whether an element is a function's signature in API documentation, which is code set as text."""
     return tag == "dt" and "sig" in attributes.get("class", "").split()
 
 
 def is_box_title(tag: str, attributes: dict[str, str]) -> bool:
-    """Whether it is the title of a callout, an admonition or a fold, which is a heading to the reader."""
+    """Tell whether an element is the title of a callout, an admonition or a fold, and so reads as a heading."""
     names = attributes.get("class", "")
     return tag == "summary" or ("title" in names and not _BOX_TITLES.isdisjoint(names.split()))
 

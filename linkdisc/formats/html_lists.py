@@ -25,7 +25,7 @@ class _Element:
 
 
 def _outline(text: str) -> list[_Element]:
-    """The block elements in source order, after one that stands for the whole text."""
+    """List the block elements in source order, after one that stands for the whole text."""
     found = [_Element("", 0, None, len(text), len(text))]
     stack = found.copy()
 
@@ -53,7 +53,7 @@ def _outline(text: str) -> list[_Element]:
 
 
 def _end_of_content(outline: list[_Element], new: NewList) -> int:
-    """After the last block of text in the element that holds the most prose in paragraphs of its own."""
+    """Return the offset after the last block of text in the element whose own paragraphs hold the most prose."""
     prose = new.page.prose
     starts, sizes = prose.spans[::4], [0, *accumulate(len(piece.strip()) for piece in prose.texts)]
 
@@ -76,6 +76,8 @@ def _end_of_content(outline: list[_Element], new: NewList) -> int:
 
 
 class HtmlLists:
+    """The `ListWriter` for HTML."""
+
     escape = staticmethod(html.escape)
 
     def place(self, new: NewList) -> ListPlace:

@@ -22,7 +22,7 @@ _RAW_TEXT_END = {
 
 
 def find_marks(text: str) -> Iterator[re.Match[str]]:
-    """Each tag (`closes`, `tag`, `attributes`), `reference` and comment. All between them is text."""
+    """Yield each tag (groups `closes`, `tag`, `attributes`), `reference` and comment. All between them is text."""
     start = 0
     while mark := _MARK.search(text, start):
         yield mark
@@ -33,7 +33,7 @@ def find_marks(text: str) -> Iterator[re.Match[str]]:
 
 @lru_cache(maxsize=4096)
 def parse_attributes(source: str) -> dict[str, str]:
-    """Of two with one name the first stands. Pages repeat most tags, so the result is shared: never change it."""
+    """Parse a tag's attributes, keeping the first of two with one name. The result is cached: never change it."""
     found = {name.lower(): one or other or bare for name, one, other, bare in reversed(_ATTRIBUTE.findall(source))}
     if "&" not in source:
         return found

@@ -16,7 +16,7 @@ _NAME = (str, int)
 
 
 def text_lines(stream: IO[bytes], name: str) -> Iterator[str]:
-    """The lines of a stream that can seek, one at a time."""
+    """Yield the lines of a seekable stream of UTF-8 or UTF-16. Raises `LinkdiscError` for a bad or overlong line."""
     number = 1
     try:
         encoding = json.detect_encoding(stream.read(4))
@@ -25,7 +25,7 @@ def text_lines(stream: IO[bytes], name: str) -> Iterator[str]:
         while line := text.readline(LARGEST_PAGE + 1):
             if len(line) > LARGEST_PAGE:
                 raise LinkdiscError(f"{name}, line {number}: it is over the limit of {LARGEST_PAGE // 10**6} MB")
-            line.encode()
+            line.encode()  # This fails on the surrogates that stand for bad bytes.
             yield line
             number += 1
     except UnicodeError:

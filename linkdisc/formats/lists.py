@@ -22,7 +22,7 @@ class NewList:
     dialect: Dialect
     title: str
     level: int
-    """Of its heading, if that has to be written."""
+    """The level of its heading, if one has to be written."""
     heading: Heading | None
     """Its heading, if the page has one already."""
     following: Heading | None
@@ -38,13 +38,16 @@ class ListPlace(NamedTuple):
     at: int
     opening: str
     bullet: Callable[[int], str]
-    """For the new items, counted from 0."""
+    """Gives the start of each new item, by its number from 0."""
     item_end: str = ""
     closing: str = ""
 
 
 class ListWriter(Protocol):
-    def place(self, new: NewList) -> ListPlace: ...
+    """A format's way to write a list of links."""
+
+    def place(self, new: NewList) -> ListPlace:
+        """Find where the new items go, and spell what surrounds them."""
 
     @property
     def escape(self) -> Callable[[str], str]:
@@ -56,7 +59,7 @@ class LineLists:
     """A `ListWriter` for a format whose lists have an item to a line."""
 
     heading: Callable[[NewList], str]
-    """With the blank line after it, if the format wants one."""
+    """Spells the heading, with a closing line end if a blank line must follow it."""
     bullet: Callable[[Dialect], str]
     item: str
     """A regular expression for the start of an item, with its indentation."""
@@ -65,7 +68,7 @@ class LineLists:
     """A regular expression for the lines that stay last in a section, such as link definitions."""
 
     def _end_of_list(self, lines: list[re.Match[str]], bullet: str) -> tuple[int, str]:
-        """The end of the list that these lines begin with, and its last outermost bullet."""
+        """Return the offset at which the list in these lines ends, and its last outermost bullet."""
         end, depth = lines[0].end(), len(bullet) - len(bullet.lstrip())
         for line in lines[1:]:
             item, indent = re.match(self.item, line[0]), len(line[0]) - len(line[0].lstrip())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from linkdisc.formats.destinations import label_key
 from linkdisc.formats.format import Markup
 from linkdisc.formats.page import Page, Ranges
 
@@ -14,21 +15,17 @@ _INLINE = re.compile(r"\]\(([^\s{]+)\)")
 _AFTER_LABEL = re.compile(r"[*_~]*\](?!\()")
 
 
-def _label_key(label: str) -> str:
-    return " ".join(label.casefold().split())
-
-
 class MarkdownReferences:
     """The references of one page, with those that have been added to it."""
 
     def __init__(self, text: str, page: Page) -> None:
-        self._taken = set(map(_label_key, _BRACKETED.findall(text)))
+        self._taken = set(map(label_key, _BRACKETED.findall(text)))
         comments = (found.span() for found in _COMMENT.finditer(text))
         elsewhere = Ranges([*page.code, *page.prose.barred, *page.shown().pairs(), *comments])
         definitions: dict[str, tuple[str, str]] = {}
         for found in _DEFINITION.finditer(text):
             if found.start(2) not in elsewhere:
-                definitions.setdefault(_label_key(found[1]), (found[2], found[1]))
+                definitions.setdefault(label_key(found[1]), (found[2], found[1]))
         self._labels = dict(definitions.values())
 
     @staticmethod
@@ -43,9 +40,9 @@ class MarkdownReferences:
         # A label that stands in brackets anywhere in the page would turn that text into a link.
         label = stem = "-".join(re.findall(r"[^\W_]+", name.lower()))[:60] or "link"
         number = 1
-        while _label_key(label) in self._taken:
+        while label_key(label) in self._taken:
             label = f"{stem}-{(number := number + 1)}"
-        self._taken.add(_label_key(label))
+        self._taken.add(label_key(label))
         return Markup("[", f"][{label}]"), f"[{label}]: {url[1]}"
 
     @staticmethod

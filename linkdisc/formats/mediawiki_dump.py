@@ -17,6 +17,7 @@ _CHUNK = 1 << 18
 _DEEPEST = 20
 _FIELDS = frozenset({"title", "ns", "timestamp", "model", "text", "case", "namespace"})
 _SILENT_KEYS = ("6", "14")
+"""The numbers of the namespaces of files and categories."""
 
 
 class Dump:
@@ -24,16 +25,14 @@ class Dump:
 
     def __init__(self, path: Path, faults: list[tuple[str, str]]) -> None:
         self.dialect = Dialect()
-        """Complete by the time the first page is given."""
+        """The wiki's language, namespaces and case rule, which are known once the first page has been yielded."""
         self._path, self._faults = path, faults
         self._parser = expat.ParserCreate()
         self._parser.buffer_text = True
         self._parser.StartElementHandler = self._start
         self._parser.EndElementHandler = self._end
         self._parser.CharacterDataHandler = self._characters
-        self._parser.StartDoctypeDeclHandler = lambda *_: self._fail(
-            "a dump has no DOCTYPE, and entities are not expanded"
-        )
+        self._parser.StartDoctypeDeclHandler = self._doctype
         self._depth, self._size, self._key = 0, 0, ""
         self._text: list[str] | None = None
         self._fields: dict[str, str] = {}
@@ -67,6 +66,9 @@ class Dump:
     def _fail(self, cause: str) -> NoReturn:
         near = f", at or after the page {self._title!r}" if self._title else ""
         raise LinkdiscError(f"{self._path}, line {self._parser.CurrentLineNumber}{near}: {cause}") from None
+
+    def _doctype(self, *_: object) -> None:
+        self._fail("a dump has no DOCTYPE, and entities are not expanded")
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if not self._depth and name != "mediawiki":
@@ -113,10 +115,8 @@ class Dump:
         title, text = self._fields.get("title", ""), self._latest.get("text", "")
         prefix = title.partition(":")[0].lower() if ":" in title else ""
         by_name = prefix in self.dialect.silent_namespaces or prefix in self.dialect.other_namespaces
-        if self._fields.get("ns", "1" if by_name else "0").strip() != "0" or self._latest.get("model") not in (
-            "",
-            "wikitext",
-        ):
+        is_article = self._fields["ns"].strip() == "0" if "ns" in self._fields else not by_name
+        if not is_article or self._latest.get("model") not in ("", "wikitext"):
             return
         if not title:
             self._fail("a page has no title")

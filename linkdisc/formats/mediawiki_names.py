@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 
 class Names(NamedTuple):
-    """All in lower case."""
+    """One language's names, in lower case."""
 
     fallbacks: frozenset[str]
     silent: frozenset[str]
@@ -26,7 +26,7 @@ def _table() -> dict[str, Names]:
 
 @cache
 def names_in(language: str | None) -> Names:
-    """With those of the languages that it falls back on.
+    """Return the names in a language and in those that it falls back on.
 
     Where the language is not known, any language's word makes a redirect, a file or a category. The other namespaces
     are then the English ones only, since among so many some would be the first word of a title.

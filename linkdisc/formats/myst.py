@@ -22,9 +22,10 @@ _PLAIN = re.compile(r"[^\W_]+(?:[ '’-][^\W_]+)*")
 
 
 def mask_blocks(text: str, start: int, page: Page) -> tuple[str, dict[int, str]]:
-    """The text with blanks for comments, labels and the fences of directives that hold prose; and labels by their ends.
+    """Blank out comments, labels and the fences of directives that hold prose.
 
-    The parser then takes such a directive's body for Markdown, and leaves any other fence a block of code.
+    The parser then takes such a directive's body for Markdown, and any other fence for a block of code. Returns the
+    masked text, and the labels by the offsets at which they end.
     """
     blanks: list[tuple[int, int]] = []
     labels: dict[int, str] = {}
@@ -33,7 +34,8 @@ def mask_blocks(text: str, start: int, page: Page) -> tuple[str, dict[int, str]]
         start, fence = line.end(), line["fence"]
         if fence and fences and fence.startswith(fences[-1][0]) and not line["info"].strip():
             _, body, opener = fences.pop()
-            blanks += [line.span("content")] * (body != Body.OPAQUE)
+            if body != Body.OPAQUE:
+                blanks.append(line.span("content"))
             if body == Body.UNKNOWN or (body == Body.OPAQUE and fence[0] == ":"):
                 (page.prose.hidden if body == Body.OPAQUE else page.prose.barred).append((opener.start(), start))
             if opener["name"] == "glossary" and not fences:
@@ -50,7 +52,8 @@ def mask_blocks(text: str, start: int, page: Page) -> tuple[str, dict[int, str]]
                 blanks.append((line.start("content"), start))
         else:
             blanks.append(line.span("content"))
-            labels |= {start: line["label"]} if line["label"] else {}
+            if line["label"]:
+                labels[start] = line["label"]
     page.labels += labels.values()
     pieces, done = list[str](), 0
     for begin, end in blanks:
@@ -88,7 +91,7 @@ def add_role(text: str, start: int, end: int, page: Page) -> bool:
 
 
 def spell_role(link: NewLink) -> Markup | None:
-    """`None` where a Markdown link is the authors' way, or a role cannot hold the anchor."""
+    """Spell a link as a role, or return `None` if the authors write Markdown links or a role cannot hold the anchor."""
     if not _PLAIN.fullmatch(link.anchor):
         return None
     destinations = role_destinations(link)

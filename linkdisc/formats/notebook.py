@@ -27,13 +27,15 @@ _decode = json.JSONDecoder().raw_decode
 
 
 class _Value(NamedTuple):
+    """A JSON value, with its span in the text."""
+
     value: Any
     start: int
     end: int
 
 
 def _values_in(text: str, container: _Value) -> Iterator[_Value]:
-    """An array's items, or an object's keys and values in turn."""
+    """Yield an array's items, or an object's keys and values in turn."""
     at = container.start + 1
     while (at := next(_SEPARATORS.finditer(text, at)).end()) < container.end - 1:
         value, end = _decode(text, at)
@@ -62,7 +64,7 @@ def _unescaped(escape: str) -> str:
 
 
 class _Source:
-    """A cell's text, in runs that are each one escape or free of escapes, with their places in the JSON."""
+    """Maps offsets in a cell's text to offsets in the JSON, by runs that are each one escape or free of escapes."""
 
     def __init__(self, text: str, cell: _Value) -> None:
         source = _members(text, cell).get("source")
@@ -142,7 +144,7 @@ def _with_one_cell(source: str) -> str:
 
 
 class _Lists:
-    """A new list is a new cell. Its text is one string, so that any of its items can be taken out again."""
+    """The `ListWriter` for notebooks. A new list is a new cell of one string, so that any item can be undone alone."""
 
     @property
     def escape(self) -> Callable[[str], str]:

@@ -1,4 +1,4 @@
-"""Org, with the ids of org-roam and Denote."""
+"""Org, whose links name a page by its file or by an id."""
 
 import re
 
@@ -36,31 +36,23 @@ _NAME = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
 _CELL = re.compile(r"[^|]+")
 _KEPT_KEYWORDS = ("linkdisc", "label", "identifier", "draft")
 _SECTION_ID = "linkdisc.id."
-"""With a heading's number, the property that holds the heading's own id."""
+"""Followed by a heading's number, this names the property that holds the heading's id."""
 _HAS_MARKUP = "linkdisc.markup."
-"""Likewise, the property of a heading that a search for its visible text would miss."""
+"""Followed by a heading's number, this names a property that is set if the heading holds markup."""
 
 
 class _Reader(OrgInline):
-    """Each method that reads an element takes its first row, and returns the row after it."""
+    """Reads the block structure: headings, keywords, drawers, blocks, tables and paragraphs."""
 
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text, dialect)
         self._generated_until = 0
         """Up to this offset the text is a program's output or a drawer's, and takes no links."""
 
-    def read(self) -> Page:
-        row = 0
-        while row < len(self.lines):
-            row = self._element(row) if self.lines[row] else row + 1
-        return self.page
-
     def _block(self, start: int, end: int, style: int = 0) -> None:
-        self.prose.style = style | Style.BARRED * (start < self._generated_until)
-        self.inline(start, end)
-        self.prose.end_block(end)
+        self.add_block(start, end, style | Style.BARRED * (start < self._generated_until))
 
-    def _element(self, row: int) -> int:
+    def element(self, row: int) -> int:
         mark, start, end = _OPENING.match(self.lines[row]), self.starts[row], self.end_of(row)
         kind = mark and mark.lastgroup
         if mark is None or kind in ("item", "note"):
@@ -71,7 +63,7 @@ class _Reader(OrgInline):
             first, tags = len(self.prose.texts), _TAGS.search(self.lines[row], mark.end())
             begin, end = start + mark.end(), start + tags.start() if tags else end
             self._block(begin, end, Style.HEADING)
-            if self.add_heading(start, min(len(mark["stars"]) + 1, 6), first) != self.text[begin:end].strip():
+            if self.page.add_heading(start, min(len(mark["stars"]) + 1, 6), first) != self.text[begin:end].strip():
                 self.page.properties[f"{_HAS_MARKUP}{len(self.page.headings) - 1}"] = "true"
         elif kind == "keyword":
             self._keyword(mark["key"].lower(), self.lines[row][mark.end() :], row)
@@ -99,7 +91,7 @@ class _Reader(OrgInline):
             self._generated_until = self.starts[row]
 
     def _enclosure(self, row: int, kind: str) -> int:
-        """A block or a drawer. One that holds prose, or is never closed, loses only its first line."""
+        """Read a block or a drawer. If it holds prose or is never closed, skip only its first line."""
         is_end = self.lines[row].strip().lower() == ":end:"
         closer = self.closer(_ENDS[kind], self.end_of(row), len(self.text)) if kind in _ENDS and not is_end else None
         if closer is None:
@@ -113,7 +105,7 @@ class _Reader(OrgInline):
         return self.skip_code(row, row + 1 + self.text.count("\n", self.end_of(row), closer.end()))
 
     def _properties(self, drawer: str) -> None:
-        """Those before the first heading are the file's."""
+        """Read a drawer of properties, which are the last heading's, or the file's before the first heading."""
         page, headings = self.page, self.page.headings
         for key, value in ((key.upper(), value.rstrip()) for key, value in _PROPERTY.findall(drawer)):
             if key == "ID":
@@ -126,15 +118,16 @@ class _Reader(OrgInline):
 
 
 def _names(value: str) -> list[str]:
+    """Split a list of names at its spaces, keeping a quoted name whole."""
     return [quoted.replace('\\"', '"') or bare for quoted, bare in _NAME.findall(value) if quoted or bare]
 
 
 def read_org(text: str, dialect: Dialect) -> Page:
-    return _Reader(text, dialect).read()
+    return _Reader(text, dialect).read_from(0)
 
 
 def _search_option(heading: Heading | None, link: NewLink) -> str:
-    """What follows a file's name to lead to a heading, if its text has no markup to be matched."""
+    """Return what follows a file's name to lead to a heading. It is empty if no search would match."""
     if heading is None or link.target.format != link.source.format:
         return ""
     if heading.fragment:
@@ -144,14 +137,14 @@ def _search_option(heading: Heading | None, link: NewLink) -> str:
 
 
 def spell_org(link: NewLink) -> Markup:
-    """By id where the target has one, unless the authors link by file."""
+    """Spell a link by id where the target has one, unless the authors link by file."""
     target, heading = link.target, link.heading
     if "]" in link.anchor:
         raise Refused("the text of an Org link cannot hold ]")
     section_id = heading and target.properties.get(f"{_SECTION_ID}{target.headings.index(heading)}")
     page_id = section_id or target.properties.get("id")
     paths = [path for path in link.xrefs if not re.search(r"[][\\]|::", path)]
-    # A tool may have a scheme of its own, as Denote does.
+    # The collection's tool may have a scheme of its own.
     destinations = [(url, Syntax.URL)] if re.match(r"(?!http)\w+:", url := link.url()) else []
     destinations += [(f"id:{page_id}", Syntax.LABEL)] * bool(page_id)
     destinations += [(dot + path, Syntax.XREF) for path in paths for dot in ("", "./")]

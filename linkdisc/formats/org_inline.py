@@ -4,7 +4,7 @@ import re
 
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of
-from linkdisc.formats.scanner import HERE, Scanner
+from linkdisc.formats.scanner import DEEPEST_INLINE, HERE, Scanner
 from linkdisc.records import Syntax
 from linkdisc.text.prose import Style
 
@@ -17,14 +17,16 @@ _OBJECT = re.compile(
     r"|_(?:(?<=\bsrc_)|(?<=\bcall_))[^\s\[{(]{1,60}+(?:\[[^][\n]{0,200}\])?(?:\{[^\n]{0,500}?\}|\([^()\n]{0,500}\))"
     r"|(?<=\S)_\{[^{}\n]{0,200}\}"
 )
-_PLAIN_LINK = re.compile(r":(?:(?<=\bid:)|(?<=\bfile:)|(?<=\bdenote:))[^\s()<>\[\]]*[^\W_]")
+_PLAIN_TYPES = ("id", "file", "denote")
+"""The types of link that lead to a page even without brackets."""
+_AFTER_PLAIN_TYPE = "|".join(rf"(?<=\b{name}:)" for name in _PLAIN_TYPES)
+_PLAIN_LINK = re.compile(rf":(?:{_AFTER_PLAIN_TYPE})[^\s()<>\[\]]*[^\W_]")
 _SCHEME = re.compile(r"[a-z][\w+-]*:(?! )")
 _STYLES = {"*": Style.STRONG, "/": Style.EMPHASIS, "_": Style.EMPHASIS, "+": 0}
 _BEFORE_EMPHASIS = " \t\n-('\"{"
 _EMPHASIS_ENDS = {mark: re.compile(rf"""\{mark}(?<=\S\{mark})(?![^\s.,;:!?'")}}\[\\-])""") for mark in "*/_+=~"}
 _FENCED = {"{{{": "}}}", "@@": "@@", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
 _CLOSERS = {opener: re.compile(re.escape(closer)) for opener, closer in {**_FENCED, "[[": "]]"}.items()}
-_MOST_NESTED = 20
 
 
 class OrgInline(Scanner):
@@ -41,12 +43,12 @@ class OrgInline(Scanner):
                 start = at = done
             else:
                 at += 1
-                # What follows is a subscript.
-                self.prose.barred += [(at, at + 1)] * (sign[0] == "_" and not is_emphasis)
+                if sign[0] == "_" and not is_emphasis:  # What follows is a subscript.
+                    self.prose.barred.append((at, at + 1))
         self.add_text(start, end)
 
     def _emphasis(self, start: int, at: int, end: int) -> int | None:
-        """Add the text from `start` on, and the markup at `at`. Returns where that ends, if it is any."""
+        """Read emphasis, verbatim text or code."""
         text, mark = self.text, self.text[at]
         closer = self.closer(_EMPHASIS_ENDS[mark], at + 2, end)
         # The end of a link's label, or of other emphasis, counts as the end of a line.
@@ -54,20 +56,19 @@ class OrgInline(Scanner):
         if stop < at + 2 or text[stop] != mark or text[at + 1].isspace() or text[stop - 1].isspace():
             return None
         self.add_text(start, at)
-        if mark in _STYLES and self.prose.depth < _MOST_NESTED:
-            self.prose.enter(_STYLES[mark])
-            self.inline(at + 1, stop)
-            self.prose.leave()
+        if mark in _STYLES and self.prose.depth < DEEPEST_INLINE:
+            self.add_nested(at + 1, stop, _STYLES[mark])
         else:
             self.prose.add(text[at + 1 : stop], at, stop + 1, Style.CODE)
         return stop + 1
 
     def _object(self, start: int, at: int, end: int) -> int | None:
+        """Read a link, or something that is no prose, such as a timestamp, a formula or a macro."""
         text = self.text
         if text[at] == ":":
             if not (plain := _PLAIN_LINK.match(text, at, end)):
                 return None
-            begin = max(start, at - next(len(name) for name in ("id", "file", "denote") if text.endswith(name, 0, at)))
+            begin = max(start, at - next(len(name) for name in _PLAIN_TYPES if text.endswith(name, 0, at)))
             self.add_text(start, begin)
             self.add_link(begin, begin, *self._destination(text[begin : plain.end()]))
             return plain.end()
@@ -77,11 +78,10 @@ class OrgInline(Scanner):
         found = self.closer(_CLOSERS[opener], at + len(opener), end) if opener else _OBJECT.match(text, at, end)
         if found is None:
             return None
+        if not found[0].startswith(("<file:", "<id:")):
+            return self.add_object(start, at, found.end())
         self.add_text(start, at)
-        if found[0].startswith(("<file:", "<id:")):
-            self.add_link(at, at, *self._destination(found[0][1:-1]))
-        else:
-            self.prose.add_object(at)
+        self.add_link(at, at, *self._destination(found[0][1:-1]))
         return found.end()
 
     def _link(self, start: int, link: re.Match[str], end: int) -> int | None:
@@ -90,9 +90,7 @@ class OrgInline(Scanner):
             return None
         self.add_text(start, link.start())
         label = (link.end(), closer.start()) if link[2] else (link.start(), link.start())
-        self.prose.enter(is_link=True)
-        self.inline(*label)
-        self.prose.leave()
+        self.add_nested(*label, is_link=True)
         self.add_link(*label, *self._destination(" ".join(link[1].split())))
         return closer.end()
 

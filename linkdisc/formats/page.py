@@ -1,19 +1,26 @@
-"""What every reader takes, and returns."""
+"""`Page`, which every reader returns, and the limits on what is read."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from linkdisc.errors import Unreadable
 from linkdisc.records import Heading, Link
-from linkdisc.text.prose import Prose
+from linkdisc.text.prose import OBJECT, Prose
 
 LARGEST_PAGE = 10_000_000
+"""The largest text that is read."""
 LARGEST_UNPACKED = 300_000_000
-"""Bytes of a file that is not text, as it is and unpacked."""
+"""The most bytes that a binary file may have, whether packed or unpacked."""
 DEEPEST = 400
-"""Levels of nested markup in a page."""
+"""The most levels of nested markup that a page may have."""
 INCLUDES = "linkdisc.includes"
 """The property that lists the files which a page includes, one a line."""
+
+
+def check_depth(depth: int) -> None:
+    if depth > DEEPEST:
+        raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
 
 
 class Entry(NamedTuple):
@@ -28,11 +35,11 @@ class Entry(NamedTuple):
     links: tuple[Link, ...] = ()
     redirect: Link | None = None
     page: "Page | None" = None
-    """Where the text was extracted from a file, and read as that was done."""
+    """The finished page, for a binary file whose text was read as it was extracted."""
 
 
 class Ranges:
-    """Half-open ranges of offsets, which may overlap."""
+    """A set of offsets, given as half-open ranges that may overlap."""
 
     def __init__(self, ranges: list[tuple[int, int]]) -> None:
         self.edges: list[int] = []
@@ -51,7 +58,7 @@ class Ranges:
 
 @dataclass(slots=True)
 class Page:
-    """One document, read alone."""
+    """What a reader finds in one text: its prose, names, headings and links."""
 
     prose: Prose = field(default_factory=Prose)
     title: str = ""
@@ -63,15 +70,26 @@ class Page:
     headings: list[Heading] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     code: list[tuple[int, int]] = field(default_factory=list)
-    """Source ranges that are shown as they are, so that a comment there is none."""
+    """The source ranges of code, in which `linkdisc: off` is only an example."""
+    comment_opener: str = ""
+    """A regular expression for the start of the format's comments, if `switches.py` does not know it."""
     redirect: Link | None = None
     is_target: bool = True
     has_front_matter: bool = False
     problems: list[str] = field(default_factory=list)
     """Faults that did not stop the reading."""
 
+    def text_from(self, first_piece: int) -> str:
+        """Return the prose from `first_piece` on as one line of plain words."""
+        return " ".join("".join(self.prose.texts[first_piece:]).replace(OBJECT, " ").split())
+
+    def add_heading(self, start: int, level: int, first_piece: int, fragment: str = "") -> str:
+        """Make a heading of the prose from `first_piece` on, and return its text."""
+        self.headings.append(Heading(start, level, self.text_from(first_piece), fragment))
+        return self.headings[-1].text
+
     def shown(self) -> Ranges:
-        """The parts of the source that the prose was read from."""
+        """Return the parts of the source that the prose was read from."""
         return Ranges(list(zip(self.prose.spans[::4], self.prose.spans[1::4], strict=True)))
 
     def keep_within(self, ranges: list[tuple[int, int]]) -> None:

@@ -19,7 +19,7 @@ _TEX = r"\\[A-Za-z]++(?:\{[^{}]{0,300}\})++"
 
 @lru_cache(8)
 def with_pandoc_syntax(dialect: Dialect) -> Dialect:
-    """A longer line would break a drawn table, and inline code that opens with `r` or `{python}` is run."""
+    """Add pandoc's syntax to a dialect: drawn tables, raw TeX, quotations, and inline code that is run."""
     if _TEX in dialect.markup:
         return dialect
     return replace(

@@ -17,7 +17,7 @@ from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import Style
 
 _PDFIUM = threading.Lock()
-"""PDFium serves one thread at a time."""
+"""PDFium may be called by only one thread at a time."""
 _STREAM = re.compile(rb"stream(?<!endstream)\r?\n?")
 _PICTURE = re.compile(rb"/Subtype\s*/Image")
 _LARGEST_STREAM = 50_000_000
@@ -33,7 +33,7 @@ _NO_TITLE = re.compile(r"(?i)^(?:untitled|microsoft \w+ - |powerpoint pres|slide
 
 
 def _inflate(packed: memoryview, limit: int) -> tuple[bytes, int]:
-    """What a zlib stream unpacks to, cut off past the limit, and how many of its bytes that took."""
+    """Unpack a zlib stream until it passes the limit. Return the data, and the stream's length if it ended."""
     stream, parts, size, used = zlib.decompressobj(), [], 0, 0
     with suppress(zlib.error):
         while used < len(packed) and size <= limit and not stream.eof:
@@ -43,7 +43,7 @@ def _inflate(packed: memoryview, limit: int) -> tuple[bytes, int]:
 
 
 def _check_sizes(data: bytes) -> None:
-    """PDFium unpacks a stream whole, however large. Pictures are never unpacked for their text."""
+    """Refuse a file that unpacks to too much, since PDFium sets no limit. Pictures, which it skips, do not count."""
     total = at = 0
     while found := _STREAM.search(data, at):
         header, at = data[max(at, found.start() - 1000) : found.start()].rpartition(b" obj")[2], found.end()
@@ -60,12 +60,12 @@ def _check_sizes(data: bytes) -> None:
 
 
 def _key(title: str) -> str:
-    """A bookmark and its heading may differ in their numbers."""
+    """Reduce a title to its letters, since a bookmark and its heading may differ in their numbers."""
     return re.sub(r"[\W\d_]", "", title.casefold())
 
 
 def _paragraphs(text: str, headings: Container[str]) -> Iterator[str]:
-    """A PDF has only lines."""
+    """Join a page's lines into paragraphs, each of which ends at a short line or at a heading."""
     lines = [_CONTROL.sub(" ", _BROKEN_WORD.sub("", line)).strip() for line in _LINE.findall(text)]
     lines = [line for line in lines if not _DOT_LEADER.search(line)]
     usual, start = sorted(map(len, lines))[len(lines) * 3 // 4] if lines else 0, 0
@@ -77,7 +77,7 @@ def _paragraphs(text: str, headings: Container[str]) -> Iterator[str]:
 
 
 def _bookmarks(pdf: Any) -> dict[int, dict[str, int]]:
-    """For each page, the levels of its headings."""
+    """Map each page's number to the levels of its headings, by their `_key`."""
     levels: dict[int, dict[str, int]] = defaultdict(dict)
     for mark in pdf.get_toc():
         if (place := mark.get_dest()) and (key := _key(mark.get_title())):
@@ -86,7 +86,7 @@ def _bookmarks(pdf: Any) -> dict[int, dict[str, int]]:
 
 
 def _addresses(pdf: Any, sheet: Any) -> Iterator[str]:
-    """Of a page's links to the web and to other files."""
+    """Yield the destinations of a page's links to the web and to other files."""
     from pypdfium2 import raw
 
     position, link = ctypes.c_int(0), raw.FPDF_LINK()

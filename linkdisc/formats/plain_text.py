@@ -6,28 +6,22 @@ from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format
 from linkdisc.formats.page import Page
-from linkdisc.text.prose import Prose
 
 _BLANK_LINE = re.compile(r"(?>\r\n?|\n)[ \t]*+[\r\n]\s*")
 
 
-def add_paragraphs(prose: Prose, text: str) -> None:
-    start = int(text.startswith(BOM))
+def read_plain_text(text: str, dialect: Dialect) -> Page:
+    page, start = Page(), int(text.startswith(BOM))
     for blank in _BLANK_LINE.finditer(text):
-        prose.add(text[start : blank.start()], start, blank.start())
-        prose.end_block(blank.start())
+        page.prose.add(text[start : blank.start()], start, blank.start())
+        page.prose.end_block(blank.start())
         start = blank.end()
-    prose.add(text[start:], start, len(text))
-
-
-def read_plain_text(text: str) -> Page:
-    page = Page()
-    add_paragraphs(page.prose, text)
+    page.prose.add(text[start:], start, len(text))
     return page
 
 
 def read_lines(text: str, dialect: Dialect) -> Page:
-    """Text that was extracted from a file, with a paragraph or more to a line."""
+    """Read text that was extracted from a binary file, in which a tab or a line end closes each paragraph."""
     page = Page()
     for paragraph in re.finditer(r"[^\t\r\n]+", text):
         page.prose.add(paragraph[0], *paragraph.span())
@@ -35,4 +29,4 @@ def read_lines(text: str, dialect: Dialect) -> Page:
     return page
 
 
-PLAIN_TEXT = Format("plain text", lambda text, _: read_plain_text(text), is_plain=True)
+PLAIN_TEXT = Format("plain text", read_plain_text, is_plain=True)

@@ -9,10 +9,11 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.front_matter import take_properties
 from linkdisc.formats.lists import LineLists, NewList
-from linkdisc.formats.page import INCLUDES, Page
+from linkdisc.formats.page import Page
 from linkdisc.formats.rst_inline import NAME, RstInline, may_follow, may_precede, reference_name
 from linkdisc.formats.scanner import HERE
 from linkdisc.formats.sphinx_markup import Body, body_of, role_destinations, role_parts
+from linkdisc.formats.switches import LINE_START
 from linkdisc.text.prose import Style
 
 _BLANK = -1
@@ -36,6 +37,8 @@ _NOT_IN_LABEL = re.compile(r"[`<>]")
 
 
 class _Container(NamedTuple):
+    """An open list item or directive."""
+
     column: int
     """The least indentation of what it holds."""
     style: int
@@ -43,7 +46,7 @@ class _Container(NamedTuple):
 
 
 class _Reader(RstInline):
-    """Each method that reads an element takes its first row, and returns the row after it."""
+    """Reads the block structure, which indentation decides."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -52,19 +55,16 @@ class _Reader(RstInline):
         self._open = [_Container(0, 0)]
         self._adornments: dict[tuple[str, bool], int] = {}
         self._urls: dict[str, str] = {}
-        self._included: list[str] = []
         self._label = ""
-        """Of the element that comes next."""
+        """The label of the element that comes next."""
         self._term_column = _BLANK
 
     def read(self) -> Page:
-        row, page = 0, self.page
-        while row < len(self.lines):
-            row = row + 1 if self._indents[row] == _BLANK else self._element(row)
+        page = self.read_from(0)
+        page.comment_opener = rf"{LINE_START}\.\."
         for number in self.references:
             link = page.links[number]
             page.links[number] = link._replace(destination=self._urls.get(link.destination, HERE))
-        page.properties |= {INCLUDES: "\n".join(self._included)} if self._included else {}
         page.title = page.title or next((heading.text for heading in page.headings if heading.level == 1), "")
         return page
 
@@ -72,28 +72,26 @@ class _Reader(RstInline):
         return self.end_of(row) - len(self.lines[row].lstrip())
 
     def _after_block(self, row: int, column: int) -> int:
-        """The first row from this one on that is indented no further than `column`."""
+        """Return the first row from this one on that is not blank, and is indented no further than `column`."""
         indents = self._indents
         while row < len(indents) and not _BLANK < indents[row] <= column:
             row += 1
         return row
 
     def _after_lines(self, row: int, column: int = _BLANK) -> int:
-        """The same, or the first blank row."""
+        """Return the first row from this one on that is blank, or is indented no further than `column`."""
         while self._indents[row] > column:
             row += 1
         return row
 
     def _block(self, start: int, end: int, style: int = 0) -> None:
-        self.prose.style = self._open[-1].style | style
-        self.inline(start, end)
-        self.prose.end_block(end)
+        self.add_block(start, end, self._open[-1].style | style)
         self._label = ""
 
     def _enter(self, column: int, style: int = 0, directive: str = "") -> None:
         self._open.append(_Container(column, self._open[-1].style | style, directive))
 
-    def _element(self, row: int) -> int:
+    def element(self, row: int) -> int:
         column, start, end = self._indents[row], self._text_start(row), self.end_of(row)
         while self._open[-1].column > column:
             self._open.pop()
@@ -110,7 +108,7 @@ class _Reader(RstInline):
             elif kind == "hanging" or (kind == "field" and (self.prose.texts or self._open[1:])):
                 hangs = True
             elif kind != "directive":
-                return self._without_prose(marker, row, column)
+                return self._takes_no_links(marker, row, column)
             elif after := self._directive(marker, row, column):
                 return after
             else:
@@ -125,7 +123,7 @@ class _Reader(RstInline):
         return self._paragraph(row, start, column, hangs)
 
     def _title(self, row: int, column: int) -> int | None:
-        """A section's title, or a transition."""
+        """Read a section's title or a transition, or return `None` if the row begins neither."""
         lines = self.lines
         overline = _ADORNMENT.fullmatch(lines[row], column)
         if overline and len(overline[0]) >= 4 and not lines[row + 1]:
@@ -139,17 +137,21 @@ class _Reader(RstInline):
         first, label = len(self.prose.texts), self._label
         # A title that outgrows its underline draws a warning. The change of style keeps a link from causing one.
         self._block(self._text_start(row), self.end_of(row), Style.HEADING | Style.BARRED * is_short)
-        self.add_heading(self.starts[row - bool(overline)], min(level, 6), first, label)
+        self.page.add_heading(self.starts[row - bool(overline)], min(level, 6), first, label)
         return row + 2
 
     def _term(self, row: int, start: int, column: int) -> int:
+        """Read a term of a glossary, which counts as a heading and as a label."""
         first, self._term_column = len(self.prose.texts), column
         self._block(start, start + len(self.text[start : self.end_of(row)].partition(" : ")[0]), Style.HEADING)
-        self.page.labels.append(f"term:{self.add_heading(start, 6, first)}")
+        self.page.labels.append(f"term:{self.page.add_heading(start, 6, first)}")
         return row + 1
 
     def _paragraph(self, row: int, start: int, column: int, hangs: bool) -> int:
-        """One that hangs begins after a marker, and goes on at whatever indentation its second line has."""
+        """Read a paragraph, and the literal block that a closing `::` announces.
+
+        A paragraph that hangs begins after a marker, and goes on at whatever indentation its second line has.
+        """
         indents = self._indents
         column = max(column, indents[row + 1]) if hangs else column
         is_continued = not hangs or column > indents[row]
@@ -171,10 +173,11 @@ class _Reader(RstInline):
         return self.skip_code(row + 1, self._after_block(row + 1, column))
 
     def _directive(self, marker: re.Match[str], row: int, column: int) -> int | None:
-        """`None` if prose follows on the directive's own line."""
+        """Read a directive's head, or return `None` if prose follows on its own line."""
         name, argument = marker["name"].lower(), self.text[marker.end() : self.end_of(row)]
         body, head = body_of(name), self._after_lines(row + 1, column)
-        self._included += [argument] * (name == "include")
+        if name == "include":
+            self.included.append(argument)
         if body != Body.TEXT:
             options = (_OPTION.match(line) for line in self.lines[row + 1 : head])
             self.page.labels += [item.string[item.end() :] for item in options if item and item[1] == "name"]
@@ -189,7 +192,8 @@ class _Reader(RstInline):
             row += 1
         return None if argument else row + 1
 
-    def _without_prose(self, marker: re.Match[str], row: int, column: int) -> int:
+    def _takes_no_links(self, marker: re.Match[str], row: int, column: int) -> int:
+        """Read a drawn table, a doctest, a comment, a field of metadata or a link target."""
         kind, lines = marker.lastgroup, self.lines
         if kind == "table":
             return self._table(row, is_grid=marker[0][0] == "+")
@@ -213,7 +217,7 @@ class _Reader(RstInline):
         return after
 
     def _table(self, row: int, is_grid: bool) -> int:
-        """Its columns are drawn, so a longer line would break it."""
+        """Read a drawn table. It takes no links, since a longer line would break its columns."""
         lines, last = self.lines, len(self.lines) - 1
         while (row := row + 1) < last and (lines[row] or not is_grid):
             if not _TABLE_RULE.fullmatch(lines[row]):
@@ -228,6 +232,7 @@ def read_rst(text: str, dialect: Dialect) -> Page:
 
 
 def spell_rst(link: NewLink) -> Markup:
+    """Spell a link as a role where there are roles, and else as an anonymous hyperlink."""
     if _NOT_IN_LABEL.search(link.anchor):
         raise Refused("inline markup does not nest in reStructuredText")
     if link.dialect.sphinx_roles:
@@ -238,11 +243,13 @@ def spell_rst(link: NewLink) -> Markup:
         opening, closing = "`", f" <{link.url()}>`__"
     # An escaped space shows as nothing, and lets markup touch a word.
     before, after = link.neighbours
-    return Markup("\\ " * (not may_precede(before)) + opening, closing + "\\ " * (not may_follow(after)))
+    return Markup(
+        opening if may_precede(before) else f"\\ {opening}", closing if may_follow(after) else f"{closing}\\ "
+    )
 
 
 def _new_heading(new: NewList) -> str:
-    """Adorned as the page's headings of that level are, or else with a mark that its title does not use."""
+    """Spell a list's heading, adorned as the page's own of that level are, or else with an unused mark."""
     styles = {}
     for heading in new.page.headings:
         lines = [line.strip() for line in new.text[heading.start : heading.start + 1000].splitlines()[:2]]

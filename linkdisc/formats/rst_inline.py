@@ -14,7 +14,7 @@ _ROLE_AFTER = re.compile(rf":({NAME}):")
 _ROLE_BEFORE = re.compile(rf":({NAME}):\Z")
 _NAME_BACKWARDS = re.compile(rf"\][^\s\[\]]++\[|{NAME}")
 _LONGEST_NAME = 80
-_ESCAPE = re.compile(r"\\(?: \n|[ \n])?")
+_ESCAPE = re.compile(r"\\(?: *+\n| )?")
 _ENDS = r"""(?![^\s\\.,;!?/:"')>\]}\x80-\U0010ffff-]|\w)"""
 _CLOSERS = {
     "*": re.compile(rf"\*(?<![\s\\]\*){_ENDS}"),
@@ -28,13 +28,14 @@ _PAIRS = ('""', "''", "()", "<>", "[]", "{}", "“”", "‘’", "«»")
 
 
 def may_precede(character: str) -> bool:
-    """Whether markup can begin after this character, which is empty at the start of the text."""
+    """Tell whether markup can begin after this character, which is empty at the start of the text."""
     if character.isascii():
         return character in " \t\n\"'(<[{-/:"
     return character.isspace() or unicodedata.category(character) in ("Pd", "Po", "Ps", "Pi", "Pf")
 
 
 def may_follow(character: str) -> bool:
+    """Tell whether markup can end before this character, which is empty at the end of the text."""
     if character.isascii():
         return character in " \t\n\\.,;!?\"')>]}-/:"
     return character.isspace() or unicodedata.category(character) in ("Pd", "Po", "Pe", "Pi", "Pf")
@@ -48,7 +49,7 @@ class RstInline(Scanner):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.references: list[int] = []
-        """The links whose destinations are names, which the page defines somewhere."""
+        """The numbers of the links whose destinations are still names, which the page defines elsewhere."""
 
     def inline(self, start: int, end: int) -> None:
         text, first, at = self.text, start, start
@@ -65,6 +66,7 @@ class RstInline(Scanner):
         self.add_text(start, end)
 
     def _unescaped(self, start: int, end: int, style: int = 0) -> None:
+        """Add text without the backslashes of its escapes."""
         while (at := self.text.find("\\", start, end)) >= 0:
             self.add_text(start, at, style)
             start = min(end, next(_ESCAPE.finditer(self.text, at)).end())
@@ -76,7 +78,7 @@ class RstInline(Scanner):
         return at == first or may_precede(self.text[at - 1]) or self.text[at - 2 : at] == "\\ "
 
     def _reference(self, first: int, start: int, at: int, end: int) -> int | None:
-        """`name_`, or a footnote's `[1]_`. Returns where it ends, if the underscore at `at` makes one."""
+        """Read `name_` or a footnote's `[1]_`, whose underscore is at `at`."""
         text = self.text
         stop = at + 1 + text.startswith("__", at)
         if stop < end and not may_follow(text[stop]):
@@ -84,11 +86,10 @@ class RstInline(Scanner):
         name = _NAME_BACKWARDS.match(text[max(start, at - _LONGEST_NAME) : at][::-1])
         if not name or not self._opens(first, begin := at - name.end()):
             return None
-        self.add_text(start, begin)
         if text[begin] == "[":
-            self.prose.add_object(begin)
-        else:
-            self._named_link(begin, at, text[begin:at])
+            return self.add_object(start, begin, stop)
+        self.add_text(start, begin)
+        self._named_link(begin, at, text[begin:at])
         return stop
 
     def _named_link(self, start: int, end: int, name: str) -> None:
@@ -97,7 +98,7 @@ class RstInline(Scanner):
         self.add_link(start, end, reference_name(name), Syntax.URL)
 
     def _enclosed(self, first: int, start: int, at: int, end: int) -> int | None:
-        """Emphasis, a literal, a substitution, a role or a phrase reference. Returns where it ends."""
+        """Read emphasis, a literal, a substitution, a role or a phrase reference."""
         text = self.text
         opener = text[at : at + 2] if text.startswith(("**", "``"), at) else text[at]
         begin, inside, role = at, at + len(opener), None
@@ -113,7 +114,7 @@ class RstInline(Scanner):
             return None
         self.add_text(start, begin)
         if not (closer := self.closer(_CLOSERS[opener], inside + 1, end)):
-            # It draws a warning, so it must not pass for the same text as before a link made it an opener.
+            # An unclosed opener draws a warning. As an object, it fails the verification of a link that creates one.
             self.prose.add_object(at)
             return inside
         if opener == "``":

@@ -1,30 +1,56 @@
-"""What the readers of line-based markup share. No parser of these formats gives exact offsets."""
+"""`Scanner`: the base of the readers of line-based markup, for which no library's parser gives exact offsets."""
 
 import re
+from abc import ABC, abstractmethod
 from itertools import accumulate
 
 from linkdisc.formats.decoding import BOM
-from linkdisc.formats.page import Page
-from linkdisc.records import Heading, Link, Syntax
-from linkdisc.text.prose import OBJECT
+from linkdisc.formats.page import INCLUDES, Page
+from linkdisc.records import Link, Syntax
 
 HERE = "#"
 """The destination of a link to a place in its own page."""
+DEEPEST_INLINE = 20
+"""Inline markup that is nested deeper than this is not looked into."""
 
 
-class Scanner:
-    """A text and the page that is read from it. Rows number its lines, and offsets are those of the file."""
+class Scanner(ABC):
+    """Reads a text into a page, one block-level element at a time.
+
+    A row is a line's number, from 0. A method that reads an element takes its first row and returns the row after it.
+    One that reads inline markup takes `start`, where the text begins that is not added yet, and `at`, where the markup
+    may begin. If it does, the method adds both and returns the offset after them. If not, it returns `None`.
+    """
 
     def __init__(self, text: str) -> None:
+        # Offsets stay those of the file, so a CRLF becomes a trailing space and a line feed.
         text = "\n" + text[1:] if text.startswith(BOM) else text
         self.text = text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
         lines = self.text.split("\n")
         self.starts = [0, *accumulate([len(line) + 1 for line in lines])]
         self.lines = [*map(str.rstrip, lines), ""]
-        """Without their trailing blanks, and with an empty one after the last."""
+        """The lines without their trailing blanks, and an empty one after the last."""
         self.page = Page()
         self.prose = self.page.prose
+        self.included: list[str] = []
+        """The paths of the files that the page includes."""
         self._closers: dict[re.Pattern[str], tuple[int, re.Match[str] | None]] = {}
+
+    @abstractmethod
+    def element(self, row: int) -> int:
+        """Read the element that begins in this row, which is not blank, and return the row after it."""
+
+    @abstractmethod
+    def inline(self, start: int, end: int) -> None:
+        """Add the prose and the links of the inline markup between two offsets."""
+
+    def read_from(self, row: int) -> Page:
+        """Read every element from this row to the end."""
+        while row < len(self.lines):
+            row = self.element(row) if self.lines[row] else row + 1
+        if self.included:
+            self.page.properties[INCLUDES] = "\n".join(self.included)
+        return self.page
 
     def end_of(self, row: int) -> int:
         return self.starts[row] + len(self.lines[row])
@@ -35,7 +61,7 @@ class Scanner:
         return after
 
     def closer(self, pattern: re.Pattern[str], start: int, end: int) -> re.Match[str] | None:
-        """The first match from `start` on, if it lies before `end`.
+        """Return the first match from `start` on, if it lies before `end`.
 
         A search serves every later opener that stands before its match, so unclosed markup takes linear time.
         """
@@ -50,13 +76,25 @@ class Scanner:
             self.prose.add(self.text[start:end], start, end, style)
 
     def add_link(self, start: int, end: int, destination: str, syntax: Syntax) -> None:
-        """`start` and `end` span a label that was added already. Without one, the link shows as an object."""
+        """Add a link whose label, from `start` to `end`, is already in the prose. An empty label becomes an object."""
         if start == end:
             self.prose.add_object(start)
         self.page.links.append(Link(start, end, destination, syntax))
 
-    def add_heading(self, start: int, level: int, first_piece: int, fragment: str = "") -> str:
-        """Make a heading of the pieces from `first_piece` on, and return its text."""
-        words = " ".join("".join(self.prose.texts[first_piece:]).replace(OBJECT, " ").split())
-        self.page.headings.append(Heading(start, level, words, fragment))
-        return words
+    def add_object(self, start: int, at: int, end: int) -> int:
+        """Add the text from `start` to `at`, then markup that is no prose and ends at `end`. Return `end`."""
+        self.add_text(start, at)
+        self.prose.add_object(at)
+        return end
+
+    def add_nested(self, start: int, end: int, style: int = 0, is_link: bool = False) -> None:
+        """Add the content of an inline element, such as emphasis or a link's label."""
+        self.prose.enter(style, is_link)
+        self.inline(start, end)
+        self.prose.leave()
+
+    def add_block(self, start: int, end: int, style: int) -> None:
+        """Add a paragraph, a heading or a cell."""
+        self.prose.style = style
+        self.inline(start, end)
+        self.prose.end_block(end)

@@ -25,6 +25,7 @@ def _passes(attributes: dict[str, str], name: str, value: str | None) -> bool:
 
 @cache
 def parse_selectors(text: str | None) -> tuple[Selector, ...]:
+    """Parse a list of selectors that commas separate. Raises `LinkdiscError` for one that is not simple."""
     selectors = []
     for part in map(str.strip, text.split(",")) if text else ():
         tag = part[: next(_TAG.finditer(part)).end()]

@@ -34,7 +34,7 @@ _BODIES = {
         class (?:class|static)?method attribute property data exception module decorator type member macro struct var
         (?:cmd)?option envvar confval describe object)""",
 }
-"""Patterns for the directives' names, in which a space parts alternatives."""
+"""Regular expressions for the directives' names, separated by spaces."""
 _DIRECTIVE = re.compile(
     "|".join(f"(?P<{body.name}>{'|'.join(names.split())})" for body, names in _BODIES.items()), re.I
 )
@@ -46,7 +46,7 @@ def body_of(directive: str) -> Body:
 
 
 def split_title(content: str) -> tuple[int, str]:
-    """The length of the label in `label <target>`, which is 0 if there is none, and the target."""
+    """Split `label <target>` into the label's length, which is 0 if there is none, and the target."""
     label, bracket, target = content.rpartition("<")
     if bracket and target.endswith(">") and not label.endswith("\\"):
         return len(label.rstrip()), " ".join(target[:-1].split())
@@ -54,7 +54,7 @@ def split_title(content: str) -> tuple[int, str]:
 
 
 def role_destinations(link: NewLink) -> list[tuple[str, Syntax]]:
-    """What a role could name: a term of a glossary, else a labelled section, else the page or its own label."""
+    """List what a role could name: a glossary's term, else a labelled section, else the page or its label."""
     target, heading = link.target, link.heading
     for term in (link.anchor, *([heading.text] if heading else [])):
         if link.leads(term, Syntax.TERM):
@@ -66,5 +66,5 @@ def role_destinations(link: NewLink) -> list[tuple[str, Syntax]]:
 
 
 def role_parts(anchor: str, destination: str, syntax: Syntax) -> tuple[str, str]:
-    """The role's name, and what follows the anchor inside its backticks."""
+    """Return the role's name, and what follows the anchor inside its backticks."""
     return _ROLE_OF[syntax], "" if syntax == Syntax.TERM and destination == anchor else f" <{destination}>"

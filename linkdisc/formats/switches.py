@@ -4,30 +4,36 @@ import re
 
 from linkdisc.formats.page import Page, Ranges
 
+LINE_START = r"(?<![^\r\n\ufeff])[ \t]*+"
 _OPENERS = (
-    r"<!--",  # HTML, Markdown, wikitext
-    r"/\*",  # MDX, and Hugo's templates
-    r"%%|\{#|\{%-? ?comment ?-?%\}",  # Obsidian, Jinja, Liquid
-    r"\]: (?:#|<>) [(\"]",  # a reference that Markdown never shows
-    r"(?<![^\r\n\ufeff])[ \t]*+(?:\.\.|//|#|%)",  # a line of reStructuredText, AsciiDoc, Org or MyST
+    r"<!--|/\*|%%",
+    r"\{#|\{%-? ?comment ?-?%\}",  # in a template
+    r"\]: (?:#|<>) [(\"]",  # a link definition that is never used
+    rf"{LINE_START}(?://|#|%)",
 )
-_SWITCH = re.compile(rf"(?:{'|'.join(_OPENERS)})\s*+(linkdisc)[ \t]*+[:-]?[ \t]*+(off|on)\b", re.I)
+"""The ways to open a comment that many formats share. A reader adds its own as `Page.comment_opener`."""
+_SWITCH = r"(?P<at>linkdisc)[ \t]*+[:-]?[ \t]*+(?P<state>off|on)\b"
 
 
 def has_switch(text: str) -> bool:
-    return "linkdisc" in text.lower() and _SWITCH.search(text) is not None
+    """Tell whether the text has the words of a switch, which may yet lie outside any comment."""
+    return "linkdisc" in text.lower() and re.search(_SWITCH, text, re.I) is not None
 
 
 def switched_off(text: str, page: Page) -> list[tuple[int, int]]:
-    """From each `off` to the next `on`, or to the end. One that the page shows, as in a code sample, is no comment."""
+    """Return the ranges from each `off` to the next `on`, or to the end.
+
+    A switch that the page shows, as in a code sample, does not count.
+    """
     if not has_switch(text):
         return []
     prose, hidden = page.shown(), Ranges(page.prose.hidden)
     code, parts, opened = Ranges(page.code), [], None
-    for switch in _SWITCH.finditer(text):
-        if (at := switch.start(1)) in code or (at in prose and at not in hidden):
+    openers = "|".join(filter(None, (*_OPENERS, page.comment_opener)))
+    for switch in re.finditer(rf"(?:{openers})\s*+{_SWITCH}", text, re.I):
+        if (at := switch.start("at")) in code or (at in prose and at not in hidden):
             continue
-        if switch[2].lower() == "off":
+        if switch["state"].lower() == "off":
             opened = at if opened is None else opened
         elif opened is not None:
             parts.append((opened, at))

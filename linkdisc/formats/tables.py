@@ -31,6 +31,7 @@ def json_records(lines: Iterable[str], name: str) -> Iterator[Row]:
 
 
 def field(row: Row, name: str, kind: type | tuple[type, ...], required: bool = True) -> Any:
+    """Return a record's field. Raises `LinkdiscError` if it is of another kind, or is required and missing."""
     place, record = row
     value = record.get(name)
     # Data frames write a column of whole numbers as 16.0 once it has a gap.
@@ -43,12 +44,13 @@ def field(row: Row, name: str, kind: type | tuple[type, ...], required: bool = T
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that parts the most rows; a tab wins a tie, being the least likely inside a name."""
+    """Choose the separator that splits the most rows. A tab wins a tie, being the least likely inside a name."""
     sample = [line for line in lines if line.strip() and not line.startswith("#")][:50]
     return max("\t;,|", key=lambda mark: sum(len(row) > 1 for row in csv.reader(sample, delimiter=mark)))
 
 
 def _rows(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row's line number and cells, without blank rows and comments."""
     is_between_rows = True
 
     def without_comments() -> Iterator[str]:
@@ -65,13 +67,13 @@ def _rows(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _chosen(headings: Sequence[str], columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """The place of each column. Of two headings for one, the earlier in `columns` wins: an id beats a title."""
+    """Map each column to its place among the headings. Of two headings for one, the earlier in `columns` wins."""
     places = {heading.lower(): place for place, heading in enumerate(headings)}
     return {name: places[own] for name, others in columns.items() for own in (*others[::-1], name) if own in places}
 
 
 def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> Iterator[Row]:
-    """Records with the keys of `columns`, whose values are other headings for them.
+    """Yield a file's records with the keys of `columns`, which maps each key to the other headings that mean it.
 
     Without a header row, columns are taken in that order. Blank rows and lines that open with `#` are skipped.
     """

@@ -16,7 +16,7 @@ from linkdisc.formats.mediawiki_names import names_in
 from linkdisc.formats.page import Page
 from linkdisc.formats.wikitext_masks import CLEAR, CODE, OPAQUE, mask, without_tags
 from linkdisc.records import Heading, Link, Syntax
-from linkdisc.text.prose import OBJECT, Style
+from linkdisc.text.prose import Style
 
 _REDIRECT = re.compile(rf"{BOM}?\s*+([^\[\]:\r\n]{{1,60}}+)\s*+:?\s*+\[\[:?([^\[\]|\n]+)[^\[\]\n]*+\]\]")
 _DISAMBIGUATION = re.compile(
@@ -33,14 +33,17 @@ _INLINE = re.compile(rf"{OPAQUE}+|{CLEAR}+|{CODE}|'{{2,}}|</?([A-Za-z]\w*+)[^<>]
 _OPEN_BRACKET = re.compile(r"\[(\w)")
 _NOT_IN_TITLE = re.compile(r"[][#|^\r\n]")
 _QUOTES = {2: Style.EMPHASIS, 3: Style.STRONG, 4: Style.STRONG}
-_SEALING = ("code", "tt", "kbd", "a")
+_HOLDS_NO_LINK = {"code", "tt", "kbd", "a", *HEADINGS}
 
 
 class _Reader:
+    """Reads masked wikitext, in which only line markup, inline styles and prose are left."""
+
     def __init__(self, page: Page, text: str, code: dict[int, tuple[int, str]]) -> None:
         self._page, self._prose, self._text, self._code = page, page.prose, text, code
         self._tables = 0
-        self._sealed = 0
+        self._barred = 0
+        """`Style.BARRED` inside an HTML element that may hold no link."""
 
     def read(self) -> None:
         for line in _LINE.finditer(self._text, int(self._text.startswith(BOM))):
@@ -69,16 +72,15 @@ class _Reader:
         self._prose.end_block(start)
         first = len(self._prose.texts)
         self._block(start + level, start + len(line) - level, Style.HEADING)
-        title = " ".join("".join(self._prose.texts[first:]).replace(OBJECT, " ").split())
+        title = self._page.text_from(first)
         self._page.headings.append(Heading(start, level, title, title.replace(" ", "_")))
 
     def _table_line(self, mark: str, start: int, end: int) -> None:
         self._prose.end_block(start)
         self._tables += (mark == "{|") - (mark == "|}")
         if mark in ("|", "!", "|+"):
-            for begin, stop in pairwise(
-                [start - 2, *(cut.start() for cut in _CELL_BREAK.finditer(self._text, start, end)), end]
-            ):
+            breaks = (cut.start() for cut in _CELL_BREAK.finditer(self._text, start, end))
+            for begin, stop in pairwise([start - 2, *breaks, end]):
                 # What stands before a single bar is the cell's attributes.
                 self._block(max(begin + 2, self._text.find("|", begin + 2, stop) + 1), stop, Style.TABLE)
 
@@ -86,35 +88,33 @@ class _Reader:
         self._prose.end_block(start)
         self._inline(start, end, style)
         self._prose.end_block(end)
-        self._sealed = 0
+        self._barred = 0
 
     def _inline(self, start: int, end: int, style: int) -> None:
-        """Bold and italic end with the line."""
+        """Add the prose of one line. Bold and italic that are left open end with it."""
         text, prose = self._text, self._prose
         prose.style, prose.scope = style, 0
         while mark := _INLINE.search(text, start, end):
             at, first = mark.start(), mark[0][0]
             if at > start:
-                prose.add(text[start:at], start, at, self._sealed)
+                prose.add(text[start:at], start, at, self._barred)
             start = mark.end()
             if first == "'":
                 prose.style ^= _QUOTES.get(len(mark[0]), Style.EMPHASIS | Style.STRONG)
                 prose.scope = prose.new_scope() if prose.style != style else 0
             elif first == "&":
-                prose.add(html.unescape(mark[0]), at, start, self._sealed)
+                prose.add(html.unescape(mark[0]), at, start, self._barred)
             elif first == CODE and at in self._code:
                 start, content = self._code[at]
-                prose.add(content, at, start, Style.CODE | self._sealed)
+                prose.add(content, at, start, Style.CODE | self._barred)
             elif mark[1] and mark[1].lower() in BLOCKS:
                 prose.end_block(at)
-                if mark[1].lower() in HEADINGS:
-                    self._sealed = 0 if mark[0][1] == "/" else Style.BARRED
             elif first != CLEAR:
                 prose.add_object(at)
-                if mark[1] and mark[1].lower() in _SEALING:
-                    self._sealed = 0 if mark[0][1] == "/" else Style.BARRED
+            if mark[1] and mark[1].lower() in _HOLDS_NO_LINK:
+                self._barred = 0 if mark[0][1] == "/" else Style.BARRED
         if start < end:
-            prose.add(text[start:end], start, end, self._sealed)
+            prose.add(text[start:end], start, end, self._barred)
 
 
 def read_wikitext(text: str, dialect: Dialect) -> Page:
@@ -123,7 +123,7 @@ def read_wikitext(text: str, dialect: Dialect) -> Page:
     if redirect and redirect[1].strip().lower() in names_in(dialect.language).redirects:
         page.redirect = Link(0, 0, redirect[2].strip(), Syntax.TITLE)
         return page
-    masked, page.links, code = mask(text, dialect, page)
+    masked, code = mask(text, dialect, page)
     _Reader(page, masked, code).read()
     # `[[[` opens no link, so none can begin just after a bracket.
     page.prose.barred += [bracket.span(1) for bracket in _OPEN_BRACKET.finditer(masked)]
@@ -132,6 +132,7 @@ def read_wikitext(text: str, dialect: Dialect) -> Page:
 
 
 def spell_wikitext(link: NewLink) -> Markup:
+    """Spell a link by the target's title, or else by its file's name."""
     anchor, heading = link.anchor, link.heading
     for name in (link.target.title, without_extension(link.target.id)):
         if not _NOT_IN_TITLE.search(name) and link.leads(name, Syntax.TITLE):

@@ -6,11 +6,10 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Final
 
-from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.html_elements import BLOCKS, FORMATTING, VOID
 from linkdisc.formats.mediawiki_names import names_in
-from linkdisc.formats.page import DEEPEST, Page
+from linkdisc.formats.page import DEEPEST, Page, check_depth
 from linkdisc.records import Link, Syntax
 
 OPAQUE: Final = "\x01"
@@ -18,6 +17,7 @@ OPAQUE: Final = "\x01"
 CLEAR: Final = "\x02"
 """Nothing is shown here."""
 CODE: Final = "\x03"
+"""A code span is shown here."""
 
 _INLINE = "a abbr bdi bdo data del dfn ins mark q rb rp rt rtc ruby span sub sup time"
 _WRAPPERS = {"noinclude", "onlyinclude", "poem", "translate"}
@@ -37,21 +37,23 @@ _ELSEWHERE = re.compile(
 )
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|svg|tiff?|webp|og[agv]|webm)\Z", re.I)
 _NOT_IN_TITLE = re.compile(r"[\[\]{}<>\n\x01-\x03]")
-Edit = tuple[int, int, str]
+Mask = tuple[int, int, str]
+"""A range, and the mark with which it is overwritten."""
 
 
-def _overwrite(text: str, edits: list[Edit]) -> str:
-    """An edit inside an earlier-starting one is already done."""
+def _overwrite(text: str, masks: list[Mask]) -> str:
+    """Overwrite each range with its mark. A range that begins inside an earlier one is ignored."""
     pieces: list[str] = []
     done = 0
-    for start, end, mark in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
+    for start, end, mark in sorted(masks, key=lambda item: (item[0], -item[1])):
         if start >= done:
             pieces += (text[done:start], mark * (end - start))
             done = end
     return "".join(pieces) + text[done:]
 
 
-def _tags(text: str, code: dict[int, tuple[int, str]]) -> Iterator[Edit]:
+def _tags(text: str, code: dict[int, tuple[int, str]]) -> Iterator[Mask]:
+    """Mask comments, code and extensions' tags. Each code span's end and text go into `code`, by its start."""
     start, closers = 0, defaultdict[str, deque[re.Match[str]]](deque)
     for closer in _CLOSING_TAG.finditer(text):
         closers[closer[1].lower()].append(closer)
@@ -80,24 +82,20 @@ def _tags(text: str, code: dict[int, tuple[int, str]]) -> Iterator[Edit]:
         yield tag.start(), start, OPAQUE
 
 
-def _check_depth(stack: list[int]) -> None:
-    if len(stack) > DEEPEST:
-        raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
-
-
-def _templates(text: str) -> Iterator[Edit]:
-    """Runs of braces pair off one for one, which covers both `{{template}}` and `{{{parameter}}}`."""
+def _templates(text: str) -> Iterator[Mask]:
+    """Mask `{{templates}}` and `{{{parameters}}}`, by pairing braces one for one."""
     stack: list[int] = []
     for run in _BRACES.finditer(text):
         if run[0][0] == "{":
             stack += range(run.start(), min(run.end(), run.start() + 2 * DEEPEST + 3))
-            _check_depth(stack[::2] if len(stack) > 2 * DEEPEST else [])
+            check_depth((len(stack) + 1) // 2)
         elif closed := min(len(stack), len(run[0])):
             yield stack[-closed], run.start() + closed, OPAQUE
             del stack[-closed:]
 
 
-def _link(text: str, start: int, end: int, dialect: Dialect, links: list[Link]) -> Iterator[Edit]:
+def _link(text: str, start: int, end: int, dialect: Dialect, links: list[Link]) -> Iterator[Mask]:
+    """Mask the markup of one `[[link]]` and add it to `links`. A file or a category is masked whole."""
     pipe = text.find("|", start, end)
     target = text[start + 2 : end - 2 if pipe < 0 else pipe]
     name = html.unescape(target).strip()
@@ -123,7 +121,8 @@ def _link(text: str, start: int, end: int, dialect: Dialect, links: list[Link]) 
     links.append(Link(label, end + len(trail) if trail else end - 2, destination, syntax))
 
 
-def _links(text: str, dialect: Dialect, links: list[Link]) -> Iterator[Edit]:
+def _links(text: str, dialect: Dialect, links: list[Link]) -> Iterator[Mask]:
+    """Mask the markup of external and internal links, and add them to `links`."""
     for match in _EXTERNAL.finditer(text):
         links.append(Link(match.start(2), match.end(2), match[1], Syntax.URL))
         yield match.start(), match.start(2), OPAQUE
@@ -135,7 +134,7 @@ def _links(text: str, dialect: Dialect, links: list[Link]) -> Iterator[Edit]:
         start = bracket.end()
         if bracket[0] == "[[":
             stack.append(bracket.start())
-            _check_depth(stack)
+            check_depth(len(stack))
         elif bracket.start() in ends and text.startswith("]", start):
             start -= 1
         elif stack:
@@ -143,12 +142,15 @@ def _links(text: str, dialect: Dialect, links: list[Link]) -> Iterator[Edit]:
 
 
 def without_tags(text: str) -> str:
-    """With comments, and what extensions read, overwritten."""
+    """Return the text with its comments, code and extensions' tags overwritten."""
     return _overwrite(text, list(_tags(text, {})))
 
 
-def mask(text: str, dialect: Dialect, page: Page) -> tuple[str, list[Link], dict[int, tuple[int, str]]]:
-    """The text with only line markup and prose left; its links; and each code span's end and text, by its start."""
+def mask(text: str, dialect: Dialect, page: Page) -> tuple[str, dict[int, tuple[int, str]]]:
+    """Overwrite all but line markup and prose, and add the links and the code to the page.
+
+    Returns the masked text, and each code span's end and text by its start.
+    """
     code: dict[int, tuple[int, str]] = {}
     links: list[Link] = []
     tags = list(_tags(text, code))
@@ -156,8 +158,6 @@ def mask(text: str, dialect: Dialect, page: Page) -> tuple[str, list[Link], dict
     text = _overwrite(text, tags)
     text = _overwrite(text, list(_templates(text)))
     text = _overwrite(text, list(_links(text, dialect, links)))
-    return (
-        text,
-        sorted(link for link in links if text[link.start : link.start + 1] != OPAQUE or text[link.start - 1] == CLEAR),
-        code,
-    )
+    shown = (link for link in links if text[link.start : link.start + 1] != OPAQUE or text[link.start - 1] == CLEAR)
+    page.links += sorted(shown)
+    return text, code

@@ -10,7 +10,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.format import Format
 from linkdisc.formats.page import LARGEST_PAGE, LARGEST_UNPACKED, Page
 from linkdisc.formats.plain_text import read_lines
-from linkdisc.records import Heading, Link, Syntax
+from linkdisc.records import Link, Syntax
 from linkdisc.text.prose import OBJECT, Style
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -32,7 +32,7 @@ _HEADING = re.compile(r"heading ([1-9])|title")
 
 
 def _check_sizes(data: bytes) -> None:
-    """A member never unpacks to more than its stated size."""
+    """Refuse a file that unpacks to too much. The stated sizes suffice, since `zipfile` never exceeds them."""
     members = zipfile.ZipFile(io.BytesIO(data)).infolist()
     xml = sum(member.file_size for member in members if member.filename.endswith((".xml", ".rels")))
     if xml > _LARGEST_XML or sum(member.file_size for member in members) > LARGEST_UNPACKED:
@@ -42,13 +42,13 @@ def _check_sizes(data: bytes) -> None:
 
 
 def _value(element: Any, path: str) -> str | None:
-    """The `w:val` of a property such as `pPr/pStyle`. One that is present without a value is on."""
+    """Return the `w:val` of a property such as `pPr/pStyle`: "on" if it has none, and `None` if it is absent."""
     found = element.find("/".join(_W + step for step in path.split("/")))
     return None if found is None else found.get(f"{_W}val", "on")
 
 
 def _parts(paragraph: Any) -> Iterator[Any]:
-    """Its runs and links, without deleted text and that of any text box in it."""
+    """Yield a paragraph's runs and links, without deleted text and text boxes."""
     for child in paragraph:
         if child.tag in (f"{_W}r", f"{_W}hyperlink", f"{_W}fldSimple"):
             yield child
@@ -103,7 +103,7 @@ class _Reader:
                 self._field_link(start, part.get(f"{_W}instr", ""))
 
     def paragraph(self, element: Any) -> None:
-        prose, start, first = self.page.prose, self._at, len(self.texts)
+        prose, start, first = self.page.prose, self._at, len(self.page.prose.texts)
         name = self._styles.get(_value(element, "pPr/pStyle"), "").lower()
         heading = _HEADING.fullmatch(name)
         is_item = _value(element, "pPr/numPr") is not None or name.startswith("list")
@@ -111,8 +111,8 @@ class _Reader:
         prose.style |= Style.TABLE * (element.getparent().tag == f"{_W}tc")
         if not name.startswith("toc "):
             self._content(element)
-        if heading and (words := " ".join("".join(self.texts[first:]).replace(OBJECT, " ").split())):
-            self.page.headings.append(Heading(start, min(int(heading[1] or 0) + 1, 6), words, ""))
+        if heading and self.page.text_from(first):
+            self.page.add_heading(start, min(int(heading[1] or 0) + 1, 6), first)
         prose.end_block(self._at)
         self.texts.append("\n")
         self._at += 1
