@@ -11,7 +11,8 @@ from typing import Self
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.records import Document
-from linkdisc.sites.configuration import load, text, way
+from linkdisc.sites.configuration import load, text
+from linkdisc.sites.paths import is_underscored, relative_folder
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
 
@@ -24,11 +25,11 @@ _RESOURCE = re.compile(
 @dataclass(frozen=True)
 class Antora(Site):
     components: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """The name and version of each, by the folder of its `antora.yml`."""
+    """The name and version of each component, by the folder of its `antora.yml`."""
 
     @classmethod
     def is_at(cls, folder: Path, root: Path) -> bool:
-        return any(os.path.isfile(folder / place / "antora.yml") for place in ("", "docs")[: 1 + (folder == root)])
+        return os.path.isfile(folder / "antora.yml") or (folder == root and os.path.isfile(root / "docs/antora.yml"))
 
     @classmethod
     def resemblance(cls, sample: Sample) -> Resemblance:
@@ -37,7 +38,7 @@ class Antora(Site):
 
     @classmethod
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
-        home = way(folder, root)
+        home = relative_folder(folder, root)
         tops = sorted({page["top"] for file in files if (page := _PAGE.match(home + file.id))})
         settings = {top: load(folder / top / "antora.yml") for top in tops}
         named = {top: (text(own.get("name")), text(own.get("version"))) for top, own in settings.items()}
@@ -47,12 +48,12 @@ class Antora(Site):
         return bool(self.components)
 
     def pages_among(self, files: list[File]) -> list[File]:
-        """Navigation, partials and examples lie outside `pages`."""
+        """Keep what lies in a module's `pages`. Navigation, partials and examples lie beside it."""
         return [file for file in files if file.id.endswith(".adoc") and _PAGE.match(self.home + file.id)]
 
     def unpublished(self, documents: list[Document]) -> set[str]:
         pages = ((document.id, _PAGE.match(self.source_path(document))) for document in documents)
-        return {name for name, page in pages if page and "/_" in f"/{page['path']}"}
+        return {name for name, page in pages if page and is_underscored(page["path"])}
 
     def described(self, document: Document) -> Document:
         aliases = (name.strip() for name in document.properties.get("page-aliases", "").split(","))
@@ -63,7 +64,7 @@ class Antora(Site):
         return self.xref_path(posixpath.dirname(document.id), path if "$" in path else f"./{path}") or ""
 
     def _tops(self, here: str, name: str | None, version: str | None) -> Iterator[str]:
-        """Without a version, a named component's is its latest."""
+        """Yield the folders of the components that a reference made in `here` may mean, the latest version first."""
         if not (name or version):
             yield here
         name = name or self.components.get(here, ("", ""))[0]
@@ -77,7 +78,7 @@ class Antora(Site):
         if (top := next(self._tops(here["top"], there["name"], there["version"]), None)) is None:
             return None
         module = there["module"] or ("ROOT" if there["name"] else here["module"])
-        path = here["path"] * there["path"].startswith("./") + there["path"]
+        path = here["path"] + there["path"] if there["path"].startswith("./") else there["path"]
         return posixpath.relpath(f"/{top}modules/{module}/pages/{path}", f"/{self.home}")
 
     def xrefs(self, link: LinkEnds) -> list[str]:
@@ -89,8 +90,9 @@ class Antora(Site):
             return [there["path"] if here["module"] == there["module"] else in_module]
         name, version = self.components[there["top"]]
         is_only = sum(own[0] == name for own in self.components.values()) == 1
-        return [f"{name}:{in_module}" if is_only else f"{version}@{name}:{in_module}"] * bool(name)
+        return [f"{name}:{in_module}" if is_only else f"{version}@{name}:{in_module}"] if name else []
 
 
 def _version_key(version: str) -> list[int]:
+    """Order versions by their numbers. One without any counts as the latest."""
     return [int(number) for number in re.findall(r"\d{1,9}", version)] or [10**9]

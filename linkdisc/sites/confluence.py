@@ -37,7 +37,7 @@ class Confluence(Site):
         return Resemblance.CERTAIN if any(_is_exported(file.path) for file in pages[:3]) else Resemblance.NONE
 
     def described(self, document: Document) -> Document:
-        """A heading in the content is never the title, which the export repeats outside it."""
+        """Remove the space's name from the title, which is `Space : Page`."""
         return replace(document, title=document.title.partition(" : ")[2] or document.title)
 
     def page_ids(self, document: Document) -> Iterator[str]:
@@ -45,7 +45,7 @@ class Confluence(Site):
         yield document.title
 
     def page_id_in(self, url: str) -> str:
-        """The export leaves some links as they were on the live site."""
+        """Find the id or title in a link to the live site, as the export leaves some links."""
         if found := _LIVE_PAGE.search(url):
             return found[1] or found[2]
         return unquote_plus(found[1]) if (found := _LIVE_TITLE.search(url)) else ""

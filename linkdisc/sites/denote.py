@@ -9,6 +9,7 @@ from linkdisc.records import Document
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
 
+_FILE_NAME = r"(?:.*/)?\d{8}T\d{6}(?:--|==|__).*"
 _IDENTIFIER = re.compile(r"(?:^|(?<=@@))\d{8}T\d{6}")
 _TITLE = re.compile(r"--(.+?)(?:__|==|@@|\.|\Z)")
 
@@ -17,9 +18,10 @@ _TITLE = re.compile(r"--(.+?)(?:__|==|@@|\.|\Z)")
 class Denote(Site):
     @classmethod
     def resemblance(cls, sample: Sample) -> Resemblance:
-        pattern = r"(?:.*/)?\d{8}T\d{6}(?:--|==|__).*"
-        are_most = sample.has_file(pattern) and 2 * sum(bool(re.fullmatch(pattern, f.id)) for f in sample.files)
-        return Resemblance.CERTAIN if are_most > len(sample.files) else Resemblance.NONE
+        named = (
+            sum(bool(re.fullmatch(_FILE_NAME, file.id)) for file in sample.files) if sample.has_file(_FILE_NAME) else 0
+        )
+        return Resemblance.CERTAIN if named > len(sample.files) / 2 else Resemblance.NONE
 
     def described(self, document: Document) -> Document:
         title = None if document.has_title else _TITLE.search(posixpath.basename(document.id))

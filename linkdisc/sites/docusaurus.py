@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +12,9 @@ from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
-from linkdisc.sites.configuration import is_on, script_of, script_value, site_url, way
-from linkdisc.sites.site import Site
+from linkdisc.sites.configuration import script_of, script_value
+from linkdisc.sites.paths import is_underscored, relative_folder, site_url
+from linkdisc.sites.site import Site, is_draft
 
 _ROUTE_BASE = re.compile(r"""\b(docs|blog)\s*:\s*\{(?:[^{}]|\{[^{}]*+\}){0,2000}?routeBasePath\s*:\s*['"]([^'"]*)""")
 _MOVES = re.compile(r"\b(?:routeBasePath|path)\s*:")
@@ -38,16 +39,18 @@ def _post_path(stem: str, properties: dict[str, str]) -> str:
 @dataclass(frozen=True)
 class Docusaurus(Site):
     routes: dict[str, str] = field(default_factory=dict)
-    """Where each part is served."""
+    """The address at which each part is served, by its folder."""
+    served_folders: tuple[str, ...] = ("static", "src/pages")
 
     DIALECT = Dialect(is_mdx=True)
     MARKERS = tuple(f"docusaurus.config.{kind}" for kind in ("js", "ts", "mjs", "cjs", "mts"))
     NOT_PAGES = r"(?:build|static)/.*"
     HAS_ADDRESSES = True
+    ADDS_BASE = True
 
     @classmethod
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
-        """The settings are a program, so `base` is known only if all that moves a part was understood."""
+        """Read the settings, which are a program. `base` is known only if all that moves a part was understood."""
         script = script_of(*(folder / name for name in cls.MARKERS))
         host, base = script_value(script, "url"), script_value(script, "baseUrl")
         moved = {f"{part}/": route for part, route in _ROUTE_BASE.findall(script)}
@@ -55,16 +58,12 @@ class Docusaurus(Site):
         tops = sorted({file.id[: file.id.find("/") + 1] for file in files} - {""})
         return cls(
             dialect,
-            way(folder, root),
-            tuple(tops) if script and folder == root and "docs/" in tops else ("",),
-            "" if is_known else None,
-            site_url(host.rstrip("/") + base) if host and base is not None else "",
-            {"docs/": "docs", "blog/": "blog", "src/pages/": ""} | moved,
+            relative_folder(folder, root),
+            pages=tuple(tops) if script and folder == root and "docs/" in tops else ("",),
+            base="" if is_known else None,
+            url=site_url(host.rstrip("/") + base) if host and base is not None else "",
+            routes={"docs/": "docs", "blog/": "blog", "src/pages/": ""} | moved,
         )
-
-    def served_at(self, url: str) -> Self:
-        """Docusaurus itself puts its base address before a root-relative link."""
-        return replace(super().served_at(url), base="")
 
     def part(self, document: Document) -> str:
         part = _PART.match(self.source_path(document))
@@ -79,11 +78,7 @@ class Docusaurus(Site):
         return posixpath.normpath("/" + f"{self.routes.get(part, '')}/{path}".lstrip("/"))
 
     def unpublished(self, documents: list[Document]) -> set[str]:
-        return {page.id for page in documents if "/_" in f"/{page.id}" or is_on(page.properties.get("draft"))}
-
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return "static", "src/pages"
+        return {page.id for page in documents if is_underscored(page.id) or is_draft(page)}
 
     def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
         return address.strip("/") == self.routes["blog/"].strip("/") or super().generates(address, is_page)

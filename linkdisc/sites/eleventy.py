@@ -12,8 +12,9 @@ from linkdisc.collection.ignore import Patterns
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
-from linkdisc.sites.configuration import folders_below, is_off, is_on, load, script_of, script_value, source_of, way
-from linkdisc.sites.site import LinkEnds, Site
+from linkdisc.sites.configuration import is_off, load, script_of, script_value, source_of
+from linkdisc.sites.paths import as_base, folders_below, relative_folder
+from linkdisc.sites.site import LinkEnds, Site, is_draft
 
 _COMPUTED = "{{ computed }}"
 _VARIABLE = re.compile(r"\{\{\s*([\w.]+)\s*(\|\s*slug(?:ify)?\s*)?\}\}")
@@ -22,7 +23,7 @@ _DATE = re.compile(r"^.*?\d{4}-\d\d-\d\d-")
 
 
 def _folder_permalink(folder: Path) -> str | None:
-    """What a folder's data files give its pages for a permalink, if anything."""
+    """Return the permalink that a folder's data files give its pages, if any."""
     names = f"{folder.name}.11tydata", folder.name
     script = script_of(*(folder / f"{names[0]}.{kind}" for kind in ("js", "cjs", "mjs")))
     if re.search(r"\bpermalink\b", script):
@@ -33,13 +34,12 @@ def _folder_permalink(folder: Path) -> str | None:
 
 @dataclass(frozen=True)
 class Eleventy(Site):
-    input: str = ""
-    """The way from the tool's own folder to the pages."""
     permalinks: dict[str, str] = field(default_factory=dict)
-    """By folder of pages, with a closing slash."""
-    ignored: frozenset[str] = frozenset()
+    """The permalink that each folder gives its pages, by its path from `source` with a closing slash."""
     adds_prefix: bool = False
+    """Whether a plugin puts the base path before a root-relative link."""
     has_drafts: bool = False
+    """Whether the settings speak of drafts, which Eleventy itself does not know."""
 
     MARKERS = (".eleventy.js", *(f"eleventy.config.{kind}" for kind in ("js", "mjs", "cjs", "ts")))
     NOT_PAGES = r"(?:.*/)?(?:_site|_includes|_layouts|_data)/.*"
@@ -52,33 +52,28 @@ class Eleventy(Site):
         script = script_of(*(folder / name for name in cls.MARKERS))
         called = re.search(r"""setInputDirectory\(\s*["']([^"']*)""", script)
         given, prefix = called[1] if called else script_value(script, "input"), script_value(script, "pathPrefix")
-        home, top = way(folder, root), way(folder, folder / (given or ""))
+        home, top = relative_folder(folder, root), relative_folder(folder, folder / (given or ""))
         paths = [home + file.id for file in files]
         folders = {path[: at + 1] for path in paths for at, mark in enumerate(path) if mark == "/"}
         permalinks = {at.removeprefix(top): _folder_permalink(folder / at) for at in folders if at.startswith(top)}
         if re.search(r"""addGlobalData\(\s*["'](?:eleventyComputed\.)?permalink|addUrlTransform""", script):
             permalinks[""] = _COMPUTED
-        rules = source_of(folder / ".eleventyignore").splitlines() + re.findall(
-            r"""ignores\.add\(["']([^"']+)""", script
-        )
+        rules = source_of(folder / ".eleventyignore").splitlines()
+        rules += re.findall(r"""ignores\.add\(["']([^"']+)""", script)
         patterns = Patterns(["/" + rule.strip().removeprefix("./") for rule in rules if rule.strip()])
         return cls(
             dialect,
             home,
-            folders_below(root, [folder / top]),
-            None if None in (given, prefix) else f"/{prefix.strip('/')}".rstrip("/") if prefix else "",
-            input=top,
+            source=top,
+            pages=folders_below(root, [folder / top]),
+            base=None if given is None or prefix is None else as_base(prefix),
+            served_folders=(top, "", "public", "static", f"{top}public"),
+            has_theme=True,  # The settings may copy files from anywhere.
             permalinks={name: str(value) for name, value in permalinks.items() if value is not None},
-            ignored=frozenset(file.id for file in files if patterns.match_file(home + file.id)),
+            left_out=frozenset(file.id for file in files if patterns.match_file(home + file.id)),
             adds_prefix="HtmlBasePlugin" in script,
             has_drafts="draft" in script.lower(),
         )
-
-    def is_in_use(self) -> bool:
-        return not self.home or self.home.startswith(self.input)
-
-    def source_path(self, document: Document) -> str:
-        return (self.home + document.id).removeprefix(self.input)
 
     def _permalink(self, document: Document) -> str:
         path = self.source_path(document)
@@ -105,8 +100,8 @@ class Eleventy(Site):
         return "" if "{" in address or is_off(permalink) else address
 
     def unpublished(self, documents: list[Document]) -> set[str]:
-        drafts = {page.id for page in documents if self.has_drafts and is_on(page.properties.get("draft"))}
-        return {*self.ignored, *drafts, *(page.id for page in documents if is_off(self._permalink(page)))}
+        drafts = {page.id for page in documents if self.has_drafts and is_draft(page)}
+        return {*self.left_out, *drafts, *(page.id for page in documents if is_off(self._permalink(page)))}
 
     def address_urls(self, link: LinkEnds) -> Iterator[str]:
         if self.adds_prefix and link.target.address:
@@ -118,14 +113,5 @@ class Eleventy(Site):
         return ""
 
     def slug(self, heading: str) -> str:
-        """Headings get ids only from plugins."""
+        """Give no id, since headings get one only from plugins."""
         return ""
-
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return self.input, "", "public", "static", f"{self.input}public"
-
-    @property
-    def has_theme(self) -> bool:
-        """Its settings may copy files from anywhere."""
-        return True

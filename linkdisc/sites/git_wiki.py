@@ -6,23 +6,23 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Self
 
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.format import Markup
 from linkdisc.records import Document
-from linkdisc.sites.configuration import way
+from linkdisc.sites.paths import relative_folder
 from linkdisc.sites.sample import Sample, opening
-from linkdisc.sites.site import Resemblance, Site, lower_case
+from linkdisc.sites.site import LinkEnds, Resemblance, Site, WikiNames, lower_case
 
 _REMOTE = re.compile(r"^\s*url\s*=\s*(?:\w+://)?(?:[^@/\s]*@)?([\w.-]+)(?::\d+)?[:/](\S+)\.wiki(?:\.git)?/?\s*$", re.M)
 _PIPED = re.compile(r"\[\[([^][|\n]{1,200})\|([^][|#\n]{1,200})")
 
 
 def remote_of(folder: Path) -> tuple[str, str]:
-    """The host and the project of which this folder is a clone of the wiki. Empty if it is none."""
+    """Return the host and the project whose wiki this folder is a clone of. Both are empty for any other folder."""
     found = _REMOTE.search(opening(folder / ".git" / "config"))
     return (found[1].lower(), found[2]) if found else ("", "")
 
@@ -32,7 +32,7 @@ def _key(name: str) -> str:
 
 
 def _puts_label_first(sample: Sample) -> bool:
-    """Whether what follows the bar in a wikilink names a page more often than what stands before it."""
+    """Tell whether what follows the bar in a wikilink names a page more often than what stands before it."""
     names = {_key(posixpath.basename(file.id)) for file in sample.files}
     links = (link for text in sample.texts() for link in _PIPED.findall(text))
     sides = ([_key(posixpath.basename(side.strip())) in names for side in link] for link in links)
@@ -41,6 +41,8 @@ def _puts_label_first(sample: Sample) -> bool:
 
 @dataclass(frozen=True)
 class GitWiki(Site):
+    wiki_names: WikiNames = ("path",)
+
     DIALECT = Dialect(label_first=True)
     HAS_ADDRESSES = True
     HOME: ClassVar[str]
@@ -55,7 +57,7 @@ class GitWiki(Site):
 
     @classmethod
     def has_wiki_files(cls, folder: Path, menus: set[str]) -> bool:
-        """The front page, and a menu or the name that cloning gives a folder. Letter case tells the hosts apart."""
+        """Tell whether a folder has the front page, and a menu or a clone's name. Hosts differ in letter case."""
         if not os.path.isfile(folder / cls.HOME) or not os.access(folder, os.R_OK):
             return False
         names = set(os.listdir(folder))
@@ -64,7 +66,9 @@ class GitWiki(Site):
     @classmethod
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         host, project = remote_of(folder)
-        return cls(dialect, way(folder, root), base="", url=f"https://{host}/{project}{cls.PATH}" * bool(host))
+        return cls(
+            dialect, relative_folder(folder, root), base="", url=f"https://{host}/{project}{cls.PATH}" if host else ""
+        )
 
     def title(self, document: Document) -> str:
         return without_extension(posixpath.basename(document.id)).replace("-", " ")
@@ -72,12 +76,11 @@ class GitWiki(Site):
     def name_key(self, name: str) -> str:
         return _key(name)
 
-    @property
-    def wiki_names(self) -> tuple[Literal["path"]]:
-        return ("path",)
+    def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
+        return [link.target.address[1:]]
 
     def wikilink(self, name: str, anchor: str, in_table: bool) -> Markup | None:
-        """The bar would end a table's cell, escaped or not."""
+        """Write no label in a table, where the bar would end the cell even if it were escaped."""
         name = anchor if anchor.replace(" ", "-") == name else name
         return None if in_table and anchor != name else super().wikilink(name, anchor, in_table)
 
@@ -88,5 +91,5 @@ class GitWiki(Site):
         return self.url_fragments(document, text)
 
     def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
-        """The host serves the project's code and issues beside the wiki."""
+        """Accept the addresses of the project's code, issues and uploads, which the host serves beside the wiki."""
         return address.count("/") > 2 or address.startswith(("/_", "/uploads/"))

@@ -16,6 +16,8 @@ _PROJECT = re.compile(r"^(?:/[^/]+/[^/]+|\.\.)/wiki/")
 
 @dataclass(frozen=True)
 class GitHubWiki(GitWiki):
+    ignores_case: bool = True
+
     NOT_PAGES = r".*/_(?:Sidebar|Footer)\.md"
     FILE_LINKS = "never"
     HOME = "Home.md"
@@ -34,10 +36,3 @@ class GitHubWiki(GitWiki):
 
     def required_urls(self, link: LinkEnds) -> Iterator[str]:
         yield link.escape(link.target.address[1:])
-
-    def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
-        return [link.target.address[1:]]
-
-    @property
-    def ignores_case(self) -> bool:
-        return True

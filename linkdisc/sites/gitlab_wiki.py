@@ -34,6 +34,3 @@ class GitLabWiki(GitWiki):
     def required_urls(self, link: LinkEnds) -> Iterator[str]:
         address = link.escape(link.target.address)
         yield address if "." in posixpath.basename(address) else address[1:]
-
-    def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
-        return [link.target.address[1:]]

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -16,26 +16,14 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import EMOJI_CODE, shown_text, typeset, without
 from linkdisc.records import Document
-from linkdisc.sites.configuration import (
-    base_path,
-    folders_below,
-    is_off,
-    is_on,
-    items,
-    load,
-    site_url,
-    table,
-    text,
-    way,
-)
+from linkdisc.sites.configuration import is_off, is_on, items, load, table, text
+from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
 from linkdisc.sites.permalinks import date_in, date_parts, filled
 from linkdisc.sites.sample import Sample, opening
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
 from linkdisc.sites.templates import PATH, filled_with
 
 _KINDS = ("toml", "yaml", "yml", "json")
-_SWITCHES = "builddrafts buildfuture buildexpired uglyurls disablepathtolower defaultcontentlanguageinsubdir"
-_SWITCHES += " enableemoji"
 
 
 def _settings(folder: Path) -> dict[str, Any]:
@@ -66,13 +54,13 @@ def _ignored(settings: dict[str, Any], files: list[File]) -> frozenset[str]:
     return frozenset(found)
 
 
-def _words(name: str) -> str:
-    """A title or a slug in an address."""
+def _urlize(name: str) -> str:
+    """Spell a title or a slug as it stands in an address."""
     return re.sub(r"\s++-?\s*+|-\s++", "-", re.sub(r"[^\w\s./#+~@-]", "", name).strip())
 
 
 def _contents(settings: dict[str, Any], languages: dict[str, Any]) -> dict[str, tuple[str, str]]:
-    """For each folder of content, the section that it is mounted on and its language."""
+    """Map each folder of content to the section that it is mounted on and its language."""
     found = [(text(settings.get("contentdir"), "content"), "content", "")]
     found += [(text(table(own).get("contentdir")), "content", code) for code, own in languages.items()]
     for mount in map(table, items(table(settings.get("module")).get("mounts"))):
@@ -87,18 +75,17 @@ def _contents(settings: dict[str, Any], languages: dict[str, Any]) -> dict[str, 
 @dataclass(frozen=True)
 class Hugo(Site):
     contents: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For each folder of content, the section that it is mounted on and its language."""
     languages: tuple[str, ...] = ("en",)
-    """The default one first."""
+    """The codes of the site's languages, the default one first."""
     permalinks: dict[str, str] = field(default_factory=dict)
-    """By `language:section`, with a closing slash for the section's own pages."""
-    ignored: frozenset[str] = frozenset()
+    """The patterns for addresses by `language:section`, with a closing slash for the section's own pages."""
     switches: frozenset[str] = frozenset()
+    """The lower-case names of the settings that are on, such as `builddrafts`."""
     today: str = ""
     id_type: str = "github"
     """Which rule makes a heading's id. Empty if headings get none."""
     is_typeset: bool = True
-    taxonomies: tuple[str, ...] = ()
-    is_themed: bool = False
 
     DIALECT = Dialect(raw_blocks="shortcode")
     MARKERS = (*(f"hugo.{kind}" for kind in _KINDS), "config/_default")
@@ -137,34 +124,35 @@ class Hugo(Site):
         address = text(settings.get("baseurl"))
         return cls(
             dialect,
-            way(folder, root),
-            folders_below(root, [folder / name for name in contents]),
-            base_path(address) if settings and has_one_host else None,
-            site_url(address) * has_one_host,
-            contents,
-            codes,
-            permalinks,
-            _ignored(settings, files),
-            frozenset(name for name in _SWITCHES.split() if is_on(settings.get(name))),
-            date.today().isoformat(),
-            "" if is_off(parser.get("autoheadingid")) else id_type,
-            not (is_off(typographer) or is_on(table(typographer).get("disable"))),
-            tuple(filter(text, table(settings.get("taxonomies")).values())),
-            "theme" in settings or "module" in settings,
+            relative_folder(folder, root),
+            pages=folders_below(root, [folder / name for name in contents]),
+            base=base_path(address) if settings and has_one_host else None,
+            url=site_url(address) if has_one_host else "",
+            left_out=_ignored(settings, files),
+            served_folders=("static", "assets", *contents),
+            has_theme="theme" in settings or "module" in settings,
+            taxonomies=tuple(filter(text, table(settings.get("taxonomies")).values())),
+            contents=contents,
+            languages=codes,
+            permalinks=permalinks,
+            switches=frozenset(name for name, value in settings.items() if is_on(value)),
+            today=date.today().isoformat(),
+            id_type="" if is_off(parser.get("autoheadingid")) else id_type,
+            is_typeset=not (is_off(typographer) or is_on(table(typographer).get("disable"))),
         )
 
     def is_in_use(self) -> bool:
         return any(self.home.startswith(name) or name.startswith(self.home) for name in self.contents)
 
     def _content_path(self, document: Document) -> tuple[str, str]:
-        """Its path below the content folder, and that folder's language."""
+        """Return a page's path below its content folder, and that folder's language."""
         path = self.home + document.id
         folder = max((name for name in self.contents if path.startswith(name)), key=len, default="")
         section, language = self.contents.get(folder, ("", ""))
         return section + path[len(folder) :], language or self.languages[0]
 
     def _page(self, document: Document) -> tuple[str, str, str]:
-        """Its folder, its bare name and its language."""
+        """Return a page's folder, its name without extension or language, and its language."""
         path, language = self._content_path(document)
         folder, name = posixpath.split(without_extension(path))
         bare, _, code = name.rpartition(".")
@@ -177,7 +165,7 @@ class Hugo(Site):
         return self._page(document)[2]
 
     def described(self, document: Document) -> Document:
-        """An alias is an old address, counted from the page's folder. Users of note tools put names there."""
+        """Take each alias for an old address. One that is no path also stays a name, as users of note tools mean it."""
         folder = self._page(document)[0]
         old = tuple(posixpath.normpath(posixpath.join("/", folder, alias)) for alias in document.aliases)
         names = tuple(alias for alias in document.aliases if not re.search(r"/|\.html$", alias))
@@ -196,21 +184,22 @@ class Hugo(Site):
         slug = "" if is_section else properties.get("slug", "")
         values = date_parts(date_in(properties.get("date") or properties.get("publishdate", "")))
         values |= {"section": section} | ({} if "/" in folder else {"sections": section})
-        values |= dict.fromkeys(("filename", "contentbasename"), _words(name))
-        values |= dict.fromkeys(("slugorfilename", "slugorcontentbasename"), _words(slug or name))
+        values |= dict.fromkeys(("filename", "contentbasename"), _urlize(name))
+        values |= dict.fromkeys(("slugorfilename", "slugorcontentbasename"), _urlize(slug or name))
         # Hugo's versions differ in what becomes of these marks.
         titles = {"title": document.title, "slug": slug or document.title}
-        values |= {key: _words(title) for key, title in titles.items() if not re.search(r"[/#+~@%]", title)}
+        values |= {key: _urlize(title) for key, title in titles.items() if not re.search(r"[/#+~@%]", title)}
         own = section.lower() + "/" * is_section if section or is_section else "/"
         pattern = self.permalinks.get(f"{language}:{own}")
-        path = filled(pattern, values) if pattern else posixpath.join("/", folder, _words(slug) or name)
+        path = filled(pattern, values) if pattern else posixpath.join("/", folder, _urlize(slug) or name)
         if not path:
             return ""
-        path = _words(path.replace(" ", "-")).rstrip("/")
+        path = _urlize(path.replace(" ", "-")).rstrip("/")
         ending = ".html" if "uglyurls" in self.switches and not is_section else "/"
         return prefix + (path if "disablepathtolower" in self.switches else path.lower()) + ending
 
     def _is_held_back(self, properties: dict[str, str]) -> bool:
+        """Tell whether a page is a draft, in the future or expired, and the settings do not build it all the same."""
         start = date_in(properties.get("publishdate") or properties.get("date", ""))
         end, today = date_in(properties.get("expirydate", "")), date.fromisoformat(self.today)
         reasons = {
@@ -225,7 +214,7 @@ class Hugo(Site):
         # All else below a leaf bundle is its resources.
         bundles = {folder for _, folder, name, _ in pages if folder and name == "index"}
         cascades = {folder: page.properties for page, folder, name, _ in pages if name == "_index"}
-        found = set(self.ignored)
+        found = set(self.left_out)
         for document, folder, name, _ in pages:
             steps = folder.split("/") if folder else []
             above = ["/".join(steps[:depth]) for depth in range(len(steps) + 1)]
@@ -255,14 +244,3 @@ class Hugo(Site):
         if self.id_type == "github-ascii":
             shown = unicodedata.normalize("NFD", shown).encode("ascii", "ignore").decode()
         return without(r"[^\p{L}\p{Nd}_ -]", shown).replace(" ", "-")
-
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return "static", "assets", *self.contents
-
-    @property
-    def has_theme(self) -> bool:
-        return self.is_themed
-
-    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
-        return not set(address.split("/")[1:3]).isdisjoint(self.taxonomies) or super().generates(address, is_page)

@@ -8,25 +8,15 @@ from dataclasses import dataclass, field
 from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import github_slug, numbered, shown_text, typeset
 from linkdisc.records import Document
-from linkdisc.sites.configuration import (
-    folders_below,
-    is_off,
-    is_on,
-    items,
-    load,
-    site_url,
-    source_of,
-    table,
-    text,
-    way,
-)
+from linkdisc.sites.configuration import is_off, is_on, items, load, source_of, table, text
+from linkdisc.sites.paths import as_base, folders_below, relative_folder, site_url
 from linkdisc.sites.permalinks import date_in, date_parts, filled
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
@@ -50,7 +40,7 @@ def _slug(name: str, kept: str = "") -> str:
 
 
 def _day(text: str) -> date | None:
-    """Not known if the date has an offset by which it is another in UTC, since then the builder's zone decides."""
+    """Return a post's date, or `None` if it is another day in UTC, since the builder's time zone then decides."""
     day = date_in(text)
     if day and (zoned := _ZONED.search(text)):
         hours, minutes, offset_hours, offset_minutes = (int(part or 0) for part in zoned.group(1, 2, 4, 5))
@@ -64,9 +54,18 @@ def _is_under(path: str, pattern: str) -> bool:
     return not pattern or fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
 
 
+def _defaults(settings: dict[str, Any]) -> tuple[Default, ...]:
+    """Read the defaults for front matter. The narrowest scope comes last, so that it wins."""
+    defaults = []
+    for entry in map(table, items(settings.get("defaults"))):
+        scope, values = table(entry.get("scope")), table(entry.get("values"))
+        plain = {key: str(value) for key, value in values.items() if text(value) or isinstance(value, bool)}
+        defaults.append((text(scope.get("path")), text(scope.get("type")), plain))
+    return tuple(sorted(defaults, key=lambda default: (len(default[0]), bool(default[1]))))
+
+
 @dataclass(frozen=True)
 class Jekyll(Site):
-    source: str = ""
     permalink: str = _STYLES["date"]
     collections: dict[str, str] = field(default_factory=dict)
     """The permalink of each collection that is written out, which may be empty."""
@@ -75,9 +74,9 @@ class Jekyll(Site):
     excluded: tuple[str, ...] = ()
     included: tuple[str, ...] = ()
     last_day: str = ""
+    """The date after which a post is in the future, and so is not built."""
     id_type: str = "gfm"
     """Which of kramdown's parsers makes a heading's id. Empty if neither does."""
-    is_themed: bool = False
 
     DIALECT = Dialect(raw_blocks="html")
     MARKERS = ("_config.yml", "_config.yaml", "_config.toml")
@@ -95,25 +94,19 @@ class Jekyll(Site):
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         paths = [folder / name for name in cls.MARKERS]
         is_set, settings = any(map(os.path.isfile, paths)), load(*paths)
-        base = ("/" + text(settings.get("baseurl")).strip("/")).rstrip("/")
+        base = as_base(text(settings.get("baseurl")))
         host = site_url(text(settings.get("url")) or f"https://{source_of(folder / 'CNAME').strip()}")
         kramdown = table(settings.get("kramdown"))
-        has_ids = text(settings.get("markdown"), "kramdown").lower() == "kramdown" and not is_off(
-            kramdown.get("auto_ids")
-        )
+        is_kramdown = text(settings.get("markdown"), "kramdown").lower() == "kramdown"
+        has_ids = is_kramdown and not is_off(kramdown.get("auto_ids"))
         collections = {name: table(own) for name, own in table(settings.get("collections")).items()}
         collections["posts"] = collections.get("posts", {}) | {"output": True}
-        defaults = []
-        for entry in map(table, items(settings.get("defaults"))):
-            scope, values = table(entry.get("scope")), table(entry.get("values"))
-            plain = {key: str(value) for key, value in values.items() if text(value) or isinstance(value, bool)}
-            defaults.append((text(scope.get("path")), text(scope.get("type")), plain))
         style, source = text(settings.get("permalink"), "date"), folder / text(settings.get("source"))
         return cls(
             dialect,
-            way(folder, root),
-            folders_below(root, [source]),
-            source=way(folder, source),
+            relative_folder(folder, root),
+            pages=folders_below(root, [source]),
+            source=relative_folder(folder, source),
             base=base if is_set else None,
             url=host and host.removesuffix(base) + base,
             permalink=_STYLES.get(style, style),
@@ -121,13 +114,13 @@ class Jekyll(Site):
                 name: text(own.get("permalink")) for name, own in collections.items() if is_on(own.get("output"))
             },
             collections_folder=text(settings.get("collections_dir")).strip("/"),
-            # The narrowest scope wins.
-            defaults=tuple(sorted(defaults, key=lambda default: (len(default[0]), bool(default[1])))),
+            defaults=_defaults(settings),
             excluded=tuple(filter(text, items(settings.get("exclude")))),
             included=tuple(filter(text, items(settings.get("include")))),
             last_day=(date.max if is_on(settings.get("future")) else date.today()).isoformat(),
-            id_type=text(kramdown.get("input"), "gfm").lower() * has_ids,
-            is_themed="theme" in settings or "remote_theme" in settings,
+            id_type=text(kramdown.get("input"), "gfm").lower() if has_ids else "",
+            served_folders=(relative_folder(folder, source),),
+            has_theme="theme" in settings or "remote_theme" in settings,
         )
 
     def is_in_use(self) -> bool:
@@ -136,12 +129,12 @@ class Jekyll(Site):
         return is_near and (not self.home or self._is_built(Document("2000-01-01-any.md", "", "markdown", "")))
 
     def source_path(self, document: Document) -> str:
-        path = (self.home + document.id).removeprefix(self.source)
+        path = super().source_path(document)
         is_collected = path.startswith(f"{self.collections_folder}/_")
         return path.removeprefix(f"{self.collections_folder}/") if is_collected else path
 
     def _page(self, document: Document) -> tuple[str, str, dict[str, str]]:
-        """Its path, its collection or `pages`, and its front matter with the defaults."""
+        """Return a page's path, its collection or `pages`, and its front matter with the defaults filled in."""
         path = self.source_path(document)
         top = path.partition("/")[0].lower()
         collection = top[1:] if top.startswith("_") and top[1:] in self.collections else "pages"
@@ -200,6 +193,7 @@ class Jekyll(Site):
         return {document.id for document in documents if not self._is_built(document)}
 
     def _is_processed(self, document: Document) -> bool:
+        """Tell whether Jekyll renders a page, and does not merely copy its file."""
         return document.has_front_matter or "_posts/" in self.source_path(document)
 
     def takes_templates(self, source: Document) -> bool:
@@ -227,11 +221,3 @@ class Jekyll(Site):
 
     def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
         return numbered(slugs)
-
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return (self.source,)
-
-    @property
-    def has_theme(self) -> bool:
-        return self.is_themed

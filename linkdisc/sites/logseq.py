@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 from urllib.parse import unquote
 
 from linkdisc.collection.files import File
@@ -12,10 +12,11 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.format import Markup
 from linkdisc.records import Document
-from linkdisc.sites.configuration import source_of, way
+from linkdisc.sites.configuration import source_of
+from linkdisc.sites.paths import relative_folder
 from linkdisc.sites.permalinks import date_in
 from linkdisc.sites.sample import Sample
-from linkdisc.sites.site import LinkEnds, Resemblance, Site, lower_case
+from linkdisc.sites.site import LinkEnds, Resemblance, Site, WikiNames, lower_case
 
 _STRING = r'"((?:[^"\\]|\\.)*+)"'
 _JOURNAL = re.compile(r"\d{4}_\d\d_\d\d")
@@ -31,9 +32,10 @@ class Logseq(Site):
     date_format: str = "MMM do, yyyy"
     journals: str = "journals"
     hidden: tuple[str, ...] = ()
-    """How the paths begin that Logseq does not read."""
+    """The prefixes of the paths that Logseq does not read."""
     dots_are_slashes: bool = False
     """Whether file names are in the legacy format."""
+    wiki_names: WikiNames = ("title",)
 
     DIALECT = Dialect(
         heading_is_title=False,
@@ -64,7 +66,7 @@ class Logseq(Site):
         hidden = re.search(rf":hidden\s*\[((?:\s|,|{_STRING})*+)", config)
         return cls(
             dialect,
-            way(folder, root),
+            relative_folder(folder, root),
             date_format=_setting(config, "journal/page-title-format", cls.date_format),
             journals=_setting(config, "journals-directory", cls.journals),
             hidden=tuple(path.lstrip("/") for path in re.findall(_STRING, hidden[1] if hidden else "") if path),
@@ -88,12 +90,8 @@ class Logseq(Site):
         return lower_case(name)
 
     def name_in(self, destination: str) -> str:
-        """A `#` is part of the name."""
+        """Return the whole destination, since a `#` is part of the name."""
         return destination.strip()
-
-    @property
-    def wiki_names(self) -> tuple[Literal["title"]]:
-        return ("title",)
 
     def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
         return [link.target.title]

@@ -17,7 +17,8 @@ from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import numbered, shown_text, typeset, without
 from linkdisc.formats.readers import read_page
 from linkdisc.records import Document
-from linkdisc.sites.configuration import is_on, load, site_url, table, text, way
+from linkdisc.sites.configuration import is_on, load, table, text
+from linkdisc.sites.paths import relative_folder, site_url
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
 
@@ -30,19 +31,20 @@ def _chapters(root: Path, summary: Path, dialect: Dialect) -> dict[str, str]:
         links = read_page(source, "markdown", dialect).links
     except Unreadable as error:
         raise LinkdiscError(f"{summary}: {error}") from None
-    paths = (way(root, summary.parent / unquote(link.destination)).rstrip("/") for link in links)
+    paths = (relative_folder(root, summary.parent / unquote(link.destination)).rstrip("/") for link in links)
     return {path: source[link.start : link.end].replace("`", "") for path, link in zip(paths, links, strict=True)}
 
 
 @dataclass(frozen=True)
 class MdBook(Site):
     chapters: dict[str, str] = field(default_factory=dict)
+    """The title of each chapter, by its id."""
     is_book: bool = False
     """Whether `book.toml` is there, and not only a file that is called a summary."""
-    source: str = ""
-    """The way from the collection to the folder of chapters."""
+    chapter_folder: str = ""
+    """The path from the collection to the folder of chapters."""
     is_typeset: bool | None = None
-    """`None` where the book does not say, since mdBook's default changed with version 0.5."""
+    """Whether punctuation is smart. `None` where the book does not say, since the default changed with version 0.5."""
 
     DIALECT = Dialect(include=r"(?<!\\)\{\{\s*#include\s+([^\s:{}]+\.md)\b")
     MARKERS = ("book.toml",)
@@ -68,25 +70,25 @@ class MdBook(Site):
             url=site_url(f"https://{host}{text(html.get('site-url'))}" if host else text(html.get("site-url"))),
             chapters=chapters,
             is_book=os.path.isfile(folder / "book.toml"),
-            source=way(root, summaries[0].parent if len(summaries) == 1 else own.parent),
+            chapter_folder=relative_folder(root, summaries[0].parent if len(summaries) == 1 else own.parent),
             is_typeset=None if smart is None else is_on(smart),
         )
 
     def address(self, document: Document) -> str:
-        if document.id not in self.chapters or self.source.startswith("../"):
+        if document.id not in self.chapters or self.chapter_folder.startswith("../"):
             return ""
-        return "/" + _README.sub("index", without_extension(document.id.removeprefix(self.source))) + ".html"
+        return "/" + _README.sub("index", without_extension(document.id.removeprefix(self.chapter_folder))) + ".html"
 
     def title(self, document: Document) -> str:
         return self.chapters.get(document.id, "")
 
     def unpublished(self, documents: list[Document]) -> set[str]:
-        """All but the chapters, unless the collection holds none and so is no part of the book."""
+        """Return all pages but the chapters, or none if the collection has no chapter and so is no part of the book."""
         ids = {document.id for document in documents}
         return ids - self.chapters.keys() if self.is_book and not ids.isdisjoint(self.chapters) else set()
 
     def required_urls(self, link: LinkEnds) -> Iterator[str]:
-        """mdBook builds a `README.md` as `index.html`, and does not mend the links to it."""
+        """Link to a `README.md` as `index.html`, since mdBook builds it so and does not rewrite links to it."""
         if _README.search(stem := without_extension(link.relative)):
             yield link.escape(_README.sub("index.html", stem))
 
@@ -101,7 +103,8 @@ class MdBook(Site):
         return numbered(slugs)
 
     def reaches(self, path: str) -> bool:
-        return self.source.startswith("../") or (path.startswith(self.source) and not path.startswith("../"))
+        is_inside = path.startswith(self.chapter_folder) and not path.startswith("../")
+        return is_inside or self.chapter_folder.startswith("../")
 
     def fragment_key(self, fragment: str, is_wiki: bool) -> str:
         return fragment

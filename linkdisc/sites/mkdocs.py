@@ -17,19 +17,8 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import EMOJI_CODE, explicit_id, numbered, shown_text, typeset
 from linkdisc.records import Document
-from linkdisc.sites.configuration import (
-    base_path,
-    folders_below,
-    is_off,
-    is_on,
-    items,
-    load,
-    site_url,
-    source_of,
-    table,
-    text,
-    way,
-)
+from linkdisc.sites.configuration import is_off, is_on, items, load, source_of, table, text
+from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
 from linkdisc.sites.permalinks import relative_address
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import MARKDOWN, LinkEnds, Resemblance, Site
@@ -53,7 +42,7 @@ def _merged(parent: Any, child: Any) -> Any:
 
 
 def _settings(path: Path) -> tuple[dict[str, Any], str]:
-    """With what the file inherits, and the text of all those files, the heir's first."""
+    """Return the settings with all that they inherit, and the text of all those files, beginning with this one."""
     settings, sources = load(path), source_of(path)
     for _ in range(_MOST_PARENTS):
         if not (parent := text(settings.pop("inherit", None))):
@@ -66,7 +55,7 @@ def _settings(path: Path) -> tuple[dict[str, Any], str]:
 
 
 def _named_options(entries: Any) -> dict[str, Any]:
-    """Extensions and plugins are a mapping, or a list of names and mappings."""
+    """Map each extension or plugin to its options. They are given as a mapping, or a list of names and mappings."""
     named = table(entries)
     for entry in items(entries):
         named |= {entry: {}} if isinstance(entry, str) else table(entry)
@@ -74,6 +63,7 @@ def _named_options(entries: Any) -> dict[str, Any]:
 
 
 def _navigation(entries: Any) -> Iterator[tuple[str, str]]:
+    """Yield each page that has a title in `nav`, with that title."""
     for entry in items(entries):
         for title, value in entry.items() if isinstance(entry, dict) else ():
             if isinstance(value, str):
@@ -118,15 +108,14 @@ class Slugify:
 @dataclass(frozen=True)
 class MkDocs(Site):
     titles: dict[str, str] = field(default_factory=dict)
-    left_out: frozenset[str] = frozenset()
+    """The title that `nav` gives each page, by its id."""
     holds_pages: bool = True
-    docs: str = ""
-    """The way from the tool's own folder to the folder of pages."""
     directory_urls: bool = True
     extensions: frozenset[str] = frozenset({"attr_list", "pymdownx.emoji"})
     slugify: Slugify | None = None
-    """`None` where the settings are missing."""
+    """The function for headings' ids, or `None` where the settings are missing."""
     snippets: str = ""
+    """The path from the collection to the folder from which snippets are included."""
 
     DIALECT = Dialect(
         python_markdown=True,
@@ -150,9 +139,11 @@ class MkDocs(Site):
         holds_pages = folder == root or root.is_relative_to(docs)
         if not (settings and holds_pages):
             return cls(dialect, holds_pages=holds_pages)
-        titles = {way(root, docs / page).rstrip("/"): title for page, title in _navigation(settings.get("nav"))}
+        titles = {
+            relative_folder(root, docs / page).rstrip("/"): title for page, title in _navigation(settings.get("nav"))
+        }
         rules = [line for key in ("exclude_docs", "draft_docs") for line in text(settings.get(key)).splitlines()]
-        patterns, down, up = Patterns(["/templates/", *rules]), way(root, docs), way(docs, root)
+        patterns, down, up = Patterns(["/templates/", *rules]), relative_folder(root, docs), relative_folder(docs, root)
         ids = {file.id for file in files}
         left_out = {name for name in ids if patterns.match_file(name.removeprefix(down) if ".." in up else up + name)}
         # Of the two, only `index.md` is built.
@@ -161,17 +152,18 @@ class MkDocs(Site):
         snippets = table(extensions.get("pymdownx.snippets")).get("base_path")
         return cls(
             dialect,
-            way(folder, root),
-            folders_below(root, [docs]),
-            base_path(url) if url else None,
-            url,
-            titles,
-            frozenset(left_out),
-            docs=way(folder, docs),
+            relative_folder(folder, root),
+            source=relative_folder(folder, docs),
+            pages=folders_below(root, [docs]),
+            base=base_path(url) if url else None,
+            url=url,
+            left_out=frozenset(left_out),
+            served_folders=(relative_folder(folder, docs),),
+            titles=titles,
             directory_urls=not is_off(settings.get("use_directory_urls")),
             extensions=frozenset(extensions),
             slugify=Slugify.of(table(extensions.get("toc")), sources),
-            snippets=way(root, folder / text(next(iter(items(snippets)), snippets))),
+            snippets=relative_folder(root, folder / text(next(iter(items(snippets)), snippets))),
         )
 
     def is_in_use(self) -> bool:
@@ -179,9 +171,6 @@ class MkDocs(Site):
 
     def title(self, document: Document) -> str:
         return self.titles.get(document.id, "")
-
-    def source_path(self, document: Document) -> str:
-        return (self.home + document.id).removeprefix(self.docs)
 
     def address(self, document: Document) -> str:
         path = self.source_path(document)
@@ -191,9 +180,6 @@ class MkDocs(Site):
         if not self.directory_urls:
             return posixpath.join(folder, "index" if name == "README" else name) + ".html"
         return posixpath.join(folder, "" if name in ("index", "README") else f"{name}/")
-
-    def unpublished(self, documents: list[Document]) -> set[str]:
-        return set(self.left_out)
 
     def included_file(self, document: Document, path: str) -> str:
         return posixpath.normpath(self.snippets + path)
@@ -218,9 +204,5 @@ class MkDocs(Site):
     def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
         return numbered(slugs, taken, "_")
 
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return (self.docs,)
-
     def reaches(self, path: str) -> bool:
-        return f"{posixpath.normpath(self.home + path)}/".startswith(self.docs)
+        return f"{posixpath.normpath(self.home + path)}/".startswith(self.source)

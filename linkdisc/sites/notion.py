@@ -29,5 +29,5 @@ class Notion(Site):
         yield from _FILE_ID.findall(document.id)
 
     def page_id_in(self, url: str) -> str:
-        """The export leaves mentions as links to the live workspace."""
+        """Find the id in a link to the live workspace, as which the export leaves a mention."""
         return found[1] if (found := _LIVE_PAGE.match(url)) else ""

@@ -7,13 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.fragments import heading_source
 from linkdisc.records import Document
-from linkdisc.sites.configuration import is_on, items, load, text, way
+from linkdisc.sites.configuration import is_on, items, load, text
+from linkdisc.sites.paths import relative_folder
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import MARKDOWN, Resemblance, Site, lower_case
 
@@ -24,7 +25,7 @@ _BREAKS_LINK = re.compile(r"[:#|^\\]|%%|\[\[|\]\]")
 
 
 def _exclusions(settings: Path, app: dict[str, Any]) -> Iterator[str]:
-    """Patterns for the "Excluded files" and the folders of templates."""
+    """Yield regular expressions for the "Excluded files" and the folders of templates."""
     for entry in filter(text, items(app.get("userignorefilters"))):
         is_pattern = len(entry) > 2 and entry[0] == entry[-1] == "/"
         # JavaScript's regular expressions are not quite Python's.
@@ -43,9 +44,8 @@ def _name_key(name: str) -> str:
 @dataclass(frozen=True)
 class Obsidian(Site):
     is_vault: bool = False
+    """Whether the folder `.obsidian` is there."""
     exclusions: tuple[str, ...] = ()
-    link_kind: Literal["wiki", "url", ""] = ""
-    path_form: Literal["shortest", "relative", "whole", ""] = ""
 
     DIALECT = Dialect(query_prefixes=("= ", "$= "), markup=(r"\([^][():\r\n]{1,60}+::(?= )",))
     MARKERS = (".obsidian",)
@@ -58,14 +58,20 @@ class Obsidian(Site):
     @classmethod
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         settings = folder / ".obsidian"
-        app = load(settings / "app.json")
+        app, is_vault = load(settings / "app.json"), os.path.exists(settings)
         return cls(
             dialect,
-            way(folder, root),
-            is_vault=os.path.exists(settings),
+            relative_folder(folder, root),
+            ignores_case=is_vault,
+            # Obsidian offers aliases while one types, but follows a link only to a file's name.
+            wiki_names=("path",) if is_vault else cls.wiki_names,
+            urls_are_names="always" if is_vault else "as a fallback",
+            link_setting=(
+                "" if "usemarkdownlinks" not in app else "url" if is_on(app["usemarkdownlinks"]) else "wiki",
+                _PATH_FORMS.get(text(app.get("newlinkformat")), ""),
+            ),
+            is_vault=is_vault,
             exclusions=tuple(_exclusions(settings, app)),
-            link_kind="" if "usemarkdownlinks" not in app else "url" if is_on(app["usemarkdownlinks"]) else "wiki",
-            path_form=_PATH_FORMS.get(text(app.get("newlinkformat")), ""),
         )
 
     def pages_among(self, files: list[File]) -> list[File]:
@@ -77,35 +83,18 @@ class Obsidian(Site):
     def name_key(self, name: str) -> str:
         return _name_key(name) if self.is_vault else super().name_key(name)
 
-    @property
-    def wiki_names(self) -> tuple[Literal["path", "title", "id"], ...]:
-        """Obsidian offers aliases while one types, but follows a link only to a file's name."""
-        return ("path",) if self.is_vault else super().wiki_names
-
-    @property
-    def urls_are_names(self) -> Literal["always", "as a fallback"]:
-        return "always" if self.is_vault else "as a fallback"
-
-    @property
-    def link_setting(self) -> tuple[Literal["wiki", "url", ""], Literal["shortest", "relative", "whole", ""]]:
-        return self.link_kind, self.path_form
-
     def url_fragments(self, document: Document, text: str) -> list[str]:
         return self.wiki_fragments(document, text)
 
     def wiki_fragments(self, document: Document, text: str) -> list[str]:
-        """Obsidian compares a fragment with the heading's Markdown, and ignores the punctuation in both."""
+        """Use each heading's Markdown, with which Obsidian compares a fragment while it ignores punctuation."""
         if document.format not in MARKDOWN:
             return [""] * len(document.headings)
         sources = (" ".join(heading_source(text, heading)) for heading in document.headings)
         return [" ".join(re.sub(r"[][`*]", " ", _BREAKS_LINK.sub(" ", source)).split()) for source in sources]
 
-    @property
-    def ignores_case(self) -> bool:
-        return self.is_vault
-
     def fragments_in(self, destination: str, is_wikilink: bool) -> list[str]:
-        """`#a#b` is a heading below another."""
+        """List each step of `#a#b`, which names a heading below another."""
         return [part.strip() for part in destination.split("#")[1:]]
 
     def fragment_key(self, fragment: str, is_wiki: bool) -> str:

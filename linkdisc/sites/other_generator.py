@@ -9,9 +9,8 @@ from pathlib import Path
 
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
-from linkdisc.sites.configuration import is_on
 from linkdisc.sites.sample import opening
-from linkdisc.sites.site import LinkEnds, Site
+from linkdisc.sites.site import LinkEnds, Site, is_draft
 
 _SCRIPTS = ("astro.config", "gatsby-config", "gridsome.config", "next.config", "nuxt.config", "svelte.config")
 _PAGES = re.compile(r"(?:src/)?(?:content|pages|routes|app|_?posts|blog)/|src/|source/(?:_posts/)?")
@@ -20,6 +19,8 @@ _PAGES = re.compile(r"(?:src/)?(?:content|pages|routes|app|_?posts|blog)/|src/|s
 
 @dataclass(frozen=True)
 class OtherGenerator(Site):
+    served_folders: tuple[str, ...] = ("public", "static", "src/pages", "pages", "source")
+
     MARKERS = (
         *(f"{name}.{kind}" for name in _SCRIPTS for kind in ("js", "mjs", "ts")),
         *("pelicanconf.py", "nanoc.yaml", "_cobalt.yml", "bridgetown.config.yml", "_config.ts"),
@@ -41,28 +42,23 @@ class OtherGenerator(Site):
         return not self.home or _PAGES.match(self.home) is not None
 
     def address(self, document: Document) -> str:
-        """With `site-url` set: the page's own `permalink` or `slug`, or else its path below the folder of pages."""
+        """Return a page's `permalink` or `slug`, or else its path below the folder of pages. It needs `site-url`."""
         if self.base is None or not self._is_served(document):
             return ""
         top, properties = _PAGES.match(document.id) if not self.home else None, document.properties
         folder, name = posixpath.split(without_extension(document.id[top.end() if top else 0 :]))
         folder, name = posixpath.split(folder) if name == "index" else (folder, name)
-        return posixpath.join(
-            "/", properties.get("permalink") or posixpath.join(folder, properties.get("slug", name), "")
-        )
+        path = properties.get("permalink") or posixpath.join(folder, properties.get("slug", name), "")
+        return posixpath.join("/", path)
 
     def _is_served(self, document: Document) -> bool:
         return _PAGES.match(self.source_path(document)) is not None
 
     def unpublished(self, documents: list[Document]) -> set[str]:
-        return {page.id for page in documents if self._is_served(page) and is_on(page.properties.get("draft"))}
+        return {page.id for page in documents if self._is_served(page) and is_draft(page)}
 
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
         yield from self.address_urls(link) if self._is_served(link.source) else [link.escape(link.relative)]
 
     def slug(self, heading: str) -> str:
         return ""
-
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return "public", "static", "src/pages", "pages", "source"

@@ -1,4 +1,4 @@
-"""Addresses, and patterns for them such as `/:year/:slug/`, which several generators fill in alike."""
+"""Pages' addresses, and patterns for them such as `/:year/:slug/`, which several generators fill in alike."""
 
 import posixpath
 import re
@@ -10,17 +10,19 @@ _PLACEHOLDER = re.compile(r":([a-z]+(?:_[a-z]+)*)(?:\[[^]]*\])?")
 
 
 def date_in(text: str) -> date | None:
+    """Return the date with which a text begins, as in `2024-03-05-kiln`, if it is a real one."""
     with suppress(ValueError):
         return date(*map(int, found.groups())) if (found := re.match(r"(\d{4})-(\d\d?)-(\d\d?)", text)) else None
     return None
 
 
 def date_parts(day: date | None) -> dict[str, str]:
+    """Return the values of a pattern's `:year`, `:month` and `:day`."""
     return {"year": f"{day.year}", "month": f"{day.month:02}", "day": f"{day.day:02}"} if day else {}
 
 
 def filled(pattern: str, values: Mapping[str, str]) -> str:
-    """Empty if the pattern asks for something that is not known: no address is better than a wrong one."""
+    """Fill in a pattern. The result is empty if a value is not known, since no address is better than a wrong one."""
     try:
         return re.sub("/+", "/", "/" + _PLACEHOLDER.sub(lambda found: values[found[0][1:]], pattern))
     except KeyError:
@@ -28,5 +30,5 @@ def filled(pattern: str, values: Mapping[str, str]) -> str:
 
 
 def relative_address(start: str, end: str) -> str:
-    """The way that a browser takes from one address to another."""
+    """Return the relative link that leads a browser from one address to another."""
     return posixpath.relpath(end, posixpath.dirname(start)) + "/" * end.endswith("/")

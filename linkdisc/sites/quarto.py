@@ -12,23 +12,20 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.fragments import shown_text, typeset
 from linkdisc.formats.pandoc import with_pandoc_syntax
 from linkdisc.records import Document
-from linkdisc.sites.configuration import is_on, items, load, table, text, way
+from linkdisc.sites.configuration import items, load, table, text
+from linkdisc.sites.paths import is_underscored, relative_folder
 from linkdisc.sites.sample import Sample
-from linkdisc.sites.site import Resemblance, Site
+from linkdisc.sites.site import Resemblance, Site, is_draft
 
-_CONFIGS = ("_quarto.yml", "_quarto.yaml")
 _SOURCES = (".qmd", ".rmd", ".md", ".ipynb")
 
 
 def _chapters(entries: object) -> list[str]:
-    names = []
+    names: list[str] = []
     for entry in items(entries):
         part = table(entry)
-        names += [
-            text(entry),
-            *(text(part.get(key)) for key in ("part", "href", "file")),
-            *_chapters(part.get("chapters")),
-        ]
+        names += map(text, (entry, part.get("part"), part.get("href"), part.get("file")))
+        names += _chapters(part.get("chapters"))
     return [name for name in names if name]
 
 
@@ -38,7 +35,7 @@ class Quarto(Site):
     """Patterns for the files that are built, if not all are."""
     output: str = "_site/"
 
-    MARKERS = _CONFIGS
+    MARKERS = ("_quarto.yml", "_quarto.yaml")
     DIALECT = with_pandoc_syntax(Dialect(include=r"\{\{< *include +(\S+) *>\}\}"))
     NOT_PAGES = r"(?:.*/)?(?:_(?:site|book|freeze|extensions)|renv|site_libs|[^/]+_(?:files|cache))/.*"
 
@@ -48,14 +45,14 @@ class Quarto(Site):
 
     @classmethod
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
-        settings = load(*(folder / name for name in _CONFIGS))
+        settings = load(*(folder / name for name in cls.MARKERS))
         project, book = table(settings.get("project")), table(settings.get("book"))
         globs = [*_chapters(book.get("chapters")), *_chapters(book.get("appendices"))]
         globs = globs or [glob for glob in items(project.get("render")) if text(glob)]
         # A glob without a folder reaches into all folders, and a plain name does not.
         anchored = tuple(re.sub(r"^(!?)(?:\./|/|(?=[^*/!]+$))", r"\1/", glob) for glob in globs)
         output = posixpath.normpath(text(project.get("output-dir"), "_site")) + "/"
-        return cls(dialect, way(folder, root), rendered=anchored, output=output)
+        return cls(dialect, relative_folder(folder, root), rendered=anchored, output=output)
 
     def pages_among(self, files: list[File]) -> list[File]:
         sources = [file for file in super().pages_among(files) if file.id.lower().endswith(_SOURCES)]
@@ -65,28 +62,24 @@ class Quarto(Site):
         named = Patterns((glob for glob in self.rendered if glob[0] != "!"), skip_bad=True)
         ignored = Patterns((glob[1:] for glob in self.rendered if glob[0] == "!"), skip_bad=True)
 
-        def is_built(path: str) -> bool:
+        def is_rendered(path: str) -> bool:
             if self.rendered:
                 return named.match_file(path) and not ignored.match_file(path)
             return posixpath.basename(path).lower() not in ("readme.md", "readme.qmd")
 
         paths = ((page, self.source_path(page)) for page in documents)
-        return {
-            page.id
-            for page, path in paths
-            if "/_" in f"/{path}" or not is_built(path) or is_on(page.properties.get("draft"))
-        }
+        return {page.id for page, path in paths if is_underscored(path) or not is_rendered(path) or is_draft(page)}
 
     def included_file(self, document: Document, path: str) -> str:
         return path[1:].removeprefix(self.home) if path[0] == "/" else super().included_file(document, path)
 
     def slug(self, heading: str) -> str:
-        """pandoc's `auto_identifiers`: from the first letter on, letters, digits and `_-.`, with hyphens for spaces."""
+        """Follow pandoc's `auto_identifiers`: from the first letter on, keep letters, digits and `_-.`."""
         words = re.sub(r"[^\w\s.-]", "", shown_text(heading, typeset).lower()).split()
         return "" if re.search(r"[$@{]", heading) else re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"
 
     def url_fragments(self, document: Document, text: str) -> list[str]:
-        """A notebook's cells are rendered by pandoc too."""
+        """Give a notebook's headings pandoc's ids too, in place of Jupyter's."""
         if document.id.endswith(".ipynb"):
             return self.unique_slugs([self.slug(heading.text) for heading in document.headings], [])
         return super().url_fragments(document, text)

@@ -42,6 +42,7 @@ SITES = {
 }
 """Each tool's class in this package, by the name that `dialect` gives in the settings. The first that fits wins."""
 LEVELS_UP = 3
+"""How many folders above a collection are searched for a tool's own files."""
 
 
 @cache
@@ -51,7 +52,7 @@ def site_class(name: str) -> type["Site"]:
 
 
 def _marked(root: Path) -> Iterator[tuple[str, Path]]:
-    """Tools and the folders of their own files: the collection or one just above, as for a project's `docs`."""
+    """Yield each tool whose own files lie in the collection or just above it, with their folder, the nearest first."""
     for folder in (root, *root.parents)[: LEVELS_UP + 1]:
         yield from ((name, folder) for name in SITES if site_class(name).is_at(folder, root))
         if os.path.exists(folder / ".git"):
@@ -76,13 +77,14 @@ def _load(name: str, root: Path, folder: Path, files: list["File"], settings: "S
         content_selector=settings.content_selector or own.content_selector,
         boilerplate_selector=settings.boilerplate_selector or own.boilerplate_selector,
     )
-    parse_selectors(dialect.content_selector), parse_selectors(dialect.boilerplate_selector)
+    for selector in (dialect.content_selector, dialect.boilerplate_selector):
+        parse_selectors(selector)  # A bad one is an error now, and not a fault in every page.
     site = site_class(name).load(root, folder, dialect, files)
     return site if settings.site_url is None else site.served_at(settings.site_url)
 
 
 def survey_site(root: Path, files: list["File"], settings: "Settings") -> "Site":
-    """The tool that the settings name, or whose own files are there, or whose pages these most resemble."""
+    """Load the tool that the settings name, or else whose own files are there, or whose pages these most resemble."""
     root = root.resolve()
     for name, folder in _marked(root):
         if settings.dialect in (None, name) and (site := _load(name, root, folder, files, settings)).is_in_use():

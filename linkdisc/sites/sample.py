@@ -1,4 +1,4 @@
-"""A look at a folder's pages, by which a tool is recognised where its settings are missing."""
+"""`Sample`: some of a folder's pages, by which a tool is recognised where its settings are missing."""
 
 import re
 from functools import cached_property
@@ -12,7 +12,7 @@ _WIKILINK = r"\[\[[^]\n]{1,200}\]\]"
 
 
 def opening(path: str | Path) -> str:
-    """Enough of a file to recognise it by, and nothing if it cannot be read."""
+    """Return enough of a file's start to recognise it by, or an empty string if it cannot be read."""
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return file.read(8000)
@@ -27,23 +27,21 @@ class Sample:
         self._listing = "\n".join(["", *(file.id for file in files), ""])
 
     def texts(self, ending: str = "") -> list[str]:
-        """The openings of some files whose names end so, or else of some Markdown files."""
+        """Return the starts of some files whose names have this ending, or by default of some Markdown files."""
         if ending not in self._texts:
             if ending:
-                pages = (
-                    [file for file in self.files if file.id.endswith(ending)] if f"{ending}\n" in self._listing else []
-                )
+                pages = [file for file in self.files if file.id.endswith(ending)]
             else:
                 pages = [file for file in self.files if format_of(file.id) in ("markdown", "mdx")]
             self._texts[ending] = [opening(file.path) for file in pages[:: len(pages) // _PAGES + 1]]
         return self._texts[ending]
 
     def has_file(self, pattern: str) -> bool:
-        """Whether some file's whole path matches."""
+        """Tell whether the pattern matches some file's whole path."""
         return re.search(rf"\n(?:{pattern})\n", self._listing) is not None
 
     def share(self, pattern: str, ending: str = "") -> float:
-        """The share of the pages in which the pattern occurs. `^` is the start of a line."""
+        """Return the share of the sampled pages in which the pattern occurs. `^` matches at the start of each line."""
         sign, texts = re.compile(pattern, re.M), self.texts(ending)
         return sum(sign.search(text) is not None for text in texts) / max(len(texts), 1)
 

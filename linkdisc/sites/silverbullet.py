@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from linkdisc.formats.dialect import Dialect
 from linkdisc.records import Document
 from linkdisc.sites.sample import Sample
-from linkdisc.sites.site import Resemblance, Site
+from linkdisc.sites.site import LinkSetting, Resemblance, Site
 
 _NOT_NAME = re.compile(r"^\^|(?:@L?\d+.*|(?<=.)\$[\w-]+)$")
 """The mark of a meta page, a position, or an anchor."""
@@ -15,6 +14,8 @@ _NOT_NAME = re.compile(r"^\^|(?:@L?\d+.*|(?<=.)\$[\w-]+)$")
 
 @dataclass(frozen=True)
 class SilverBullet(Site):
+    link_setting: LinkSetting = ("", "whole")
+
     DIALECT = Dialect(heading_is_title=False)
     MARKERS = (".silverbullet.db.json", "_plug")
     PREFERS_WIKILINKS = True
@@ -26,10 +27,6 @@ class SilverBullet(Site):
 
     def name_in(self, destination: str) -> str:
         return _NOT_NAME.sub("", super().name_in(destination))
-
-    @property
-    def link_setting(self) -> tuple[Literal[""], Literal["whole"]]:
-        return "", "whole"
 
     def url_fragments(self, document: Document, text: str) -> list[str]:
         return self.wiki_fragments(document, text)

@@ -18,9 +18,13 @@ from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.formats.format import Markup
 from linkdisc.formats.fragments import explicit_id, github_slug, heading_source, numbered, shown_text
 from linkdisc.formats.readers import format_named
-from linkdisc.records import Document, Heading
-from linkdisc.sites.configuration import way
+from linkdisc.records import Document
+from linkdisc.sites.configuration import is_on
+from linkdisc.sites.paths import relative_folder
 from linkdisc.sites.sample import Sample
+
+WikiNames = tuple[Literal["path", "title", "id"], ...]
+LinkSetting = tuple[Literal["wiki", "url", ""], Literal["shortest", "relative", "whole", ""]]
 
 MARKDOWN = ("markdown", "mdx")
 _NAMESPACE = "user|template|category|file|image|help|module|mediawiki|portal|draft|special|project"
@@ -28,8 +32,11 @@ _NEVER_PAGES = (
     r"_(?i:sidebar|navbar|header|footer|coverpage)\.md|"
     rf"(?i:(?:.*/)?(?:talk|(?:{_NAMESPACE})(?:[ _]talk)?)(?::|%3a).*\.(?:wiki|mediawiki|wikitext))"
 )
+"""The paths that are no pages in any collection: a wiki's menus, and its files outside the namespace of articles."""
 _GENERATED_INDEXES = r"(?:.*/)?(?:(?:genindex[\w-]*|py-modindex|search)\.html|_(?:static|sources|modules)/.*)"
+"""The paths that are no pages in built documentation, which is known by its `genindex.html`."""
 _NOT_IN_LABEL = re.compile(r"[][|`*<\\&$\r\n]")
+_NOT_IN_FRAGMENT = re.compile(r"[][#|^:\\]")
 _TEMPLATE = re.compile(r"\{[{%]")
 _USUALLY_GENERATED = re.compile(
     r"(?:/.*)?/(?:(?:feed|index|rss|atom|sitemap)\.(?:xml|json|rss|atom)|feed|404(?:\.html)?|search|page/\d+)/?|"
@@ -39,23 +46,27 @@ _ZETTEL_ID = re.compile(r"(?<![^\W_])\d{8}(?:[T-]?\d{4}(?:\d\d)?)(?![^\W_])")
 
 
 def lower_case(text: str) -> str:
-    """Composed, too. Case folding would go too far: `SS` is no spelling of `ß` to any tool."""
+    """Lower a text's case and compose its accents. Case folding would go too far: no tool takes `SS` for `ß`."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).lower()
 
 
 @lru_cache(1 << 16)
 def name_key(name: str) -> str:
-    """A page's name without what differs between spellings of it: case, extension, escapes and underscores."""
+    """Strip a page's name of what differs between its spellings: case, extension, escapes and underscores."""
     return " ".join(lower_case(without_extension(unquote(name))).replace("___", "/").replace("_", " ").split())
 
 
 def loose_key(text: str) -> str:
-    """Its letters and digits alone, in which a heading and its slug agree."""
+    """Reduce a text to its lower-case letters and digits, in which a heading and its slug agree."""
     return re.sub(r"[\W_]+", "", lower_case(text))
 
 
+def is_draft(document: Document) -> bool:
+    return is_on(document.properties.get("draft"))
+
+
 class Resemblance(IntEnum):
-    """How much a folder without settings looks like a tool's."""
+    """The evidence that a folder without settings was written for a tool. The tool with the highest wins."""
 
     NONE = 0
     FAINT = 1
@@ -77,21 +88,43 @@ class LinkEnds(NamedTuple):
 
 @dataclass(frozen=True)
 class Site:
-    """Its fields are plain values, since it is cached and sent to workers."""
+    """The rules of a site generator or note tool, with what its settings say about one collection.
+
+    A site is cached and sent to workers, so its fields are plain values. The project folder is the one that holds the
+    tool's settings. It is the collection's folder, or lies above it.
+    """
 
     dialect: Dialect
     home: str = ""
-    """The way from the tool's own folder down to the collection, with a closing slash."""
+    """The path from the project folder down to the collection, with a closing slash."""
+    source: str = ""
+    """The path from the project folder to the folder in which the tool looks for pages, with a closing slash."""
     pages: tuple[str, ...] = ("",)
     """The folders of the collection that hold the pages."""
     base: str | None = None
-    """What a root-relative link must put before an address, where the settings are there to tell."""
+    """What a root-relative link must put before a page's address, such as `/docs`. `None` if that is not known."""
     url: str = ""
     """What stands before every address on the live site, from the scheme on. Empty where that is not known."""
+    left_out: frozenset[str] = frozenset()
+    """The ids of the pages that the settings exclude from the build."""
+    served_folders: tuple[str, ...] = ("",)
+    """The folders, from the project folder, whose files are served at the top of the site."""
+    has_theme: bool = False
+    """Whether the site also serves files from a theme, which need not be here."""
+    taxonomies: tuple[str, ...] = ()
+    """The names, besides the usual `tags` and `categories`, under which the tool generates lists of pages."""
+    ignores_case: bool = False
+    """Whether a Markdown link works whatever the case of its letters."""
+    wiki_names: WikiNames = ("path", "title", "id")
+    """What a wikilink may name a page by, in order: the end of its path, its title or an alias, or its id."""
+    urls_are_names: Literal["always", "as a fallback", "never"] = "never"
+    """When a Markdown link's path is looked up as a wikilink's name is."""
+    link_setting: LinkSetting = ("", "")
+    """The kind of link, and of path, that the tool is set to write. Empty where the existing links decide."""
 
     DIALECT: ClassVar[Dialect] = Dialect()
     MARKERS: ClassVar[tuple[str, ...]] = ()
-    """Files or folders, any of which marks a folder as the tool's own."""
+    """Files or folders, any of which marks a project folder."""
     NOT_PAGES: ClassVar[str] = ""
     """A pattern for the paths of navigation, templates and build output."""
     HAS_ADDRESSES: ClassVar[bool] = False
@@ -99,106 +132,111 @@ class Site:
     FILE_LINKS: ClassVar[Literal["always", "by plugin", "never"]] = "always"
     """When the tool turns a Markdown link to a page's file into one to its address."""
     FORMATS: ClassVar[tuple[str, ...]] = (*MARKDOWN, "html", "wikitext", "text")
-    """Of a tool that has addresses, the formats for which it has them."""
+    """The formats that are pages, if the tool has addresses."""
+    ADDS_BASE: ClassVar[bool] = False
+    """Whether the tool itself puts the site's base path before a root-relative link."""
     PREFERS_WIKILINKS: ClassVar[bool] = False
     LISTS_FOLDERS: ClassVar[bool] = False
     """Whether a folder of pages gets a page that lists them."""
     ADVICE: ClassVar[str] = "set site-url in linkdisc.toml"
-    """What to do when a page's address is not known."""
+    """What the user is told to do when a page's address is not known."""
 
     # Recognising the tool
 
     @classmethod
     def is_at(cls, folder: Path, root: Path) -> bool:
-        """Whether `folder`, which is the collection `root` or lies above it, is the tool's own."""
+        """Tell whether `folder`, which is the collection `root` or lies above it, is a project folder of this tool."""
         return any(os.path.exists(folder / marker) for marker in cls.MARKERS)
 
     @classmethod
     def resemblance(cls, sample: Sample) -> Resemblance:
+        """Judge how much a folder without settings looks like this tool's."""
         return Resemblance.NONE
 
     @classmethod
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
-        """Read the tool's settings, which may be missing, from `folder`."""
-        return cls(dialect, way(folder, root))
+        """Read the tool's settings, which may be missing, from the project folder `folder`."""
+        return cls(dialect, relative_folder(folder, root))
 
     def is_in_use(self) -> bool:
-        """Whether the tool reads the collection, and its settings do not merely lie in a folder above."""
-        return True
+        """Tell whether the tool reads the collection. Its settings may merely lie in a folder above."""
+        return not self.home or self.home.startswith(self.source)
 
     def served_at(self, url: str) -> Self:
-        """With the live site's address, which may be a path alone, as the user gives it."""
+        """Return the site with the user's `site-url`, which may be a path without a host."""
         url = url.rstrip("/")
-        return replace(self, url=url * ("//" in url), base=urlsplit(url).path if self.HAS_ADDRESSES else self.base)
+        base = urlsplit(url).path if self.HAS_ADDRESSES else self.base
+        return replace(self, url=url if "//" in url else "", base="" if self.ADDS_BASE else base)
 
     # Its pages
 
     def pages_among(self, files: list[File]) -> list[File]:
-        """Without navigation, templates and build output."""
+        """Return the files that are pages, leaving out navigation, templates and build output."""
         patterns = [_NEVER_PAGES, self.NOT_PAGES]
-        patterns += [_GENERATED_INDEXES] * any(file.id.endswith("genindex.html") for file in files)
+        if any(file.id.endswith("genindex.html") for file in files):
+            patterns.append(_GENERATED_INDEXES)
         not_page = re.compile("|".join(patterns))
         files = [file for file in files if format_of(file.id) in self.FORMATS] if self.HAS_ADDRESSES else files
         return [file for file in files if file.id.startswith(self.pages) and not not_page.fullmatch(file.id)]
 
     @property
     def describes_pages(self) -> bool:
-        """Whether `described` or `unpublished` can change anything, which saves looking at every document."""
+        """Whether `described` or `unpublished` can change anything. If not, no document need be looked at."""
         names = "described", "title", "address", "unpublished"
-        return any(getattr(type(self), name) is not getattr(Site, name) for name in names)
+        return bool(self.left_out) or any(getattr(type(self), name) is not getattr(Site, name) for name in names)
 
     def described(self, document: Document) -> Document:
-        """With its address. The tool's name for a page is the title of one that has none, and else an alias."""
+        """Give a document its address and the tool's name for it, which is an alias if the page has a title."""
         title, aliases = document.title, document.aliases
         if (name := self.title(document)) and name != title and name not in aliases:
             title, aliases = (title, (*aliases, name)) if document.has_title else (name, aliases)
         return replace(document, title=title, aliases=aliases, address=self.address(document))
 
     def title(self, document: Document) -> str:
-        """What the tool calls a page, if it has a name of its own for it."""
+        """Return the tool's own name for a page, or an empty string if it has none."""
         return ""
 
     def address(self, document: Document) -> str:
-        """Where the tool serves a page, after `base`. Empty where that is not known."""
+        """Return where the tool serves a page, after `base`, or an empty string if that is not known."""
         return ""
 
     def unpublished(self, documents: list[Document]) -> set[str]:
-        """The pages that are not built, so that a link to one is dead or stops the build."""
-        return set()
+        """Return the ids of the pages that are not built, so that a link to one is dead or stops the build."""
+        return set(self.left_out)
 
     def source_path(self, document: Document) -> str:
-        """A page's file, counted from where the tool looks for pages."""
-        return self.home + document.id
+        """Return a page's path from the folder in which the tool looks for pages."""
+        return (self.home + document.id).removeprefix(self.source)
 
     def part(self, document: Document) -> str:
-        """A link that names a file works only between pages of one part, such as a language."""
+        """Name the part of the site that holds a page, such as its language. A link to a file works only within one."""
         return ""
 
     def included_file(self, document: Document, path: str) -> str:
-        """The id of the file that the dialect's `include` directive names."""
+        """Return the id of the file that a page includes by this path."""
         return posixpath.normpath(posixpath.join(posixpath.dirname(document.id), path))
 
     # What a link means
 
     def plain_url(self, folder: str, url: str) -> str:
-        """A destination in the tool's own syntax, written in a page in `folder`, as an ordinary one."""
+        """Rewrite a destination in the tool's own syntax, found in a page in `folder`, as an ordinary one."""
         return url
 
     def page_ids(self, document: Document) -> Iterator[str]:
-        """Ids that a link may give in place of the page's name. Here, those of a Zettelkasten."""
+        """Yield the ids that a link may give in place of the page's name. By default they are a Zettelkasten's."""
         yield from _ZETTEL_ID.findall(posixpath.basename(document.id))
         yield from filter(None, map(document.properties.get, ("id", "uid", "zettel-id")))
 
     def page_id_in(self, url: str) -> str:
-        """The id by which an address names a page, if it does."""
+        """Return the id by which an address names a page, or an empty string if it names none."""
         return ""
 
     def xref_path(self, folder: str, xref: str) -> str | None:
-        """The id, perhaps without its extension, that an `XREF` in `folder` names. `None` for another project's."""
+        """Return the id, perhaps without its extension, that an `XREF` in `folder` names, or `None` if external."""
         return posixpath.normpath(posixpath.join(folder, xref.partition("#")[0]))
 
     def knows_label(self, label: str) -> bool:
-        """Whether a link to a label that no page has is broken, and cannot lead out of the collection."""
+        """Tell whether this label could only be the collection's own, so that it is an error if no page has it."""
         return False
 
     @property
@@ -207,89 +245,60 @@ class Site:
         return bool(self.url or self.dialect.link_template) or type(self).page_id_in is not Site.page_id_in
 
     def name_key(self, name: str) -> str:
-        """A wikilink's name, or a page's, without the differences that the tool ignores."""
+        """Strip a wikilink's name, or a page's, of the differences that the tool ignores."""
         return name_key(name)
 
     def name_in(self, destination: str) -> str:
-        """The page's name in a wikilink's destination."""
+        """Return the page's name in a wikilink's destination."""
         return destination.partition("#")[0].strip()
-
-    @property
-    def wiki_names(self) -> tuple[Literal["path", "title", "id"], ...]:
-        """What a wikilink may name a page by, in order: the end of its path, its title or an alias, or its id."""
-        return "path", "title", "id"
-
-    @property
-    def urls_are_names(self) -> Literal["always", "as a fallback", "never"]:
-        """When a Markdown link's path is looked up as a wikilink's name is."""
-        return "never"
 
     # Whether a link works
 
-    @property
-    def ignores_case(self) -> bool:
-        """Whether a Markdown link works whatever the case of its letters."""
-        return False
-
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        """The folders, from the tool's own, whose files are served at the top of the site."""
-        return ("",)
-
-    @property
-    def has_theme(self) -> bool:
-        """Whether the site also serves files from a theme, which need not be here."""
-        return False
-
     def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
-        """Whether the tool may serve something there that comes from no one file, such as a feed or a list of tags."""
-        return self.HAS_ADDRESSES and _USUALLY_GENERATED.fullmatch(address) is not None
+        """Tell whether the tool may serve something without a file here, such as a feed or a list of tags."""
+        is_taxonomy = any(step in self.taxonomies for step in address.split("/")[1:3])
+        return self.HAS_ADDRESSES and (is_taxonomy or _USUALLY_GENERATED.fullmatch(address) is not None)
 
     def reaches(self, path: str) -> bool:
-        """Whether a link can lead to the file at this path from the collection."""
+        """Tell whether a link can lead to the file at this path, which counts from the collection's folder."""
         return True
 
     def is_built_in(self, name: str) -> bool:
-        """Whether a wikilink's name is that of something which the tool has without any file."""
+        """Tell whether a wikilink names something that the tool provides without any file."""
         return False
 
     # Spelling a link
 
-    @property
-    def link_setting(self) -> tuple[Literal["wiki", "url", ""], Literal["shortest", "relative", "whole", ""]]:
-        """The kind of link, and of path, that the tool is set to write. Empty where the existing links decide."""
-        return "", ""
-
     def takes_templates(self, source: Document) -> bool:
-        """Whether a template in a link's destination is expanded."""
+        """Tell whether a template in a link's destination is expanded in this page."""
         return True
 
     def required_urls(self, link: LinkEnds) -> Iterator[str]:
-        """Destinations that come before any in the authors' manner."""
+        """Yield the destinations that the tool insists on, whatever the style of the authors' links."""
         return iter(())
 
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
-        """The tool's own ways to link, for where the authors' manner is not known or will not do."""
+        """Yield the tool's usual destinations, for where the authors' style is not known or does not work."""
         if self.FILE_LINKS == "always" and (link.source.format in MARKDOWN or not self.HAS_ADDRESSES):
             yield link.escape(link.relative)
         else:
             yield from self.address_urls(link)
 
     def address_urls(self, link: LinkEnds) -> Iterator[str]:
-        """Destinations that give the target's address, and not its file."""
+        """Yield destinations that give the target's address, and not its file."""
         if link.target.address and self.base is not None:
             yield self.base + link.escape(link.target.address)
 
     def xrefs(self, link: LinkEnds) -> list[str]:
-        """The `XREF`s that name the target, the plainest first."""
+        """List the `XREF`s that name the target, the plainest first."""
         return [link.relative]
 
     def wikilink_names(self, link: LinkEnds, names: list[str]) -> list[str]:
-        """The names that a wikilink could give, the best first. `names` come from the target's path."""
+        """List the names that a wikilink could give, the best first. `names` are those made from the target's path."""
         return names
 
     def wikilink(self, name: str, anchor: str, in_table: bool) -> Markup | None:
-        """`None` where a wikilink cannot hold the anchor."""
+        """Spell a wikilink, or return `None` if one cannot hold the anchor."""
         bar = "\\|" if in_table else "|"
         if _NOT_IN_LABEL.search(anchor):
             return None
@@ -300,19 +309,19 @@ class Site:
     # Fragments
 
     def slug(self, heading: str) -> str:
-        """The id of a heading with this Markdown. Empty where it gets none, or that is not known."""
+        """Return the id of a heading with this Markdown, or an empty string if it gets none or that is not known."""
         return github_slug(shown_text(heading))
 
     def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
-        """A page's slugs, told apart from each other and from the ids that its author gave."""
+        """Make a page's slugs differ from each other and from `taken`, the ids that its author gave."""
         return numbered(slugs, taken)
 
     def given_id(self, attributes: str) -> str | None:
-        """The id in a heading's attribute list, such as `{#id}`. `None` if the tool shows that list as text."""
+        """Return the id in a heading's attribute list, such as `{#id}`, or `None` if the tool shows the list."""
         return explicit_id(attributes)
 
     def url_fragments(self, document: Document, text: str) -> list[str]:
-        """For each heading of a page, what follows `#` in an address. Empty where there is no way to name it."""
+        """List each heading's fragment for an address. It is empty for a heading that cannot be linked."""
         if not format_named(document.format).is_site_source:
             return [heading.fragment for heading in document.headings]
         given, slugs = [], []
@@ -324,17 +333,13 @@ class Site:
         return [own or slug for own, slug in zip(given, self.unique_slugs(slugs, given), strict=True)]
 
     def fragments_in(self, destination: str, is_wikilink: bool) -> list[str]:
-        """The places that a destination names in its page."""
+        """List the places that a destination names within its page."""
         return [destination.partition("#")[2].strip()]
 
     def fragment_key(self, fragment: str, is_wiki: bool) -> str:
-        """A fragment without the differences that the tool ignores. A note tool takes a heading's text or its slug."""
+        """Strip a fragment of the differences that the tool ignores. A wikilink may give a heading's text or slug."""
         return loose_key(fragment) if is_wiki else fragment if self.HAS_ADDRESSES else fragment.lower()
 
     def wiki_fragments(self, document: Document, text: str) -> list[str]:
-        """The same, for a wikilink."""
-        return [_wiki_fragment(heading) for heading in document.headings]
-
-
-def _wiki_fragment(heading: Heading) -> str:
-    return "" if re.search(r"[][#|^:\\]", heading.text) else heading.text
+        """List each heading's fragment for a wikilink. It is empty for a heading that cannot be linked."""
+        return ["" if _NOT_IN_FRAGMENT.search(heading.text) else heading.text for heading in document.headings]

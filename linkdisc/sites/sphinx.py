@@ -14,7 +14,8 @@ from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.records import Document
-from linkdisc.sites.configuration import folders_below, source_of, way
+from linkdisc.sites.configuration import source_of
+from linkdisc.sites.paths import folders_below, relative_folder
 from linkdisc.sites.sample import Sample, opening
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
 
@@ -26,12 +27,13 @@ _GLOB = {"**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def _conf_folder(folder: Path, root: Path) -> Path | None:
-    """A project's own folder leads to its documentation only when it is the one that the user names."""
+    """Find the folder of `conf.py`. Subfolders such as `docs` are searched only in the collection's own folder."""
     places = (folder / place for place in (_PLACES if folder == root else _PLACES[:1]))
     return next((place for place in places if _SETTING.search(opening(place / "conf.py"))), None)
 
 
 def _plain_values(source: str) -> dict[str, Any]:
+    """Return the literals that a Python program assigns at its top level, by name."""
     values = {}
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
         for node in ast.parse(source).body:
@@ -53,7 +55,7 @@ def _glob_pattern(glob: str) -> str:
 @dataclass(frozen=True)
 class Sphinx(Site):
     top: str = ""
-    """The way from the collection to the folder of sources."""
+    """The path from the collection to the folder of sources."""
     suffixes: tuple[str, ...] = (".rst", ".md", ".ipynb")
     excluded: str = "(?!)"
     """A pattern for the paths that are not built."""
@@ -84,17 +86,17 @@ class Sphinx(Site):
         suffixes = _strings(settings.get("source_suffix")) or [".rst"]
         suffixes += [suffix for suffix, sign in _EXTENSIONS.items() if re.search(sign, source)]
         globs = "|".join(map(_glob_pattern, _strings(settings.get("exclude_patterns"))))
-        prefix = "{page}:" * bool(settings.get("autosectionlabel_prefix_document"))
+        label = "{page}:{title}" if settings.get("autosectionlabel_prefix_document") else "{title}"
         depth = settings.get("myst_heading_anchors")
         return cls(
-            replace(dialect, formats=(("txt", "rst"),) * (".txt" in suffixes)),
-            way(folder, root),
-            folders_below(root, [home]),
-            top=way(root, home),
+            replace(dialect, formats=(("txt", "rst"),) if ".txt" in suffixes else ()),
+            relative_folder(folder, root),
+            pages=folders_below(root, [home]),
+            top=relative_folder(root, home),
             suffixes=tuple(suffixes),
             excluded=f"(?:{globs or '(?!)'})(?:/.*)?",
             has_intersphinx="intersphinx" in source,
-            section_labels=f"{prefix}{{title}}" * ("autosectionlabel" in source),
+            section_labels=label if "autosectionlabel" in source else "",
             anchor_depth=depth if isinstance(depth, int) else 0,
         )
 
@@ -118,7 +120,7 @@ class Sphinx(Site):
         return replace(document, labels=(*document.labels, *labels))
 
     def _path(self, folder: str, name: str) -> str:
-        """A name with a leading slash counts from the top of the sources."""
+        """Return the id that a name means in `folder`. With a leading slash, it counts from the top of the sources."""
         if not name.startswith("/"):
             return posixpath.normpath(posixpath.join(folder, name))
         return posixpath.relpath(name, f"/{self.home}") if self.home else self.top + name[1:]
@@ -127,7 +129,7 @@ class Sphinx(Site):
         return self._path(posixpath.dirname(document.id), path)
 
     def xref_path(self, folder: str, xref: str) -> str | None:
-        """`project:page` is in another project's inventory."""
+        """Take `project:page` for a page of another project's inventory."""
         return None if ":" in xref else self._path(folder, xref)
 
     def knows_label(self, label: str) -> bool:
@@ -137,7 +139,7 @@ class Sphinx(Site):
         return iter(document.labels)
 
     def page_id_in(self, url: str) -> str:
-        """In MyST, `#label` and a bare `label` reach any page."""
+        """Find the label in `#label` or a bare `label`, which in MyST reach any page."""
         name = url.removeprefix("project:").removeprefix("#")
         return "" if re.search("[/:#]", name) or format_of(name) else name
 
@@ -145,9 +147,11 @@ class Sphinx(Site):
         return [without_extension(link.relative), "/" + without_extension(self.source_path(link.target))]
 
     def url_fragments(self, document: Document, text: str) -> list[str]:
-        slugs = super().url_fragments(document, text) if document.id.endswith(".md") else []
-        depths = [heading.level if slugs else self.anchor_depth + 1 for heading in document.headings]
-        return [slugs[number] if depth <= self.anchor_depth else "" for number, depth in enumerate(depths)]
+        """Give slugs only to the Markdown headings that `myst_heading_anchors` reaches."""
+        if not document.id.endswith(".md"):
+            return [""] * len(document.headings)
+        slugs = zip(document.headings, super().url_fragments(document, text), strict=True)
+        return [slug if heading.level <= self.anchor_depth else "" for heading, slug in slugs]
 
     def given_id(self, attributes: str) -> None:
         return None

@@ -11,8 +11,9 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import github_slug, shown_text
 from linkdisc.records import Document
-from linkdisc.sites.configuration import folders_below, is_on, script_of, script_value, site_url, way
-from linkdisc.sites.site import Site
+from linkdisc.sites.configuration import script_of, script_value
+from linkdisc.sites.paths import as_base, folders_below, relative_folder, site_url
+from linkdisc.sites.site import Site, is_draft
 
 _CONFIGS = tuple(f"astro.config.{kind}" for kind in ("mjs", "js", "ts", "mts"))
 _DOCS = "src/content/docs/"
@@ -22,7 +23,7 @@ _SITE = re.compile(r"""\bsite\s*[:=][^,;\n]*?["'](https?://[^/"']+)""")
 
 
 def _typeset(prose: str) -> str:
-    """Astro makes a dash of two hyphens, and of no other number."""
+    """Make a dash of two hyphens, and of no other number, as Astro does."""
     return re.sub(r"(?<!-)--(?!-)", "—", prose)
 
 
@@ -32,6 +33,7 @@ class Starlight(Site):
     """The folders of the languages."""
     ending: str = "/"
     is_typeset: bool = True
+    served_folders: tuple[str, ...] = ("public", "src/pages")
 
     # The items of a file tree are file names, which the component reads as plain text.
     DIALECT = Dialect(unrendered=(r"<FileTree\b(?s:(?:(?!</?FileTree\b).)*+)</FileTree>",))
@@ -47,24 +49,22 @@ class Starlight(Site):
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         script = script_of(*(folder / name for name in _CONFIGS))
         base, host, locales = script_value(script, "base"), _SITE.search(script), _LOCALES.search(script)
-        base = base and f"/{base.strip('/')}".rstrip("/")
+        base = base and as_base(base)
         is_bare = script_value(script, "trailingSlash") == "never" or script_value(script, "format") == "file"
         return cls(
             dialect,
-            way(folder, root),
-            folders_below(root, [folder / _DOCS]),
-            base if script else None,
-            site_url(host[1] + base) if host and base is not None else "",
-            tuple(name for name in _LOCALE.findall(locales[1] if locales else "") if name != "root"),
-            "" if is_bare else "/",
-            not re.search(r"\bsmartypants\s*:\s*false", script),
+            relative_folder(folder, root),
+            source=_DOCS,
+            pages=folders_below(root, [folder / _DOCS]),
+            base=base if script else None,
+            url=site_url(host[1] + base) if host and base is not None else "",
+            locales=tuple(name for name in _LOCALE.findall(locales[1] if locales else "") if name != "root"),
+            ending="" if is_bare else "/",
+            is_typeset=not re.search(r"\bsmartypants\s*:\s*false", script),
         )
 
     def is_in_use(self) -> bool:
         return self.home.startswith(_DOCS) or _DOCS.startswith(self.home)
-
-    def source_path(self, document: Document) -> str:
-        return (self.home + document.id).removeprefix(_DOCS)
 
     def part(self, document: Document) -> str:
         top = self.source_path(document).partition("/")[0]
@@ -77,9 +77,7 @@ class Starlight(Site):
         return path + self.ending if path else "/"
 
     def unpublished(self, documents: list[Document]) -> set[str]:
-        return {
-            page.id for page in documents if page.id.rpartition("/")[2][0] == "_" or is_on(page.properties.get("draft"))
-        }
+        return {page.id for page in documents if page.id.rpartition("/")[2][0] == "_" or is_draft(page)}
 
     def given_id(self, attributes: str) -> None:
         return None
@@ -89,12 +87,8 @@ class Starlight(Site):
         # Before version 6, Astro drops a closing hyphen.
         return "" if slug.endswith("-") else slug
 
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return "public", "src/pages"
-
     def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
-        """A page that is not translated is served in the default language."""
+        """Accept the address of a page that is not translated, where Starlight serves it in the default language."""
         locale, _, rest = address[1:].partition("/")
         originals = (f"/{other}/{rest}".replace("//", "/") for other in ("", *self.locales))
         return (locale in self.locales and any(map(is_page, originals))) or super().generates(address, is_page)

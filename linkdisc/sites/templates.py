@@ -16,12 +16,12 @@ PATH = "\0"
 
 
 def without_base_template(url: str) -> str:
-    """`{{ site.baseurl }}/a` or `{{ "/a" | relative_url }}` as `/a`."""
+    """Reduce `{{ site.baseurl }}/a` or `{{ "/a" | relative_url }}` to `/a`."""
     return _BASE_TEMPLATE.sub(lambda match: "/" + (match[1] or "").lstrip("/"), url).replace("//", "/")
 
 
 def base_template(url: str) -> str:
-    """What a root-relative address is wrapped in, with `PATH` in its place."""
+    """Return the template around a root-relative address, with `PATH` in the address's place."""
     if not url.startswith("{{"):
         return PATH
     template = url[: url.rfind("}}") + 2]
@@ -29,5 +29,5 @@ def base_template(url: str) -> str:
 
 
 def filled_with(template: str, path: str) -> list[str]:
-    """Nothing, if the path cannot stand in a template."""
+    """Return a list of the template with the path filled in, or an empty list if the path would break it."""
     return [] if _BREAKS_TEMPLATE.search(path) else [template.replace(PATH, path)]

@@ -5,7 +5,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +15,8 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import EMOJI_CODE, shown_text
 from linkdisc.records import Document
-from linkdisc.sites.configuration import base_path, folders_below, script_of, script_value, site_url, way
+from linkdisc.sites.configuration import script_of, script_value
+from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
 from linkdisc.sites.site import LinkEnds, Site
 
 _CONFIGS = tuple(f"{name}.{kind}" for name in ("config", "config/index") for kind in ("js", "ts", "mjs", "mts"))
@@ -26,6 +27,7 @@ _SEPARATORS = re.compile(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/
 
 
 def _rewritten(path: str, rules: list[tuple[str, str]]) -> str:
+    """Move a path by the first rule that matches it. `:name` stands for one step, and `:name*` for any number."""
     for old, new in rules:
         pieces = _PARAMETER.split(old)
         groups = ("(.*)" if is_deep else "([^/]+)" for is_deep in pieces[2::3])
@@ -38,17 +40,15 @@ def _rewritten(path: str, rules: list[tuple[str, str]]) -> str:
 
 @dataclass(frozen=True)
 class VitePress(Site):
-    source: str = ""
-    """The way from the folder in which the tool was found to the pages."""
     rewrites: list[tuple[str, str]] | None = field(default_factory=list)
-    """`None` if a function moves the pages."""
+    """The old and new pattern of each rule that moves pages, or `None` if a function moves them."""
     ending: str = ".html"
-    excluded: frozenset[str] = frozenset()
 
     DIALECT = Dialect(include=r"<!--\s*@include:\s*([^\s#{}]+\.md)\b", markup=(r"(?m)^<<< [^\r\n]*", r"\[\[toc\]\]"))
     MARKERS = (".vitepress", "docs/.vitepress")
     NOT_PAGES = r"(?:.*/)?public/.*"
     HAS_ADDRESSES = True
+    ADDS_BASE = True
     ADVICE = 'write rewrites as a table of paths, or set dialect = "markdown" in linkdisc.toml'
 
     @classmethod
@@ -59,28 +59,23 @@ class VitePress(Site):
         rules, listed = _REWRITES.search(script), re.search(r"\bsrcExclude\s*:\s*\[([^][]*)", script)
         paths = _QUOTED.findall(rules[1] or "") if rules else []
         patterns = Patterns([f"/{glob}" for glob in _QUOTED.findall(listed[1] if listed else "")])
-        home, top, host = way(folder, root), way(folder, source), site_url(script_value(script, "hostname") or "")
+        home, top, host = (
+            relative_folder(folder, root),
+            relative_folder(folder, source),
+            site_url(script_value(script, "hostname") or ""),
+        )
         return cls(
             dialect,
             home,
-            folders_below(root, [source]),
-            "",
-            host if base_path(host) or not host else site_url(host + (script_value(script, "base") or "")),
-            top,
-            None if rules and rules[1] is None else list(zip(paths[::2], paths[1::2], strict=False)),
-            "" if re.search(r"\bcleanUrls\s*:\s*true", script) else ".html",
-            frozenset(file.id for file in files if patterns.match_file((home + file.id).removeprefix(top))),
+            source=top,
+            pages=folders_below(root, [source]),
+            base="",
+            url=host if base_path(host) or not host else site_url(host + (script_value(script, "base") or "")),
+            left_out=frozenset(file.id for file in files if patterns.match_file((home + file.id).removeprefix(top))),
+            served_folders=(top, f"{top}public"),
+            rewrites=None if rules and rules[1] is None else list(zip(paths[::2], paths[1::2], strict=False)),
+            ending="" if re.search(r"\bcleanUrls\s*:\s*true", script) else ".html",
         )
-
-    def is_in_use(self) -> bool:
-        return not self.home or self.home.startswith(self.source)
-
-    def served_at(self, url: str) -> Self:
-        """VitePress itself puts its base address before a root-relative link."""
-        return replace(super().served_at(url), base="")
-
-    def source_path(self, document: Document) -> str:
-        return (self.home + document.id).removeprefix(self.source)
 
     def address(self, document: Document) -> str:
         if self.rewrites is None:
@@ -89,11 +84,11 @@ class VitePress(Site):
         return posixpath.join(folder, "" if name == "index" else name + self.ending)
 
     def unpublished(self, documents: list[Document]) -> set[str]:
-        """A name in brackets is that of a template for many pages."""
-        return {*self.excluded, *(page.id for page in documents if re.search(r"\[\w+\]", page.id))}
+        """Add the files with a name in brackets, each of which is a template for many pages."""
+        return {*self.left_out, *(page.id for page in documents if re.search(r"\[\w+\]", page.id))}
 
     def part(self, document: Document) -> str:
-        """A link to or from a page that is moved must give its new path, so such a page is a part of its own."""
+        """Make each moved page a part of its own, since a link to or from it must give an address."""
         path = self.source_path(document)
         return path if self.rewrites is None or _rewritten(path, self.rewrites) != path else ""
 
@@ -107,7 +102,3 @@ class VitePress(Site):
         shown = unicodedata.normalize("NFKD", shown_text(heading))
         slug = _SEPARATORS.sub("-", re.sub("[\u0300-\u036f]", "", shown)).strip("-").lower()
         return re.sub("^(?=[0-9])", "_", slug)
-
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return self.source, f"{self.source}public"

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -15,20 +15,10 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import shown_text, typeset
 from linkdisc.records import Document
-from linkdisc.sites.configuration import (
-    base_path,
-    folders_below,
-    is_off,
-    is_on,
-    items,
-    load,
-    site_url,
-    table,
-    text,
-    way,
-)
+from linkdisc.sites.configuration import is_off, is_on, items, load, table, text
+from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
 from linkdisc.sites.sample import Sample, opening
-from linkdisc.sites.site import LinkEnds, Resemblance, Site
+from linkdisc.sites.site import LinkEnds, Resemblance, Site, is_draft
 
 _CONFIGS = ("zola.toml", "config.toml")
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?\s?[_-](?=.)")
@@ -36,7 +26,7 @@ _SIGN = r"\]\(@/|\A\+\+\+\s(?s:(?!\+\+\+).)*?^(?:\[(?:extra|taxonomies)\]|(?:sor
 
 
 def _slug(words: str) -> str:
-    """Empty for letters that Zola transliterates by a table of its own."""
+    """Make an ASCII slug. It is empty if there are letters that Zola transliterates by a table of its own."""
     plain = unicodedata.normalize("NFD", words)
     plain = re.sub("[–—‘’“”…]", " ", re.sub("[\u0300-\u036f]", "", plain))
     return "-".join(re.findall(r"[a-z0-9]+", plain.lower())) if plain.isascii() else ""
@@ -44,17 +34,14 @@ def _slug(words: str) -> str:
 
 @dataclass(frozen=True)
 class Zola(Site):
-    content: str = ""
-    """The way from the tool's own folder to the pages, unless the collection is taken for that folder."""
     languages: tuple[str, ...] = ()
-    """All but the default one."""
+    """The codes of the site's languages, without the default one."""
     ignored: tuple[str, ...] = ()
     path_slugs: str = "on"
     anchor_slugs: str = "on"
     keeps_dates: bool = False
     is_typeset: bool = False
-    taxonomies: tuple[str, ...] = ()
-    is_themed: bool = False
+    served_folders: tuple[str, ...] = ("static", "content")
 
     DIALECT = Dialect(unrendered=(r"\{%-?\s*\w+\((?s:(?:(?!\{%).)*+)\{%-?\s*end\s*-?%\}",))
     NOT_PAGES = r"(?:public|templates|themes|static)/.*"
@@ -77,35 +64,29 @@ class Zola(Site):
         default = text(settings.get("default_language"), "en").lower()
         return cls(
             dialect,
-            way(folder, root),
-            folders_below(root, [folder / "content"]),
-            base_path(address) if settings else None,
-            site_url(address),
-            "content/" * os.path.isdir(folder / "content"),
-            tuple(code for code in table(settings.get("languages")) if code != default),
-            tuple(filter(text, items(settings.get("ignored_content")))),
-            text(slugify.get("paths"), "on"),
-            text(slugify.get("anchors"), "on"),
-            is_on(slugify.get("paths_keep_dates")),
-            is_on(table(settings.get("markdown")).get("smart_punctuation")),
-            tuple(_slug(text(table(entry).get("name"))) for entry in items(settings.get("taxonomies"))),
-            bool(text(settings.get("theme"))),
+            relative_folder(folder, root),
+            source="content/" if os.path.isdir(folder / "content") else "",
+            pages=folders_below(root, [folder / "content"]),
+            base=base_path(address) if settings else None,
+            url=site_url(address),
+            has_theme=bool(text(settings.get("theme"))),
+            taxonomies=tuple(_slug(text(table(entry).get("name"))) for entry in items(settings.get("taxonomies"))),
+            languages=tuple(code for code in table(settings.get("languages")) if code != default),
+            ignored=tuple(filter(text, items(settings.get("ignored_content")))),
+            path_slugs=text(slugify.get("paths"), "on"),
+            anchor_slugs=text(slugify.get("anchors"), "on"),
+            keeps_dates=is_on(slugify.get("paths_keep_dates")),
+            is_typeset=is_on(table(settings.get("markdown")).get("smart_punctuation")),
         )
 
-    def is_in_use(self) -> bool:
-        return not self.home or self.home.startswith(self.content)
-
-    def source_path(self, document: Document) -> str:
-        return (self.home + document.id).removeprefix(self.content)
-
     def _page(self, document: Document) -> tuple[str, str, str]:
-        """Its folder, its bare name, and its language unless that is the default."""
+        """Return a page's folder, its name without extension or language, and its language if not the default."""
         folder, name = posixpath.split(without_extension(self.source_path(document)))
         bare, _, code = name.rpartition(".")
         return (folder, bare, code) if bare and code.lower() in self.languages else (folder, name, "")
 
     def described(self, document: Document) -> Document:
-        """An alias is an old address."""
+        """Take each alias for an old address, and not for a name."""
         return super().described(replace(document, aliases=(), routes=document.routes + document.aliases))
 
     def address(self, document: Document) -> str:
@@ -121,13 +102,11 @@ class Zola(Site):
 
     def unpublished(self, documents: list[Document]) -> set[str]:
         pages = [(document, *self._page(document)) for document in documents]
-        drafts = tuple(
-            f"{at}/" for page, at, name, _ in pages if name == "_index" and is_on(page.properties.get("draft"))
-        )
+        drafts = tuple(f"{at}/" for page, at, name, _ in pages if name == "_index" and is_draft(page))
         return {
             page.id
             for page, folder, _, _ in pages
-            if is_on(page.properties.get("draft"))
+            if is_draft(page)
             or is_off(page.properties.get("render"))
             or f"{folder}/".startswith(drafts)
             or any(fnmatchcase(f"/content/{self.source_path(page)}", pattern) for pattern in self.ignored)
@@ -137,7 +116,7 @@ class Zola(Site):
         if not url.startswith("@/"):
             return url
         path, mark, fragment = url[2:].partition("#")
-        return posixpath.relpath(f"/{self.content}{path}", f"/{self.home}{folder}") + mark + fragment
+        return posixpath.relpath(f"/{self.source}{path}", f"/{self.home}{folder}") + mark + fragment
 
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
         if link.source.format == "markdown":
@@ -147,14 +126,3 @@ class Zola(Site):
     def slug(self, heading: str) -> str:
         shown = shown_text(heading, typeset if self.is_typeset else str, with_alt=True)
         return _slug(shown) if self.anchor_slugs == "on" else re.sub(r"[ \t]", "_", shown)
-
-    @property
-    def served_folders(self) -> tuple[str, ...]:
-        return "static", "content"
-
-    @property
-    def has_theme(self) -> bool:
-        return self.is_themed
-
-    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
-        return not set(address.split("/")[1:3]).isdisjoint(self.taxonomies) or super().generates(address, is_page)
