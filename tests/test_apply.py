@@ -1,6 +1,9 @@
+import json
 import os
 import random
 import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 from conftest import PAGES
@@ -265,3 +268,16 @@ def test_a_patch_holds_all_that_apply_writes(pottery):
 def test_a_path_may_be_spelled_as_on_another_system(folder, cli):
     root = folder({**PAGES, "cafe\u0301/a.md": "A loom."})
     assert "Wrote 1 link" in cli("apply", root, "-", feed=record("A loom", "loom", source="caf\xe9\\a.md")).err
+
+
+@pytest.mark.parametrize("source", ["log\\café.md", "log/cafe\u0301.md"])
+def test_a_named_document_takes_records_from_another_system(folder, source):
+    root = folder(PAGES | {"log/café.md": "A loom."})
+    records = [json.loads(record("A loom.", "loom", source=source))]
+    assert linkdisc.apply(root, records, documents=["log/café.md"]).links == 1
+
+
+def test_on_windows_the_documents_are_globbed(folder, cli, monkeypatch):
+    monkeypatch.chdir(folder(PAGES | {"a.md": "A loom.", "b.md": "A loom."}))
+    monkeypatch.setattr("linkdisc.cli.common.sys", SimpleNamespace(**{**vars(sys), "platform": "win32"}))
+    assert "links in 2 files" in cli("apply", ".", "?.md", "--min-score", "0").err

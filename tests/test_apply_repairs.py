@@ -95,3 +95,11 @@ def test_the_summaries_tell_repairs_from_new_links(folder, cli):
     assert done.err == "Wrote 1 link and 1 repair in 2 files; 1 not repaired, for lack of a target.\n"
     assert cli("undo", root).err.startswith("Removed 1 link and 1 repair in 2 files")
     assert cli("apply", root, "-", feed=json.dumps(record)).err == "Wrote 1 repair in 1 file.\n"
+
+
+def test_a_files_new_address_does_not_count_from_the_disks_root(folder):
+    page = '<base href="/site/"><p>‸<a href="⟨pot.png→⟩">kilns</a>'
+    old, _, record = case("a.html", page, {"problem": "no-file", "target": "img/Big pot.png"})
+    root = folder(PAGES | {"a.html": old})
+    (refusal,) = linkdisc.apply(root, [record]).refusals
+    assert "is not known" in refusal.reason and (root / "a.html").read_text() == old

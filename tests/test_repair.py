@@ -2,6 +2,7 @@ import csv
 import io
 import random
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from conftest import PAGES, write_files
@@ -257,3 +258,18 @@ def test_an_excluded_page_still_exists_and_a_removed_one_does_not(folder, source
         assert len(workspace.repair()) == count
     (root / page).unlink()
     assert [link.destination for link in linkdisc.repair(root, options=excluding)] == removed
+
+
+def test_git_knows_a_renamed_page_whose_accents_are_stored_decomposed(folder):
+    root = folder({**PAGES, "one.md": "Some text of its own.", "a.md": "[x](one.md)"})
+    for step in ("init -q", "add .", "commit -qm a", "mv one.md café.md", "commit -qm b"):
+        subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@b", *step.split()], cwd=root, check=True)
+    # As on macOS, where Git composes the names that it reads from the disk.
+    (root / "café.md").rename(root / "cafe\u0301.md")
+    assert [(link.target, link.score) for link in linkdisc.repair(root)] == [("cafe\u0301.md", 0.99)]
+
+
+def test_on_windows_the_command_to_copy_is_quoted_for_its_shell(folder, cli, monkeypatch):
+    monkeypatch.chdir(folder({"a.md": "[x](Reed.md)", **NOTES}, "my notes").parent)
+    monkeypatch.setattr("linkdisc.report.editing.sys", SimpleNamespace(platform="win32"))
+    assert 'linkdisc repair "my notes" --format jsonl | linkdisc apply "my notes" -' in cli("repair", "my notes").out

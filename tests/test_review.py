@@ -217,3 +217,13 @@ def test_the_best_come_first_up_to_the_limit(cli, pottery):
 )
 def test_the_anchor_and_the_target_can_be_changed(cli, root, keys, expected):
     assert review(cli, root, keys + "q").status == 0 and (root / "a.md").read_text() == expected
+
+
+def test_a_numbered_target_is_not_taken_for_a_path_from_the_working_folder(cli, folder, monkeypatch):
+    twins = {"x/Loom.md": "One.", "y/Loom.md": "Two.", "old/x/Loom.md": "Three.", "old/y/Loom.md": "Four."}
+    root = folder(twins | {"a.md": "The loom ran."})
+    (link,) = linkdisc.suggest(root, ["a.md"], min_score=0)
+    key, wanted = next((n, other.target) for n, other in enumerate(link.alternatives, 1) if "old" not in other.target)
+    monkeypatch.chdir(root / "old")
+    cli("review", "..", "../a.md", "--min-score", "0", feed=str(key))
+    assert (root / "a.md").read_text() == f"The [loom]({wanted}) ran."

@@ -16,6 +16,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcRequ
 
 import linkdisc
 from linkdisc.server.buffer import Buffer
+from linkdisc.server.session import Session
 
 pytestmark = pytest.mark.filterwarnings("error::pytest_lsp.LspSpecificationWarning")
 NOTE = "We set up the loom, and bought wool for it.\n"
@@ -414,3 +415,13 @@ def test_positions_count_code_units(encoding, codec, size):
                 assert (buffer.position(start + column), buffer.offset(position)) == (position, start + column)
             assert buffer.offset(types.Position(number, 99)) == start + len(line)
             start += len(line + end)
+
+
+def test_a_buffer_has_its_files_id_however_the_editor_cases_the_path(folder):
+    root = folder({"Tools/Loom.md": "A loom."})
+    if not (root / "tools").exists():
+        # What a file system that ignores case does by itself.
+        (root / "tools").symlink_to("Tools")
+    session = Session(lambda _: None)
+    session.change_folders([root.as_uri()])
+    assert session.locate((root / "tools" / "Loom.md").as_uri()).id == "Tools/Loom.md"

@@ -11,7 +11,7 @@ from linkdisc.api.suggesting import Suggestions, suggestions_in
 from linkdisc.api.workspace import working_on
 from linkdisc.editing.journal import editing_lock
 from linkdisc.editing.patch import patch_of
-from linkdisc.editing.plan import make_plan
+from linkdisc.editing.plan import make_plan, with_document_ids
 from linkdisc.editing.requests import AnchorRequest, as_request
 from linkdisc.editing.review import Review
 from linkdisc.editing.review_state import changing_state
@@ -81,7 +81,8 @@ def apply(
         opened = work.collection
         if items is None:
             items = list(map(AnchorRequest.of, suggestions_in(editable_sources(work), min_score=min_score)))
-        elif documents:
+        items = with_document_ids(opened, items)
+        if documents:
             sources = {None, *(opened.ids[number] for number in work.sources.tolist())}
             items = [item for item in items if item.source in sources]
         if min_score is not None:
@@ -123,7 +124,7 @@ def finish_review(collection: Location, *, style: str, options: Options | None) 
         if not state.accepted:
             return None
         with working_on(root, options) as work:
-            plan = make_plan(work.collection, list(state.accepted.values()), style)
+            plan = make_plan(work.collection, with_document_ids(work.collection, list(state.accepted.values())), style)
             outcome = write_plan(work.collection, plan, "review", state.own_lines)
         state.accepted.clear()
     return outcome

@@ -58,8 +58,8 @@ def output_format(*formats: str) -> Decorator:
     )
 
 
-def _expand_globs(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
-    """Windows' shells leave this to the program."""
+def expand_globs(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Expand the wildcards in file names on Windows, whose shells leave that to the program."""
     if sys.platform != "win32":
         return names
     from glob import glob
@@ -68,7 +68,7 @@ def _expand_globs(_: click.Context, __: click.Parameter, names: tuple[str, ...])
 
 
 collection_argument = click.argument("collection")
-documents_argument = click.argument("documents", nargs=-1, metavar="[DOCUMENT]...", callback=_expand_globs)
+documents_argument = click.argument("documents", nargs=-1, metavar="[DOCUMENT]...", callback=expand_globs)
 min_score_option = click.option("--min-score", type=Number(min=0), help="Lowest score to take.  [default: 0.3]")
 seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="Seed of every random choice.")
 weights_option = click.option("--weights", metavar="FILE", help="Weights from `linkdisc train`, for the shipped ones.")

@@ -1,7 +1,6 @@
 """`apply` and `undo`."""
 
 import os
-import shlex
 import sys
 from typing import Any
 
@@ -39,7 +38,7 @@ def _is_document(collection: str, name: str) -> bool:
 
 @click.command()
 @common.collection_argument
-@click.argument("names", nargs=-1, metavar="[FILE] [DOCUMENT]...")
+@click.argument("names", nargs=-1, metavar="[FILE] [DOCUMENT]...", callback=common.expand_globs)
 @click.option("--min-score", type=common.Number(min=0), help="Write every suggestion with at least this score.")
 @style_option
 @click.option("--diff", is_flag=True, help="Print a patch for `git apply`, and write nothing.")
@@ -53,11 +52,12 @@ def apply(collection: str, names: tuple[str, ...], **request: Any) -> int:
     """
     from linkdisc.api import editing
     from linkdisc.editing.requests import parse_request
+    from linkdisc.report.editing import shell_words
     from linkdisc.report.safety import printable
 
     has_file = bool(names) and not _is_document(collection, names[0])
     if names and not has_file and request["min_score"] is None:
-        words = shlex.join([collection, *names])
+        words = shell_words(collection, *names)
         raise click.UsageError(
             f"nothing was written: run `linkdisc apply {words} --min-score 0.5`, or `linkdisc review {words}`"
         )

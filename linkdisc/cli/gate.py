@@ -39,13 +39,14 @@ def report_recorded(count: int, path: str) -> int:
 def _pages_in(collection: str, files: Iterable[str]) -> tuple[str, ...]:
     from pathlib import Path
 
+    from linkdisc.collection.files import real_path
     from linkdisc.formats.extensions import format_of
 
-    root = Path(collection).resolve()
+    root = real_path(Path(collection))
     return tuple(
         name
         for name in files
-        if not os.path.isfile(name) or (format_of(name) and Path(name).resolve().is_relative_to(root))
+        if not os.path.isfile(name) or (format_of(name) and real_path(Path(name)).is_relative_to(root))
     )
 
 

@@ -13,6 +13,7 @@ from linkdisc.errors import Refused
 
 if TYPE_CHECKING:
     from linkdisc.editing.review import Review, Scope
+    from linkdisc.records import Alternative
 
 _REJECTIONS: "dict[str, Scope]" = {"n": "here", "p": "phrase", "t": "target"}
 _RESIZES = {"[": (1, 0), "]": (0, 1), "{": (-1, 0), "}": (0, -1)}
@@ -41,15 +42,10 @@ def _hang_up_as_interrupt() -> Iterator[None]:
             signal.signal(name, handler)
 
 
-def _act(review: "Review", key: str) -> bool:
+def _act(review: "Review", key: str, alternatives: "dict[str, Alternative]") -> bool:
     """Do what a key stands for; False if it stands for nothing."""
-    others = {
-        str(number): other.target for number, other in enumerate(review.link.alternatives if review.link else (), 1)
-    }
-    if key in others:
-        review.retarget(others[key])
-    if key in others or key == "y":
-        review.accept()
+    if key == "y" or key in alternatives:
+        review.accept(alternatives.get(key))
     elif key in _RESIZES:
         review.resize(*_RESIZES[key])
     elif key == "/":
@@ -78,8 +74,8 @@ def _ask(review: "Review", collection: str) -> None:
     while (link := review.link) is not None:
         if is_new:
             print(question(link, review.collection, f"({review.place + 1}/{len(review.queue)})", places, ink))
-        picks = "".join(f"{number}," for number in range(1, len(link.alternatives) + 1))
-        print(ink.bold(f"Link it [y,{picks}n,s,p,t,/,b,q,?]? "), end="", flush=True)
+        alternatives = {str(number): other for number, other in enumerate(link.alternatives, 1)}
+        print(ink.bold(f"Link it [{','.join(['y', *alternatives])},n,s,p,t,/,b,q,?]? "), end="", flush=True)
         key = ""
         try:
             key = _key()
@@ -88,7 +84,7 @@ def _ask(review: "Review", collection: str) -> None:
         if key == "q":
             return
         try:
-            if not (is_new := _act(review, key)):
+            if not (is_new := _act(review, key, alternatives)):
                 print(KEYS)
         except Refused as refusal:
             is_new = False

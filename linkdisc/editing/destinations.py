@@ -120,7 +120,7 @@ class DestinationWriter:
         is_apart = site.FILE_LINKS != "always" and not target.startswith(f"{folder}/".lstrip("/"))
         if tops and (url_path(old).startswith("/") or is_apart):
             return (site.base or "") * (old[0] != "{") + "/" + path.removeprefix(max(tops, key=len))
-        if old.startswith("{"):
+        if old.startswith("{") or base_of(self._source).startswith("/"):
             raise Refused(f"the address at which {target} is served is not known")
         root = self._collection.root.resolve()
         return Path(os.path.relpath(root / target, root / folder / base_of(self._source))).as_posix()

@@ -129,8 +129,8 @@ def _add_file(plan: Plan, collection: Collection, writer: LinkWriter, name: str,
         plan.changes.append(FileChange(name, data, new, encoding, planned.edits, _records(collection, planned.links)))
 
 
-def _with_known_names(collection: Collection, items: Sequence[Request | Decision]) -> list[Request | Decision]:
-    """Records from another system may spell a path with backslashes, or with its accents decomposed."""
+def with_document_ids(collection: Collection, items: Sequence[Request | Decision]) -> list[Request | Decision]:
+    """Respell as documents' ids the paths that come from another system, with backslashes or decomposed accents."""
     names = {name for item in items for name in (item.source, item.target) if name and name not in collection.numbers}
     ids = {unicodedata.normalize("NFC", name): name for name in collection.ids} if names else {}
     known = {name: ids.get(unicodedata.normalize("NFC", name.replace("\\", "/")), name) for name in names}
@@ -144,7 +144,6 @@ def _with_known_names(collection: Collection, items: Sequence[Request | Decision
 
 def make_plan(collection: Collection, items: Sequence[Request | Decision], style: str) -> Plan:
     """Plan the requests among `items`, but for those that a decision rejects."""
-    items = _with_known_names(collection, items)
     requests = [item for item in items if isinstance(item, Request)]
     plan = Plan(
         rejections=[

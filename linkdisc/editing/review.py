@@ -22,6 +22,8 @@ from linkdisc.errors import LinkdiscError, Refused
 from linkdisc.records import Alternative, Decision, Suggestion
 
 Scope = Literal["here", "phrase", "target"]
+_MOST_ALTERNATIVES = 9
+"""Each is chosen with one digit."""
 
 
 @dataclass(frozen=True)
@@ -126,22 +128,29 @@ class Review:
         self.link = link
 
     def retarget(self, name: str) -> None:
-        """Choose another target, by its path, title or alias. The old one becomes an alternative."""
+        """Change the target to the page with this path, title or alias. The old target becomes an alternative."""
         try:
-            link, target = self._current, self.collection.ids[find_document(self.collection, name)]
+            number = find_document(self.collection, name)
         except LinkdiscError as error:
             raise Refused(str(error)) from None
+        self._retarget(self.collection.ids[number])
+
+    def _retarget(self, target: str) -> None:
+        link = self._current
         if target == link.source:
             raise Refused("a page cannot link to itself")
         if target != link.target:
             choices = (Alternative(link.target, link.score), *link.alternatives)
             score = next((other.score for other in choices if other.target == target), 0.0)
-            others = tuple(other for other in choices if other.target != target)[:9]
+            others = tuple(other for other in choices if other.target != target)[:_MOST_ALTERNATIVES]
             link = replace(link, target=target, score=score, alternatives=others, section=None, why="your choice")
             self._check(link)
             self.link = link
 
-    def accept(self) -> None:
+    def accept(self, alternative: Alternative | None = None) -> None:
+        """Accept the link, with its own target or with one of its alternatives."""
+        if alternative:
+            self._retarget(alternative.target)
         self._check(self._current)
         self._answer(_acceptance(self._current))
 

@@ -51,7 +51,8 @@ def _earlier_site(collection: Collection, top: Path, files: dict[str, Blob]) -> 
             Path(folder, place).mkdir(parents=True, exist_ok=True)
         data = contents(settings.values())
         for path, blob in settings.items():
-            if ".." not in path.split("/"):
+            # On Windows a name in Git could also leave the folder by a backslash or a drive letter.
+            if ".." not in Path(path).parts and not Path(path).anchor:
                 Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, path).write_bytes(data[blob])
         pages = find_files(root, collection.settings.exclude, [])

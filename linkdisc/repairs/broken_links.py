@@ -185,8 +185,10 @@ class Repairs:
         fate = next(
             (self._fates[k] for k in (key, *((False, route_of(path)) for path in paths)) if k in self._fates), None
         )
-        if fate in collection.numbers and collection.is_target[collection.numbers[fate]]:
-            return Guess(fate, _CERTAIN, _RENAMED)
+        # On macOS, Git composes the accents of a name that the disk may hold decomposed.
+        renamed = fate and (fate if fate in collection.numbers else self._checker.files.disk.find(fate))
+        if renamed in collection.numbers and collection.is_target[collection.numbers[renamed]]:
+            return Guess(renamed, _CERTAIN, _RENAMED)
         guesses = self._ranked.get(key, [Guess()])
         guess = next((guess for guess in guesses if self._may_link(dead, guess.target)), guesses[0])
         if fate is None:

@@ -1,6 +1,9 @@
 """What review, apply and undo say."""
 
+import shlex
 import shutil
+import subprocess
+import sys
 import textwrap
 from collections.abc import Iterator
 
@@ -57,3 +60,8 @@ def outcome_line(outcome: Outcome, verb: str) -> str:
     if outcome.without_target:
         line += f"; {outcome.without_target:,} not repaired, for lack of a target"
     return line + (f"; {len(outcome.refusals):,} refused." if outcome.refusals else ".")
+
+
+def shell_words(*words: str) -> str:
+    """Quote the arguments of a command that the user is to copy into this system's shell."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

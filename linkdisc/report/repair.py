@@ -1,6 +1,5 @@
 """Broken links as text for a person, and as JSON Lines or CSV for a program."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from operator import attrgetter
@@ -9,6 +8,7 @@ from typing import TextIO
 from linkdisc.gate.finding import PROBLEMS
 from linkdisc.records import BrokenLink
 from linkdisc.repairs.broken_links import most_wanted
+from linkdisc.report.editing import shell_words
 from linkdisc.report.safety import json_text, printable, write_csv
 from linkdisc.report.suggestions import Ink
 from linkdisc.report.wording import Places, counted, passed_over
@@ -52,6 +52,6 @@ def summary(links: Sequence[BrokenLink], collection: str, arguments: Sequence[st
     words = f"{counted(len(broken), 'broken link')} in {counted(len({link.source for link in broken}), 'document')}"
     words = words if broken else "No new broken links" if old else "No broken links"
     words += f"; {counted(wished, 'link')} to pages not yet written" * bool(wished) + "." + passed_over(old)
-    named = shlex.join([collection, *arguments])
-    command = f"linkdisc repair {named} --format jsonl | linkdisc apply {shlex.quote(collection)} -"
+    named = shell_words(collection, *arguments)
+    command = f"linkdisc repair {named} --format jsonl | linkdisc apply {shell_words(collection)} -"
     return f"{words} To mend {mendable:,} of them:\n  {printable(command)}" if mendable else words

@@ -1,8 +1,5 @@
 """Suggestions as one self-contained page on which to accept and reject them."""
 
-import os
-import shlex
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, TextIO
@@ -13,6 +10,7 @@ from linkdisc.editing.plan import why_not_editable
 from linkdisc.formats.readers import format_named
 from linkdisc.index.inner_names import titles_of
 from linkdisc.records import Suggestion
+from linkdisc.report.editing import shell_words
 from linkdisc.report.suggestions import as_record
 from linkdisc.report.wording import counted
 from linkdisc.report.writers import render
@@ -51,11 +49,6 @@ def _warning(collection: Collection, read_only: int) -> str:
     return f"{pages} (a read-only file or format, or a draft from outside), and will get no links." * bool(read_only)
 
 
-def _quoted(path: str) -> str:
-    """For the shell of the system that made the page."""
-    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
-
-
 def write_review_page(
     out: TextIO, collection: Collection, chosen: Proposals, suggestions: Iterable[Suggestion]
 ) -> None:
@@ -83,6 +76,6 @@ def write_review_page(
         ],
         "storageKey": f"linkdisc-{name_for(root)}",
     }
-    command = f"linkdisc apply {_quoted(str(root))}" if root.is_dir() else ""
+    command = f"linkdisc apply {shell_words(str(root))}" if root.is_dir() else ""
     warning = _warning(collection, len(read_only))
     out.write(render("review.html", name=root.resolve().name, data=data, command=command, warning=warning))

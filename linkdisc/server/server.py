@@ -192,7 +192,7 @@ class Server(LanguageServer):
 
     async def _record(self, uri: str, records: Sequence[object]) -> None:
         """The buffer may have been closed since the action was offered."""
-        folder = (home := self._session.find_home(uri)) and home.folder
+        folder = (home := self._session.locate(uri)) and home.folder
         if not (folder and (workspace := folder.workspace)):
             raise JsonRpcInvalidParams(f"{uri} is in no open collection")
 
