@@ -26,7 +26,7 @@ import linkdisc
 from linkdisc.api.workspace import working_on
 from linkdisc.repairs import ranker
 from linkdisc.repairs.candidates import find_candidates
-from linkdisc.repairs.checker import LinkChecker
+from linkdisc.repairs.link_checker import LinkChecker
 from linkdisc.repairs.missing_pages import MissingPages
 
 CORPORA = (*GOLD, *PROSE)

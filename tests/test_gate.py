@@ -15,7 +15,7 @@ import yaml
 from conftest import PAGES, write_files
 
 import linkdisc
-from linkdisc.gate.changes import changed_lines
+from linkdisc.gate.gate import changed_lines
 
 ROOT = Path(__file__).parent.parent
 SCHEMA = Path(os.environ.get("SARIF_SCHEMA", "none"))

@@ -1,4 +1,4 @@
-"""Writing links, and taking them back."""
+"""`apply`, `undo`, and the start and end of a review."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
@@ -11,12 +11,10 @@ from linkdisc.api.suggesting import Suggestions, suggestions_in
 from linkdisc.api.workspace import working_on
 from linkdisc.editing.journal import editing_lock
 from linkdisc.editing.patch import patch_of
-from linkdisc.editing.plan import make_plan, with_document_ids
+from linkdisc.editing.plan import make_plan, with_document_ids, write_plan
 from linkdisc.editing.requests import AnchorRequest, as_request
-from linkdisc.editing.review import Review
-from linkdisc.editing.review_state import changing_state
+from linkdisc.editing.review import Review, changing_state
 from linkdisc.editing.undo import undo_last
-from linkdisc.editing.writer import write_plan
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Decision, Outcome
@@ -25,7 +23,7 @@ from linkdisc.report.wording import counted
 STYLES = ("auto", "markdown", "wikilink")
 
 
-def editable_root(collection: Location) -> Path:
+def _editable_root(collection: Location) -> Path:
     root = root_of(collection)
     if root.is_file():
         raise LinkdiscError(
@@ -36,8 +34,8 @@ def editable_root(collection: Location) -> Path:
     return root
 
 
-def editable_sources(work: Snapshot) -> Snapshot:
-    """Without the sources that cannot hold a link."""
+def _editable_sources(work: Snapshot) -> Snapshot:
+    """Leave out the sources in which no link can be written: read-only formats and drafts."""
     documents = work.collection.corpus.documents
     kept = [
         source
@@ -66,11 +64,11 @@ def apply(
     diff: bool = False,
     options: Options | None = None,
 ) -> Outcome:
-    """Write these records, or without any, all that `documents` lack and that score `min_score`.
+    """Write the links in `suggestions`, or without those, all that `documents` lack at `min_score` or above.
 
     A record is one of this package's, or a mapping with the same fields. With `diff`, only return the patch.
     """
-    root = editable_root(collection)
+    root = _editable_root(collection)
     if suggestions is None and min_score is None:
         raise LinkdiscError(
             "nothing was written: name a FILE of suggestions (- for standard input), or give --min-score"
@@ -80,7 +78,7 @@ def apply(
     with nullcontext() if diff else editing_lock(), working_on(root, options, documents) as work:
         opened = work.collection
         if items is None:
-            items = list(map(AnchorRequest.of, suggestions_in(editable_sources(work), min_score=min_score)))
+            items = list(map(AnchorRequest.of, suggestions_in(_editable_sources(work), min_score=min_score)))
         items = with_document_ids(opened, items)
         if documents:
             sources = {None, *(opened.ids[number] for number in work.sources.tolist())}
@@ -93,7 +91,7 @@ def apply(
 
 def undo(collection: Location, *, skip: bool = False) -> Outcome | None:
     """Take back the last run that wrote links; `None` if there is none. `skip` forgets that run instead."""
-    root = editable_root(collection)
+    root = _editable_root(collection)
     with editing_lock():
         return undo_last(root, skip)
 
@@ -108,23 +106,24 @@ def start_review(
     style: str,
     options: Options | None,
 ) -> tuple[Review, Suggestions]:
-    """A review that is ready for its first answer, and the suggestions that it was chosen from."""
+    """Return a review that is ready for its first answer, and the suggestions that its queue was chosen from."""
     _check_style(style)
-    with working_on(editable_root(collection), options, documents) as work:
+    with working_on(_editable_root(collection), options, documents) as work:
         review = Review(work.collection, style)
-        found = suggestions_in(editable_sources(work), to, min_score, limit and limit + review.postponed)
+        found = suggestions_in(_editable_sources(work), to, min_score, limit and limit + review.postponed)
     review.start(found, limit)
     return review, found
 
 
 def finish_review(collection: Location, *, style: str, options: Options | None) -> Outcome | None:
-    """Write the links that were accepted in review and are not written yet, as one run; `None` if there are none."""
-    root = editable_root(collection)
+    """Write, as one run, the accepted links that are not yet written. Return `None` if there are none."""
+    root = _editable_root(collection)
     with editing_lock(), changing_state(root) as state:
         if not state.accepted:
             return None
         with working_on(root, options) as work:
-            plan = make_plan(work.collection, with_document_ids(work.collection, list(state.accepted.values())), style)
+            requests = with_document_ids(work.collection, list(state.accepted.values()))
+            plan = make_plan(work.collection, requests, style)
             outcome = write_plan(work.collection, plan, "review", state.own_lines)
         state.accepted.clear()
     return outcome

@@ -1,4 +1,4 @@
-"""Broken links, of which the gate keeps the new ones."""
+"""`repair`: a collection's broken links, narrowed by the gate to the new ones."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -9,35 +9,40 @@ from linkdisc.api.checks import within
 from linkdisc.api.options import Location
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.collection.collection import Collection
-from linkdisc.gate.earlier import Earlier
+from linkdisc.gate.earlier import EarlierState
 from linkdisc.gate.finding import broken_link
 from linkdisc.gate.gate import Gate
 from linkdisc.gate.revision import Revision
 from linkdisc.records import BrokenLink
-from linkdisc.repairs.broken_links import Repairs
+from linkdisc.repairs.broken_links import CONFIDENT, Repairs
 
 
 class BrokenLinks(list[BrokenLink]):
-    """In order of place. `old` counts those that were passed over, wishes apart."""
+    """The links, by position. `old` counts those that the gate left out, except wishes."""
 
     def __init__(self, links: Iterable[BrokenLink], collection: Collection, old: int = 0) -> None:
         super().__init__(links)
         self.collection, self.old = collection, old
 
 
-def _worked_before(links: Sequence[BrokenLink], earlier: Earlier, collection: Collection) -> list[bool]:
-    """A page that is new may be one that is gone under another name, so all such pages count as one."""
+def _worked_before(links: Sequence[BrokenLink], earlier: EarlierState, collection: Collection) -> list[bool]:
+    """Tell for each link that is broken now whether it was not broken in the earlier state."""
     then, sources = earlier.collection, {link.source for link in links}
+
+    def key(link: BrokenLink) -> tuple[str, str]:
+        # A new page may be a removed one under another name, so all new and removed pages count as one.
+        is_in_both = link.source in then.numbers and link.source in collection.numbers
+        return link.source if is_in_both else "", link.destination
+
     numbers = [number for number, name in enumerate(then.ids) if name in sources or name not in collection.numbers]
-    found = Repairs(then, earlier.changed).findings(np.array(numbers, np.int64))
-    broken = {(link.source * (link.source in collection.numbers), link.destination) for link in found}
-    return [(link.source * (link.source in then.numbers), link.destination) not in broken for link in links]
+    broken = set(map(key, Repairs(then, earlier.changed).findings(np.array(numbers, np.int64))))
+    return [key(link) not in broken for link in links]
 
 
 def repairs_in(
     snapshot: Snapshot,
-    state_at: Callable[[Revision], Earlier],
-    min_score: float = 0.5,
+    state_at: Callable[[Revision], EarlierState],
+    min_score: float = CONFIDENT,
     since: str | None = None,
     baseline: Location | None = None,
     write_baseline: Location | None = None,

@@ -16,7 +16,7 @@ Decorator = Callable[[Command], Command]
 
 
 class Number(click.FloatRange):
-    """A range that also turns away `nan`, which compares as inside any."""
+    """A range of numbers that also rejects `nan`, which `FloatRange` lets through."""
 
     name = "number"
 
@@ -28,7 +28,7 @@ class Number(click.FloatRange):
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg]  # It is not generic in click 8.2.
-    """Numbers within a range, parted by commas."""
+    """Numbers within a range, separated by commas."""
 
     name = "numbers"
 
@@ -99,6 +99,7 @@ def note(message: str) -> None:
 
 
 def show_notes() -> None:
+    """Print the package's log messages on standard error."""
     import logging
 
     class Notes(logging.Handler):
@@ -130,11 +131,12 @@ def use_colour() -> bool:
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """Return the flags that the user has set."""
     return {name: value for name, value in flags.items() if value is not None}
 
 
 def records_from(name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The JSON Lines in a file, or on standard input for `-`."""
+    """Read JSON Lines from a file, or from standard input for `-`."""
     from pathlib import Path
 
     from linkdisc.errors import LinkdiscError, Unreadable
@@ -153,7 +155,7 @@ def records_from(name: str) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def emit(result: Any, report: Any, form: str | None, plot: str | None = None) -> None:
-    """Write a result in the chosen form, if any, and its charts if asked."""
+    """Write a result in the chosen format, if there is one, and save its charts if `plot` names a file."""
     from pathlib import Path
 
     from linkdisc.report import writers

@@ -2,11 +2,14 @@
 
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from linkdisc.cli import common
+
+if TYPE_CHECKING:
+    from linkdisc.records import Outcome
 
 style_option = click.option(
     "--style",
@@ -17,8 +20,8 @@ style_option = click.option(
 )
 
 
-def report(outcome: Any, collection: str, verb: str) -> int:
-    """Say what was done and refused, and return the exit status."""
+def report(outcome: "Outcome", collection: str, verb: str) -> int:
+    """Print what was done and what was refused, and return the exit status."""
     from linkdisc.report.editing import outcome_line, refusal_lines
     from linkdisc.report.wording import Places
 
@@ -28,7 +31,7 @@ def report(outcome: Any, collection: str, verb: str) -> int:
 
 
 def _is_document(collection: str, name: str) -> bool:
-    """Whether an argument names a page or a folder of pages. A file of records may have any name, even `.txt`."""
+    """Tell a page or a folder of pages from a file of records, which may have any name, even `.txt`."""
     from linkdisc.formats.extensions import format_of
 
     if not os.path.exists(name):

@@ -1,4 +1,4 @@
-"""What `suggest` and `repair` share as checks: the gate's options, the output for CI, and the pre-commit hooks."""
+"""What `suggest` and `repair` share: the gate's options, the output for CI, and the pre-commit hooks."""
 
 import os
 import sys
@@ -37,6 +37,7 @@ def report_recorded(count: int, path: str) -> int:
 
 
 def _pages_in(collection: str, files: Iterable[str]) -> tuple[str, ...]:
+    """Leave out the files that are no documents, or that lie outside the collection."""
     from pathlib import Path
 
     from linkdisc.collection.files import real_path

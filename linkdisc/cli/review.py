@@ -1,4 +1,4 @@
-"""`review`: keys and questions. The workflow is in `editing/review.py`."""
+"""`review`: reads keys and prints questions. The workflow is in `editing/review.py`."""
 
 import signal
 import sys
@@ -20,7 +20,7 @@ _RESIZES = {"[": (1, 0), "]": (0, 1), "{": (-1, 0), "}": (0, -1)}
 
 
 def _key() -> str:
-    """One key from the terminal, or one character from a pipe."""
+    """Read one key from the terminal, or one character from a pipe."""
     if sys.stdin.isatty():
         return click.getchar().lower()
     while (key := sys.stdin.buffer.read(1)).isspace():
@@ -32,7 +32,7 @@ def _key() -> str:
 
 @contextmanager
 def _hang_up_as_interrupt() -> Iterator[None]:
-    """A closed terminal window writes the accepted links, as Ctrl-C does."""
+    """Treat a closed terminal like Ctrl-C, so that the accepted links are still written."""
     names = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
     handlers = {name: signal.signal(name, signal.default_int_handler) for name in names}
     try:
@@ -43,7 +43,7 @@ def _hang_up_as_interrupt() -> Iterator[None]:
 
 
 def _act(review: "Review", key: str, alternatives: "dict[str, Alternative]") -> bool:
-    """Do what a key stands for; False if it stands for nothing."""
+    """Do what a key stands for. Return `False` for an unknown key."""
     if key == "y" or key in alternatives:
         review.accept(alternatives.get(key))
     elif key in _RESIZES:

@@ -1,7 +1,7 @@
-"""Finding what linkdisc wrote in a text that the author has edited since.
+"""`Alignment`: finds what linkdisc wrote in a text that the author has edited since.
 
-A link that merely looks like linkdisc's may be the author's, so a place is given only on the evidence of its whole
-sentence. White space is ignored throughout, since paragraphs get wrapped again and line ends converted.
+A link that only looks like linkdisc's may be the author's, so it counts as found only if its sentence matches too.
+White space is ignored throughout, because paragraphs get wrapped again and line ends converted.
 """
 
 import difflib
@@ -17,14 +17,16 @@ from linkdisc.editing.edits import Span
 
 _SENTENCE_BREAK = re.compile(r"[\r\n]+|(?<=[.!?])\s|(?<=[。！？])")
 _NEIGHBOURS = 10
-"""Characters on each side of a link that must be unchanged in a sentence that was reworded."""
+"""In a reworded sentence, this many characters on each side of a link must be unchanged."""
 
 
 class Missing(Enum):
+    """Why an edit was not found."""
+
     GONE = "gone"
     """The author has removed or changed it."""
     UNSURE = "unsure"
-    """There is one like it, which may be the author's."""
+    """The text has a link like it, which may be the author's."""
 
 
 def squeeze(text: str) -> str:
@@ -53,7 +55,7 @@ class SqueezedText:
         return rows
 
     def find(self, sentences: list[str]) -> list[int]:
-        """The rows at which these sentences stand together."""
+        """Return each index at which these sentences occur in a row."""
         rows = self._rows.get(sentences[0], ())
         return [row for row in rows if self.sentences[row : row + len(sentences)] == sentences]
 
@@ -62,7 +64,7 @@ class SqueezedText:
 
 
 class Alignment:
-    """The text as linkdisc left it, against the text as it is now."""
+    """A comparison, sentence by sentence, of the text that linkdisc wrote with the present text."""
 
     def __init__(self, written: str, current: SqueezedText) -> None:
         self._then, self._now = SqueezedText(written), current
@@ -72,7 +74,7 @@ class Alignment:
         return list(difflib.SequenceMatcher(None, self._then.sentences, self._now.sentences).get_opcodes())
 
     def _passages(self, first: int, last: int) -> tuple[Span, Span]:
-        """The changed passage that holds these sentences, and what stands in its place now."""
+        """Return the span of the changed passage around these sentences, in the old text and in the new."""
         then, now, hunks = self._then.bounds, self._now.bounds, self._hunks
 
         def edge(row: int, side: int) -> tuple[int, int]:
@@ -84,7 +86,7 @@ class Alignment:
         return (old_start, old_end), (new_start, new_end)
 
     def _in_reworded_passage(self, start: int, new: str, old: str, first: int, last: int) -> int | None:
-        """The passage must mention the words as often as it did, linked at the same places."""
+        """Find a link in a reworded passage. Its words must occur as often as before, and be linked as before."""
         then, now = self._then, self._now
         was, is_now = self._passages(first, last)
         mention = re.compile("|".join(map(re.escape, sorted({new, old} - {""}, key=len, reverse=True))))
@@ -99,7 +101,7 @@ class Alignment:
         return None
 
     def find(self, span: Span, replaced: str) -> Span | Missing:
-        """Where a span of the written text stands now, without the white space at its ends.
+        """Return where a span of the written text is now, without the white space at its ends.
 
         `replaced` is what the span held before linkdisc wrote it.
         """
@@ -111,7 +113,7 @@ class Alignment:
         earlier, later = then.find(sentences), now.find(sentences)
         unlinked = then.text[low:start] + old + then.text[end:high]
         if old and now.text.count(unlinked) > then.text.count(unlinked) and len(later) < len(earlier):
-            # The sentence stands again as it was before the link.
+            # The author has unlinked the sentence, or one of its copies.
             if not later:
                 return Missing.GONE
         elif len(later) == len(earlier) and not (old and len(now.find([unlinked])) > len(then.find([unlinked]))):
@@ -122,7 +124,7 @@ class Alignment:
 
 
 def find_excerpt(current: SqueezedText, before: str, new: str, old: str, after: str) -> Span | Missing:
-    """As `Alignment.find`, when no more is known of the written text than a little on each side."""
+    """Find a link by the text on each side of it, which is all that a journal of version 1 holds."""
     before, new, old, after = map(squeeze, (before, new, old, after))
     places = list(occurrences(current.text, before + new + after))
     is_unlinked = bool(before and after) and before + old + after in current.text

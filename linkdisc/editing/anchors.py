@@ -1,9 +1,9 @@
-"""An anchor's place in a text: finding it again after the text has changed, and moving its ends."""
+"""Finding an anchor again in a text that has changed, and making an anchor longer or shorter."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from linkdisc.collection.excerpts import CONTEXT, line_and_column, line_starts, sentence_around
+from linkdisc.collection.excerpts import CONTEXT, line_and_column, sentence_around
 from linkdisc.editing.requests import AnchorRequest
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import Refused
@@ -11,7 +11,7 @@ from linkdisc.records import Suggestion
 from linkdisc.text.prose import BLOCK_END
 
 _MOST_MARKUP = 1000
-"""Characters of new markup that are passed over on each side of an anchor."""
+"""The most characters of new markup that are skipped on each side of an anchor."""
 
 
 def occurrences(text: str, wanted: str) -> Iterator[int]:
@@ -22,7 +22,8 @@ def occurrences(text: str, wanted: str) -> Iterator[int]:
 
 
 def _has_context(parsed: ParsedText, at: int, step: int, context: str) -> bool:
-    """Whether `context` is read from `at` in the direction `step`, with any markup that was added passed over."""
+    """Check that `context` follows from `at` in the direction `step` (1 or -1), skipping any added markup."""
+    # `matched` holds the length of every prefix of the context that could have been read so far.
     text, matched = parsed.text, {0}
     for offset in range(at, at + step * (len(context) + _MOST_MARKUP), step):
         if len(context) in matched or not matched or not 0 <= offset < len(text):
@@ -33,7 +34,7 @@ def _has_context(parsed: ParsedText, at: int, step: int, context: str) -> bool:
 
 
 def locate_anchor(request: AnchorRequest, parsed: ParsedText, digest: str) -> int:
-    """Where the anchor begins. In a changed text it must stand with its context exactly once.
+    """Return the anchor's offset. If the text has changed, the anchor must occur with its context exactly once.
 
     Links that were written into the context since do not count as a change.
     """
@@ -60,7 +61,7 @@ def locate_anchor(request: AnchorRequest, parsed: ParsedText, digest: str) -> in
 
 
 def resized(link: Suggestion, parsed: ParsedText, left: int, right: int) -> Suggestion:
-    """The suggestion with so many more words on the left and on the right of its anchor."""
+    """Return the suggestion with `left` and `right` more words in its anchor. A negative number removes words."""
     tokens, text = parsed.tokens, parsed.text
     first = int(tokens.end.searchsorted(link.start, "right")) - left
     last = int(tokens.start.searchsorted(link.end)) - 1 + right
@@ -69,7 +70,7 @@ def resized(link: Suggestion, parsed: ParsedText, left: int, right: int) -> Sugg
     if first < 0 or last >= len(tokens) or BLOCK_END in parsed.visible[tokens.at[first] : tokens.at[last]]:
         raise Refused("the paragraph has no more words on that side")
     start, end = int(tokens.start[first]), int(tokens.end[last]) if right else link.end
-    line, column = line_and_column(line_starts(text), start)
+    line, column = line_and_column(parsed.line_starts, start)
     shown = int(tokens.at[first]), int(tokens.at[last]) + len(parsed.forms[tokens.form[last]])
     return replace(
         link,

@@ -1,21 +1,23 @@
-"""An edit as data, and the functions that make edits in a text and in its bytes."""
+"""`Edit`: a change to a text as data, and the functions that apply edits to a text and to its bytes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from linkdisc.errors import Refused
 
+LINE_END = re.compile(r"\r\n?|\n")
 Span = tuple[int, int]
 Splice = tuple[int, int, str]
-"""A range of characters, and what takes its place."""
+"""The start and end of a range of characters, and the text that replaces it."""
 
 
 class Kind(StrEnum):
     LINK = "link"
-    """Markup on both sides of the author's words, which stay."""
+    """Markup inserted on both sides of the author's words."""
     DESTINATION = "destination"
-    """A link's destination, replaced."""
+    """A new destination for an existing link."""
     ITEM = "item"
     """A new item in a "See also" list."""
     FRAME = "frame"
@@ -25,12 +27,12 @@ class Kind(StrEnum):
 
     @property
     def is_link(self) -> bool:
-        """Whether it makes or mends a link, and does not only go with one that does."""
+        """Whether the edit makes or repairs a link. The other kinds only accompany such an edit."""
         return self not in (Kind.FRAME, Kind.DEFINITION)
 
 
 class Edit(NamedTuple):
-    """`opening` takes the place of `text[start:end]`, except that a `LINK` keeps that text between its two parts."""
+    """`opening` replaces `text[start:end]`, except that a `LINK` keeps that text, between `opening` and `closing`."""
 
     start: int
     end: int
@@ -45,7 +47,7 @@ class Edit(NamedTuple):
 
 
 def in_order(edits: Iterable[Edit]) -> list[Edit]:
-    """The order that the functions below expect. Insertions at one place keep theirs."""
+    """Sort edits by position, as the functions below expect. Insertions at one offset keep their order."""
     return sorted(edits, key=lambda edit: (edit.start, edit.end))
 
 
@@ -54,7 +56,7 @@ def splices_of(edits: Iterable[Edit]) -> list[Splice]:
 
 
 def spans_after(edits: Iterable[Edit]) -> list[Span]:
-    """Where each edit's result stands in the edited text."""
+    """Return the span of each edit's result in the edited text."""
     spans, grown = [], 0
     for edit in edits:
         start = edit.start + grown
@@ -64,7 +66,7 @@ def spans_after(edits: Iterable[Edit]) -> list[Span]:
 
 
 def link_kinds(edits: Iterable[Edit]) -> list[Kind]:
-    """The kind of each edit that makes or mends a link."""
+    """Return the kind of each edit that makes or repairs a link."""
     return [edit.kind for edit in edits if edit.kind.is_link]
 
 
@@ -78,7 +80,7 @@ def splice(text: str, splices: Sequence[Splice]) -> str:
 
 
 def splice_bytes(data: bytes, text: str, encoding: str, splices: Sequence[Splice]) -> bytes:
-    """The same on the bytes that `text` was decoded from. The old bytes are copied, not encoded again."""
+    """Apply splices to the bytes that `text` was decoded from. Unchanged bytes are copied, not encoded again."""
     pieces: list[bytes] = []
     done = at = 0
     try:

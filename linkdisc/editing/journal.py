@@ -15,8 +15,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from linkdisc.collection.decisions import DECISIONS
 from linkdisc.collection.unreviewed import UNREVIEWED
+from linkdisc.editing import sidecar_lines
 from linkdisc.editing.edits import Edit, Kind
 from linkdisc.errors import LinkdiscError
 from linkdisc.runtime.files import write_atomically
@@ -25,7 +25,7 @@ from linkdisc.runtime.homes import name_for, private_folder, state_home
 FORMAT_VERSION = 2
 MOST_RUNS = 100
 MOST_BYTES = 200_000_000
-"""Over all collections. The newest run stays whatever its size."""
+"""The size of all collections' journals together. The newest run is kept whatever its size."""
 _LOCK_TIMEOUT = 600
 _RUN_FILES = "[0-9]" * 9 + ".json"
 
@@ -39,7 +39,7 @@ def pack(data: bytes) -> str:
 
 
 def unpack(text: str) -> bytes:
-    """Empty if the text is damaged."""
+    """Reverse `pack`. Damaged text gives empty bytes."""
     try:
         return zlib.decompress(base64.b64decode(text))
     except (ValueError, TypeError, zlib.error):
@@ -48,6 +48,8 @@ def unpack(text: str) -> bytes:
 
 @dataclass(frozen=True)
 class EditedFile:
+    """What one run did to one file. The fields' names are those of the stored format."""
+
     source: str
     encoding: str
     old: str
@@ -57,20 +59,22 @@ class EditedFile:
     content: str
     """Its old bytes, packed. Version 1 kept `excerpts` instead."""
     excerpts: list[tuple[str, str, str]] = field(default_factory=list)
-    """For each edit, the edited text before it, its anchor, and the text after it."""
-    records: dict[str, list[str]] = field(default_factory=dict)
-    """The lines that the run added for it, by file in `.linkdisc/`."""
+    """For each edit: the text before it, its anchor, and the text after it."""
+    records: sidecar_lines.Lines = field(default_factory=dict)
+    """The lines that the run added to `.linkdisc/` for this file."""
     undone: list[int] = field(default_factory=list)
-    """The edits that an earlier `undo` has dealt with."""
+    """The indexes of the edits that an earlier `undo` has dealt with."""
 
 
 @dataclass(frozen=True)
 class Run:
+    """One `apply` or `review` that wrote links."""
+
     command: str
     time: float
     files: list[EditedFile]
     pages: str = ""
-    """The paths of all pages at the time, packed, so that an old page is not taken for a renamed one."""
+    """The ids of all pages at that time, packed, so that `undo` does not take an old page for a renamed one."""
     root: str = ""
 
     def __str__(self) -> str:
@@ -102,7 +106,7 @@ def _is_well_formed(file: EditedFile) -> bool:
     return (
         all(isinstance(text, str) for text in texts)
         and all(isinstance(number, int) for number in numbers)
-        and file.records.keys() <= {DECISIONS, UNREVIEWED}
+        and file.records.keys() <= set(sidecar_lines.FILES)
         and bool(codecs.lookup(file.encoding))
     )
 
@@ -127,7 +131,7 @@ def _home() -> Path:
 
 @contextlib.contextmanager
 def editing_lock() -> Iterator[None]:
-    """One editing run at a time for this user, since one collection may lie inside another."""
+    """Allow one editing run at a time. The lock covers all of a user's collections, as one may lie in another."""
     lock = FileLock(_home() / "lock", mode=0o600)
     try:
         try:
@@ -144,22 +148,22 @@ def editing_lock() -> Iterator[None]:
 
 
 def all_journals() -> Iterator[list[Path]]:
-    """The runs of each collection, oldest first."""
+    """Yield the files of each collection's runs, oldest first."""
     return filter(None, (sorted(folder.glob(_RUN_FILES)) for folder in _home().iterdir() if folder.is_dir()))
 
 
 class Journal:
-    """The runs that were made in a collection at its present path."""
+    """The stored runs of the collection at one path, a file each."""
 
     def __init__(self, root: Path) -> None:
         self._root, self.folder = root.resolve(), _home() / name_for(root)
 
     def runs(self) -> list[Path]:
-        """Oldest first."""
+        """Return the runs' files, oldest first."""
         return sorted(self.folder.glob(_RUN_FILES))
 
     def write(self, run: Run, path: Path | None = None) -> Path:
-        """Store a run, as the newest unless `path` names the file that it has here already."""
+        """Store a run as the newest, or overwrite `path` if that is one of this journal's files."""
         if path is None or path.parent != self.folder:
             number = max((int(other.stem) for other in self.runs()), default=0) + 1
             path = private_folder(self.folder) / f"{number:09}.json"
@@ -168,6 +172,7 @@ class Journal:
         return path
 
     def trim(self) -> None:
+        """Delete the oldest runs beyond `MOST_RUNS` and `MOST_BYTES`."""
         for run in self.runs()[:-MOST_RUNS]:
             run.unlink()
         runs, total = (run for runs in all_journals() for run in runs), 0

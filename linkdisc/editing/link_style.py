@@ -1,4 +1,4 @@
-"""`LinkStyle`: how a collection spells its links."""
+"""`LinkStyle`: how a collection writes its links, learned from the links that it has."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,13 +16,13 @@ from linkdisc.records import Syntax
 from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, base_template
 
 _SAMPLE = 20_000
-_SPELLED = (Syntax.URL, Syntax.WIKI, Syntax.LABEL, Syntax.XREF)
+_COUNTED_SYNTAXES = (Syntax.URL, Syntax.WIKI, Syntax.LABEL, Syntax.XREF)
 _REFERENCE_SAMPLE = 500
-_LEAST_HABIT = 0.1
-"""Links to files for each page."""
+_LEAST_FILE_LINKS = 0.1
+"""With fewer links to files than this for each page, those links are taken for mistakes."""
 _BREAKS_LINK = r"""\s\x00-\x1f\x7f-\x9f"#%'()<>?\[\\\]`{|}"""
 _OPTIONAL = "!$&*+,;=@^~"
-"""Marks that work as they are, but that some tools encode."""
+"""Punctuation that works in a URL as it is, but that some tools percent-encode."""
 _LETTERS = "\x80-\U0010ffff"
 _SHAPE = re.compile(r"^(?:\.{0,2}/|[a-z]+:)|#$")
 _ENCODED_LETTER = re.compile("%[c-f][0-9a-f]%[89ab]", re.I)
@@ -32,20 +32,21 @@ _ENCODED_LETTER = re.compile("%[c-f][0-9a-f]%[89ab]", re.I)
 class LinkStyle:
     prefers_wikilinks: bool
     wiki_path: str
-    """What a wikilink gives: the `shortest` path, the `relative` or the `whole` one, or the page's `id`."""
+    """How a wikilink names its page: by the `shortest`, the `relative` or the `whole` path, or by its `id`."""
     url_form: str
     """`relative`, `rooted`, `hosted` (after the site's host name) or `template`. Empty for the tool's own form."""
     ending: str
-    """`same` as the target's file, `html`, `slash` or `none`."""
+    """How a URL ends: with the `same` extension as the target's file, with `html`, a `slash`, or `none`."""
     dot_slash: bool
+    """Whether a relative URL begins with `./`."""
     source_template: str
-    """A template in use that names a page by its file."""
+    """The usual template that names a page by its file, with `PATH` in the place of the path."""
     base_template: str
-    """Likewise for what wraps a root-relative address."""
+    """The usual template around a root-relative address, with `PATH` in the place of the address."""
     addresses: dict[int, str]
-    """A root-relative address in use for each target."""
+    """For each document's number, a root-relative address by which some link reaches it."""
     encoded: str
-    """The characters that the links percent-encode without need, as a pattern's set."""
+    """The characters that the links percent-encode without need, as the inside of a regular expression's `[]`."""
     shapes: Counter[tuple[int, str]]
     """How many links have each `shape_of`."""
     prefers_references: bool
@@ -57,9 +58,13 @@ class LinkStyle:
         head, slash, rest = path.partition("/")
         return head.replace(":", "%3A") + slash + rest
 
+    def escape_fragment(self, fragment: str) -> str:
+        """Percent-encode a fragment, in which a colon can stay."""
+        return self.escape(f"/{fragment}")[1:]
+
 
 def shape_of(destination: str, syntax: int) -> tuple[int, str]:
-    """What tells one manner of naming a page from another: the syntax, how a path or scheme opens, and a bare `#`."""
+    """Classify a destination by its syntax, its opening (`/`, `./`, `../` or a scheme) and a closing `#`."""
     return syntax, "".join(_SHAPE.findall(destination))
 
 
@@ -80,15 +85,15 @@ def _form(collection: Collection, url: str) -> str:
 
 
 def style_of_link(collection: Collection, usual: LinkStyle, url: str, target: str) -> LinkStyle:
-    """The manner of one link, for when it is to lead to `target` instead."""
+    """Return the style of one existing URL, so that its replacement, which leads to `target`, looks like it."""
     path = url_path(url)
     ending = _ending(path, target)
     # The old target may have been a page of another format.
-    is_habit = ending != "html" or usual.ending == "html" or collection.site.HAS_ADDRESSES
+    keeps_ending = ending != "html" or usual.ending == "html" or collection.site.HAS_ADDRESSES
     return replace(
         usual,
         url_form=_form(collection, url),
-        ending=ending if is_habit else "same",
+        ending=ending if keeps_ending else "same",
         dot_slash=path.startswith("./") or (path.startswith("../") and usual.dot_slash),
         base_template=base_template(url),
         addresses={},
@@ -105,7 +110,7 @@ def _needlessly_encoded(urls: list[str]) -> str:
 
 
 def _wiki_path(collection: Collection, destination: str, target: int) -> list[str]:
-    """The form of a wikilink's name, where one can tell."""
+    """Return the `LinkStyle.wiki_path` that a wikilink shows, as a list that is empty where it shows none."""
     site = collection.site
     key, path = site.name_key(site.name_in(destination)), site.name_key(site.home + collection.ids[target])
     if key.startswith(("./", "../")):
@@ -115,8 +120,8 @@ def _wiki_path(collection: Collection, destination: str, target: int) -> list[st
     return ["whole" if key == path else "shortest"] * ("/" in path) or ["bare"]
 
 
-def uses_references(collection: Collection, kind: Format) -> bool:
-    """As the settings say, or else whether most links in this format's pages are reference links."""
+def _uses_references(collection: Collection, kind: Format) -> bool:
+    """Tell whether to write reference links: as the settings say, or else if most links in this format are."""
     if kind.references is None or collection.settings.reference_links is not None:
         return bool(kind.references and collection.settings.reference_links)
     corpus, votes = collection.corpus, Counter[bool]()
@@ -130,23 +135,21 @@ def uses_references(collection: Collection, kind: Format) -> bool:
 
 
 def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
-    """What the tool is set to write, else the commonest choices in the links of documents of this format."""
+    """Learn the style for one format: from the site's settings, or else from most of the existing links."""
     corpus, site = collection.corpus, collection.site
     formats = [format_in(site.dialect, name) for name in corpus.ids]
     alike = {name for name in set(formats) if format_named(name).title == kind.title}
     in_format = np.array([name in alike for name in formats])
-    is_written = collection.is_internal & in_format[corpus.link_sources] & np.isin(corpus.links.syntax, _SPELLED)
+    is_written = (
+        collection.is_internal & in_format[corpus.link_sources] & np.isin(corpus.links.syntax, _COUNTED_SYNTAXES)
+    )
     rows = np.flatnonzero(is_written)
     rows = rows[:: len(rows) // _SAMPLE + 1]
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     addresses, urls = {}, []
-    links = (
-        corpus.destinations.take(rows).tolist(),
-        corpus.links.syntax[rows].tolist(),
-        collection.resolved[rows].tolist(),
-    )
-    for url, syntax, target in zip(*links, strict=True):
-        if syntax > Syntax.WIKI:
+    destinations, syntaxes = corpus.destinations.take(rows).tolist(), corpus.links.syntax[rows].tolist()
+    for url, syntax, target in zip(destinations, syntaxes, collection.resolved[rows].tolist(), strict=True):
+        if syntax not in (Syntax.URL, Syntax.WIKI):
             continue
         if syntax == Syntax.WIKI or url.startswith("[["):
             votes["kind"]["wiki"] += 1
@@ -155,12 +158,13 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
         path = url_path(url)
         form = _form(collection, url)
         if template := SOURCE_TEMPLATE.search(url):
-            votes["source"].update([url.replace(template[2], PATH)] * ("#" not in url and "post_url" not in url))
+            if "#" not in url and "post_url" not in url:
+                votes["source"][url.replace(template[2], PATH)] += 1
         elif form == "rooted":
             addresses[target] = path
             votes["base"][base_template(url)] += 1
-        elif form == "relative":
-            votes["dot"].update(["yes" if path.startswith("./") else "no"] * (not path.startswith("../")))
+        elif form == "relative" and not path.startswith("../"):
+            votes["dot"]["yes" if path.startswith("./") else "no"] += 1
         votes["kind"]["url"] += 1
         votes["form"][form] += 1
         votes[f"{form} ending"][_ending(path, corpus.ids[target])] += 1
@@ -169,24 +173,25 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
     def commonest(name: str, default: str = "") -> str:
         return next((choice for choice, count in votes[name].most_common(1) if count), default)
 
-    # A page at the top shows that names are given and not ids, but not how much of a path is.
+    # A link to a page in the top folder is `bare`: it is evidence against ids, but for no form of path.
     if votes["wiki path"].pop("bare", 0) + votes["wiki path"].total() > 2 * votes["wiki path"]["id"]:
         del votes["wiki path"]["id"]
-    link_kind, path_form = site.link_setting
-    # Such links may be a sign of a plugin that follows them, but a few on a large site are more likely mistakes.
-    if site.FILE_LINKS == "by plugin" and 0 < votes["relative ending"]["same"] < _LEAST_HABIT * in_format.sum():
+    set_kind, path_form = site.link_setting
+    link_kind = set_kind or commonest("kind", "wiki" if site.PREFERS_WIKILINKS else "url")
+    # Many links to files show that the site has a plugin which follows them. A few are more likely mistakes.
+    if site.FILE_LINKS == "by plugin" and 0 < votes["relative ending"]["same"] < _LEAST_FILE_LINKS * in_format.sum():
         votes["form"]["relative"] -= votes["relative ending"].pop("same")
     form = commonest("form")
     return LinkStyle(
-        (link_kind or commonest("kind", "wiki" * site.PREFERS_WIKILINKS)) == "wiki" and not site.dialect.link_template,
-        path_form or commonest("wiki path", "shortest"),
-        form,
-        commonest(f"{form} ending", "same"),
-        commonest("dot") == "yes",
-        commonest("source"),
-        commonest("base", PATH),
-        addresses,
-        _needlessly_encoded(urls),
-        Counter(map(shape_of, links[0], links[1])),
-        uses_references(collection, kind),
+        prefers_wikilinks=link_kind == "wiki" and not site.dialect.link_template,
+        wiki_path=path_form or commonest("wiki path", "shortest"),
+        url_form=form,
+        ending=commonest(f"{form} ending", "same"),
+        dot_slash=commonest("dot") == "yes",
+        source_template=commonest("source"),
+        base_template=commonest("base", PATH),
+        addresses=addresses,
+        encoded=_needlessly_encoded(urls),
+        shapes=Counter(map(shape_of, destinations, syntaxes)),
+        prefers_references=_uses_references(collection, kind),
     )

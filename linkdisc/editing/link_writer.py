@@ -1,4 +1,4 @@
-"""`LinkWriter`: the markup to put on each side of an anchor, so that the collection's own tool follows the link."""
+"""`LinkWriter`: the markup for each side of an anchor, in a form that the collection's own tool can follow."""
 
 import posixpath
 import re
@@ -26,11 +26,15 @@ from linkdisc.sites.site import LinkEnds
 _NOT_IN_NAME = re.compile(r"[][#|^\r\n]")
 
 
+def heading_named(page: Document, section: str | None) -> Heading | None:
+    return next((heading for heading in page.headings if heading.text == section), None)
+
+
 class LinkWriter:
-    """`style` is `wikilink`, `markdown`, or `auto` for the collection's own. What cannot be spelled is `Refused`."""
+    """`style` is `wikilink`, `markdown`, or `auto` for the collection's own. An impossible link raises `Refused`."""
 
     def __init__(self, collection: Collection, style: str) -> None:
-        self._collection, self._site, self._kind = collection, collection.site, style
+        self._collection, self._site, self._link_kind = collection, collection.site, style
         self._styles: dict[str, LinkStyle] = {}
 
     def markup(
@@ -43,31 +47,30 @@ class LinkWriter:
         neighbours: tuple[str, str] = ("", ""),
         syntax: Syntax | None = None,
     ) -> Markup:
-        """`section` is the text of one of the target's headings, and `neighbours` the characters around the anchor.
+        """Return the markup that makes `anchor` a link to `target`, or to its heading with the text `section`.
 
-        `syntax` is chosen before the authors' usual one, where the format has a choice.
+        `neighbours` are the characters on each side of the anchor. Where the format has several syntaxes, `syntax` is
+        preferred to the collection's usual one.
         """
         kind, link = format_named(source.format), self.ends(source, target)
         if kind.spell is None:
             raise Refused(f"{kind.title} cannot be edited")
-        heading = next((heading for heading in link.target.headings if heading.text == section), None)
+        heading = heading_named(link.target, section)
 
         def wikilink() -> Markup | None:
-            is_wanted = self._kind == "wikilink" or (self._kind == "auto" and self.style(source).prefers_wikilinks)
+            is_auto = self._link_kind == "auto"
+            is_wanted = self.style(source).prefers_wikilinks if is_auto else self._link_kind == "wikilink"
             name = self.wiki_name(link, heading) if is_wanted else None
             return self._site.wikilink(name, anchor, in_table) if name else None
 
-        leads, url = partial(self.leads, link), partial(self.url, link, heading)
+        resolves, url = partial(self.resolves, link), partial(self.url, link, heading)
         usual = partial(self._usual, link, syntax)
         place = source, link.target, anchor, heading, in_table, neighbours, self._site.dialect
-        return kind.spell(NewLink(*place, self._site.xrefs(link), usual, leads, url, wikilink))
+        return kind.spell(NewLink(*place, self._site.xrefs(link), usual, resolves, url, wikilink))
 
     @cached_property
     def see_also_title(self) -> str:
         return usual_title(self._collection)
-
-    def prefers_references(self, source: Document) -> bool:
-        return self.style(source).prefers_references
 
     def style(self, source: Document) -> LinkStyle:
         kind = format_named(source.format)
@@ -81,13 +84,14 @@ class LinkWriter:
 
     @cached_property
     def _namesakes(self) -> Counter[str]:
-        """Counted over the whole vault, of which the collection may be one folder or leave some files out."""
+        """The number of files of each name in the tool's whole folder, of which the collection may be a part."""
         root, depth = self._collection.root.resolve(), self._site.home.count("/")
-        ids = [file.id for file in find_files(root.parents[depth - 1] if depth else root, (), [])] * root.is_dir()
-        paths = {*ids, *(self._site.home + name for name in self._collection.ids)}
+        files = find_files(root.parents[depth - 1] if depth else root, (), []) if root.is_dir() else []
+        paths = {*(file.id for file in files), *(self._site.home + name for name in self._collection.ids)}
         return Counter(self._site.name_key(posixpath.basename(path)) for path in paths)
 
     def ends(self, source: Document, target: int) -> LinkEnds:
+        """Return a link's two pages. The source of a link in an included file is the page that includes it."""
         collection = self._collection
         page = collection.corpus.document(target)
         if not page.is_target and page.id in self._unpublished:
@@ -99,28 +103,31 @@ class LinkWriter:
         relative = posixpath.relpath(f"/{page.id}", posixpath.join("/", posixpath.dirname(source.id), base_of(source)))
         return LinkEnds(source, page, relative, self.style(source).escape)
 
-    def leads(self, link: LinkEnds, destination: str, syntax: Syntax) -> bool:
+    def resolves(self, link: LinkEnds, destination: str, syntax: Syntax) -> bool:
+        """Check that a destination, written in the link's source, would lead to the link's target."""
         target = self._collection.resolver.resolve(link.source.id, destination, syntax)
         return target == self._collection.numbers[link.target.id]
 
     def _usual(
         self, link: LinkEnds, wanted: Syntax | None, destinations: Sequence[tuple[str, Syntax]]
     ) -> tuple[str, Syntax]:
-        if not (leading := [destination for destination in destinations if self.leads(link, *destination)]):
+        """Of the destinations that lead to the target, choose one in the `wanted` syntax, or the commonest shape."""
+        if not (leading := [destination for destination in destinations if self.resolves(link, *destination)]):
             raise Refused(f"no name is known to lead to {link.target.id}")
         shapes = self.style(link.source).shapes
         return max(leading, key=lambda destination: (destination[1] == wanted, shapes[shape_of(*destination)]))
 
-    def fragment(self, page: Document, heading: Heading | None, is_wiki: bool) -> str:
+    def fragment(self, source: Document, page: Document, heading: Heading | None, is_wiki: bool) -> str:
+        """Return what follows `#` in a link from `source` to a heading of `page`. It is empty if nothing can."""
         if heading is None:
             return ""
-        text = self._collection.corpus.source[self._collection.numbers[page.id]]
-        return (self._site.wiki_fragments if is_wiki else self._site.url_fragments)(page, text)[
-            page.headings.index(heading)
-        ]
+        text, row = self._collection.corpus.source[self._collection.numbers[page.id]], page.headings.index(heading)
+        if is_wiki:
+            return self._site.wiki_fragments(page, text)[row]
+        return self.style(source).escape_fragment(self._site.url_fragments(page, text)[row])
 
     def _path_names(self, link: LinkEnds) -> Iterator[str]:
-        """The ways to name the target's file to a note tool, with its extension."""
+        """Yield the paths by which a note tool could find the target's file, the preferred one first."""
         path, form = self._site.home + link.target.id, self.style(link.source).wiki_path
         if form == "relative":
             yield link.relative
@@ -130,7 +137,7 @@ class LinkWriter:
         yield path
 
     def wiki_name(self, link: LinkEnds, heading: Heading | None) -> str | None:
-        """`None` where a wikilink cannot hold the name, and a Markdown link must do."""
+        """Return the name that a wikilink gives for the target, or `None` if no wikilink can lead there."""
         page = link.target
         names = [without_extension(path) if path.lower().endswith(".md") else path for path in self._path_names(link)]
         if self.style(link.source).wiki_path == "id":
@@ -139,27 +146,25 @@ class LinkWriter:
             name = unicodedata.normalize("NFC", name)
             # In some tools a `#` begins no fragment, and may be part of a name.
             spelled = name.replace("#", "") if self._site.name_in(name) == name else name
-            if not _NOT_IN_NAME.search(spelled) and self.leads(link, name, Syntax.WIKI):
-                return f"{name}#{fragment}" if (fragment := self.fragment(page, heading, is_wiki=True)) else name
+            if not _NOT_IN_NAME.search(spelled) and self.resolves(link, name, Syntax.WIKI):
+                fragment = self.fragment(link.source, page, heading, is_wiki=True)
+                return f"{name}#{fragment}" if fragment else name
         return None
 
-    def _templated_url(self, link: LinkEnds, heading: Heading | None) -> str:
-        fragment = link.escape("/" + self.fragment(link.target, heading, is_wiki=False))[1:]
-        url = filled(self._site.dialect.link_template, link.target, fragment, link.escape)
-        if not self.leads(link, url, Syntax.URL):
-            raise Refused(f"link-template gives {link.target.id} no destination of its own, but {url}")
-        return url
-
     def url(self, link: LinkEnds, heading: Heading | None, style: LinkStyle | None = None) -> str:
-        if self._site.dialect.link_template:
-            return self._templated_url(link, heading)
+        """Return the first URL that resolves to the target, in `style` or else in the collection's own."""
+        fragment = self.fragment(link.source, link.target, heading, is_wiki=False)
+        if template := self._site.dialect.link_template:
+            templated = filled(template, link.target, fragment, link.escape)
+            if not self.resolves(link, templated, Syntax.URL):
+                raise Refused(f"link-template gives {link.target.id} no destination of its own, but {templated}")
+            return templated
         urls, base = urls_to(link, self._collection, style or self.style(link.source)), base_of(link.source)
         if self._site.urls_are_names == "always":
             as_set = self._path_names(link) if self._site.link_setting[1] else ()
             urls = chain(map(link.escape, as_set), urls, [link.escape(f"./{link.relative}")])
-        url = next((url for url in urls if self.leads(link, rebased(url, base), Syntax.URL)), None)
+        url = next((url for url in urls if self.resolves(link, rebased(url, base), Syntax.URL)), None)
         if url is None:
-            advice = f"; {self._site.ADVICE}" * self._site.HAS_ADDRESSES
+            advice = f"; {self._site.ADVICE}" if self._site.HAS_ADDRESSES else ""
             raise Refused(f"no address is known to lead to {link.target.id}{advice}")
-        fragment = self.fragment(link.target, heading, is_wiki=False)
-        return f"{url}#{link.escape(f'/{fragment}')[1:]}" if fragment else url
+        return f"{url}#{fragment}" if fragment else url

@@ -12,9 +12,11 @@ from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.renames import Fingerprints
 from linkdisc.editing.plan import FileChange, Plan
+from linkdisc.runtime.git import repository_of
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _LENGTHS = string.ascii_uppercase + string.ascii_lowercase
+"""In a binary patch, a line's first letter says how many bytes it holds."""
 
 
 def _quoted(path: str) -> str:
@@ -23,11 +25,11 @@ def _quoted(path: str) -> str:
     return '"' + re.sub(r'["\\\x00-\x1f\x7f]', lambda match: f"\\{ord(match[0]):03o}", path) + '"'
 
 
-def _blob(data: bytes) -> str:
+def _blob_hash(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
-def _literal(data: bytes) -> Iterator[str]:
+def _binary_hunk(data: bytes) -> Iterator[str]:
     packed = zlib.compress(data)
     yield f"literal {len(data)}\n"
     for start in range(0, len(packed), len(_LENGTHS)):
@@ -37,6 +39,7 @@ def _literal(data: bytes) -> Iterator[str]:
 
 
 def _utf8_lines(data: bytes | None) -> list[str] | None:
+    """Split a file into lines, or return `None` if it is not UTF-8 text."""
     try:
         return None if b"\0" in (data or b"") else _LINE.findall((data or b"").decode())
     except UnicodeError:
@@ -49,20 +52,20 @@ def _file_patch(path: str, old: bytes | None, new: bytes) -> Iterator[str]:
     before, after, end = _utf8_lines(old), _utf8_lines(new), "\t" * (" " in path)
     if before is None or after is None:
         # The patch is UTF-8, so other encodings travel as Git's binary patch.
-        yield f"index {_blob(old or b'')}..{_blob(new)}\nGIT binary patch\n"
-        yield from (*_literal(new), *_literal(old or b""))
+        yield f"index {_blob_hash(old or b'')}..{_blob_hash(new)}\nGIT binary patch\n"
+        yield from (*_binary_hunk(new), *_binary_hunk(old or b""))
         return
     for line in difflib.unified_diff(before, after, "/dev/null" if old is None else old_name + end, new_name + end):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
 def patch_of(collection: Collection, plan: Plan) -> str:
-    """All that writing the plan would change, the records in `.linkdisc/` too.
+    """Return a patch of all that writing the plan would change, including the records in `.linkdisc/`.
 
     Paths are from the top of the Git repository that holds the collection, or else from the collection.
     """
     root = collection.root.resolve()
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = repository_of(root) or root
     files: list[FileChange | sidecar.Rewrite] = [*plan.changes]
     files += sidecar.rewrites(root, Fingerprints(collection).added_to(plan.records()), {})
     paths = ((root.relative_to(top) / file.source).as_posix() for file in files)

@@ -1,56 +1,58 @@
-"""From requests to the new bytes of every file that they change, without writing anything."""
+"""`Plan`: the new bytes of every file that some requests change. `make_plan` only reads; `write_plan` writes."""
 
-import os
-import stat
+import contextlib
+import time
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
+from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.decisions import DECISIONS, decision_line, find_rejected, read_decisions
-from linkdisc.collection.unreviewed import UNREVIEWED, unreviewed_line
+from linkdisc.collection.decisions import find_rejected, read_decisions
+from linkdisc.collection.renames import Fingerprints
+from linkdisc.editing import sidecar_lines
+from linkdisc.editing.editable import editable_bytes, editable_document
 from linkdisc.editing.edits import Edit, Kind, link_kinds, splice_bytes, splices_of
+from linkdisc.editing.journal import EditedFile, Journal, Run, checksum, pack
 from linkdisc.editing.link_writer import LinkWriter
-from linkdisc.editing.planner import PlannedLink, plan_text
-from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
-from linkdisc.errors import Refused, Unreadable
+from linkdisc.editing.requests import RepairRequest, Request
+from linkdisc.editing.text_plan import plan_text
+from linkdisc.errors import LinkdiscError, Refused, Unreadable
 from linkdisc.formats.decoding import decode
-from linkdisc.formats.readers import format_named
-from linkdisc.index.inner_names import title_of
 from linkdisc.records import Decision, Outcome, Refusal
+from linkdisc.runtime.files import rewrite_all
 from linkdisc.runtime.progress import progress
 
 
 @dataclass(frozen=True)
 class FileChange:
+    """The verified edits of one file, with its bytes before and after them."""
+
     source: str
     old: bytes
     new: bytes
     encoding: str
     edits: list[Edit]
-    records: dict[str, list[str]]
-    """The lines that say which of its new links were reviewed, by file in `.linkdisc/`."""
+    records: sidecar_lines.Lines
+    """The lines for `.linkdisc/` that say which of its new links were reviewed."""
 
 
 @dataclass
 class Plan:
+    """What an `apply` would change, and what it would leave undone. The counts are those of `Outcome`."""
+
     changes: list[FileChange] = field(default_factory=list)
     rejections: list[Decision] = field(default_factory=list)
-    """Those that came with the requests."""
+    """The rejections that came with the requests, and are to be stored."""
     refusals: list[Refusal] = field(default_factory=list)
     skipped: int = 0
     rejected: int = 0
     without_target: int = 0
 
-    def records(self) -> dict[str, list[str]]:
-        """All the lines to add to the files in `.linkdisc/`."""
-        lines = {DECISIONS: list(map(decision_line, self.rejections)), UNREVIEWED: []}
-        for change in self.changes:
-            for name, more in change.records.items():
-                lines[name] += more
-        return lines
+    def records(self) -> sidecar_lines.Lines:
+        """Return all the lines to add to the files in `.linkdisc/`."""
+        return sidecar_lines.joined([change.records for change in self.changes], self.rejections)
 
     def outcome(self, patch: str = "") -> Outcome:
         kinds = link_kinds(edit for change in self.changes for edit in change.edits)
@@ -58,75 +60,18 @@ class Plan:
         return replace(outcome, repairs=kinds.count(Kind.DESTINATION), without_target=self.without_target)
 
 
-def why_not_editable(root: Path, name: str) -> str | None:
-    """What keeps a file from being changed without harm, if anything."""
-    path = root / name
-    try:
-        if path.is_symlink() or not path.resolve().is_relative_to(root.resolve()):
-            return "it is a symbolic link, or lies outside the collection"
-        status = path.stat()
-    except OSError as error:
-        return error.strerror
-    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
-        return "the file is read-only"
-    if not os.access(path.parent, os.W_OK):
-        return "its folder is read-only"
-    return "the file has other hard links, which would change with it" if status.st_nlink > 1 else None
-
-
-def editable_bytes(root: Path, name: str) -> bytes:
-    if reason := why_not_editable(root, name):
-        raise Refused(reason)
-    try:
-        return (root / name).read_bytes()
-    except OSError as error:
-        raise Refused(error.strerror) from None
-
-
-def _title(collection: Collection, name: str) -> str:
-    return title_of(collection, collection.numbers[name]) if name in collection.numbers else name
-
-
-def _as_decision(collection: Collection, request: Request) -> Decision:
-    """The phrase of an item under "See also" is its target's title."""
-    if isinstance(request, AnchorRequest):
-        phrase = request.phrase or request.anchor
-    else:
-        phrase = _title(collection, request.target)
-    return Decision("accept" if request.accepted else "", request.source, " ".join(phrase.split()), request.target)
-
-
-def _records(collection: Collection, links: Iterable[PlannedLink]) -> dict[str, list[str]]:
-    """A repaired link is the author's own, and needs none."""
-    new = [link for link in links if not isinstance(link.request, RepairRequest)]
-    return {
-        DECISIONS: [decision_line(_as_decision(collection, request)) for request, *_ in new if request.accepted],
-        UNREVIEWED: [
-            unreviewed_line(request.source, label, request.target)
-            for request, _, label, *_ in new
-            if not request.accepted
-        ],
-    }
-
-
 def _add_file(plan: Plan, collection: Collection, writer: LinkWriter, name: str, requests: list[Request]) -> None:
-    if name not in collection.numbers:
-        raise Refused("it is no document of the collection")
-    if (kind := format_named(collection.corpus.document(collection.numbers[name]).format)).extract:
-        raise Refused(f"linkdisc writes no links in {kind.title}, so it cannot be edited")
-    data = editable_bytes(collection.root, name)
+    document, data = editable_document(collection, name), editable_bytes(collection.root, name)
     text, encoding, doubt = decode(data)
-
-    def unwritable(new: str) -> str | None:
-        # ASCII is the same in every encoding that could have been meant.
-        return f"{doubt}, so only ASCII can be written; save the file as UTF-8" if doubt and not new.isascii() else None
-
-    planned = plan_text(collection, writer, name, text, requests, unwritable)
+    planned = plan_text(collection, writer, document.id, text, requests, doubt)
     plan.refusals += planned.refusals
     plan.skipped += planned.skipped
     if planned.edits:
         new = splice_bytes(data, text, encoding, splices_of(planned.edits))
-        plan.changes.append(FileChange(name, data, new, encoding, planned.edits, _records(collection, planned.links)))
+        # A repaired link is the author's own, so it gets no record.
+        links = [(link.request, link.label) for link in planned.links if not isinstance(link.request, RepairRequest)]
+        records = sidecar_lines.lines_for(collection, links)
+        plan.changes.append(FileChange(name, data, new, encoding, planned.edits, records))
 
 
 def with_document_ids(collection: Collection, items: Sequence[Request | Decision]) -> list[Request | Decision]:
@@ -143,17 +88,17 @@ def with_document_ids(collection: Collection, items: Sequence[Request | Decision
 
 
 def make_plan(collection: Collection, items: Sequence[Request | Decision], style: str) -> Plan:
-    """Plan the requests among `items`, but for those that a decision rejects."""
-    requests = [item for item in items if isinstance(item, Request)]
-    plan = Plan(
-        rejections=[
-            replace(item, phrase=_title(collection, item.target or "")) if item.source and not item.phrase else item
-            for item in items
-            if isinstance(item, Decision)
-        ]
-    )
-    links, decisions = [_as_decision(collection, request) for request in requests], read_decisions(collection)
-    rejected = find_rejected(links, decisions + plan.rejections, collection.language)
+    """Plan the requests among `items`, except those that a stored decision or one among `items` rejects."""
+    plan, requests = Plan(), []
+    for item in items:
+        if isinstance(item, Request):
+            requests.append(item)
+        elif item.source and not item.phrase:
+            plan.rejections.append(replace(item, phrase=sidecar_lines.see_also_phrase(collection, item.target or "")))
+        else:
+            plan.rejections.append(item)
+    links = [sidecar_lines.as_decision(collection, request) for request in requests]
+    rejected = find_rejected(links, read_decisions(collection) + plan.rejections, collection.language)
     by_source, writer = defaultdict(list), LinkWriter(collection, style)
     for request, is_rejected in zip(requests, rejected, strict=True):
         if is_rejected and not isinstance(request, RepairRequest):
@@ -169,3 +114,47 @@ def make_plan(collection: Collection, items: Sequence[Request | Decision], style
         except (Refused, Unreadable) as refusal:
             plan.refusals.append(Refusal(name, str(refusal)))
     return plan
+
+
+def _journal_entry(change: FileChange, old_lines: set[str]) -> EditedFile:
+    records = {name: [line for line in lines if line not in old_lines] for name, lines in change.records.items()}
+    checksums = checksum(change.old), checksum(change.new)
+    return EditedFile(change.source, change.encoding, *checksums, change.edits, pack(change.old), records=records)
+
+
+def write_plan(collection: Collection, plan: Plan, command: str, own_lines: Iterable[str] = ()) -> Outcome:
+    """Write the journal, then the records in `.linkdisc/`, then the files, so that `undo` works after a kill.
+
+    `own_lines` are records that this run has saved already, and that `undo` is to remove with it.
+    """
+    root, journal = collection.root, Journal(collection.root)
+    old_lines = {line for name in sidecar_lines.FILES for line in sidecar.read_lines(root, name)} - set(own_lines)
+    files = [_journal_entry(change, old_lines) for change in plan.changes]
+    run = Run(command, time.time(), files, pack("\0".join(collection.ids).encode(errors="replace")))
+    records = Fingerprints(collection).added_to(plan.records())
+    path = journal.write(run) if files else None
+    sidecar.update(root, records, {})
+    written: dict[str, FileChange] = {}
+    refusals = list(plan.refusals)
+    reasons = rewrite_all([(root / change.source, change.old, change.new) for change in plan.changes])
+    try:
+        for change, reason in zip(progress(plan.changes, "Writing"), reasons, strict=True):
+            if reason:
+                refusals.append(Refusal(change.source, reason))
+            else:
+                written[change.source] = change
+    except OSError as error:
+        raise LinkdiscError(
+            f"{error.filename}: {error.strerror}; `linkdisc undo` takes back what was written"
+        ) from None
+    with contextlib.suppress(OSError):
+        if path and len(written) < len(files):
+            # The records and the journal must not name the files that were refused.
+            unwritten = [file.records for file in files if file.source not in written]
+            sidecar_lines.remove_lines(root, sidecar_lines.joined(unwritten))
+            if written:
+                journal.write(replace(run, files=[file for file in files if file.source in written]), path)
+            else:
+                path.unlink()
+        journal.trim()
+    return replace(plan, changes=list(written.values()), refusals=refusals).outcome()

@@ -1,4 +1,4 @@
-"""What `apply` can be asked for, parsed from the records of `suggest`, `related`, `repair` and the review page."""
+"""`Request`: a link to write or repair, parsed from a record of `suggest`, `related`, `repair` or the review page."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, is_dataclass
@@ -13,14 +13,14 @@ _LONGEST_ANCHOR = 2000
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """A link that `source` should have. As it is, without an anchor, it asks for an item under "See also"."""
+    """A link that `source` should have. This base class has no anchor, and asks for an item under "See also"."""
 
     source: str
     target: str
     score: float = 0
     section: str | None = None
     accepted: bool = False
-    """Whether a person has looked at the link."""
+    """Whether a person has accepted the link in a review."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +71,7 @@ def _rejection(row: Row) -> Decision:
 
 
 def parse_request(row: Row) -> Request | Decision:
-    """A record's fields tell its kind. One whose verdict is `reject` is a decision, and asks for no link."""
+    """Parse a record, whose fields show its kind. One with the verdict `reject` becomes a `Decision`."""
     place, record = row
     if (verdict := _text(row, "verdict")) not in (None, "accept", "reject"):
         raise LinkdiscError(f"{place}: the verdict must be accept or reject, not {verdict!r}")
@@ -99,7 +99,7 @@ def parse_request(row: Row) -> Request | Decision:
 
 
 def as_request(item: object, place: str) -> Request | Decision:
-    """From a record of the Python API, or a mapping with its fields."""
+    """Convert a record of the Python API, or a mapping with its fields. `place` names it in error messages."""
     if isinstance(item, Request | Decision):
         return item
     if isinstance(item, Suggestion):

@@ -1,4 +1,4 @@
-"""Working out a file's bytes without the edits of one run."""
+"""`Reversal`: a file's bytes without the edits of one run, but with all that the author has changed since."""
 
 import logging
 import re
@@ -6,15 +6,25 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from linkdisc.editing.alignment import Alignment, Missing, SqueezedText, find_excerpt, squeeze
-from linkdisc.editing.edits import Edit, Kind, Span, Splice, link_kinds, spans_after, splice, splice_bytes, splices_of
+from linkdisc.editing.edits import (
+    LINE_END,
+    Edit,
+    Kind,
+    Span,
+    Splice,
+    link_kinds,
+    spans_after,
+    splice,
+    splice_bytes,
+    splices_of,
+)
 from linkdisc.editing.journal import EditedFile, checksum, unpack
-from linkdisc.editing.verification import ParsedText, effect_of, sound_subset
+from linkdisc.editing.verification import ParsedText, effect_of, valid_subset
 from linkdisc.errors import Refused, Unreadable
 from linkdisc.formats.decoding import decode
 from linkdisc.formats.page import Ranges
 
 _log = logging.getLogger("linkdisc")
-_LINE_END = re.compile(r"\r\n?|\n")
 _DAMAGED = "the journal's record of it is damaged"
 
 
@@ -23,11 +33,11 @@ class Reversal(NamedTuple):
     links: list[Kind]
     """The kind of each link that was taken back."""
     unsure: dict[int, str]
-    """The edits that cannot be told from the author's own, with their words."""
+    """The words of the edits that cannot be told from the author's own, by the edits' indexes."""
 
 
 class _Found(NamedTuple):
-    """An edit where it stands now, and the splices that take it back."""
+    """An edit that was found in the present text: its index, and the splices that take it back."""
 
     number: int
     kind: Kind
@@ -35,7 +45,7 @@ class _Found(NamedTuple):
 
 
 def _old_bytes(file: EditedFile, current: bytes) -> bytes:
-    """The file's bytes before the run. Version 1 did not keep them, so there the links are cut out of `current`."""
+    """Return the file's bytes before the run. A journal of version 1 lacks them, so they are made from `current`."""
     if file.content:
         old = unpack(file.content)
     else:
@@ -50,12 +60,12 @@ def _old_bytes(file: EditedFile, current: bytes) -> bytes:
     return old
 
 
-def _places(file: EditedFile, text: str) -> Iterator[tuple[str, Span | Missing]]:
-    """For each edit, the text that it replaced, and where it stands in `text`."""
+def _places(file: EditedFile, text: str) -> Iterator[tuple[Edit, str, Span | Missing]]:
+    """Yield each edit with the text that it replaced, and with its span in `text`."""
     current = SqueezedText(text)
     if not file.content:
         for edit, (before, anchor, after) in zip(file.edits, file.excerpts, strict=False):
-            yield anchor, find_excerpt(current, before, edit.opening + anchor + edit.closing, anchor, after)
+            yield edit, anchor, find_excerpt(current, before, edit.opening + anchor + edit.closing, anchor, after)
         return
     data, splices = _old_bytes(file, b""), splices_of(file.edits)
     old = data.decode(file.encoding, "replace")
@@ -63,25 +73,24 @@ def _places(file: EditedFile, text: str) -> Iterator[tuple[str, Span | Missing]]
         raise Refused(_DAMAGED)
     alignment = Alignment(splice(old, splices), current)
     for edit, span in zip(file.edits, spans_after(file.edits), strict=True):
-        yield old[edit.start : edit.end], alignment.find(span, old[edit.start : edit.end])
+        yield edit, old[edit.start : edit.end], alignment.find(span, old[edit.start : edit.end])
 
 
 def is_found_in(file: EditedFile, data: bytes) -> bool:
-    """Whether these bytes are the file as the run left it, or hold one of its edits in its place."""
+    """Check whether `data` is the file as the run left it, or at least holds one of the run's links."""
     if checksum(data) == file.new:
         return True
     try:
         text = decode(data).text
         if not any(edit.opening.strip() in text and edit.closing in text for edit in file.edits):
             return False
-        places = zip(file.edits, _places(file, text), strict=False)
-        return any(edit.kind.is_link and not isinstance(place, Missing) for edit, (_, place) in places)
+        return any(edit.kind.is_link and not isinstance(place, Missing) for edit, _, place in _places(file, text))
     except (Refused, Unreadable):
         return False
 
 
 def _far_end(text: str, at: int, step: int, markup: str) -> int:
-    """Where markup ends that begins at `at` and is read in the direction `step`. Its white space may have changed."""
+    """Return where `markup` ends, read from `at` in the direction `step`. Its white space may have changed."""
     count, ahead = len(squeeze(markup)), min(step, 0)
     while count or (markup[::step][-1:].isspace() and text[at + ahead].isspace()):
         count -= not text[at + ahead].isspace()
@@ -90,21 +99,21 @@ def _far_end(text: str, at: int, step: int, markup: str) -> int:
 
 
 def _with_own_lines(text: str, edit: Edit, span: Span) -> Span:
-    """The span of a part of a list, with the line ends and the indentation that were written around it."""
+    """Widen the span of a list's item or frame by the line ends and indentation that were written with it."""
     (start, end), words = span, edit.opening.strip()
-    lead, _, trail = (_LINE_END.sub("\n", part) for part in edit.opening.partition(words))
+    lead, _, trail = (LINE_END.sub("\n", part) for part in edit.opening.partition(words))
     for blank in reversed(lead):
         fitting = ("\r\n", "\n", "\r") if blank == "\n" else (blank,)
         start -= next((len(part) for part in fitting if text.endswith(part, 0, start)), 0)
     for _ in trail:
         # One line end must stay, unless the list opens the text.
-        if (match := _LINE_END.match(text, end)) and (_LINE_END.match(text, match.end()) or not span[0]):
+        if (match := LINE_END.match(text, end)) and (LINE_END.match(text, match.end()) or not span[0]):
             end = match.end()
     return start, end
 
 
 def _frame(text: str, file: EditedFile, opening: Span, items: list[_Found]) -> list[_Found]:
-    """The heading and the tags of a new list, unless the list would still hold something without these items."""
+    """Find the heading and tags of a list that the run added. They stay if the list holds more than `items`."""
     first, *closing = (number for number, edit in enumerate(file.edits) if edit.kind == Kind.FRAME)
     ((head, head_end, _),), at = _splices(text, file.edits[first], "", opening), opening[1]
     for start, end, _ in sorted(part for item in items if item.kind == Kind.ITEM for part in item.splices):
@@ -121,6 +130,7 @@ def _frame(text: str, file: EditedFile, opening: Span, items: list[_Found]) -> l
 
 
 def _splices(text: str, edit: Edit, replaced: str, span: Span) -> list[Splice]:
+    """Return the splices that take back one edit, which is now at `span`."""
     start, end = span
     if edit.kind == Kind.DESTINATION:
         return [(start, end, replaced)]
@@ -132,8 +142,8 @@ def _splices(text: str, edit: Edit, replaced: str, span: Span) -> list[Splice]:
     return [(start, label_start, ""), (label_end, end, "")]
 
 
-def _is_sound(text: str, found: list[_Found], parse: Callable[[str], ParsedText]) -> bool:
-    """An undo is verified as the apply that would lead from its result to the present text."""
+def _is_valid(text: str, found: list[_Found], parse: Callable[[str], ParsedText]) -> bool:
+    """Verify an undo by checking the opposite edits, which would lead from its result to the present text."""
     edits, shrunk = list[Edit](), 0
     for _, kind, splices in sorted(found, key=lambda item: item.splices):
         start, end = splices[0][0], splices[-1][1]
@@ -149,8 +159,11 @@ def _is_sound(text: str, found: list[_Found], parse: Callable[[str], ParsedText]
     return effect is not None and (not effect.changed or any(edit.kind == Kind.DESTINATION for edit in edits))
 
 
-def _idle_definitions(text: str, file: EditedFile) -> list[Splice]:
-    """The run's definitions that nothing refers to any more, with their blank line if all go and they end the page."""
+def _unused_definitions(text: str, file: EditedFile) -> list[Splice]:
+    """Return splices that remove the run's definitions to which nothing refers any more.
+
+    If all of them go, and they end the page, so does the blank line before them.
+    """
     folded, cuts = text.casefold(), []
     written = [edit.opening for edit in file.edits if edit.kind == Kind.DEFINITION]
     for line in map(str.strip, written):
@@ -165,29 +178,27 @@ def _idle_definitions(text: str, file: EditedFile) -> list[Splice]:
 
 
 def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -> Reversal:
-    """Take the run's edits out of a file's present bytes, and keep all that the author has done since."""
+    """Take the run's edits out of a file's present bytes."""
     if checksum(data) == file.old:
         return Reversal(data, [], {})
     if checksum(data) == file.new:
         return Reversal(_old_bytes(file, data), link_kinds(file.edits), {})
     text, encoding, _ = decode(data)
     places, found, unsure, words = list(_places(file, text)), [], {}, {}
-    for number, (edit, (replaced, place)) in enumerate(zip(file.edits, places, strict=False)):
+    for number, (edit, replaced, place) in enumerate(places):
         if number not in file.undone and edit.kind.is_link:
             words[number] = replaced if edit.kind == Kind.LINK else edit.opening.strip()
             if place is Missing.UNSURE:
                 unsure[number] = words.pop(number)
             elif place is not Missing.GONE:
                 found.append(_Found(number, edit.kind, _splices(text, edit, replaced, place)))
-    sound = sound_subset(found, lambda some: _is_sound(text, some, parse))
-    for number in sorted(words.keys() - {item.number for item in sound}):
+    valid = valid_subset(found, lambda some: _is_valid(text, some, parse))
+    for number in sorted(words.keys() - {item.number for item in valid}):
         _log.warning("%s: the link “%s” was changed or removed since, and stays so", file.source, words[number])
-    heading = next(
-        (place for edit, (_, place) in zip(file.edits, places, strict=False) if edit.kind == Kind.FRAME), None
-    )
-    frame = _frame(text, file, heading, sound) if isinstance(heading, tuple) else []
-    taken = sound + frame if frame and _is_sound(text, sound + frame, parse) else sound
+    heading = next((place for edit, _, place in places if edit.kind == Kind.FRAME), None)
+    frame = _frame(text, file, heading, valid) if isinstance(heading, tuple) else []
+    taken = valid + frame if frame and _is_valid(text, valid + frame, parse) else valid
     splices = sorted(part for item in taken for part in item.splices)
     data, text = splice_bytes(data, text, encoding, splices), splice(text, splices)
-    data = splice_bytes(data, text, encoding, _idle_definitions(text, file))
-    return Reversal(data, [item.kind for item in sound], unsure)
+    data = splice_bytes(data, text, encoding, _unused_definitions(text, file))
+    return Reversal(data, [item.kind for item in valid], unsure)

@@ -1,29 +1,80 @@
-"""A review: suggestions are put one at a time, best first, and each answer is saved as it is given."""
+"""`Review`: asks about suggestions one at a time, best first, and saves each answer as it is given."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.decisions import DECISIONS, decision_line, phrase_keys
 from linkdisc.collection.lookup import find_document
-from linkdisc.collection.renames import Fingerprints, forget_unnamed_pages
-from linkdisc.collection.unreviewed import UNREVIEWED
+from linkdisc.collection.renames import Fingerprints
 from linkdisc.editing.anchors import resized
-from linkdisc.editing.journal import editing_lock
+from linkdisc.editing.editable import why_not_editable
+from linkdisc.editing.journal import Journal, editing_lock
 from linkdisc.editing.link_writer import LinkWriter
-from linkdisc.editing.plan import why_not_editable
-from linkdisc.editing.planner import plan_text
 from linkdisc.editing.requests import AnchorRequest
-from linkdisc.editing.review_state import changing_state
+from linkdisc.editing.sidecar_lines import remove_lines
+from linkdisc.editing.text_plan import plan_text
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import LinkdiscError, Refused
 from linkdisc.records import Alternative, Decision, Suggestion
+from linkdisc.runtime.files import write_atomically
+from linkdisc.runtime.homes import private_folder
 
 Scope = Literal["here", "phrase", "target"]
 _MOST_ALTERNATIVES = 9
 """Each is chosen with one digit."""
+
+FORMAT_VERSION = 1
+_MOST_SKIPPED = 10_000
+
+
+@dataclass
+class ReviewState:
+    """What a review keeps between runs: accepted links that are not yet written, and skipped suggestions."""
+
+    accepted: dict[str, AnchorRequest] = field(default_factory=dict)
+    """Each link by the line in `decisions.jsonl` that accepts it."""
+    own_lines: list[str] = field(default_factory=list)
+    """Those of these lines that the review added, so that `undo` may remove them."""
+    skipped: list[str] = field(default_factory=list)
+    """The line that would have accepted each skipped link, oldest first."""
+
+
+def _state_path(root: Path) -> Path:
+    return Journal(root).folder / "review.json"
+
+
+def _read_state(root: Path) -> ReviewState:
+    if not (path := _state_path(root)).exists():
+        return ReviewState()
+    try:
+        record = json.loads(path.read_bytes())
+        if record["format_version"] > FORMAT_VERSION:
+            raise LinkdiscError(f"{path}: this review was begun by a newer linkdisc")
+        accepted = {line: AnchorRequest(**fields) for line, fields in record["accepted"].items()}
+        return ReviewState(accepted, list(record["own_lines"]), list(record["skipped"]))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise LinkdiscError(f"{path}: the unfinished review is damaged; delete this file to start anew") from None
+
+
+@contextmanager
+def changing_state(root: Path) -> Iterator[ReviewState]:
+    """Read the state, and store it when the block ends. The caller holds the editing lock."""
+    path, state = _state_path(root), _read_state(root)
+    yield state
+    state.own_lines = [line for line in state.own_lines if line in state.accepted]
+    del state.skipped[:-_MOST_SKIPPED]
+    record = {"format_version": FORMAT_VERSION} | vars(state)
+    try:
+        private_folder(path.parent)
+        write_atomically(path, json.dumps(record, default=vars).encode(), 0o600)
+    except OSError as error:
+        raise LinkdiscError(f"{path}: answers cannot be saved: {error.strerror}") from None
 
 
 @dataclass(frozen=True)
@@ -41,17 +92,17 @@ def _acceptance(link: Suggestion) -> Decision:
 
 
 class Review:
-    """`link` is the suggestion to answer next, or `None` at the end. Making one fails if answers cannot be saved."""
+    """`link` is the suggestion to answer next, or `None` at the end. Creating one fails if answers cannot be saved."""
 
     def __init__(self, collection: Collection, style: str) -> None:
         self.collection = collection
         self._writer, self._fingerprints = LinkWriter(collection, style), Fingerprints(collection)
         with editing_lock():
             sidecar.check_writable(collection.root)
-            standing = set(sidecar.read_lines(collection.root, DECISIONS))
+            stored = set(sidecar.read_lines(collection.root, DECISIONS))
             with changing_state(collection.root) as state:
                 # Deleting a decision's line takes it back.
-                state.accepted = {line: request for line, request in state.accepted.items() if line in standing}
+                state.accepted = {line: request for line, request in state.accepted.items() if line in stored}
         self.unwritten = list(state.accepted.values())
         """Links that were accepted in a review that was cut short."""
         self._skipped = state.skipped
@@ -63,7 +114,7 @@ class Review:
 
     @property
     def postponed(self) -> int:
-        """At most so many suggestions are left out, or put last, because of earlier reviews."""
+        """The most suggestions that are left out, or put last, because of earlier reviews."""
         return len(self.unwritten) + len(self._skipped)
 
     @property
@@ -71,7 +122,7 @@ class Review:
         return sum(answer.decision is not None for answer in self._answers)
 
     def start(self, suggestions: Iterable[Suggestion], limit: int | None = None) -> None:
-        """What was skipped before comes last, so that the review goes on where it stopped."""
+        """Queue the suggestions. Those that were skipped before come last, so the review resumes where it stopped."""
         turn = {line: place for place, line in enumerate(self._skipped, 1)}
         accepted = {(request.source, request.target) for request in self.unwritten}
         self.queue = sorted(
@@ -82,7 +133,7 @@ class Review:
         self._advance(0)
 
     def _advance(self, start: int) -> None:
-        """Go to the first suggestion from `start` that no answer has settled."""
+        """Go to the first suggestion from `start` on that no earlier answer has made needless."""
         decisions = [answer.decision for answer in self._answers if answer.decision]
         general = [decision for decision in decisions if not decision.source]
         phrases = set(phrase_keys([item.phrase for item in general if item.phrase], self.collection.language).tolist())
@@ -105,9 +156,10 @@ class Review:
         return self.collection.corpus.source[self.collection.numbers[link.source]]
 
     def _check(self, link: Suggestion) -> None:
-        """Raise `Refused` unless the link can be written beside those that were accepted in its document."""
+        """Raise `Refused` unless the link can be written together with those that were accepted in its document."""
         if reason := why_not_editable(self.collection.root, link.source):
             raise Refused(reason)
+        # No suggestion scores 2, so the accepted links win every conflict.
         earlier = [
             AnchorRequest.of(replace(answer.link, score=2))
             for answer in self._answers
@@ -171,10 +223,13 @@ class Review:
         with editing_lock():
             is_new = bool(line) and line not in sidecar.read_lines(root, DECISIONS)
             with changing_state(root) as state:
-                state.skipped = [other for other in state.skipped if other != asked] + [asked] * (decision is None)
-                if decision and decision.verdict == "accept":
+                state.skipped = [other for other in state.skipped if other != asked]
+                if decision is None:
+                    state.skipped.append(asked)
+                elif decision.verdict == "accept":
                     state.accepted[line] = AnchorRequest.of(link, accepted=True)
-                    state.own_lines += [line] * is_new
+                    if is_new:
+                        state.own_lines.append(line)
             if line:
                 sidecar.update(root, self._fingerprints.added_to({DECISIONS: [line]}), {})
         self._answers.append(_Answer(self.place, link, decision, is_new))
@@ -191,6 +246,5 @@ class Review:
                 state.accepted.pop(line, None)
                 state.skipped = [other for other in state.skipped if other != line]
             if answer.is_new:
-                sidecar.update(root, {}, {DECISIONS: [line]})
-                forget_unnamed_pages(root, (DECISIONS, UNREVIEWED))
+                remove_lines(root, {DECISIONS: [line]})
         self.place, self.link = answer.place, answer.link

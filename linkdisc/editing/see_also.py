@@ -1,4 +1,4 @@
-"""The list of related pages under a "See also" heading."""
+"""`SeeAlso`: where a page's list of related pages is or would go, and the edits that add items to it."""
 
 import re
 from collections import Counter
@@ -53,13 +53,13 @@ _TITLES = {
     "vi": "Xem thêm",
     "zh": "参见|參見|另见|另請參閱|相关条目",
 }
-"""By language, the usual one first."""
+"""The headings of such a list, by language, with the usual one first."""
 _CLOSING_TITLES = (
     "References|Footnotes|Bibliography|Sources|Further reading|External links|Other websites|"
     "Einzelnachweise|Literatur|Weblinks|Quellen|Références|Liens externes|Referencias|Enlaces externos|"
     "Bibliografia|Collegamenti esterni|Примечания|Ссылки|脚注|外部リンク|参考文献|参考资料|外部链接"
 )
-"""Of the sections that close a page, and that "See also" goes in front of."""
+"""The headings of the sections that end a page. A new "See also" section goes in front of them."""
 _SAMPLE = 2000
 
 
@@ -72,7 +72,7 @@ _CLOSING = set(map(_key, _CLOSING_TITLES.split("|")))
 
 
 def usual_title(collection: Collection) -> str:
-    """The heading that the collection's own lists have most often, or else its language's."""
+    """Return the heading that the collection's lists have most often, or else the usual one in its language."""
     pages = map(collection.corpus.document, range(0, collection.size, collection.size // _SAMPLE + 1))
     titles = Counter(item.text for page in pages for item in page.headings[1:] if _key(item.text) in _SEE_ALSO)
     usual = [title for title, count in titles.most_common(1) if count > 1]
@@ -92,6 +92,7 @@ def _new_list(parsed: ParsedText, title: str) -> NewList:
 
 
 def _first_closing(sections: list[Heading]) -> Heading | None:
+    """Return the first of the sections, such as "References", that end the page."""
     first = None
     while sections and _key(sections[-1].text) in _CLOSING:
         first = sections.pop()
@@ -99,21 +100,17 @@ def _first_closing(sections: list[Heading]) -> Heading | None:
 
 
 class SeeAlso:
-    """A page's list, as it is or as it would be added."""
+    """A page's "See also" list, whether it exists or has to be added. New items go at the offset `at`."""
 
     def __init__(self, parsed: ParsedText, lists: ListWriter, title: str) -> None:
-        self._place = lists.place(_new_list(parsed, title))
-        self._line_end = match[0] if (match := re.search(r"\r\n?|\n", parsed.text)) else "\n"
+        self._parsed, self._place = parsed, lists.place(_new_list(parsed, title))
         self.at = self._place.at
 
-    def _insertion(self, text: str, kind: Kind) -> Edit:
-        return Edit(self.at, self.at, text.replace("\n", self._line_end), kind=kind)
-
     def edits(self, links: Sequence[str]) -> list[Edit]:
-        """An item for each of these links, within whatever frame the list needs."""
+        """Return an edit for each link's item, and for the heading and tags that a new list needs."""
         _, opening, bullet, item_end, closing = self._place
         items = [bullet(number) + link + item_end for number, link in enumerate(links)]
         if closing.isspace():
             items[-1], closing = items[-1] + closing, ""
         parts = [(opening, Kind.FRAME), *((item, Kind.ITEM) for item in items), (closing, Kind.FRAME)]
-        return [self._insertion(text, kind) for text, kind in parts if text]
+        return [self._parsed.insertion(self.at, text, kind) for text, kind in parts if text]

@@ -3,20 +3,17 @@
 import contextlib
 import os
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from linkdisc.collection import sidecar
-from linkdisc.collection.decisions import DECISIONS
 from linkdisc.collection.files import File, find_files
-from linkdisc.collection.renames import forget_unnamed_pages
 from linkdisc.collection.settings import read_settings
-from linkdisc.collection.unreviewed import UNREVIEWED
+from linkdisc.editing import sidecar_lines
+from linkdisc.editing.editable import editable_bytes
 from linkdisc.editing.edits import Kind
 from linkdisc.editing.journal import EditedFile, Journal, Run, all_journals, checksum, read_run, unpack
-from linkdisc.editing.plan import editable_bytes
 from linkdisc.editing.reversal import Reversal, is_found_in, reverse
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import LinkdiscError, Refused, Unreadable
@@ -30,16 +27,6 @@ from linkdisc.sites.registry import survey_site
 _UNSURE = "the text was edited since, and the link can no longer be told from the author's own"
 
 
-def remove_records(root: Path, files: Iterable[EditedFile]) -> None:
-    """Remove the lines that a run added to `.linkdisc/` for these files."""
-    lines: dict[str, list[str]] = defaultdict(list)
-    for file in files:
-        for name, more in file.records.items():
-            lines[name] += more
-    sidecar.update(root, {}, lines)
-    forget_unnamed_pages(root, (DECISIONS, UNREVIEWED))
-
-
 def _bytes_at(path: Path) -> bytes | None:
     try:
         return path.read_bytes() if path.is_file() else None
@@ -48,7 +35,7 @@ def _bytes_at(path: Path) -> bytes | None:
 
 
 class _Folder:
-    """The collection as it is now. It is only looked through if a file was edited or is missing."""
+    """The collection's folder as it is now. It is listed only if one of the run's files was edited or is missing."""
 
     def __init__(self, root: Path, run: Run) -> None:
         self._root, self._run = root, run
@@ -79,7 +66,7 @@ class _Folder:
         }
 
     def path_of(self, file: EditedFile) -> str:
-        """A file's present path. If it is missing, that is the one new file that holds its edits."""
+        """Return a file's present path. If it was renamed, that is the only new file that holds its edits."""
         if os.path.lexists(self._root / file.source):
             return file.source
         names = [*self._new_files.get(file.new, ()), *self._new_files.get(file.old, ())]
@@ -92,24 +79,21 @@ class _Folder:
         return names[0]
 
     def reversal(self, file: EditedFile) -> tuple[Path, bytes, Reversal]:
-        """The file's present path and bytes, and what undoing makes of them."""
+        """Return the file's present path and bytes, and the result of undoing the run in them."""
         name = self.path_of(file)
         if (data := _bytes_at(self._root / name)) is None or checksum(data) != file.old:
             data = editable_bytes(self._root, name)
-        reversal = reverse(file, data, lambda text: ParsedText(text, self._format_of(name), self._dialect))
+        reversal = reverse(file, data, lambda text: ParsedText(text, format_in(self._dialect, name), self._dialect))
         return self._root / name, data, reversal
-
-    def _format_of(self, name: str) -> str:
-        return format_in(self._dialect, name) or "text"
 
 
 def _holds_edits(root: Path, run: Run) -> bool:
-    """Whether the folder has a page of the run at its path, with one of the run's edits."""
+    """Check whether one of the run's files is in this folder, and still holds one of the run's links."""
     return any((data := _bytes_at(root / file.source)) and is_found_in(file, data) for file in run.files)
 
 
 def _has_moved_to(root: Path, paths: list[Path]) -> bool:
-    """Whether another journal is this folder's: its edits are here, and no longer where they were made."""
+    """Check whether the collection of another journal was moved to `root`: its links are here, and not there."""
     for path in reversed(paths):
         with contextlib.suppress(LinkdiscError, OSError):
             run = read_run(path)
@@ -124,6 +108,7 @@ def _has_moved_to(root: Path, paths: list[Path]) -> bool:
 
 
 def _last_run(root: Path, journal: Journal) -> Path | None:
+    """Return the file of the collection's newest run, which may be in the journal of its earlier path."""
     own = journal.runs()
     since = own[-1].stat().st_mtime_ns if own else 0
     others = sorted(((runs[-1].stat().st_mtime_ns, runs) for runs in all_journals() if runs != own), reverse=True)
@@ -141,7 +126,7 @@ def _forget(path: Path) -> Outcome:
 
 
 def undo_last(root: Path, skip: bool) -> Outcome | None:
-    """Take back the last run, and no other. What is refused stays in the journal, to be tried again."""
+    """Take back the last run, or with `skip` only forget it. What is refused stays in the journal for another try."""
     journal = Journal(root)
     if (path := _last_run(root, journal)) is None or skip:
         return _forget(path) if path else None
@@ -156,19 +141,20 @@ def undo_last(root: Path, skip: bool) -> Outcome | None:
             reasons[file.source] = str(refusal)
     writes = {name: (path, old, new.data) for name, (path, old, new) in planned.items() if new.data != old}
     reasons |= zip(writes, rewrite_all(list(writes.values())), strict=True)
-    undone, refusals, left = [], [], {}
+    undone, refusals, remaining = [], [], {}
     for file in run.files:
         if reason := reasons.get(file.source):
             refusals.append(Refusal(file.source, reason))
-            left[file.source] = file
+            remaining[file.source] = file
             continue
         _, links, unsure = planned[file.source][2]
         undone.append(links)
         refusals += [Refusal(file.source, _UNSURE, anchor=words) for words in unsure.values()]
         if unsure:
-            left[file.source] = replace(file, undone=[row for row in range(len(file.edits)) if row not in unsure])
-    remove_records(root, [file for file in run.files if file.source not in left])
-    if not left or journal.write(replace(run, files=list(left.values())), path) != path:
+            remaining[file.source] = replace(file, undone=[row for row in range(len(file.edits)) if row not in unsure])
+    records = [file.records for file in run.files if file.source not in remaining]
+    sidecar_lines.remove_lines(root, sidecar_lines.joined(records))
+    if not remaining or journal.write(replace(run, files=list(remaining.values())), path) != path:
         path.unlink()
     repairs = sum(links.count(Kind.DESTINATION) for links in undone)
     return Outcome(sum(map(len, undone)), sum(map(bool, undone)), 0, tuple(refusals), run=str(run), repairs=repairs)

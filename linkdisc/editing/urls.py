@@ -1,4 +1,4 @@
-"""The addresses by which one page could link to another, the most fitting first."""
+"""The URLs by which one page might link to another, best first. `LinkWriter` takes the first that resolves."""
 
 import posixpath
 import re
@@ -21,10 +21,12 @@ _YEAR = re.compile(r"(?<![^/])(?:19|20)\d\d/")
 
 
 def base_of(page: Document) -> str:
+    """Return the folder from which a web page's relative URLs count, if the page sets one."""
     return page.properties.get(BASE, "") if format_named(page.format).is_web_page else ""
 
 
 def _with_ending(path: str, ending: str) -> str:
+    """Give a file's path one of the endings of `LinkStyle.ending`."""
     stem = without_extension(path)
     folder, name = posixpath.split(stem)
     is_index = name.lower() in INDEX_NAMES
@@ -34,13 +36,14 @@ def _with_ending(path: str, ending: str) -> str:
 
 
 def _served(page: Document, ending: str) -> str:
-    """With or without the closing slash, as the authors write it."""
+    """Return a page's address, with or without a closing slash as `ending` says."""
     if ending not in ("slash", "none") or page.address.endswith(".html") or page.address == "/":
         return page.address
     return page.address.rstrip("/") + "/" * (ending == "slash")
 
 
 def _mounted(path: str, collection: Collection) -> Iterator[str]:
+    """Yield a path's root-relative addresses under the mounts, which map folders to prefixes of addresses."""
     path = path.lstrip("/")
     for address, place in sorted(collection.mounts, key=lambda mount: -len(mount[1])):
         # A year in the address of some pages says nothing of another page's.
@@ -49,6 +52,7 @@ def _mounted(path: str, collection: Collection) -> Iterator[str]:
 
 
 def _rooted(page: Document, collection: Collection, style: LinkStyle) -> Iterator[str]:
+    """Yield the root-relative addresses of a page."""
     site = collection.site
     is_served = style.ending != "same" or format_named(page.format).is_web_page or site.FILE_LINKS == "never"
     if site.base is not None:
@@ -72,14 +76,16 @@ def _relative(link: LinkEnds, collection: Collection, style: LinkStyle) -> Itera
     site, source, page = collection.site, link.source, link.target
     if style.ending == "same":
         # Where it takes a plugin to follow such links, the authors' use of them shows that there is one.
-        yield from [link.relative] * (site.FILE_LINKS != "never" and site.part(source) == site.part(page))
+        if site.FILE_LINKS != "never" and site.part(source) == site.part(page):
+            yield link.relative
     elif not site.HAS_ADDRESSES:
-        yield from [_with_ending(link.relative, style.ending)] * (style.ending != "slash")
+        if style.ending != "slash":
+            yield _with_ending(link.relative, style.ending)
     elif site.FILE_LINKS != "always" and source.address and page.address:
         yield relative_address(source.address, _served(page, style.ending))
 
 
-def _in_authors_manner(link: LinkEnds, collection: Collection, style: LinkStyle) -> Iterator[str]:
+def _in_style(link: LinkEnds, collection: Collection, style: LinkStyle) -> Iterator[str]:
     site, page = collection.site, link.target
     takes_templates = site.takes_templates(link.source)
     if style.url_form == "hosted" and (page.address or not site.HAS_ADDRESSES):
@@ -97,14 +103,14 @@ def _in_authors_manner(link: LinkEnds, collection: Collection, style: LinkStyle)
 
 
 def urls_to(link: LinkEnds, collection: Collection, style: LinkStyle) -> Iterator[str]:
-    """As the tool requires, then in the authors' manner, and then in the tool's own."""
+    """Yield the URLs that the site requires, then those in the collection's style, then the site's default ones."""
     site = collection.site
     if base_of(link.source).startswith("/"):
         # Where that base lies among the files is known only from root-relative links.
         yield from map(style.escape, _rooted(link.target, collection, style))
         return
     yield from site.required_urls(link)
-    yield from _in_authors_manner(link, collection, style)
+    yield from _in_style(link, collection, style)
     if site.FILE_LINKS == "always" and site.part(link.source) != site.part(link.target):
         yield from site.address_urls(link)
     else:

@@ -1,4 +1,4 @@
-"""Reading an edited text back, to see that the edits did what they were meant to and nothing else."""
+"""Verification: parse the edited text, and check that the edits made their links and changed nothing else."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,24 +7,25 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from linkdisc.editing.edits import Edit, Kind, Span, spans_after, splice, splices_of
+from linkdisc.collection.excerpts import line_and_column, line_starts
+from linkdisc.editing.edits import LINE_END, Edit, Kind, Span, spans_after, splice, splices_of
 from linkdisc.errors import Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.page import Ranges
 from linkdisc.formats.readers import read_page
 from linkdisc.records import Link
-from linkdisc.runtime.arrays import Array, changes
+from linkdisc.runtime.arrays import Ints, changes
 from linkdisc.text.prose import BLOCK_END, Style
 from linkdisc.text.tokens import Tokens, tokenize
 
 T = TypeVar("T")
 _BLANKS = re.compile(r"[ \t\r\n]+")
-_UNSEEN = (Kind.LINK, Kind.DEFINITION)
+_INVISIBLE = (Kind.LINK, Kind.DEFINITION)
 _VISIBLE_STYLES = Style.BARRED * 2 - 1
 
 
 class ParsedText:
-    """A text, and what its format's reader makes of it."""
+    """A text with the page and the tokens that its format's reader finds in it."""
 
     def __init__(self, text: str, format: str, dialect: Dialect) -> None:
         self.text, self.format, self.dialect = text, format, dialect
@@ -35,8 +36,23 @@ class ParsedText:
     def with_text(self, text: str) -> "ParsedText":
         return ParsedText(text, self.format, self.dialect)
 
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return line_starts(self.text)
+
+    def line_of(self, offset: int) -> int:
+        return line_and_column(self.line_starts, offset)[0]
+
+    def insertion(self, at: int, new: str, kind: Kind) -> Edit:
+        """Return an edit that inserts `new`, with its line ends changed to those of this text."""
+        line_end = LINE_END.search(self.text)
+        return Edit(at, at, new.replace("\n", line_end[0] if line_end else "\n"), kind=kind)
+
+    def _token_rows(self, start: int, end: int) -> slice:
+        return slice(np.searchsorted(self.tokens.end, start, "right"), np.searchsorted(self.tokens.start, end))
+
     def tokens_in(self, start: int, end: int) -> Tokens:
-        return self.tokens[np.searchsorted(self.tokens.end, start, "right") : np.searchsorted(self.tokens.start, end)]
+        return self.tokens[self._token_rows(start, end)]
 
     @cached_property
     def prose(self) -> Ranges:
@@ -48,7 +64,7 @@ class ParsedText:
         return Ranges([(link.start, link.end) for link in self.page.links if link.end > link.start])
 
     def obstacle(self, start: int, end: int) -> str | None:
-        """What forbids a link here, of the things that reading it back would not show."""
+        """Return why this span cannot be an anchor, or `None`. Parsing the edited text would miss these cases."""
         tokens = self.tokens_in(start, end)
         if not len(tokens):
             return "the anchor is not in the prose"
@@ -66,11 +82,11 @@ class ParsedText:
         blocks = [block for part in self.visible.split(BLOCK_END) if (block := _BLANKS.sub(" ", part).strip())]
         return blocks, (self.tokens.style & _VISIBLE_STYLES).tobytes(), changes(self.tokens.scope).tobytes()
 
-    def words_outside(self, spans: Sequence[Span]) -> tuple[list[str], Array]:
-        """The tokens that touch none of these spans, and their styles."""
+    def words_outside(self, spans: Sequence[Span]) -> tuple[list[str], Ints]:
+        """Return the words that overlap none of these spans, and their styles."""
         outside = np.ones(len(self.tokens), bool)
         for start, end in spans:
-            outside[np.searchsorted(self.tokens.end, start, "right") : np.searchsorted(self.tokens.start, end)] = False
+            outside[self._token_rows(start, end)] = False
         tokens = self.tokens[outside]
         return [self.forms[form] for form in tokens.form.tolist()], tokens.style & _VISIBLE_STYLES
 
@@ -80,14 +96,14 @@ class Effect(NamedTuple):
 
     added: dict[Edit, Link]
     changed: dict[int, Link]
-    """By place in the page's list of links before the edits."""
+    """The links whose destination changed, by their index among the page's links before the edits."""
 
 
 def _looks_the_same(before: ParsedText, after: ParsedText, edits: Sequence[Edit], styles: bool) -> bool:
-    """Inline links must not show at all. Other edits may change the words in their own spans, and no others."""
+    """Check that inline links change nothing visible, and other edits only the words in their own spans."""
     if before.page.aliases != after.page.aliases or before.page.properties.keys() != after.page.properties.keys():
         return False
-    shown = [(edit, span) for edit, span in zip(edits, spans_after(edits), strict=True) if edit.kind not in _UNSEEN]
+    shown = [(edit, span) for edit, span in zip(edits, spans_after(edits), strict=True) if edit.kind not in _INVISIBLE]
     if not shown:
         old, new = (
             (page.title, page.properties, page.redirect, [heading[1:] for heading in page.headings])
@@ -100,9 +116,9 @@ def _looks_the_same(before: ParsedText, after: ParsedText, edits: Sequence[Edit]
 
 
 def effect_of(before: ParsedText, edits: Sequence[Edit], styles: bool = True) -> Effect | None:
-    """Make the edits and read the result. `None` if they harm the page, or one fails to make its link.
+    """Apply the edits and parse the result. Return `None` if they damage the page, or one fails to make its link.
 
-    Without `styles`, the text around a new list may come to be part of it.
+    With `styles` false, the text beside a new list may change its style, as when it becomes part of the list.
     """
     try:
         after = before.with_text(splice(before.text, splices_of(edits)))
@@ -131,13 +147,13 @@ def effect_of(before: ParsedText, edits: Sequence[Edit], styles: bool = True) ->
     return Effect(added, changed) if _looks_the_same(before, after, edits, styles) else None
 
 
-def sound_subset(items: Sequence[T], is_sound: Callable[[list[T]], bool]) -> list[T]:
-    """As many of the items as are sound together, in order. Where all are not, halving finds those at fault."""
+def valid_subset(items: Sequence[T], is_valid: Callable[[list[T]], bool]) -> list[T]:
+    """Keep the items that are valid together, in order. If all together are not, bisection finds those at fault."""
     kept: list[T] = []
     waiting = [list(items)] if items else []
     while waiting:
         tried = waiting.pop()
-        if is_sound(kept + tried):
+        if is_valid(kept + tried):
             kept += tried
         elif len(tried) > 1:
             waiting += (tried[len(tried) // 2 :], tried[: len(tried) // 2])

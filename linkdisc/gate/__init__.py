@@ -1,1 +1,1 @@
-"""What lets a team check only what is new: changes since a revision, and a baseline of old findings."""
+"""Narrowing findings to the new ones: those changed since a Git revision, and not recorded in a baseline."""

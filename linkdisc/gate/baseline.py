@@ -1,7 +1,7 @@
-"""`Baseline`: findings that a team has put aside, in a file of JSON Lines.
+"""`Baseline`: the old findings that a team has chosen to ignore, in a file of JSON Lines.
 
-A line names a page and what the finding is about, but no place, so it outlives edits around the finding. Each line has
-its own format version, and they are sorted, so that two people's changes merge.
+A line names a page and a finding's subject but no position, so it survives edits around the finding. Each line has its
+own format version, and the lines are sorted, so that two people's changes merge.
 """
 
 import json
@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkdisc.collection.sidecar import CONFLICT_MARKS
+from linkdisc.editing.edits import LINE_END
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.tables import Row, field, json_records
-from linkdisc.gate.finding import LINE_END, Command, Finding
+from linkdisc.gate.finding import Command, Finding
 from linkdisc.gate.revision import path_key
 from linkdisc.runtime.files import write_atomically
 
@@ -32,7 +33,7 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, command: Command, source: str, subject: str, anchor: str) -> "Entry":
-        """Spelled alike on every system, and however a paragraph is wrapped."""
+        """Make an entry that is the same on every system, and however a paragraph is wrapped."""
         return cls(command, path_key(source), path_key(subject), " ".join(anchor.split()))
 
     def line(self) -> str:
@@ -41,7 +42,7 @@ class Entry(NamedTuple):
 
 
 def _entry(row: Row) -> Entry:
-    """From a baseline's line, or from a record of `--format jsonl`, which has no version."""
+    """Parse a baseline's line, or a record of `--format jsonl`, which has no version."""
     place, record = row
     command: Command = "repair" if "destination" in record else "suggest"
     if "version" in record and field(row, "version", int) > FORMAT_VERSION:
@@ -52,7 +53,7 @@ def _entry(row: Row) -> Entry:
 
 
 def _take(counts: Counter[Entry], *keys: Entry) -> bool:
-    """Use up one of the first of the keys that is left."""
+    """Decrement the count of the first key that has one left. Return whether there was such a key."""
     key = next((key for key in keys if counts[key] > 0), None)
     if key is not None:
         counts[key] -= 1
@@ -71,13 +72,15 @@ class Baseline:
         return cls(list(map(_entry, json_records(lines, str(path)))))
 
     def holds(self, command: Command, findings: Sequence[Finding], ids: Iterable[str]) -> list[bool]:
-        """Which findings were recorded. An entry stands for one finding, and the earlier ones come first.
+        """Tell for each finding whether it is recorded. An entry covers one finding, the first that matches it.
 
-        Where a page that an entry names is no longer among the `ids`, it may have been renamed, and the anchor decides.
+        An entry may name a page that is no longer among the `ids`. That page may have been renamed, so the anchor
+        decides.
         """
         exact = Counter(entry for entry in self.entries if entry.command == command)
         found = [Entry.of(command, finding.source, finding.subject, finding.anchor) for finding in findings]
         is_held = [_take(exact, entry) for entry in found]
+        # The remaining entries match with a field blanked: a page that is gone, or else the anchor.
         pages, loose = set(map(path_key, ids)), Counter[Entry]()
         for _, source, subject, anchor in exact.elements():
             has_source, has_subject = source in pages, command == "repair" or subject in pages
@@ -91,7 +94,7 @@ class Baseline:
 
 
 def record_findings(path: Path, command: Command, findings: Iterable[Finding], unsearched: Container[str]) -> None:
-    """Write a baseline. What it holds of the other command, or of the pages that were not searched, stays.
+    """Write a baseline, keeping its entries for the other command and for the pages that were not searched.
 
     A file that is no baseline is an error, and so is never overwritten.
     """

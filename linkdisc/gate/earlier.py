@@ -1,4 +1,4 @@
-"""A collection as it was at a revision, to tell which links a change has broken outside its own lines."""
+"""`EarlierState`: a collection as it was at a revision, to tell which links a change has broken elsewhere."""
 
 import os
 import posixpath
@@ -22,32 +22,32 @@ from linkdisc.sites.site import Site
 
 _SETTINGS = re.compile(r"(?:.*/)?(?:[^/]+\.(?:ya?ml|toml|json|edn|[cm]?[jt]s)|conf\.py|SUMMARY\.md)")
 _DEEPEST_SETTINGS = 2
-"""Folders between a tool's own and its settings, as in `config/_default/hugo.toml`."""
+"""The most folders between a tool's own folder and its settings, as in `config/_default/`."""
 
 
-class Earlier(NamedTuple):
+class EarlierState(NamedTuple):
     collection: Collection
     changed: list[str]
     """The repository's files of any kind that were changed or removed since, by their paths from the collection."""
 
 
-def _is_setting(path: str, way: str) -> bool:
-    """Whether a tool might read this file, where `way` leads to the collection."""
+def _is_setting(path: str, prefix: str) -> bool:
+    """Check whether a site's tool might read this file. `prefix` is the collection's path in the repository."""
     if not _SETTINGS.fullmatch(path):
         return False
-    return path.removeprefix(posixpath.commonpath([path, way])).strip("/").count("/") <= _DEEPEST_SETTINGS
+    return path.removeprefix(posixpath.commonpath([path, prefix])).strip("/").count("/") <= _DEEPEST_SETTINGS
 
 
 def _earlier_site(collection: Collection, top: Path, files: dict[str, Blob]) -> Site:
-    """If any settings of the site's tool may have changed, they are read again from a copy of their old state."""
+    """Return the site as it was. If its settings may have changed, read them from a copy of the old ones."""
     root, site = collection.root.resolve(), collection.site
-    way = "".join(f"{name}/" for name in root.relative_to(top).parts)
+    prefix = "".join(f"{name}/" for name in root.relative_to(top).parts)
     above = "".join(f"{name}/" for name in root.relative_to(top).parts[:-LEVELS_UP])
-    settings = {path: blob for path, blob in files.items() if path.startswith(above) and _is_setting(path, way)}
+    settings = {path: blob for path, blob in files.items() if path.startswith(above) and _is_setting(path, prefix)}
     if not any(blob.differs for blob in settings.values()):
         return site
     with tempfile.TemporaryDirectory() as folder, suppress(LinkdiscError):
-        for place in (way, ".git"):
+        for place in (prefix, ".git"):
             Path(folder, place).mkdir(parents=True, exist_ok=True)
         data = contents(settings.values())
         for path, blob in settings.items():
@@ -56,14 +56,14 @@ def _earlier_site(collection: Collection, top: Path, files: dict[str, Blob]) -> 
                 Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, path).write_bytes(data[blob])
         pages = find_files(root, collection.settings.exclude, [])
-        earlier = survey_site(Path(folder, way), pages, replace(collection.settings, dialect=site.dialect.name))
+        earlier = survey_site(Path(folder, prefix), pages, replace(collection.settings, dialect=site.dialect.name))
         # Settings that Git does not track are missing from the copy, which then is no guide.
         return earlier if earlier.home == site.home else site
     return site
 
 
-def earlier_state(opened: Opened, revision: Revision, holds: Callable[[str], bool]) -> Earlier:
-    """`holds` says whether a file at some path would be a document."""
+def earlier_state(opened: Opened, revision: Revision, holds: Callable[[str], bool]) -> EarlierState:
+    """Rebuild the collection at a revision. `holds` says whether a file at some path would be a document."""
     collection, root = opened.collection, opened.collection.root.resolve()
     ids = {path_key(name): name for name in opened.reading.corpus.ids}
     blobs = {path: blob for path, blob in revision.files.items() if blob.differs and (path in ids or holds(path))}
@@ -75,4 +75,4 @@ def earlier_state(opened: Opened, revision: Revision, holds: Callable[[str], boo
     top = repository_of(root) or root
     files = revision.files if top == root else Revision.at(top, revision.commit).files
     changed = [Path(os.path.relpath(top / path, root)).as_posix() for path, blob in files.items() if blob.differs]
-    return Earlier(edit_collection(opened, texts, _earlier_site(collection, top, files)).collection, changed)
+    return EarlierState(edit_collection(opened, texts, _earlier_site(collection, top, files)).collection, changed)

@@ -1,12 +1,11 @@
-"""`Finding`: a missing or a broken link, as the gate and the reports for CI see it."""
+"""`Finding`: a missing or a broken link, in the one form that the gate and the reports for CI take."""
 
-import re
 from typing import Literal, NamedTuple
 
+from linkdisc.editing.edits import LINE_END
 from linkdisc.records import BrokenLink, Suggestion
 
 Command = Literal["suggest", "repair"]
-LINE_END = re.compile(r"\r\n?|\n")
 PROBLEMS = {
     "no-page": "no such page",
     "no-section": "no such section",
@@ -25,7 +24,7 @@ class Region(NamedTuple):
 
     @classmethod
     def of(cls, line: int, column: int, text: str) -> "Region":
-        """The region of a text that begins here."""
+        """Return the region of a text that begins at this line and column."""
         *wrapped, last = LINE_END.split(text)
         return cls(line, column, line + len(wrapped), (1 if wrapped else column) + len(last))
 
@@ -35,15 +34,18 @@ class Finding(NamedTuple):
     region: Region
     anchor: str
     subject: str
-    """What it is about, wherever in the page it stands: a missing link's target, or a broken link's destination."""
+    """A missing link's target, or a broken link's destination. A baseline knows the finding by this."""
     rule: str
     message: str
 
 
+def target_and_section(link: Suggestion | BrokenLink) -> str:
+    return f"{link.target} § {link.section}" if link.section else link.target or ""
+
+
 def missing_link(link: Suggestion) -> Finding:
-    target = f"{link.target} § {link.section}" if link.section else link.target
     reasons = ", ".join(filter(None, (f"score {link.score:.2f}", link.why)))
-    message = f"“{link.sentence[1]}” could link to {target} ({reasons})."
+    message = f"“{link.sentence[1]}” could link to {target_and_section(link)} ({reasons})."
     region = Region.of(link.line, link.column, link.anchor)
     return Finding(link.source, region, link.anchor, link.target, "missing-link", message)
 
@@ -51,7 +53,7 @@ def missing_link(link: Suggestion) -> Finding:
 def broken_link(link: BrokenLink) -> Finding:
     message = f"{PROBLEMS[link.problem].capitalize()}: {link.destination}"
     if link.target:
-        meant = link.replacement or link.target + (f" § {link.section}" if link.section else "")
+        meant = link.replacement or target_and_section(link)
         message += f". It probably means {meant} (score {link.score:.2f}, {link.why})"
     elif link.why:
         message += f" ({link.why})"

@@ -1,20 +1,70 @@
-"""`Gate`: which of a command's findings are new."""
+"""`Gate`: decides which of a command's findings are new, for `--since` and `--baseline`."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from linkdisc.collection.collection import Collection
-from linkdisc.errors import LinkdiscError
+from linkdisc.editing.edits import LINE_END
+from linkdisc.errors import LinkdiscError, Unreadable
+from linkdisc.formats.decoding import BOM, decode
+from linkdisc.formats.extensions import format_of
+from linkdisc.formats.readers import format_named
 from linkdisc.gate.baseline import Baseline, record_findings
-from linkdisc.gate.changes import Changes
 from linkdisc.gate.finding import Command, Finding
-from linkdisc.gate.revision import Revision, path_key
+from linkdisc.gate.revision import Revision, contents, path_key
 from linkdisc.runtime.arrays import DocIds, Mask
 
 File = str | os.PathLike[str]
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in LINE_END.split(text.removeprefix(BOM))]
+
+
+def _counted_lines(name: str, data: bytes) -> Counter[str]:
+    extract = format_named(kind).extract if (kind := format_of(name)) else None
+    try:
+        return Counter(_lines(extract(data)[0] if extract else decode(data).text))
+    except Unreadable:
+        return Counter()
+
+
+def changed_lines(old: Counter[str], text: str) -> set[int]:
+    """Return the numbers of the lines that occur more often in `text` than in the `old` text.
+
+    So a line that only moved, was indented, or got another line end or encoding has not changed.
+    """
+    lines = _lines(text)
+    counts = Counter(lines)
+    return {number for number, line in enumerate(lines, 1) if counts[line] > old[line]}
+
+
+class Changes:
+    """The lines that are new since a revision, committed or not. Every line of a draft from outside is new."""
+
+    def __init__(self, collection: Collection, revision: Revision) -> None:
+        present = set(map(path_key, collection.ids))
+        differing = {path: blob for path, blob in revision.files.items() if blob.differs and format_of(path)}
+        data = contents(differing.values())
+        # A new file may be an old one under another name, whether or not Git has been told.
+        removed: Counter[str] = Counter()
+        for path, blob in differing.items():
+            if path not in present:
+                removed.update(_counted_lines(path, data[blob]))
+        self.lines: dict[str, set[int]] = {}
+        for number, name in enumerate(collection.ids):
+            earlier = revision.files.get(path_key(name))
+            if earlier is None or earlier.differs:
+                old = _counted_lines(name, data[earlier]) if earlier else removed
+                self.lines[name] = changed_lines(old, collection.corpus.source[number])
+
+    def overlap(self, finding: Finding) -> bool:
+        lines = range(finding.region.line, finding.region.end_line + 1)
+        return not self.lines.get(finding.source, set()).isdisjoint(lines)
 
 
 class Gate:
@@ -33,30 +83,30 @@ class Gate:
         self._command, self._collection, self._output = command, collection, write_baseline
         self._baseline = Baseline() if baseline is None else Baseline.read(Path(baseline))
         self.revision = None if since is None else Revision.named(collection.root, since)
-        self.changes = None if self.revision is None else Changes(collection, self.revision)
+        self._changes = None if self.revision is None else Changes(collection, self.revision)
         self.is_narrow = since is not None or baseline is not None
 
     def changed_among(self, sources: DocIds) -> DocIds:
-        """The sources that have a changed line."""
-        if self.changes is None:
+        """Return the sources that have a changed line."""
+        if self._changes is None:
             return sources
         numbers = self._collection.numbers
-        return sources[np.isin(sources, [numbers[name] for name, lines in self.changes.lines.items() if lines])]
+        return sources[np.isin(sources, [numbers[name] for name, lines in self._changes.lines.items() if lines])]
 
     def on_changed_lines(self, findings: Sequence[Finding]) -> Mask:
-        return np.array([self.changes is None or self.changes.touch(finding) for finding in findings], bool)
+        return np.array([self._changes is None or self._changes.overlap(finding) for finding in findings], bool)
 
     def new_among(self, findings: Sequence[Finding], caused: Mask | bool = False) -> Mask:
-        """`caused` marks the findings that the change brought about outside its own lines."""
+        """Mark the new findings. `caused` marks those that a change has caused outside its own lines."""
         is_new = self.on_changed_lines(findings) | caused
-        # Of two like findings, the baseline's one entry is for the older.
+        # Of two equal findings, a baseline's single entry covers the one on an unchanged line.
         order = np.argsort(is_new, kind="stable")
         is_held = self._baseline.holds(self._command, [findings[row] for row in order.tolist()], self._collection.ids)
         is_new[order[np.array(is_held, bool)]] = False
         return is_new
 
     def record(self, findings: Iterable[Finding], searched: DocIds) -> None:
-        """Write the baseline, if that was asked for."""
+        """Write the baseline, if `write_baseline` was given."""
         if self._output is not None:
             ids = self._collection.ids
             unsearched = {path_key(ids[number]) for number in np.setdiff1d(np.arange(len(ids)), searched).tolist()}

@@ -26,31 +26,32 @@ class Blob(NamedTuple):
 
 
 def path_key(path: str) -> str:
-    """On macOS, Git composes the accents of names that the file system keeps decomposed."""
+    """Compose a path's accents, as Git does on macOS with names that the disk holds decomposed."""
     return unicodedata.normalize("NFC", path)
 
 
-def _ask(folder: Path, *arguments: str) -> str:
-    """A command's one-line answer. Empty if it has none."""
+def _git_line(folder: Path, *arguments: str) -> str:
+    """Return a Git command's line of output, or an empty string if it fails."""
     with suppress(GitFailed):
         return git(folder, *arguments).decode().strip()
     return ""
 
 
 def _branch_point(root: Path, name: str) -> str:
-    """The last commit that `name` and HEAD share, so that what others have done since is not taken for a change."""
+    """Return the merge base of `name` and HEAD, so that others' later commits do not count as changes."""
     is_shallow = git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
-    if name.startswith("-") or not (commit := _ask(root, "rev-parse", "--verify", f"{name}^{{commit}}")):
+    advice = f", and {_DEEPEN}" if is_shallow else ""
+    if name.startswith("-") or not (commit := _git_line(root, "rev-parse", "--verify", f"{name}^{{commit}}")):
         if name == "HEAD":
             return ""
-        raise LinkdiscError(f"--since: Git knows no revision {name!r}" + f", and {_DEEPEN}" * is_shallow)
-    if not (shared := _ask(root, "merge-base", commit, "HEAD")):
-        raise LinkdiscError(f"--since: {name!r} and HEAD have no commit in common" + f", and {_DEEPEN}" * is_shallow)
+        raise LinkdiscError(f"--since: Git knows no revision {name!r}{advice}")
+    if not (shared := _git_line(root, "merge-base", commit, "HEAD")):
+        raise LinkdiscError(f"--since: {name!r} and HEAD have no commit in common{advice}")
     return shared
 
 
 def _blobs(folder: Path, commit: str) -> Iterator[tuple[str, Blob]]:
-    """The files below a folder, and those of its submodules that are checked out."""
+    """Yield the files below a folder in a commit, including those of submodules that are checked out."""
     flags = "--name-only", "-z", "--relative", "--no-renames", "--ignore-submodules"
     differing = set(os.fsdecode(git(folder, "diff", *flags, commit, "--")).split("\0"))
     for entry in os.fsdecode(git(folder, "ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
@@ -59,13 +60,13 @@ def _blobs(folder: Path, commit: str) -> Iterator[tuple[str, Blob]]:
         if mode != _SUBMODULE:
             yield path_key(path), Blob(folder, name, path in differing)
         elif (folder / path / ".git").exists():
-            if not _ask(folder / path, "rev-parse", "--verify", f"{name}^{{commit}}"):
+            if not _git_line(folder / path, "rev-parse", "--verify", f"{name}^{{commit}}"):
                 raise LinkdiscError(f"--since: the submodule {folder / path} lacks commit {name[:12]}; fetch it there")
             yield from ((f"{path_key(path)}/{inner}", blob) for inner, blob in _blobs(folder / path, name))
 
 
 def contents(blobs: Iterable[Blob]) -> dict[Blob, bytes]:
-    """The bytes of these files, from one run of Git for each repository."""
+    """Read the bytes of these files, with one run of Git for each repository."""
     by_repository: dict[Path, list[Blob]] = {}
     for blob in blobs:
         by_repository.setdefault(blob.repository, []).append(blob)

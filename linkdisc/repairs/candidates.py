@@ -8,24 +8,24 @@ from linkdisc.repairs.missing_pages import MissingPages
 from linkdisc.repairs.name_features import NameFeatures
 from linkdisc.repairs.place_features import PlaceFeatures
 from linkdisc.repairs.text_features import TextFeatures
-from linkdisc.runtime.arrays import Array, DocIds, Rows, best_other, distinct, pair_key, unpair
+from linkdisc.runtime.arrays import DocIds, Floats, Rows, best_other, distinct, pair_key, unpair
 
 _AT_ONCE = 20_000
 
 
 class Candidates(NamedTuple):
-    """A row for each pair of a missing page and a page, by missing page."""
+    """A row for each pair of a missing page and an existing page, sorted by the missing page."""
 
     missing: Rows
     page: DocIds
-    features: dict[str, Array]
+    features: dict[str, Floats]
 
 
-def _rival_features(missing: Rows, page: DocIds, features: dict[str, Array]) -> dict[str, Array]:
-    """A candidate's lead over the others, and the missing page's over others that could mean the same candidate."""
+def _rival_features(missing: Rows, page: DocIds, features: dict[str, Floats]) -> dict[str, Floats]:
+    """Compare each candidate with the others for its missing page, and with the others for its existing page."""
     by_name = np.maximum(features["name like file"], features["name like title"]) + features["anchors like title"]
     by_text = features["name in text"] + features["anchors in text"] + features["context in text"]
-    rivals = {}
+    rivals: dict[str, Floats] = {}
     for label, fit in (("names", by_name / 2), ("text", by_text / 2), ("both", (by_name + by_text) / 3)):
         rivals[f"lead by {label}"] = fit - best_other(missing, fit)
         rivals[f"lead among unlinked by {label}"] = fit - best_other(missing, fit * features["unlinked"])
@@ -34,14 +34,14 @@ def _rival_features(missing: Rows, page: DocIds, features: dict[str, Array]) -> 
 
 
 def find_candidates(pages: MissingPages) -> Candidates:
+    """Retrieve pages by name, text and folder, and compute all three groups of features for each pair."""
     groups = NameFeatures(pages), TextFeatures(pages), PlaceFeatures(pages)
-    missing, page = unpair(distinct(np.concatenate([pair_key(*pairs) for one in groups for pairs in one.retrieved()])))
+    missing, page = unpair(distinct(np.concatenate([pair_key(*pairs) for one in groups for pairs in one.retrieve()])))
     if not len(page):
         return Candidates(missing, page, {})
-    features: dict[str, Array] = {}
+    features: dict[str, Floats] = {}
     for group in groups:
-        parts = [
-            group.of(missing[at : at + _AT_ONCE], page[at : at + _AT_ONCE]) for at in range(0, len(page), _AT_ONCE)
-        ]
+        chunks = (slice(at, at + _AT_ONCE) for at in range(0, len(page), _AT_ONCE))
+        parts = [group.compute(missing[chunk], page[chunk]) for chunk in chunks]
         features |= {name: np.concatenate([part[name] for part in parts], dtype=np.float32) for name in parts[0]}
     return Candidates(missing, page, features | _rival_features(missing, page, features))

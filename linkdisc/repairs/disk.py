@@ -1,4 +1,4 @@
-"""`Disk`: the files around a collection, of any kind, with their letter case as it is stored."""
+"""`Disk`: the files of any kind in and around a collection, with their names' letter case as it is stored."""
 
 import os
 import posixpath
@@ -16,8 +16,8 @@ _MOST_FILES = 500_000
 class Disk:
     """Paths count from the collection's folder, and may lead out of it. Only folders are read, never a file."""
 
-    def __init__(self, root: Path, top: str, restored: Sequence[str] = (), removed: Sequence[str] = ()) -> None:
-        """`top` is the way up to the folder in which a file is sought by its name alone.
+    def __init__(self, root: Path, top: str, restored: Sequence[str], removed: Sequence[str]) -> None:
+        """`top` is the relative path up to the folder below which `named` searches.
 
         The `restored` files are taken to exist, whether or not they do, and the `removed` ones to be gone.
         """
@@ -31,13 +31,14 @@ class Disk:
         self._stems: dict[str, dict[str, list[str]]] = {}
 
     def _present(self, folder: Path, names: Iterable[str]) -> list[str]:
-        """Sorted, and without the removed files."""
+        """Sort the names in a folder, and leave out those of the removed files."""
         if not self._removed:
             return sorted(names)
         place = Path(os.path.realpath(folder))
         return sorted(name for name in names if place / name not in self._removed)
 
     def _listing(self, folder: str) -> dict[str, list[str]]:
+        """Return the names in a folder, by their lower-case form."""
         if folder not in self._listings:
             names = self._listings[folder] = {}
             stored: set[str] = set()
@@ -49,7 +50,7 @@ class Disk:
         return self._listings[folder]
 
     def find(self, path: str) -> str | None:
-        """The path as it is stored, which may differ in letter case. `None` if there is no such file or folder."""
+        """Return the path as it is stored, which may differ in letter case, or `None` if nothing is there."""
         stored = ""
         for step in posixpath.normpath(path).split("/"):
             names = [step] if step in (".", "..") else self._listing(stored).get(lower_case(step))
@@ -59,7 +60,7 @@ class Disk:
         return stored
 
     def with_any_extension(self, path: str) -> list[str]:
-        """The files from which a generator could build `path`: `a.njk` or `a/index.tsx` for `a`."""
+        """Return the files from which a generator could build `path`: `a.njk` or `a/index.tsx` for `a`."""
         found = []
         for folder, stem in (posixpath.split(path), (path, "index"), (path, "_index")):
             if folder not in self._stems:
@@ -70,7 +71,7 @@ class Disk:
         return found
 
     def beside(self, path: str) -> list[str]:
-        """The files that differ from `path` only in their extension."""
+        """Return the files that differ from `path` only in their extension."""
         stem = posixpath.splitext(path)[0]
         return [other for other in self.with_any_extension(stem) if posixpath.dirname(other) == posixpath.dirname(path)]
 
@@ -89,5 +90,5 @@ class Disk:
         return paths
 
     def named(self, name: str) -> list[str]:
-        """The files of this name, in any folder and any letter case."""
+        """Return the files of this name, in any folder and any letter case."""
         return self._by_name.get(lower_case(name), [])

@@ -1,10 +1,11 @@
-"""`Fault`: what is wrong with a link."""
+"""`Fault` and `DeadLink`: what the checkers find, before it becomes a `BrokenLink` record."""
 
 from typing import NamedTuple
 
 from linkdisc.records import Link, Problem, Syntax
 
 BY_NAME = (Syntax.WIKI, Syntax.EMBED, Syntax.TITLE)
+"""The syntaxes that give a page's name instead of an address."""
 MISCASED = "only the letter case differs"
 
 
@@ -15,14 +16,14 @@ class Fault(NamedTuple):
     missing: str
     """The path from the collection, the address or the name that leads nowhere; for a section, the fragment."""
     meant: str = ""
-    """The page or file that it plainly means, if there is one."""
+    """The page or file that the link clearly means, if there is one."""
     why: str = ""
 
 
 class DeadLink(NamedTuple):
     source: int
     row: int
-    """Its place among the corpus's links."""
+    """Its index among the corpus's links."""
     link: Link
     fault: Fault
 

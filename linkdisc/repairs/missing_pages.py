@@ -1,6 +1,7 @@
-"""`MissingPages`: the pages that dead links ask for. All links to one of them are judged together."""
+"""`MissingPages`: the pages that dead links name. All the links to one missing page are ranked together."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,16 @@ from linkdisc.repairs.faults import DeadLink
 from linkdisc.runtime.arrays import owners, unpair
 from linkdisc.text.phrases import Spans
 
-MissingKey = tuple[bool, str]
-"""Whether a wikilink names the page, and its name or path without what differs between spellings."""
 _MOST_LINKS = 50
-"""Of the links to one missing page, those that are looked at."""
+"""At most this many of the links to one missing page are sampled."""
+
+
+class MissingKey(NamedTuple):
+    """What the links to one missing page have in common."""
+
+    is_wikilink: bool
+    route: str
+    """The page's name or path, without case, extension and other differences of spelling."""
 
 
 def name_route(name: str) -> str:
@@ -21,16 +28,19 @@ def name_route(name: str) -> str:
 
 
 def missing_key(dead: DeadLink) -> MissingKey:
-    return dead.is_wikilink, (name_route if dead.is_wikilink else route_of)(dead.fault.missing)
+    return MissingKey(dead.is_wikilink, (name_route if dead.is_wikilink else route_of)(dead.fault.missing))
 
 
 class MissingPages:
+    """`keys`, `is_wikilink` and `paths` have a row for each missing page; `source` and `anchors`, for each link."""
+
     def __init__(self, collection: Collection, dead_links: list[DeadLink]) -> None:
         groups = defaultdict(list)
         for dead in dead_links:
             if dead.fault.problem == "no-page" and not dead.fault.meant and not dead.fault.why:
                 groups[missing_key(dead)].append(dead)
         self.collection, self.keys, corpus = collection, list(groups), collection.corpus
+        self.is_wikilink = np.array([key.is_wikilink for key in self.keys], bool)
         self.paths = [links[0].fault.missing for links in groups.values()]
 
         sampled = [links[:: len(links) // _MOST_LINKS + 1] for links in groups.values()]
@@ -44,7 +54,7 @@ class MissingPages:
 
         self.links_in = np.bincount(unpair(collection.links.pairs)[1], minlength=collection.size)
         self.is_unlinked = (self.links_in == 0) & collection.is_target
-        """For each page, whether nothing links to it, as is so after it was renamed."""
+        """For each page, whether nothing links to it, as after a rename."""
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -1,4 +1,4 @@
-"""How a missing page's old name and its links' anchors compare with each page's names, by character trigrams."""
+"""`NameFeatures`: a missing page's old name and its links' anchors, against each page's names, by trigrams."""
 
 import re
 from collections import Counter
@@ -13,12 +13,12 @@ from linkdisc.collection.reading import name_from_path
 from linkdisc.index.titles import Kind, title_spellings
 from linkdisc.repairs.missing_pages import MissingPages
 from linkdisc.repairs.search import BUCKETS, dots, nearest, weighted
-from linkdisc.runtime.arrays import Array, DocIds, Rows, bounds_of, group_max, owners, ranges
+from linkdisc.runtime.arrays import Array, DocIds, Floats, Ints, Rows, bounds_of, group_max, owners, ranges
 from linkdisc.runtime.sparse import count_pairs, scale_rows
 from linkdisc.sites.site import lower_case
 
 _FILE, _TITLE, _SHORT_TITLE, _ANCHOR = range(4)
-"""A missing page's `_TITLE` is its file's name without a date or a number in front."""
+"""The kinds of name. A missing page's `_TITLE` is its file's name without a date or a number in front."""
 _LONGEST = 120
 _MOST_NAMES = 24
 _MOST_ANCHORS = 4
@@ -29,18 +29,19 @@ _DIGITS = re.compile(r"\d+")
 
 
 class _Names(NamedTuple):
-    """A row for each name, by owner."""
+    """A row for each name of each page. `owner` is the name's page, and `bounds` gives each page's rows."""
 
     bounds: Rows
     owner: Rows
-    kind: Array
-    share: Array
+    kind: Ints
+    share: Floats
     """For an anchor, its share of the links."""
-    key: Array
-    numbers: Array
-    """The same for names with the same numbers in them, and 0 for those without."""
-    letters: Array
-    """The same for names that differ only in their numbers."""
+    key: Ints
+    """Equal for names that differ only in case and separators."""
+    numbers: Ints
+    """Equal for names with the same numbers in them, and 0 for those without."""
+    letters: Ints
+    """Equal for names that differ only in their numbers."""
     trigrams: csr_array
     texts: list[str]
 
@@ -88,21 +89,19 @@ class NameFeatures:
     def __init__(self, missing: MissingPages) -> None:
         keys: dict[object, int] = {(): 0}
         self._missing = missing
-        self._queries, self._names = (
-            _Names.of(list(_queries(missing)), keys),
-            _Names.of(list(_page_names(missing)), keys),
-        )
+        self._queries = _Names.of(list(_queries(missing)), keys)
+        self._names = _Names.of(list(_page_names(missing)), keys)
         asked, spelled = self._queries.trigrams, self._names.trigrams
         rarity = np.log(2 + spelled.shape[0] / (3 + np.bincount(spelled.indices, minlength=BUCKETS)))
         self._asked, self._spelled = (scale_rows(weighted(rows, rarity[rows.indices])) for rows in (asked, spelled))
 
-    def retrieved(self) -> Iterator[tuple[Rows, DocIds]]:
-        """Pages with a like name, among all and among those to which nothing links."""
+    def retrieve(self) -> Iterator[tuple[Rows, DocIds]]:
+        """Retrieve the pages with a similar name: among all, and among those to which nothing links."""
         for among in (self._missing.collection.is_target, self._missing.is_unlinked):
             query, name = nearest(self._asked, self._spelled, among[self._names.owner])
             yield self._queries.owner[query], self._names.owner[name]
 
-    def of(self, missing: Rows, page: DocIds) -> dict[str, Array]:
+    def compute(self, missing: Rows, page: DocIds) -> dict[str, Array]:
         queries, names = self._queries, self._names
         # Each query of the missing page meets each name of the candidate.
         counts = np.diff(queries.bounds)[missing]
@@ -130,10 +129,10 @@ class NameFeatures:
         best = group_max(row, likeness.astype(np.float32), len(query)) * (role == _ANCHOR)
         features["best anchor"] = group_max(pair, best, len(page))
         # A number in front of a file's name only orders it, but in front of a note's it is usually a date.
-        is_wikilink = np.array([key[0] for key in self._missing.keys])[missing[pair]]
+        is_wikilink = self._missing.is_wikilink[missing[pair]]
         is_judged = (role == np.where(is_wikilink, _FILE, _TITLE))[row] & (kind != _SHORT_TITLE)
         is_sibling = is_judged & (queries.letters[query[row]] == names.letters[name]) & (ours != theirs)
-        is_sibling, is_it = (
+        is_sibling, is_identical = (
             np.bincount(pair[row], found, len(page)) > 0 for found in (is_sibling, is_judged & is_same)
         )
         near = np.flatnonzero((role == _TITLE)[row] & (kind != _SHORT_TITLE) & (likeness > 0.2))
@@ -145,7 +144,7 @@ class NameFeatures:
         files = names.key[names.kind == _FILE]
         has_namesake = np.bincount(files)[files] > 1
         return features | {
-            "differs only in a number": is_sibling & ~is_it,
+            "differs only in a number": is_sibling & ~is_identical,
             "is part of the name": is_part & ~is_named,
             "is the one namesake": (features["name is file"] > 0)
             & ~has_namesake[page]

@@ -1,4 +1,4 @@
-"""Where each page lies, in the folders and in the graph of links, compared with a missing page."""
+"""`PlaceFeatures`: where each page lies among the folders and in the link graph, compared with a missing page."""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -27,9 +27,9 @@ class PlaceFeatures:
         self._missing = missing
         # An index page stands for its folder, and so lies in the one above.
         self._routes = list(map(route_of, missing.paths))
-        self._old = list(map(posixpath.dirname, self._routes))
-        self._new = [route_of(name).rpartition("/")[0] for name in collection.ids]
-        self._is_placed = np.array([not is_wikilink or "/" in name for is_wikilink, name in missing.keys])
+        self._old_folders = list(map(posixpath.dirname, self._routes))
+        self._new_folders = [route_of(name).rpartition("/")[0] for name in collection.ids]
+        self._has_folder = np.array([not is_wikilink or "/" in name for is_wikilink, name in missing.keys])
         """Whether the links say in which folder the page was."""
         self._sources = scale_rows(count_pairs(missing.owner, missing.source, (len(missing), count)), 1)
         self._graph = count_pairs(*unpair(collection.links.pairs), (count, count))
@@ -38,8 +38,8 @@ class PlaceFeatures:
         for number, dead in zip(missing.owner.tolist(), missing.links, strict=True):
             self._fragments[number] |= {loose_key(unquote(dead.link.destination.partition("#")[2]))} - {""}
 
-    def retrieved(self) -> Iterator[tuple[Rows, DocIds]]:
-        """The pages in a missing page's own folder to which nothing links, where those are few."""
+    def retrieve(self) -> Iterator[tuple[Rows, DocIds]]:
+        """Retrieve the pages in a missing page's own folder to which nothing links, if those are few."""
         ids, by_folder = self._missing.collection.ids, defaultdict(list)
         for page in np.flatnonzero(self._missing.is_unlinked).tolist():
             by_folder[posixpath.dirname(ids[page])].append(page)
@@ -48,8 +48,9 @@ class PlaceFeatures:
         missing, pages = np.array(pairs, np.int64).reshape(-1, 2).T
         yield missing, pages
 
-    def of(self, missing: Rows, page: DocIds) -> dict[str, Array]:
-        collection, is_unlinked, old, new = self._missing.collection, self._missing.is_unlinked, self._old, self._new
+    def compute(self, missing: Rows, page: DocIds) -> dict[str, Array]:
+        collection, is_unlinked = self._missing.collection, self._missing.is_unlinked
+        old, new = self._old_folders, self._new_folders
         pairs, ids = list(zip(missing.tolist(), page.tolist(), strict=True)), collection.ids
         unlinked_in = Counter(new[number] for number in np.flatnonzero(is_unlinked).tolist())
         folders, shared_steps = set(new), cache(_shared_steps)
@@ -66,7 +67,7 @@ class PlaceFeatures:
             is_address = self._missing.paths[number].startswith("/")
             return one == other or (is_address and ("/" in (one, other) or one.endswith(other) or other.endswith(one)))
 
-        is_placed = self._is_placed[missing]
+        has_folder = self._has_folder[missing]
         by_folder = {
             "same folder": np.array([is_same_folder(m, p) for m, p in pairs]),
             "shared folders": np.array([shared_steps(old[m], new[p]) for m, p in pairs]),
@@ -74,8 +75,8 @@ class PlaceFeatures:
             "folder remains": np.array([folder in folders or f"/{folder}" in endings for folder in old])[missing],
             "unlinked in folder": np.log1p([unlinked_in[folder] for folder in old])[missing] / 5,
         }
-        return {name: values * is_placed for name, values in by_folder.items()} | {
-            "folder is known": is_placed,
+        return {name: values * has_folder for name, values in by_folder.items()} | {
+            "folder is known": has_folder,
             "has the sections": np.array(
                 [has_sections(self._fragments[m], p) if self._fragments[m] else 0 for m, p in pairs]
             ),

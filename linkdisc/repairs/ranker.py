@@ -1,4 +1,4 @@
-"""The chance that a missing page is each of its candidates, or none of them."""
+"""The ranker of repairs: the probability that a missing page has become each of its candidates."""
 
 import json
 from functools import cache
@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from linkdisc.repairs.candidates import Candidates
-from linkdisc.runtime.arrays import Array, group_max
+from linkdisc.runtime.arrays import Floats, Mask, Rows, group_max
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 _USUAL_SHARE = 0.7
-"""The share of missing pages that still exist in the examples from which the weights were fitted."""
+"""The share of missing pages that still exist under another name, in the training examples."""
 _PRIOR_WEIGHT = 10
 
 
@@ -20,12 +20,12 @@ class Weights(NamedTuple):
     """A network with one hidden layer. `benchmarks/repair.py fit` makes the shipped one."""
 
     features: list[str]
-    hidden: Array
+    hidden: Floats
     """Of shape (features + 1, units); the last row is the bias."""
-    output: Array
+    output: Floats
     """Of shape (units + 1,)."""
 
-    def logits(self, candidates: Candidates) -> Array:
+    def logits(self, candidates: Candidates) -> Floats:
         table = np.column_stack([candidates.features[name] for name in self.features]).astype(np.float32)
         return np.maximum(table @ self.hidden[:-1] + self.hidden[-1], 0) @ self.output[:-1] + self.output[-1]
 
@@ -36,15 +36,15 @@ def shipped_weights() -> Weights:
     return Weights(stored["features"], np.array(stored["hidden"]), np.array(stored["output"]))
 
 
-def softmax(missing: Array, logits: Array, count: int) -> Array:
-    """Within each missing page's candidates, beside "none of them", whose logit is 0."""
+def softmax(missing: Rows, logits: Floats, count: int) -> Floats:
+    """Take the softmax over each missing page's candidates and "none of them", whose logit is 0."""
     top = group_max(missing, logits, count)
     odds = np.exp(logits - top[missing])
     return odds / (np.bincount(missing, odds, count) + np.exp(-top))[missing]
 
 
-def _with_rules(logits: Array, features: dict[str, Array]) -> Array:
-    """What holds in any collection, and is too rare among the examples to be learned from them."""
+def _with_rules(logits: Floats, features: dict[str, Floats]) -> Floats:
+    """Overrule the network in three cases that are too rare among the examples to be learned."""
     # Where files hardly ever share a name, one that has the missing file's is no coincidence.
     logits = np.where(features["is the one namesake"] > 0, np.maximum(logits, 1.5), logits)
     # `Kiln wash` is not `Kiln`, if that page never says `wash` and the links do not call it `kiln`.
@@ -56,19 +56,16 @@ def _with_rules(logits: Array, features: dict[str, Array]) -> Array:
     return np.where(features["differs only in a number"] > 0, -50, logits)
 
 
-def chances(candidates: Candidates, is_by_name: Array, weights: Weights) -> Array:
-    """A chance for each candidate. `is_by_name` says of each missing page whether only wikilinks name it.
+def chances(candidates: Candidates, is_wikilink: Mask, weights: Weights) -> Floats:
+    """Return each candidate's probability. `is_wikilink` marks the missing pages that wikilinks name.
 
     Where most missing pages fit nothing, as in notes full of wishes, a near miss means less. So the share that still
     exists is estimated anew by EM (Saerens, Latinne and Decaestecker 2002), for wikilinks and for other links apart.
     """
     if not len(candidates.page):
         return np.zeros(0)
-    logits, count, kind = (
-        _with_rules(weights.logits(candidates), candidates.features),
-        len(is_by_name),
-        is_by_name.astype(np.int64),
-    )
+    logits = _with_rules(weights.logits(candidates), candidates.features)
+    count, kind = len(is_wikilink), is_wikilink.astype(np.int64)
     shift = np.zeros(2)
     for _ in range(8):
         chance = softmax(candidates.missing, logits + shift[kind[candidates.missing]], count)

@@ -17,7 +17,7 @@ _GIVEN_ID = re.compile(
     r"|^\(([^()\s]+)\)=|(\^[\w-]+)[ \t\r]*$",
     re.M,
 )
-"""An element's id, an attribute list, a MyST label, or a block's id."""
+"""An id that the author gave: of an element, in an attribute list, as a `(label)=`, or as a `^block`."""
 _LITERAL = re.compile(
     r"^[ \t>]*+(```++|~~~++).*?(?:^[ \t>]*+\1|\Z)|`[^`\n]*+`|\$\$[^$]*+\$\$|\$[^$\n]*+\$", re.M | re.S
 )
@@ -27,7 +27,7 @@ _BUILT_IN = re.compile(r"_?top|(?:user-content-)?(?:fn|footnote|cite_).*|L\d+(?:
 """Fragments that browsers and renderers give a meaning: the top, footnotes, lines, a script's routes, text to find."""
 _WORD = re.compile(r"[^\W_]+")
 _INNER_NUMBER = re.compile(r"(?:^[\d\W_]+(?=[^\W\d_])|(?<=[^\W\d])[-_]\d$)|(\d+)")
-"""Its group is any number but one that numbers the section, or tells it from a namesake."""
+"""Captures the numbers in a heading, except a leading section number and a suffix such as `-1`."""
 _MOST_COMPARED = 300
 _LONGEST = 100
 
@@ -37,7 +37,7 @@ def _ratio(one: str, other: str) -> float:
 
 
 def _likeness(old: str, heading: str) -> float:
-    """From 0 to 1. A word more or less is a rewording, but another word or number makes another section."""
+    """Score two headings from 0 to 1. An added or lost word is a rewording; another word or number is not."""
     if loose_key(old) == loose_key(heading):
         return 1
     if "".join(_INNER_NUMBER.findall(old)) != "".join(_INNER_NUMBER.findall(heading)) or _ratio(old, heading) < 0.5:
@@ -60,7 +60,7 @@ class Sections:
 
     @cached_property
     def _is_complete(self) -> bool:
-        """Whether the built page has only the places that its source shows."""
+        """Whether the source shows every id of the built page, so that no template or include can add one."""
         if self._is_web_page:
             return "{{" not in self._text and "{%" not in self._text
         is_known = self._document.format in (*MARKDOWN, "wikitext")
@@ -77,7 +77,7 @@ class Sections:
             yield from self._site.wiki_fragments(self._document, self._text)
 
     def _may_be_unknown_id(self, fragment: str) -> bool:
-        """Where the rule for a heading's id is not known, the id may be anything like its text, or transliterated."""
+        """Check whether the fragment resembles a heading whose id is not known, or could transliterate it."""
         headings = zip(self._document.headings, self._url_fragments, strict=True)
         blind = [heading for heading, known in headings if not known and not self._is_web_page]
         unknown = [text for heading in blind for text in (heading.text, heading_source(self._text, heading)[0])]
@@ -87,7 +87,7 @@ class Sections:
         )
 
     def has(self, fragment: str, is_wiki: bool) -> bool:
-        """True also where that cannot be known."""
+        """Check whether the page has a place with this fragment. Where that cannot be known, assume so."""
         if is_wiki not in self._keys:
             self._keys[is_wiki] = {self._key(place, is_wiki) for place in self._places(is_wiki)}
         if any(self._key(spelling, is_wiki) in self._keys[is_wiki] for spelling in (fragment, unquote(fragment))):
@@ -96,7 +96,7 @@ class Sections:
         return is_open or (not is_wiki and self._may_be_unknown_id(unquote(fragment)))
 
     def likeliest(self, fragment: str, anchor: str) -> tuple[str | None, float]:
-        """The heading most like the dead fragment or the link's words, and how clearly it is, from 0 to 1."""
+        """Return the heading most like the dead fragment or the link's words, and a score from 0 to 1."""
         likeness = {}
         for heading in self._document.headings[:_MOST_COMPARED] if not fragment.startswith("^") else ():
             # The words of a link usually name the page, and say nothing of a section then.

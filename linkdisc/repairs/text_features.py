@@ -1,4 +1,4 @@
-"""How much each page's text speaks of a missing page's name, its links' anchors, and the words around those."""
+"""`TextFeatures`: how well each page's text matches a missing page's name, and the words in and around its links."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from scipy.sparse import vstack
 from linkdisc.collection.reading import name_from_path
 from linkdisc.repairs.missing_pages import MissingPages
 from linkdisc.repairs.search import BUCKETS, dots, nearest, weighted
-from linkdisc.runtime.arrays import Array, DocIds, Rows, owners, ranges
+from linkdisc.runtime.arrays import Array, DocIds, Ints, Rows, owners, ranges
 from linkdisc.runtime.sparse import count_pairs, rows_of, scale_rows, strongest
 from linkdisc.text.lexicon import Lexicon, Shape
 from linkdisc.text.phrases import Spans, Words
@@ -18,8 +18,8 @@ _OPENING = 80
 _QUERY_TERMS = 24
 
 
-def _terms(lexicon: Lexicon) -> Array:
-    """Each form's column, or -1 for a stop word."""
+def _terms(lexicon: Lexicon) -> Ints:
+    """Return each form's column among the hashed terms, or -1 for a stop word."""
     return np.where(lexicon.shape & Shape.STOP, -1, (lexicon.stem % BUCKETS).astype(np.int32))
 
 
@@ -57,14 +57,14 @@ class TextFeatures:
             for kind, tally in tallies.items()
         }
 
-    def retrieved(self) -> Iterator[tuple[Rows, DocIds]]:
-        """Words alone are too little to go on for a page that has links to it."""
+    def retrieve(self) -> Iterator[tuple[Rows, DocIds]]:
+        """Retrieve by text, but only pages to which nothing links. For others the text is too weak a sign."""
         query, page = nearest(
             vstack(list(self._queries.values()), format="csr"), self._pages, self._missing.is_unlinked
         )
         yield query % len(self._missing), page
 
-    def of(self, missing: Rows, page: DocIds) -> dict[str, Array]:
+    def compute(self, missing: Rows, page: DocIds) -> dict[str, Array]:
         covered = dots(self._queries["name"], missing, self._holds, page)
         return {"has the name's words": covered > 0.99} | {
             f"{kind} in {part}": dots(queries, missing, matrix, page)

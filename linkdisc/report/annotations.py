@@ -27,7 +27,7 @@ Paths = Callable[[str], str]
 
 
 def repository_paths(collection: Collection) -> Paths:
-    """From a document's id to its path from the top of the repository, or without one, from the working folder."""
+    """Return a function from a document's id to its path from the repository's top, or else the working folder."""
     top, folder = repository_of(collection.root) or Path.cwd(), collection.root.resolve()
     drafts = set(collection.ids[collection.size :])
 
@@ -44,7 +44,7 @@ def _escaped(text: str, marks: str = "") -> str:
 
 
 def write_github(out: TextIO, findings: Iterable[Finding], path_of: Paths, level: str) -> None:
-    """An annotation a line. Users' text can end neither a property nor the line, so it never becomes a command."""
+    """Write an annotation a line. Users' text is escaped, so it cannot end a property or begin a command."""
     for finding in findings:
         line, column, end_line, end_column = finding.region
         # GitHub takes columns only within one line, and counts the last one in.
@@ -53,8 +53,8 @@ def write_github(out: TextIO, findings: Iterable[Finding], path_of: Paths, level
         out.write(f"::{level} {place},title={RULES[finding.rule][0]}::{_escaped(finding.message)}\n")
 
 
-def _plain(message: str) -> str:
-    """In a SARIF message, braces would be placeholders and brackets a link (sections 3.11.5 and 3.11.6)."""
+def _sarif_text(message: str) -> str:
+    """Escape braces and brackets, which SARIF takes for placeholders and links (sections 3.11.5 and 3.11.6)."""
     return re.sub(r"[][\\]", r"\\\g<0>", printable(message)).replace("{", "{{").replace("}", "}}")
 
 
@@ -64,7 +64,7 @@ def _result(finding: Finding, path: str, level: str) -> dict[str, Any]:
     return {
         "ruleId": finding.rule,
         "level": level,
-        "message": {"text": _plain(finding.message)},
+        "message": {"text": _sarif_text(finding.message)},
         "locations": [{"physicalLocation": location}],
     }
 

@@ -1,4 +1,4 @@
-"""What review, apply and undo say."""
+"""The text that `review`, `apply` and `undo` print."""
 
 import shlex
 import shutil
@@ -24,6 +24,8 @@ KEYS = """\
 
 
 def question(link: Suggestion, collection: Collection, position: str, places: Places, ink: Ink) -> str:
+    """Show a suggestion for review: its sentence, its target's opening, and its numbered alternatives."""
+
     def page(name: str, length: int) -> tuple[str, str]:
         number = collection.numbers[name]
         return printable(title_of(collection, number)), printable(opening_of(collection, number, length))

@@ -5,7 +5,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import TextIO
 
-from linkdisc.gate.finding import PROBLEMS
+from linkdisc.gate.finding import PROBLEMS, target_and_section
 from linkdisc.records import BrokenLink
 from linkdisc.repairs.broken_links import most_wanted
 from linkdisc.report.editing import shell_words
@@ -33,8 +33,8 @@ def write_text(out: TextIO, links: Sequence[BrokenLink], places: Places, ink: In
         place = ink.bold(f"{places(link.source)}:{link.line}:{link.column}")
         out.write(f"{place}: {PROBLEMS[link.problem]}: {printable(link.destination)}\n")
         if link.target:
-            meant = link.target + (f" § {link.section}" if link.section else "")
-            out.write(f"  {link.score:.2f}  → {ink.target(meant)}  {ink.faint(printable(link.why))}\n")
+            meant = ink.target(target_and_section(link))
+            out.write(f"  {link.score:.2f}  → {meant}  {ink.faint(printable(link.why))}\n")
         elif link.why:
             out.write(f"        {ink.faint(printable(link.why))}\n")
     if wishes := most_wanted(links):
@@ -46,7 +46,7 @@ def write_text(out: TextIO, links: Sequence[BrokenLink], places: Places, ink: In
 
 
 def summary(links: Sequence[BrokenLink], collection: str, arguments: Sequence[str], old: int) -> str:
-    """`arguments` are those that chose the links, of which `old` more were passed over."""
+    """Count the links, and give the command that mends them. `arguments` chose them, and left out `old` others."""
     broken = [link for link in links if not link.wish]
     mendable, wished = sum(link.replacement is not None for link in broken), len(links) - len(broken)
     words = f"{counted(len(broken), 'broken link')} in {counted(len({link.source for link in broken}), 'document')}"

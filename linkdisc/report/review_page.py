@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.excerpts import opening_of, tidy, visible_spans
-from linkdisc.editing.plan import why_not_editable
+from linkdisc.editing.editable import why_not_editable
 from linkdisc.formats.readers import format_named
 from linkdisc.index.inner_names import titles_of
 from linkdisc.records import Suggestion
@@ -18,11 +18,11 @@ from linkdisc.runtime.homes import name_for
 from linkdisc.text.prose import BLOCK_END
 
 WHOLE_TEXT = 5_000_000
-"""Characters of all sources, beyond which the page shows only the paragraphs that hold a suggestion."""
+"""If the sources have more characters than this, the page shows only the paragraphs that hold a suggestion."""
 
 
 def _paragraphs(visible: str, marks: list[tuple[int, int, int]], is_whole: bool) -> list[list[Any]]:
-    """Each a list of texts, and of [suggestion number, anchor] pairs."""
+    """Cut a text into paragraphs for the page's script: lists of strings and of [suggestion number, anchor]."""
     paragraphs: list[list[Any]] = [[]]
     done = 0
     for start, end, number in [*sorted(marks), (len(visible), len(visible), -1)]:

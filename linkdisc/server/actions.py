@@ -1,4 +1,4 @@
-"""Code actions. Their edits are planned and verified as those of `apply` are, and their answers are stored alike."""
+"""Code actions. Their edits are planned and verified, and their records stored, by the code that `apply` uses."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
@@ -8,13 +8,12 @@ from lsprotocol import types
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.decisions import DECISIONS, decision_line
 from linkdisc.collection.renames import Fingerprints
-from linkdisc.collection.unreviewed import UNREVIEWED, unreviewed_line
+from linkdisc.editing import sidecar_lines
 from linkdisc.editing.edits import splices_of
 from linkdisc.editing.journal import editing_lock
-from linkdisc.editing.planner import TextPlan, plan_text
 from linkdisc.editing.requests import AnchorRequest, Request, as_request
+from linkdisc.editing.text_plan import TextPlan, plan_text
 from linkdisc.errors import Refused, Unreadable
 from linkdisc.records import BrokenLink, Decision, Suggestion
 from linkdisc.repairs.broken_links import CONFIDENT
@@ -23,40 +22,32 @@ from linkdisc.server.diagnostics import hint, marked_span, warning
 from linkdisc.server.page import OpenPage
 
 RECORD = "linkdisc.record"
-"""The command that stores answers. It takes a buffer's address, and records as `apply` takes them."""
+"""The command that stores answers. It takes a buffer's URI, and records as `apply` takes them."""
 SURE = 0.8
+"""The lowest score of a suggestion that "Link all that are sure" takes."""
 QUICK_FIX, LINK_ALL = types.CodeActionKind.QuickFix.value, "source.linkAll"
 _MOST_MARKS = 5
 """In a selection, only a few hints and broken links get actions of their own."""
 
 
-def _record(page: OpenPage, records: list[dict[str, Any]]) -> types.Command:
+def _record_command(page: OpenPage, records: list[dict[str, Any]]) -> types.Command:
     return types.Command("Store the answer", RECORD, arguments=[page.buffer.uri, *records])
 
 
 def record(collection: Collection, records: Sequence[object]) -> None:
     """Store decisions, and note the links that were made in bulk, so that the ranker does not learn its own guesses."""
-    lines: dict[str, list[str]] = {DECISIONS: [], UNREVIEWED: []}
-    for item in (as_request(item, RECORD) for item in records):
-        if isinstance(item, Decision):
-            lines[DECISIONS].append(decision_line(item))
-        elif isinstance(item, AnchorRequest) and item.accepted:
-            phrase = " ".join((item.phrase or item.anchor).split())
-            lines[DECISIONS].append(decision_line(Decision("accept", item.source, phrase, item.target)))
-        elif isinstance(item, AnchorRequest):
-            lines[UNREVIEWED].append(unreviewed_line(item.source, item.anchor, item.target))
+    items = [as_request(item, RECORD) for item in records]
+    links = [(item, item.anchor) for item in items if isinstance(item, AnchorRequest)]
+    rejections = [item for item in items if isinstance(item, Decision)]
+    lines = sidecar_lines.joined([sidecar_lines.lines_for(collection, links)], rejections)
     with editing_lock():
         sidecar.update(collection.root, Fingerprints(collection).added_to(lines), {})
 
 
-def _plan(page: OpenPage, requests: Sequence[Request]) -> TextPlan:
-    return plan_text(page.collection, page.writer("auto"), page.id, page.buffer.text, requests)
-
-
 def _edit_action(page: OpenPage, title: str, requests: Sequence[Request], kind: str = QUICK_FIX) -> types.CodeAction:
-    """It is disabled, with the reason, if no edit can be made."""
+    """Return the action that carries out the requests. If no edit can be made, it is disabled, with the reason."""
     try:
-        plan = _plan(page, requests)
+        plan = plan_text(page.collection, page.writer("auto"), page.id, page.buffer.text, requests)
         reason = plan.refusals[0].reason if plan.refusals else "the page has a link to that target already"
     except (Refused, Unreadable) as refusal:
         plan, reason = TextPlan(), str(refusal)
@@ -74,7 +65,7 @@ def _edit_action(page: OpenPage, title: str, requests: Sequence[Request], kind: 
         title,
         kind,
         edit=types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)]),
-        command=_record(page, records) if records else None,
+        command=_record_command(page, records) if records else None,
     )
 
 
@@ -92,7 +83,7 @@ def _hint_actions(page: OpenPage, link: Suggestion) -> Iterator[types.CodeAction
         f"Never link to {page.name(link.target)}": Decision("reject", target=link.target),
     }
     for title, decision in rejections.items():
-        yield types.CodeAction(title, QUICK_FIX, marks, command=_record(page, [asdict(decision)]))
+        yield types.CodeAction(title, QUICK_FIX, marks, command=_record_command(page, [asdict(decision)]))
 
 
 def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
@@ -100,7 +91,7 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
 
 
 def code_actions(page: OpenPage, span: types.Range, only: Sequence[str] | None) -> list[types.CodeAction]:
-    """The actions for a span of the buffer, of the kinds that the editor asks for."""
+    """Return the actions on the hints in a span of the buffer, of the kinds that the editor asks for."""
     start, end = page.buffer.offset(span.start), page.buffer.offset(span.end)
     hints = page.suggestions_at(start, end)[:_MOST_MARKS] if _is_wanted(QUICK_FIX, only) else []
     actions = [action for link in hints for action in _hint_actions(page, link)]
@@ -112,7 +103,7 @@ def code_actions(page: OpenPage, span: types.Range, only: Sequence[str] | None) 
 
 
 def _touches(page: OpenPage, link: BrokenLink, span: types.Range) -> bool:
-    """Whether a span touches the link's destination or its words."""
+    """Check whether a span touches the link's destination or its words."""
     start, end = page.buffer.offset(span.start), page.buffer.offset(span.end)
     label = page.buffer.offset(types.Position(link.line - 1, 0)) + link.column - 1
     return any(low <= end and start <= high for low, high in (marked_span(link), (label, label + len(link.anchor))))
@@ -123,7 +114,7 @@ def needs_repair(page: OpenPage, span: types.Range, only: Sequence[str] | None) 
 
 
 def repair_actions(page: OpenPage, span: types.Range) -> list[types.CodeAction]:
-    """For each broken link in a span, the edit that leads it to the page that it probably means."""
+    """Return for each broken link in a span the action that leads it to the page that it probably means."""
     actions = []
     mendable = {
         link.start: (link, found)
@@ -139,7 +130,7 @@ def repair_actions(page: OpenPage, span: types.Range) -> list[types.CodeAction]:
 
 
 def for_client(actions: list[types.CodeAction], capabilities: types.ClientCapabilities) -> list[types.CodeAction]:
-    """Without what the editor does not know: disabled actions, and edits that name their version."""
+    """Leave out what the editor does not support: disabled actions, and the version of an edit's document."""
     known = capabilities.text_document and capabilities.text_document.code_action
     if not (known and known.disabled_support):
         actions = [action for action in actions if not action.disabled]

@@ -35,7 +35,7 @@ class Buffer:
 
     @classmethod
     def of(cls, uri: str, text: str, encoding: str, version: int) -> "Buffer":
-        """An editor's text can hold half a character, which no file can. One of the same width takes its place."""
+        """Make a buffer of an editor's text. A lone surrogate, which no file can hold, becomes U+FFFD."""
         return cls(uri, _SURROGATE.sub("\ufffd", text), encoding, version)
 
     @cached_property
@@ -46,7 +46,7 @@ class Buffer:
 
     @cached_property
     def _units(self) -> Ints:
-        """The code units before each offset."""
+        """The number of code units before each offset."""
         points = np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), "<u4")
         return bounds_of(1 + np.searchsorted(_WIDER_FROM[self.encoding], points, "right"))
 
@@ -58,7 +58,7 @@ class Buffer:
         return Range(self.position(start), self.position(end))
 
     def offset(self, position: Position) -> int:
-        """A position past the end of its line, or of the text, stands for that end."""
+        """Convert a position to an offset. One past the end of its line, or of the text, stands for that end."""
         if position.line >= len(self._starts):
             return len(self.text)
         start, *following = self._starts[position.line : position.line + 2]

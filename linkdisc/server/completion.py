@@ -13,7 +13,6 @@ from linkdisc.collection.resolver import SCHEME
 from linkdisc.editing.edits import Span
 from linkdisc.errors import Refused
 from linkdisc.formats.readers import read_page
-from linkdisc.server.hover import preview
 from linkdisc.server.page import OpenPage
 from linkdisc.server.targets import target_scores
 
@@ -27,8 +26,8 @@ _WIKILINK_REST = re.compile(r"[^][|#\r\n]*(?=\]\]|[|#][^][\r\n]*\]\])")
 _INLINE_REST = re.compile(r"[^][()#\s]*(?=\)|#[^()\s]*\)| [\"'])")
 
 
-class _Opening(NamedTuple):
-    """A link that is being written."""
+class _UnfinishedLink(NamedTuple):
+    """The link that the user is typing."""
 
     is_wiki: bool
     label: Span
@@ -42,16 +41,16 @@ class _Opening(NamedTuple):
         return "]]" if self.is_wiki else ")"
 
 
-def _opening(text: str, cursor: int) -> _Opening | None:
+def _unfinished_link(text: str, cursor: int) -> _UnfinishedLink | None:
     for is_wiki, before, after in ((True, _WIKILINK, _WIKILINK_REST), (False, _INLINE_LINK, _INLINE_REST)):
         if match := before.search(text, max(cursor - _LONGEST, 0), cursor):
             rest = after.match(text, cursor, cursor + _LONGEST)
-            return _Opening(is_wiki, match.span("label"), match.span("typed"), rest.end() if rest else None)
+            return _UnfinishedLink(is_wiki, match.span("label"), match.span("typed"), rest.end() if rest else None)
     return None
 
 
 def _destination(page: OpenPage, target: int, is_wiki: bool) -> str | None:
-    """What stands in a link to the page as `apply` would write it. `None` if this form of link cannot lead there."""
+    """Return the destination that `apply` would write for a page, or `None` if this kind of link cannot lead there."""
     corpus, writer = page.collection.corpus, page.writer("wikilink" if is_wiki else "markdown")
     title = corpus.document(target).title
     # A tool that names pages by their titles writes no name beside such a label. Some titles cannot be a label.
@@ -67,44 +66,45 @@ def _destination(page: OpenPage, target: int, is_wiki: bool) -> str | None:
     return None
 
 
-def _ranked(page: OpenPage, opening: _Opening, typed: str) -> Iterator[tuple[int, str]]:
-    """The pages whose names fit what was typed, with their destinations: by that fit, and then by the sentence."""
+def _ranked(page: OpenPage, pending: _UnfinishedLink, typed: str) -> Iterator[tuple[int, str]]:
+    """Yield the pages whose names match `typed`, with their destinations: by that match, then by the sentence."""
     collection = page.collection
     fit = page.names.match(collection, re.sub(r"^[./]*/", "", unquote(typed))) * collection.is_target
     fit[page.number] = 0
     fit[collection.folder_rules.forbid(np.full(len(fit), page.number), np.arange(len(fit)))] = 0
     if not fit.any():
         return
-    score = target_scores(page.snapshot.linker(), page.number, opening.label, opening.typed)
+    score = target_scores(page.snapshot.linker(), page.number, pending.label, pending.typed)
     for target in np.lexsort((-score, -fit))[: min(np.count_nonzero(fit), _MOST_TRIED)].tolist():
-        if destination := _destination(page, target, opening.is_wiki):
+        if destination := _destination(page, target, pending.is_wiki):
             yield target, destination
 
 
-def _makes_link(page: OpenPage, opening: _Opening, target: int, destination: str) -> bool:
-    """Whether the page's reader would take the finished link for one. In code, for instance, it would not."""
-    collection, (start, cursor), text = page.collection, opening.typed, page.buffer.text
+def _makes_link(page: OpenPage, pending: _UnfinishedLink, target: int, destination: str) -> bool:
+    """Check that the page's reader would take the finished link for one. In code, for instance, it would not."""
+    collection, (start, cursor), text = page.collection, pending.typed, page.buffer.text
     finished = (
-        text[:start] + destination + opening.closing + text[opening.end or cursor :].removeprefix(opening.closing)
+        text[:start] + destination + pending.closing + text[pending.end or cursor :].removeprefix(pending.closing)
     )
     links = read_page(finished, collection.corpus.document(page.number).format, collection.dialect).links
     return any(
         collection.resolver.resolve(page.id, link.destination, link.syntax) == target
         for link in links
-        if opening.label[0] - 1 <= link.start <= start + len(destination)
+        if pending.label[0] - 1 <= link.start <= start + len(destination)
     )
 
 
 def completions(page: OpenPage, position: types.Position) -> types.CompletionList | None:
     text, cursor = page.buffer.text, page.buffer.offset(position)
-    if (opening := _opening(text, cursor)) is None:
+    if (pending := _unfinished_link(text, cursor)) is None:
         return None
-    typed, items = text[slice(*opening.typed)], []
-    if not opening.is_wiki and SCHEME.match(typed):
+    typed, items = text[slice(*pending.typed)], []
+    if not pending.is_wiki and SCHEME.match(typed):
         return None
-    span = page.buffer.range(opening.typed[0], opening.end or cursor)
-    closing, best = "" if opening.end else opening.closing, list(islice(_ranked(page, opening, typed), MOST_ITEMS))
-    if best and not _makes_link(page, opening, *best[0]):
+    span = page.buffer.range(pending.typed[0], pending.end or cursor)
+    closing = "" if pending.end else pending.closing
+    best = list(islice(_ranked(page, pending, typed), MOST_ITEMS))
+    if best and not _makes_link(page, pending, *best[0]):
         return None
     for rank, (target, destination) in enumerate(best):
         name = page.collection.ids[target]
@@ -113,7 +113,7 @@ def completions(page: OpenPage, position: types.Position) -> types.CompletionLis
             title,
             kind=types.CompletionItemKind.File,
             detail=destination,
-            documentation=preview(page, name).value,
+            documentation=page.preview(name),
             sort_text=f"{rank:03}",
             # Editors filter and sort by this. All items begin alike, so none is dropped and their order stays.
             filter_text=f"{typed} {title} {destination}".lstrip(),

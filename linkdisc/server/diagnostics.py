@@ -22,7 +22,7 @@ def hint(page: OpenPage, link: Suggestion) -> Diagnostic:
 
 
 def marked_span(link: BrokenLink) -> tuple[int, int]:
-    """Its destination; or where the source does not spell that out, its words."""
+    """Return the span of a link's destination, or of its words where the text does not spell the destination."""
     return link.start, link.end if link.end > link.start else link.start + len(link.anchor)
 
 

@@ -11,12 +11,12 @@ from linkdisc.collection.resolver import Resolver
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.formats.page import LARGEST_PAGE
 from linkdisc.server.buffer import Buffer
-from linkdisc.server.names import NameList
+from linkdisc.server.name_list import NameList
 from linkdisc.server.page import OpenPage
 
 
 class Folder:
-    """Its methods block, and one thread calls them all."""
+    """Its methods block, and only the scheduler's worker thread calls them."""
 
     def __init__(self, root: Path, options: Options) -> None:
         self.root, self._options = root, options
@@ -30,24 +30,24 @@ class Folder:
         self._writers: tuple[Resolver, Callable[[str], LinkWriter]] | None = None
 
     def load(self, buffers: Mapping[str, Buffer]) -> None:
-        """Read the settings and the files, or those that changed, and index them with these buffers in their place."""
+        """Read the settings and the changed files, and index them with these buffers in the place of their files."""
         if self.workspace is None:
             self.workspace = Workspace(self.root, self._options, auto_refit=False)
         else:
             self.workspace.refresh(*self.edited)
         self.edited.clear()
         self._seen.clear()
-        self.forget()
+        self.clear_answers()
         self._sync(buffers)
         self.workspace.snapshot().linker()
 
-    def forget(self) -> None:
-        """For when the same buffer may get other answers."""
+    def clear_answers(self) -> None:
+        """Drop the cached pages and writers, because an unchanged buffer may now get other answers."""
         self._pages.clear()
         self._writers = None
 
     def _sync(self, buffers: Mapping[str, Buffer]) -> None:
-        """Take the buffers' texts. One that is as its file changes nothing, and so leaves the ranker fresh."""
+        """Update the workspace with the changed buffers. One that equals its file is no change."""
         if self.workspace is None:
             return
         for name, buffer in buffers.items():
@@ -66,13 +66,13 @@ class Folder:
         return self.workspace is not None and self.workspace.is_stale
 
     def _writers_for(self, collection: Collection) -> Callable[[str], LinkWriter]:
-        """Learning how a collection spells its links is slow, so that is kept while only bodies are edited."""
+        """Return the link writers by style. Learning a style is slow, so they are kept until a page's names change."""
         if self._writers is None or self._writers[0] is not collection.resolver:
             self._writers = collection.resolver, cache(partial(LinkWriter, collection))
         return self._writers[1]
 
     def page(self, name: str, buffers: Mapping[str, Buffer]) -> OpenPage | None:
-        """`None` for a buffer that is no document of the collection."""
+        """Return what is known of a buffer, or `None` if it is no document of the collection."""
         self._sync(buffers)
         if self.workspace is not None and name not in self._pages:
             snapshot, buffer = self.workspace.snapshot(), buffers[name]

@@ -1,4 +1,4 @@
-"""Following a link, and finding the pages that link to a page or should."""
+"""Hovering over a link, following it, and finding the pages that link to a page or should."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -6,10 +6,11 @@ from itertools import groupby
 from urllib.parse import unquote
 
 import numpy as np
-from lsprotocol.types import DocumentLink, Location, Position
+from lsprotocol.types import DocumentLink, Hover, Location, MarkupContent, MarkupKind, Position
 
 from linkdisc.api.workspace import Workspace
 from linkdisc.collection.collection import Collection
+from linkdisc.editing.link_writer import heading_named
 from linkdisc.records import Syntax
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.page import OpenPage, PlacedLink, placed_links
@@ -35,8 +36,23 @@ def document_links(page: OpenPage) -> list[DocumentLink]:
     ]
 
 
+def hover(page: OpenPage, position: Position) -> Hover | None:
+    """Preview the target of a link or a hint. It is plain text, so that no page's words can become markup."""
+    offset = page.buffer.offset(position)
+    if written := page.link_at(offset):
+        text, start, end = page.preview(page.collection.ids[written.target]), written.start, written.end
+    elif hints := page.suggestions_at(offset, offset):
+        link = hints[0]
+        section = f"Section: {link.section}" if link.section else ""
+        reason = f"Suggested with a score of {link.score:.2f}: {link.why}"
+        text, start, end = page.preview(link.target, section, reason), link.start, link.end
+    else:
+        return None
+    return Hover(MarkupContent(MarkupKind.PlainText, text), page.buffer.range(start, end))
+
+
 def _section_start(collection: Collection, written: PlacedLink) -> int:
-    """Where in its target a link leads: to the heading that its fragment names, or to the start."""
+    """Return the offset of the heading that a link's fragment names in its target, or else 0."""
     if not (wanted := unquote(written.link.destination.partition("#")[2]).casefold()):
         return 0
     target, site = collection.corpus.document(written.target), collection.site
@@ -46,14 +62,14 @@ def _section_start(collection: Collection, written: PlacedLink) -> int:
 
 
 def _target_at(page: OpenPage, position: Position) -> tuple[int, int] | None:
-    """The page that the link or the hint at a position leads to, and the offset in it."""
+    """Return the page that the link or the hint at a position leads to, and the offset in that page."""
     collection, offset = page.collection, page.buffer.offset(position)
     if written := page.link_at(offset):
         return written.target, _section_start(collection, written)
     for link in page.suggestions_at(offset, offset):
         target = collection.numbers[link.target]
-        headings = collection.corpus.document(target).headings
-        return target, next((heading.start for heading in headings if heading.text == link.section), 0)
+        heading = heading_named(collection.corpus.document(target), link.section)
+        return target, heading.start if heading else 0
     return None
 
 
@@ -65,13 +81,13 @@ def definition(page: OpenPage, position: Position) -> Location | None:
 
 
 def page_at(page: OpenPage, position: Position) -> str:
-    """The page that a question about references means: the target of a link under the cursor, or else this one."""
+    """Return the page whose references are wanted: the target of the link under the cursor, or else this page."""
     written = page.link_at(page.buffer.offset(position))
     return page.collection.ids[written.target] if written else page.id
 
 
 def references(workspace: Workspace, target: str, encoding: str) -> Iterator[Location]:
-    """The links to a page, then the anchors suggested for it, and then the pages that should link it but have none."""
+    """Yield the links to a page, the anchors suggested for it, and the related pages that have no such anchor."""
     # An id could be taken for a path from wherever the editor started the server.
     name = path if (path := workspace.root / target).exists() else target
     found = workspace.suggest(to=name)

@@ -1,4 +1,4 @@
-"""`Notices`: what the editor is shown about one folder, apart from its buffers: errors, and work under way."""
+"""`Notices`: the error messages and progress bars that the editor shows for one folder."""
 
 import asyncio
 import traceback
@@ -44,7 +44,7 @@ class Notices:
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """Go on after an error. Of a fault of the program, the traceback goes to the editor's log."""
+        """Show an error and go on. The traceback of an internal error goes to the editor's log."""
         try:
             yield
         except (LinkdiscError, OSError) as error:
@@ -56,11 +56,11 @@ class Notices:
             self.warn(message)
 
     async def with_progress(self, work: Awaitable[object], message: str, after: float = 1) -> None:
-        """Wait for some work, with a sign of progress once it has taken so many seconds."""
+        """Wait for some work, and show a progress bar once it has taken `after` seconds."""
         task, window = asyncio.ensure_future(work), self._server.client_capabilities.window
         done, _ = await asyncio.wait([task], timeout=after)
         if not done and window and window.work_done_progress:
-            # The work does not wait for the editor to make room for that.
+            # The work goes on while the editor creates the bar.
             self._showing = asyncio.create_task(self._show_progress(task, printable(message)))
         await task
 

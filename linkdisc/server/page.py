@@ -1,4 +1,4 @@
-"""`OpenPage`: what is known of one version of an open buffer. Every answer to the editor is made from it."""
+"""`OpenPage`: the hints, links and broken links of one version of a buffer. Every answer is made from it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.excerpts import opening_of
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.formats.destinations import Destinations
 from linkdisc.formats.readers import format_named
@@ -16,10 +17,11 @@ from linkdisc.repairs.broken_links import Repairs
 from linkdisc.report.safety import printable
 from linkdisc.runtime.cached import cached_property
 from linkdisc.server.buffer import Buffer
-from linkdisc.server.names import NameList
+from linkdisc.server.name_list import NameList
 
 _MARKUP_BETWEEN = 8
 """Characters that may stand between a link's label and its destination, as `**](` does."""
+_PREVIEW_LENGTH = 300
 
 
 class PlacedLink(NamedTuple):
@@ -32,7 +34,7 @@ class PlacedLink(NamedTuple):
 
 
 def placed_links(collection: Collection, source: int, rows: Iterable[int]) -> Iterator[PlacedLink]:
-    """The written links in these rows of the corpus, which are all the `source`'s."""
+    """Yield the links in these rows of the corpus, all of which belong to `source`, with their spans."""
     corpus, written = collection.corpus, collection.corpus.links
     is_web_page = format_named(corpus.document(source).format).is_web_page
     destinations = Destinations(corpus.source[source], is_web_page, collection.dialect.label_first)
@@ -49,11 +51,11 @@ def placed_links(collection: Collection, source: int, rows: Iterable[int]) -> It
 @dataclass(frozen=True)
 class OpenPage:
     snapshot: Snapshot
-    """With this page as its only source."""
+    """The workspace's state, with this page as its only source."""
     buffer: Buffer
     names: NameList
     writer: Callable[[str], LinkWriter]
-    """By style."""
+    """Returns the writer for a `--style`."""
 
     @property
     def collection(self) -> Collection:
@@ -69,7 +71,7 @@ class OpenPage:
 
     @cached_property
     def suggestions(self) -> list[Suggestion]:
-        """Best first."""
+        """The suggestions for this page, best first."""
         return list(suggestions_in(self.snapshot))
 
     @cached_property
@@ -88,7 +90,7 @@ class OpenPage:
         return list(Repairs(self.collection).broken_links(self.snapshot.sources, min_score=0))
 
     def suggestions_at(self, start: int, end: int) -> list[Suggestion]:
-        """Those whose anchors touch this span."""
+        """Return the suggestions whose anchors touch this span."""
         return [link for link in self.suggestions if link.start <= end and start <= link.end]
 
     def link_at(self, offset: int) -> PlacedLink | None:
@@ -98,5 +100,10 @@ class OpenPage:
         return printable(title_of(self.collection, self.collection.numbers[document]))
 
     def name(self, document: str) -> str:
-        """A page as messages give it. Its path tells it from others of the same title."""
+        """Return a page's title and path, for messages. The path tells it from others of the same title."""
         return f"{self.title(document)} ({printable(document)})"
+
+    def preview(self, document: str, *more: str) -> str:
+        """Return a page's name, its first words, and `more` paragraphs."""
+        opening = opening_of(self.collection, self.collection.numbers[document], _PREVIEW_LENGTH)
+        return "\n\n".join(printable(text) for text in (self.name(document), opening, *more) if text)

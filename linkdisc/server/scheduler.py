@@ -30,19 +30,19 @@ from linkdisc.server.watcher import Watcher
 T = TypeVar("T")
 PAUSE = 0.7
 """Seconds without a keystroke that count as a pause in the typing."""
-_REST, _LONGEST_REST = 4, 3
-"""After reading the folder, changes on disk wait so many times as long as that took, and at most so many seconds."""
-_GARBAGE_TURNS = 200
-"""Young garbage is collected after every buffer's hints, and all garbage after so many."""
+_COOLDOWN_FACTOR, _LONGEST_COOLDOWN = 4, 3
+"""After a load, the next one waits this many times as long as it took, and at most this many seconds."""
+_FULL_COLLECTION_EVERY = 200
+"""The youngest generation of garbage is collected after each buffer's hints, and all after this many."""
 
 
 class Scheduler:
-    """Its methods are for the event loop's thread."""
+    """Only the event loop's thread calls its methods."""
 
     def __init__(self, root: Path, options: Options, server: LanguageServer) -> None:
         self.root, self._server, self._notices = root, server, Notices(server)
         self._folder, self._loop = Folder(root, options), asyncio.get_running_loop()
-        self._worker, self._aside = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._worker, self._background = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self.watcher = Watcher(root, self._files_changed, self._notices.warn)
 
         self._buffers: dict[str, Buffer] = {}
@@ -50,12 +50,12 @@ class Scheduler:
         self._due: dict[str, None] = {}
         """The buffers whose hints may be out of date. The last is the most urgent."""
         self._published: dict[str, tuple[Buffer, list[Diagnostic]]] = {}
-        self._must_load, self._has_fit_to_cache, self._rested_at = True, False, 0.0
+        self._must_load, self._has_uncached_fit, self._cooldown_end = True, False, 0.0
         self._loaded, self._has_work, self._may_be_stale = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.paused = asyncio.Event()
         self._pause_timer = self._loop.call_later(PAUSE, self._pause)
         self._reload_timer: asyncio.TimerHandle | None = None
-        self._tasks = [asyncio.create_task(job()) for job in (self._keep_hints, self._keep_fitted)]
+        self._tasks = [asyncio.create_task(job()) for job in (self._update_hints, self._refit_when_stale)]
 
     @property
     def workspace(self) -> Workspace | None:
@@ -71,7 +71,7 @@ class Scheduler:
     # What changed
 
     def put(self, name: str, buffer: Buffer) -> None:
-        """A buffer was opened or changed."""
+        """Note that a buffer was opened or changed."""
         self._buffers[name] = buffer
         self._due.pop(name, None)
         self._due[name] = None
@@ -90,7 +90,7 @@ class Scheduler:
         self.reload()
 
     def reload(self) -> None:
-        """Read what changed on disk before any more is answered."""
+        """Have the changes on disk read before the next answer."""
         self._must_load = True
         self._loaded.clear()
         self._has_work.set()
@@ -99,30 +99,30 @@ class Scheduler:
         if any(name.startswith((settings.FILE_NAME, sidecar.FOLDER)) for name in names):
             self._notices.shown.clear()
         # An open buffer stands for its file, so saving it changes no answer. It only lets the cache be written.
-        if names - self._buffers.keys() or self._has_fit_to_cache:
-            self._reload_when_rested()
+        if names - self._buffers.keys() or self._has_uncached_fit:
+            self._reload_after_cooldown()
 
-    def _reload_when_rested(self) -> None:
-        """A log or a build that never stops writing must leave time for the hints."""
+    def _reload_after_cooldown(self) -> None:
+        """Reload, but not so often that a log or a build which never stops writing leaves no time for hints."""
         if self._reload_timer:
             self._reload_timer.cancel()
-        if self._loaded.is_set() and self._loop.time() >= self._rested_at:
+        if self._loaded.is_set() and self._loop.time() >= self._cooldown_end:
             self.reload()
         else:
-            self._reload_timer = self._loop.call_later(0.05, self._reload_when_rested)
+            self._reload_timer = self._loop.call_later(0.05, self._reload_after_cooldown)
 
     def _pause(self) -> None:
         self.paused.set()
-        self._all_due()
+        self._mark_all_due()
 
-    def _all_due(self) -> None:
+    def _mark_all_due(self) -> None:
         self._due = dict.fromkeys(self._buffers) | self._due
         self._has_work.set()
 
     # Questions
 
     async def ask(self, name: str, question: Callable[[OpenPage], T]) -> T | None:
-        """The answer for a buffer as it is now, or `None` if it is no document."""
+        """Answer a question about a buffer's present text on the worker thread; `None` if it is no document."""
         buffer = self._buffers.get(name)
         await self._loaded.wait()
         if buffer is None or name not in self._buffers:
@@ -137,10 +137,10 @@ class Scheduler:
             return await self._run(answer)
         return None
 
-    async def ask_aside(self, work: Callable[[], T]) -> T | None:
-        """For work on the whole collection, during which the hints go on."""
+    async def run_in_background(self, work: Callable[[], T]) -> T | None:
+        """Run work on the whole collection in another thread, so that the hints go on meanwhile."""
         with self._notices.reporting():
-            return await self._loop.run_in_executor(self._aside, work)
+            return await self._loop.run_in_executor(self._background, work)
         return None
 
     async def _run(self, work: Callable[..., T], *arguments: object) -> T:
@@ -148,7 +148,7 @@ class Scheduler:
 
     # The two tasks
 
-    async def _keep_hints(self) -> None:
+    async def _update_hints(self) -> None:
         # Watching comes first, so that no change is lost between the two.
         await self.watcher.start()
         turns = count(1)
@@ -159,7 +159,7 @@ class Scheduler:
             elif self._due:
                 await self._diagnose(self._due.popitem()[0])
                 # A few objects in a cycle can hold a whole past collection, and Python's collector only counts objects.
-                gc.collect(0 if next(turns) % _GARBAGE_TURNS else 2)
+                gc.collect(0 if next(turns) % _FULL_COLLECTION_EVERY else 2)
             else:
                 await self._has_work.wait()
 
@@ -168,11 +168,12 @@ class Scheduler:
         with self._notices.reporting():
             loading = self._run(self._folder.load, dict(self._buffers))
             await self._notices.with_progress(loading, f"Indexing {self.root.name}", 1 if self.workspace else 0)
-        self._rested_at = self._loop.time() + min(_REST * (self._loop.time() - began), _LONGEST_REST)
+        took = self._loop.time() - began
+        self._cooldown_end = self._loop.time() + min(_COOLDOWN_FACTOR * took, _LONGEST_COOLDOWN)
         if not self._must_load:
             self._loaded.set()
         self._may_be_stale.set()
-        self._all_due()
+        self._mark_all_due()
 
     async def _diagnose(self, name: str) -> None:
         buffer = self._buffers[name]
@@ -185,7 +186,7 @@ class Scheduler:
         params = PublishDiagnosticsParams(uri=buffer.uri, diagnostics=found, version=buffer.version)
         self._server.text_document_publish_diagnostics(params)
 
-    async def _keep_fitted(self) -> None:
+    async def _refit_when_stale(self) -> None:
         while True:
             for event in (self._may_be_stale, self.paused, self._loaded):
                 await event.wait()
@@ -197,7 +198,7 @@ class Scheduler:
                 if is_stale:
                     fitting = asyncio.to_thread(self.workspace.refit)
                     await self._notices.with_progress(fitting, f"Fitting the ranker to {self.root.name}")
-                    await self._run(self._folder.forget)
-                    self._all_due()
-                self._has_fit_to_cache = bool(self._folder.edited) and (is_stale or self._has_fit_to_cache)
+                    await self._run(self._folder.clear_answers)
+                    self._mark_all_due()
+                self._has_uncached_fit = bool(self._folder.edited) and (is_stale or self._has_uncached_fit)
                 await asyncio.to_thread(self.workspace.save)

@@ -1,4 +1,4 @@
-"""`Server`: the protocol's methods. Each finds the buffer's folder, and hands the work to its `Scheduler`."""
+"""`Server`: the protocol's methods. Each finds the `Scheduler` of the buffer's folder, and hands it the work."""
 
 import asyncio
 import gc
@@ -11,9 +11,10 @@ from threading import Event, Lock
 from typing import Any, NoReturn, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcContentModified, JsonRpcException, JsonRpcInvalidParams
 from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from linkdisc import __version__
 from linkdisc.api.options import Options, log
@@ -21,20 +22,36 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.server import actions, navigation
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.completion import TRIGGERS, completions
-from linkdisc.server.hover import hover
 from linkdisc.server.notices import warn
 from linkdisc.server.page import OpenPage
-from linkdisc.server.protocol import Protocol
 from linkdisc.server.scheduler import Scheduler
 from linkdisc.server.session import Session
 
 T = TypeVar("T")
 
 
+class _Protocol(LanguageServerProtocol):
+    """pygls's protocol, with two corrections."""
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        """Bypass pygls's handler, which leaks a future at every keystroke. The server keeps the buffers itself."""
+        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """Answer a malformed request with an error. pygls would leave its sender waiting."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException as error:
+            if "method" in data and isinstance(data.get("id"), int | str):
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
+
+
 class Server(LanguageServer):
     def __init__(self, options: Options) -> None:
         # With whole texts, one lost or malformed change cannot put the server out of step.
-        super().__init__("linkdisc", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
+        super().__init__("linkdisc", __version__, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
         self._session = Session(lambda root: Scheduler(root, options, self))
         self._was_shut_down, self._storing = False, Lock()
         handlers: dict[str, Callable[[Any], Any]] = {
@@ -67,7 +84,7 @@ class Server(LanguageServer):
             await self._record(uri, records)
 
     def run(self) -> NoReturn:
-        """pygls's `start_io` would wait at the end for the threads, which may be indexing for minutes."""
+        """Serve until the editor leaves, and exit at once. pygls's `start_io` would wait for threads that index."""
 
         async def listen() -> NoReturn:
             self.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
@@ -75,14 +92,14 @@ class Server(LanguageServer):
             try:
                 await run_async(Event(), reader, self.protocol, error_handler=self.report_server_error)
             finally:
-                # An answer that is being stored is worth the wait.
+                # Wait for an answer that is being stored.
                 with self._storing:
                     os._exit(0 if self._was_shut_down else 1)
 
         asyncio.run(listen())
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        """A bad message is no news to the writer, so it only goes to the editor's log."""
+        """Send a protocol error to the editor's log, and do not show it to the user."""
         if not isinstance(error, JsonRpcContentModified):
             log.warning("%s", error)
 
@@ -91,7 +108,7 @@ class Server(LanguageServer):
     def _initialized(self, _: object) -> None:
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         self._session.change_folders(uris)
-        if not self._session.folders:
+        if not self._session.schedulers:
             warn(self, "the editor named no folder, so there is nothing to link to; open a folder")
 
     def _change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
@@ -99,8 +116,8 @@ class Server(LanguageServer):
         self._session.change_folders([item.uri for item in event.added], [item.uri for item in event.removed])
 
     def _reload(self, _: object) -> None:
-        for folder in self._session.folders.values():
-            folder.reload()
+        for scheduler in self._session.schedulers.values():
+            scheduler.reload()
 
     def _shut_down(self, _: object) -> None:
         self._was_shut_down = True
@@ -129,9 +146,9 @@ class Server(LanguageServer):
         self._session.put(Buffer.of(uri, text, self._encoding, version))
 
     def _saved(self, _: object) -> None:
-        for folder in self._session.folders.values():
-            if folder.watcher.has_failed:
-                folder.reload()
+        for scheduler in self._session.schedulers.values():
+            if scheduler.watcher.has_failed:
+                scheduler.reload()
 
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
         self._session.close(params.text_document.uri)
@@ -139,11 +156,11 @@ class Server(LanguageServer):
     # Questions
 
     async def _ask(self, uri: str, question: Callable[[OpenPage], T]) -> T | None:
-        home = self._session.homes.get(uri)
-        return await home.folder.ask(home.id, question) if home else None
+        place = self._session.places.get(uri)
+        return await place.scheduler.ask(place.id, question) if place else None
 
     async def _hover(self, params: types.HoverParams) -> types.Hover | None:
-        return await self._ask(params.text_document.uri, partial(hover, position=params.position))
+        return await self._ask(params.text_document.uri, partial(navigation.hover, position=params.position))
 
     async def _document_links(self, params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
         return await self._ask(params.text_document.uri, navigation.document_links)
@@ -152,13 +169,13 @@ class Server(LanguageServer):
         return await self._ask(params.text_document.uri, partial(navigation.definition, position=params.position))
 
     async def _references(self, params: types.ReferenceParams) -> list[types.Location] | None:
-        folder, name = self._session.homes.get(params.text_document.uri, (None, ""))
-        if folder is None:
+        if (place := self._session.places.get(params.text_document.uri)) is None:
             return None
-        target = await folder.ask(name, partial(navigation.page_at, position=params.position))
-        if not (target and (workspace := folder.workspace)):
+        scheduler, name = place
+        target = await scheduler.ask(name, partial(navigation.page_at, position=params.position))
+        if not (target and (workspace := scheduler.workspace)):
             return None
-        return await folder.ask_aside(lambda: list(navigation.references(workspace, target, self._encoding)))
+        return await scheduler.run_in_background(lambda: list(navigation.references(workspace, target, self._encoding)))
 
     async def _complete(self, params: types.CompletionParams) -> types.CompletionList | None:
         uri = params.text_document.uri
@@ -173,27 +190,27 @@ class Server(LanguageServer):
 
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         uri, span, only = params.text_document.uri, params.range, params.context.only
-        if uri not in self._session.homes:
+        if uri not in self._session.places:
             return []
-        asked, (folder, name) = self._session.buffers[uri], self._session.homes[uri]
+        asked, (scheduler, name) = self._session.buffers[uri], self._session.places[uri]
 
         def quick(page: OpenPage) -> tuple[list[types.CodeAction], OpenPage | None]:
             return actions.code_actions(page, span, only), page if actions.needs_repair(page, span, only) else None
 
-        found, broken = await folder.ask(name, quick) or ([], None)
+        found, broken = await scheduler.ask(name, quick) or ([], None)
         if broken:
             # Some editors ask at every keystroke, and a link is broken for as long as it is being typed.
-            await folder.paused.wait()
+            await scheduler.paused.wait()
             if self._session.buffers.get(uri) is asked:
-                found = (await folder.ask_aside(partial(actions.repair_actions, broken, span)) or []) + found
+                found = (await scheduler.run_in_background(partial(actions.repair_actions, broken, span)) or []) + found
         if self._session.buffers.get(uri) is not asked:
             raise JsonRpcContentModified()
         return actions.for_client(found, self.client_capabilities)
 
     async def _record(self, uri: str, records: Sequence[object]) -> None:
-        """The buffer may have been closed since the action was offered."""
-        folder = (home := self._session.locate(uri)) and home.folder
-        if not (folder and (workspace := folder.workspace)):
+        """Store the user's answers. The buffer may have been closed since the action was offered."""
+        place = self._session.locate(uri)
+        if not (place and (workspace := place.scheduler.workspace)):
             raise JsonRpcInvalidParams(f"{uri} is in no open collection")
 
         def store() -> None:
@@ -204,7 +221,7 @@ class Server(LanguageServer):
             await asyncio.to_thread(store)
         except LinkdiscError as error:
             warn(self, f"the answer was not stored: {error}")
-        folder.reload()
+        place.scheduler.reload()
 
 
 def serve(options: Options) -> NoReturn:

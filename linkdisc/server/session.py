@@ -14,8 +14,10 @@ from linkdisc.server.scheduler import Scheduler
 from linkdisc.sites.site import lower_case
 
 
-class Home(NamedTuple):
-    folder: Scheduler
+class Place(NamedTuple):
+    """Where a buffer belongs: the scheduler of its folder, and its document's id there."""
+
+    scheduler: Scheduler
     id: str
 
 
@@ -35,39 +37,39 @@ def _document_id(root: Path, file: Path) -> str:
 class Session:
     def __init__(self, open_folder: Callable[[Path], Scheduler]) -> None:
         self._open_folder = open_folder
-        self.folders: dict[Path, Scheduler] = {}
+        self.schedulers: dict[Path, Scheduler] = {}
         self.buffers: dict[str, Buffer] = {}
-        self.homes: dict[str, Home] = {}
-        """Both by address. A buffer outside the folders has no home."""
+        self.places: dict[str, Place] = {}
+        """Both by URI. A buffer outside the folders has no place."""
 
     def change_folders(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
-        gone = [self.folders.pop(root) for root in map(_path, removed) if root in self.folders]
+        gone = [self.schedulers.pop(root) for root in map(_path, removed) if root in self.schedulers]
         for root in map(_path, added):
-            if root and root not in self.folders:
-                self.folders[root] = self._open_folder(root)
+            if root and root not in self.schedulers:
+                self.schedulers[root] = self._open_folder(root)
         for buffer in list(self.buffers.values()):
-            if self.homes.get(buffer.uri) != self.locate(buffer.uri):
+            if self.places.get(buffer.uri) != self.locate(buffer.uri):
                 self.close(buffer.uri)
                 self.put(buffer)
-        for folder in gone:
-            folder.stop()
+        for scheduler in gone:
+            scheduler.stop()
 
-    def locate(self, uri: str) -> Home | None:
-        """The innermost folder wins. Either path may lead through a symbolic link."""
+    def locate(self, uri: str) -> Place | None:
+        """Find the innermost open folder that holds a file. Either path may lead through a symbolic link."""
         if path := _path(uri):
             for spelled in (os.path.normpath, os.path.realpath):
-                file, roots = Path(spelled(path)), {Path(spelled(root)): item for root, item in self.folders.items()}
+                file, roots = Path(spelled(path)), {Path(spelled(root)): item for root, item in self.schedulers.items()}
                 if root := next((parent for parent in file.parents if parent in roots), None):
-                    return Home(roots[root], _document_id(root, file))
+                    return Place(roots[root], _document_id(root, file))
         return None
 
     def put(self, buffer: Buffer) -> None:
         self.buffers[buffer.uri] = buffer
-        if home := self.homes.get(buffer.uri) or self.locate(buffer.uri):
-            self.homes[buffer.uri] = home
-            home.folder.put(home.id, buffer)
+        if place := self.places.get(buffer.uri) or self.locate(buffer.uri):
+            self.places[buffer.uri] = place
+            place.scheduler.put(place.id, buffer)
 
     def close(self, uri: str) -> None:
         self.buffers.pop(uri, None)
-        if home := self.homes.pop(uri, None):
-            home.folder.close(home.id)
+        if place := self.places.pop(uri, None):
+            place.scheduler.close(place.id)

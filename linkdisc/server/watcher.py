@@ -1,4 +1,4 @@
-"""`Watcher`: the changes to a folder's files. Not every editor can report them, so the server looks for itself."""
+"""`Watcher`: reports changes to a folder's files, which not every editor can do."""
 
 import asyncio
 import os
@@ -13,7 +13,7 @@ _FIRST_LOOK = 100
 
 
 class Watcher:
-    """It calls back on the event loop's thread: with the changed paths from the folder, or with why it gave up."""
+    """Both callbacks run on the event loop's thread. `on_change` gets the changed paths, from the folder."""
 
     def __init__(self, root: Path, on_change: Callable[[set[str]], None], on_failure: Callable[[str], None]) -> None:
         self._root, self._on_change, self._on_failure = root.resolve(), on_change, on_failure

@@ -1,4 +1,4 @@
-"""`DestinationWriter`: a new destination for a link that is there, in that link's own manner."""
+"""`DestinationWriter`: a new destination for an existing link, in that link's own style."""
 
 import html
 import os
@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import url_path
 from linkdisc.editing.link_style import style_of_link
-from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.link_writer import LinkWriter, heading_named
 from linkdisc.editing.urls import base_of
 from linkdisc.errors import Refused
 from linkdisc.formats.extensions import without_extension
@@ -27,15 +27,15 @@ _NAMES = (Syntax.WIKI, Syntax.EMBED)
 
 
 class DestinationWriter:
-    """For the links of one document. Destinations are as the source spells them. What cannot be done is `Refused`."""
+    """Rewrites the destinations of one document, as its text spells them. An impossible one raises `Refused`."""
 
     def __init__(self, collection: Collection, writer: LinkWriter, source: Document) -> None:
         self._collection, self._site, self._writer, self._source = collection, collection.site, writer, source
 
-    def respelled(self, old: str, syntax: Syntax, problem: str, target: str, section: str | None = None) -> str:
-        """`target` is a document's id or another file's path. The part of `old` that was right stays."""
+    def replacement(self, old: str, syntax: Syntax, problem: str, target: str, section: str | None = None) -> str:
+        """Return `old` changed to lead to `target`, a document's id or a file's path. Its correct parts stay."""
         if syntax == Syntax.URL and old.startswith("[[") and old.endswith("]]"):
-            return f"[[{self.respelled(old[2:-2], Syntax.WIKI, problem, target, section)}]]"
+            return f"[[{self.replacement(old[2:-2], Syntax.WIKI, problem, target, section)}]]"
         page = self._collection.numbers.get(target)
         if page is None:
             return self._to_file(old, syntax, problem, target)
@@ -45,20 +45,16 @@ class DestinationWriter:
             return new
         if section is None:
             return _FRAGMENT.sub("", new, count=1) or "#"
-        fragment = self._fragment(page, section, syntax in _ADDRESSES)
+        document = self._collection.corpus.document(page)
+        heading = heading_named(document, section)
+        if not (fragment := self._writer.fragment(self._source, document, heading, is_wiki=syntax not in _ADDRESSES)):
+            raise Refused(f"{document.id} has no section “{section}” that a link can name")
         path, _, old_fragment = new.partition("#")
         if (parts := self._site.fragments_in(new, syntax in _NAMES)) not in ([], [old_fragment.strip()]):
             # Of a range or a path of headings, only the one part changes.
             part = max(parts, key=lambda part: SequenceMatcher(None, part.lower(), fragment.lower()).ratio())
             return f"{path}#{old_fragment.replace(part, fragment, 1)}"
         return _FRAGMENT.sub(lambda _: f"#{fragment}", new, count=1)
-
-    def _fragment(self, page: int, section: str, is_url: bool) -> str:
-        document = self._collection.corpus.document(page)
-        heading = next((heading for heading in document.headings if heading.text == section), None)
-        if not (fragment := self._writer.fragment(document, heading, is_wiki=not is_url)):
-            raise Refused(f"{document.id} has no section “{section}” that a link can name")
-        return self._writer.style(self._source).escape(f"/{fragment}")[1:] if is_url else fragment
 
     def _to_page(self, old: str, syntax: Syntax, page: int) -> str:
         link = self._writer.ends(self._source, page)
@@ -78,19 +74,19 @@ class DestinationWriter:
             raise Refused(f"no destination of this link's kind leads to {link.target.id}")
         if syntax == Syntax.XREF and name.startswith("/") != old.startswith("/"):
             alike = (xref for xref in self._site.xrefs(link) if xref.startswith("/") == old.startswith("/"))
-            resolve = self._collection.resolver.resolve
-            name = next((xref for xref in alike if resolve(self._source.id, xref, syntax) == page), name)
+            name = next((xref for xref in alike if self._writer.resolves(link, xref, syntax)), name)
         has_fragment = "#" in old and self._site.name_in(old) != old.strip()
         return name.removesuffix("#") + old[old.index("#") :] if has_fragment else name
 
     def _as_a_new_link(self, page: int, syntax: Syntax) -> str | None:
-        """A format's own kinds of link are spelled by the format, and the destination is read back from that."""
+        """Have the format write a new link in this syntax, and read its destination back."""
         text = "x".join(self._writer.markup(self._source, page, "x", None, False, syntax=syntax))
         text = format_named(self._source.format).around_markup(text)
         links = read_page(text, self._source.format, self._site.dialect).links
         return next((link.destination for link in links if link.syntax == syntax), None)
 
     def _with_tail(self, url: str, old: str) -> str:
+        """Escape a new URL for the source's format, and append the old one's query and fragment."""
         tail = next(_QUERY_AND_FRAGMENT.finditer(old))[0]
         return (html.escape(url) if format_named(self._source.format).is_web_page else url) + tail
 
@@ -112,7 +108,7 @@ class DestinationWriter:
         return self._with_tail("./" * (style.dot_slash and url[0] not in "./{") + url, old)
 
     def _file_path(self, old: str, target: str) -> str:
-        """From the top of the site if the old path was so, or if only that works; else from the page."""
+        """Return a root-relative path if the old one was, or if only that works, and else a relative one."""
         site, folder = self._site, posixpath.dirname(self._collection.resolver.showing_page(self._source.id))
         path = posixpath.normpath(site.home + target)
         folders = (f"{top.rstrip('/')}/".lstrip("/") for top in site.served_folders)

@@ -1,22 +1,21 @@
-"""From requests for one text to verified edits. Nothing here reads or writes a file, so it serves unsaved texts too."""
+"""`TextPlan`: the verified edits that carry out requests in one text, which need not be saved in a file."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.excerpts import line_and_column, line_starts
 from linkdisc.collection.folder_rules import may_link
 from linkdisc.collection.reading import name_from_path
 from linkdisc.editing.anchors import locate_anchor
+from linkdisc.editing.editable import editable_document
 from linkdisc.editing.edits import Edit, Kind, in_order, splice, splices_of
 from linkdisc.editing.link_writer import LinkWriter
-from linkdisc.editing.repairs import Repairer
+from linkdisc.editing.repairer import Repairer
 from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
 from linkdisc.editing.see_also import SeeAlso
-from linkdisc.editing.verification import ParsedText, effect_of, sound_subset
+from linkdisc.editing.verification import ParsedText, effect_of, valid_subset
 from linkdisc.errors import Refused
 from linkdisc.formats.decoding import digest_of
 from linkdisc.formats.format import Markup, References
@@ -33,37 +32,32 @@ class PlannedLink(NamedTuple):
     label: str
     """The link's words, as the text will spell them."""
     rows: tuple[int, ...] = ()
-    """For a repair, the page's links that it changes."""
+    """For a repair, the indexes of the page's links whose destination it changes."""
     definition: str = ""
-    """For a reference link, the line that the page must gain."""
+    """For a reference link, the definition that must be added to the page."""
 
 
 @dataclass
 class TextPlan:
     edits: list[Edit] = field(default_factory=list)
-    """In order, and without overlaps."""
+    """Sorted by position, and without overlaps."""
     links: list[PlannedLink] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
     skipped: int = 0
-    """Requests that were carried out already, that lost to a better one, or that name no target."""
+    """The number of requests that were carried out already, lost to a better one, or name no target."""
 
 
 class _Planner:
-    def __init__(self, collection: Collection, writer: LinkWriter, source: str, text: str) -> None:
-        if source not in collection.numbers:
-            raise Refused("it is no document of the collection")
-        self._collection, self._writer = collection, writer
-        self._document = collection.corpus.document(collection.numbers[source])
+    """Proposes an edit for each request of a kind. `add` verifies the proposals, and puts the valid ones in `plan`."""
+
+    def __init__(self, collection: Collection, writer: LinkWriter, source: str, text: str, encoding_doubt: str) -> None:
+        self._collection, self._writer, self._encoding_doubt = collection, writer, encoding_doubt
+        self._document = editable_document(collection, source)
         self._format = format_named(self._document.format)
-        if self._format.spell is None:
-            raise Refused(f"linkdisc writes no links in {self._format.title}, so it cannot be edited")
         self._parsed = ParsedText(text, self._document.format, collection.dialect)
         self._linked = {collection.numbers[source], *map(self._resolve, self._parsed.page.links)}
+        """The pages that need no further link from this one."""
         self.plan = TextPlan()
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return line_starts(self._parsed.text)
 
     def _resolve(self, link: Link) -> int:
         return self._collection.resolver.resolve(self._document.id, link.destination, link.syntax)
@@ -80,33 +74,33 @@ class _Planner:
 
     @cached_property
     def _references(self) -> References | None:
-        if self._format.references is None or not self._writer.prefers_references(self._document):
+        if self._format.references is None or not self._writer.style(self._document).prefers_references:
             return None
         return self._format.references(self._parsed.text, self._parsed.page)
 
-    def _spelled(
+    def _markup(
         self, request: Request, label: str, in_table: bool = False, around: tuple[str, str] = ("", "")
     ) -> tuple[Markup, str]:
-        """A new link's markup, and the definition that it needs, if any."""
+        """Return a new link's markup, and for a reference link the definition that it needs."""
         markup = self._writer.markup(self._document, self._target(request), label, request.section, in_table, around)
         return self._references.spelled(markup, name_from_path(request.target)) if self._references else (markup, "")
 
-    def refuse(self, request: Request, reason: str, at: int | None = None) -> None:
-        line = None if at is None else line_and_column(self._line_starts, min(at, len(self._parsed.text)))[0]
+    def _refuse(self, request: Request, reason: str, at: int | None = None) -> None:
+        line = None if at is None else self._parsed.line_of(at)
         self.plan.refusals.append(Refusal(request.source, reason, line, getattr(request, "anchor", request.target)))
 
     def inline_links(self, requests: Sequence[AnchorRequest]) -> Iterator[PlannedLink]:
-        """The best score wins among overlapping anchors, and among links to one target."""
+        """Propose links around anchors. Of overlapping anchors, or links to one target, the best score wins."""
         parsed, numbers, digest = self._parsed, self._collection.numbers, digest_of(self._parsed.text)
         done = [request for request in requests if numbers.get(request.target) in self._linked]
-        was_taken, taken = {at for request in done for at in range(request.start, request.end)}, set[int]()
+        done_offsets, taken = {at for request in done for at in range(request.start, request.end)}, set[int]()
         for request in sorted(requests, key=lambda link: (-link.score, link.start - link.end, link.start)):
             start, end = request.start, request.end
             try:
                 target = self._target(request)
                 is_stale = request.digest not in (None, digest) or parsed.text[start:end] != request.anchor
-                # On a second run, what lost to an overlapping link the first time has lost again.
-                is_beaten = target in self._linked or (is_stale and not was_taken.isdisjoint(range(start, end)))
+                # When records are applied again, an anchor that lost to an overlapping one is skipped, not refused.
+                is_beaten = target in self._linked or (is_stale and not done_offsets.isdisjoint(range(start, end)))
                 if not is_beaten:
                     start = locate_anchor(request, parsed, digest)
                     end = start + len(request.anchor)
@@ -117,20 +111,20 @@ class _Planner:
                     raise Refused(obstacle)
                 in_table = bool(parsed.tokens_in(start, end).style[0] & Style.TABLE)
                 around = parsed.text[start - 1 : start], parsed.text[end : end + 1]
-                markup, definition = self._spelled(request, request.anchor, in_table, around)
+                markup, definition = self._markup(request, request.anchor, in_table, around)
             except Refused as refusal:
-                self.refuse(request, str(refusal), start)
+                self._refuse(request, str(refusal), start)
                 continue
             taken.update(range(start, end))
             self._linked.add(target)
             yield PlannedLink(request, Edit(start, end, *markup), request.anchor, definition=definition)
 
     def repairs(self, requests: Sequence[RepairRequest]) -> Iterator[PlannedLink]:
-        """Of several for one destination, as a shared definition has, the best score wins."""
+        """Propose new destinations. Of several for one place, as with a shared definition, the best score wins."""
         if not requests:
             return
-        repairer, taken = Repairer(self._collection, self._writer, self._document, self._parsed), set[int]()
-        repairer.look_for({request.destination for request in requests if request.target})
+        destinations, taken = {request.destination for request in requests if request.target}, set[int]()
+        repairer = Repairer(self._collection, self._writer, self._document, self._parsed, destinations)
         for request in sorted(requests, key=lambda link: -link.score):
             try:
                 repair = repairer.repair(request) if request.target else None
@@ -157,61 +151,61 @@ class _Planner:
         return SeeAlso(self._parsed, self._lists, self._writer.see_also_title)
 
     def list_items(self, requests: Sequence[Request]) -> Iterator[PlannedLink]:
-        """Best first. Each edit holds the bare link, which `_edits` makes an item of."""
+        """Propose "See also" items, best first. Each edit holds only the link; `_edits` adds the bullet."""
         for request in sorted(requests, key=lambda link: -link.score):
             try:
                 if (target := self._target(request)) in self._linked:
                     self.plan.skipped += 1
                     continue
                 label, at = self._lists.escape(title_of(self._collection, target)), self._see_also.at
-                markup, definition = self._spelled(request, label)
+                markup, definition = self._markup(request, label)
             except Refused as refusal:
-                self.refuse(request, str(refusal))
+                self._refuse(request, str(refusal))
                 continue
             self._linked.add(target)
             yield PlannedLink(request, Edit(at, at, label.join(markup), kind=Kind.ITEM), label, definition=definition)
 
     def _edits(self, links: Sequence[PlannedLink]) -> list[Edit]:
-        """One for each link, in the links' order, with the frame of a new list around its items; then definitions."""
+        """Return an edit for each link, in the links' order, and those for a new list's frame and for definitions."""
         items = [link.edit.opening for link in links if link.edit.kind == Kind.ITEM]
         edits = [link.edit for link in links if link.edit.kind != Kind.ITEM]
-        edits += self._see_also.edits(items) if items else []
-        return edits + self._definitions([link.definition for link in links if link.definition], edits)
+        if items:
+            edits += self._see_also.edits(items)
+        if (definitions := [link.definition for link in links if link.definition]) and self._references:
+            text = self._parsed.text
+            added = self._references.appended(splice(text, splices_of(in_order(edits))), definitions)
+            edits += [self._parsed.insertion(len(text), line, Kind.DEFINITION) for line in added]
+        return edits
 
-    def _definitions(self, lines: list[str], edits: list[Edit]) -> list[Edit]:
-        if not lines or self._references is None:
-            return []
-        text, end = self._parsed.text, len(self._parsed.text)
-        line_end = match[0] if (match := re.search(r"\r\n?|\n", text)) else "\n"
-        added = self._references.appended(splice(text, splices_of(in_order(edits))), lines)
-        return [Edit(end, end, line.replace("\n", line_end), kind=Kind.DEFINITION) for line in added]
-
-    def _is_sound(self, links: Sequence[PlannedLink]) -> bool:
+    def _is_valid(self, links: Sequence[PlannedLink]) -> bool:
+        """Check that the edits pass verification, change no other link, and lead to the requested targets."""
         edits = self._edits(links)
         effect = effect_of(self._parsed, in_order(edits))
         if effect is None or effect.changed.keys() != {row for link in links for row in link.rows}:
             return False
         for link, edit in zip(links, (edit for edit in edits if edit.kind.is_link), strict=True):
             made = [effect.changed[row] for row in link.rows] if edit.kind == Kind.DESTINATION else [effect.added[edit]]
-            # A file that is no page has no number, and a link within its own page need name none.
+            # Neither a file that is not a document, nor a link within the page, resolves to a document's number.
             target = self._collection.numbers.get(link.request.target)
             if any(target not in (None, self._resolve(new)) and not new.destination.startswith("#") for new in made):
                 return False
         return True
 
-    def add(self, proposed: Iterable[PlannedLink], unwritable: Callable[[str], str | None]) -> None:
-        """Add to the plan those of the links that can be made together with what it holds."""
+    def add(self, proposed: Iterable[PlannedLink]) -> None:
+        """Add to the plan the links that are valid together with those in it, and refuse the others."""
         plan, writable = self.plan, []
         for link in proposed:
-            if reason := unwritable("".join(edit.opening + edit.closing for edit in self._edits([link]))):
-                self.refuse(link.request, reason, link.edit.start)
+            # ASCII is the same in every encoding that the file could have.
+            if self._encoding_doubt and not all((e.opening + e.closing).isascii() for e in self._edits([link])):
+                reason = f"{self._encoding_doubt}, so only ASCII can be written; save the file as UTF-8"
+                self._refuse(link.request, reason, link.edit.start)
             else:
                 writable.append(link)
-        sound = dict.fromkeys(sound_subset(writable, lambda links: self._is_sound(plan.links + links)))
+        valid = dict.fromkeys(valid_subset(writable, lambda links: self._is_valid(plan.links + links)))
         for link in writable:
-            if link not in sound:
-                self.refuse(link.request, "a link here would change the page's text or structure", link.edit.start)
-        plan.links += sound
+            if link not in valid:
+                self._refuse(link.request, "a link here would change the page's text or structure", link.edit.start)
+        plan.links += valid
         plan.edits = in_order(self._edits(plan.links))
 
 
@@ -221,15 +215,15 @@ def plan_text(
     source: str,
     text: str,
     requests: Sequence[Request],
-    unwritable: Callable[[str], str | None] = lambda _: None,
+    encoding_doubt: str = "",
 ) -> TextPlan:
-    """The verified edits that carry out `requests` in `text`, which is the present text of the document `source`.
+    """Plan and verify the edits that carry out `requests` in `text`, the present text of the document `source`.
 
-    `unwritable` says why some new text cannot be stored, if it cannot. Raises `Refused` or `Unreadable` if the
+    `encoding_doubt` says why the file's encoding is only a guess, if it is. Raises `Refused` or `Unreadable` if the
     document cannot be edited at all.
     """
-    planner = _Planner(collection, writer, source, text)
-    planner.add(planner.inline_links([item for item in requests if isinstance(item, AnchorRequest)]), unwritable)
-    planner.add(planner.repairs([item for item in requests if isinstance(item, RepairRequest)]), unwritable)
-    planner.add(planner.list_items([item for item in requests if type(item) is Request]), unwritable)
+    planner = _Planner(collection, writer, source, text, encoding_doubt)
+    planner.add(planner.inline_links([item for item in requests if isinstance(item, AnchorRequest)]))
+    planner.add(planner.repairs([item for item in requests if isinstance(item, RepairRequest)]))
+    planner.add(planner.list_items([item for item in requests if type(item) is Request]))
     return planner.plan

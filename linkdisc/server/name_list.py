@@ -1,4 +1,4 @@
-"""`NameList`: every page's names, to be searched for what a writer has typed."""
+"""`NameList`: every page's names, which completion searches for what the user has typed."""
 
 import numpy as np
 
@@ -10,13 +10,13 @@ from linkdisc.text.lexicon import fold
 
 
 class NameList:
-    """It lasts as long as its folder, and looks again only at the pages that have changed."""
+    """It caches each page's names, and computes them again only when that page has changed."""
 
     def __init__(self) -> None:
         self._known: dict[int, str] = {}
 
     def _names(self, collection: Collection) -> list[str]:
-        """For each page, its title, aliases, file name and path, each after a line break."""
+        """Return for each page its title, aliases, file name, path and address, a line each."""
         corpus = collection.corpus
         keys = (np.asarray(corpus.namings) ^ np.asarray(corpus.digests).view(np.uint64)[::4]).tolist()
         changed = {number: corpus.document(number) for number, key in enumerate(keys) if key not in self._known}
@@ -29,7 +29,7 @@ class NameList:
         return [self._known[key] for key in keys]
 
     def match(self, collection: Collection, typed: str) -> Ints:
-        """For each page: 3 if a name is what was typed, 2 if one begins so, 1 if its names hold the words, else 0."""
+        """Grade each page: 3 if a name is `typed`, 2 if one begins with it, 1 if its names hold the words, else 0."""
         if not (wanted := fold(typed).strip()):
             return np.ones(collection.size, np.int64)
         words, start, whole = wanted.replace("/", " ").split(), f"\n{wanted}", f"\n{wanted}\n"

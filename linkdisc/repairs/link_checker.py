@@ -1,4 +1,4 @@
-"""`LinkChecker`: which links the collection's own tool cannot follow. It uses no network."""
+"""`LinkChecker`: finds the links that the collection's own tool cannot follow. It uses no network."""
 
 import posixpath
 import unicodedata
@@ -15,7 +15,8 @@ from linkdisc.records import Document, Link, Problem, Syntax
 from linkdisc.repairs.faults import BY_NAME, MISCASED, DeadLink, Fault
 from linkdisc.repairs.file_checker import FileChecker
 from linkdisc.repairs.sections import Sections
-from linkdisc.runtime.arrays import Array, owners, ranges
+from linkdisc.runtime.arrays import DocIds, owners, ranges
+from linkdisc.runtime.cached import cached_property
 from linkdisc.sites.site import MARKDOWN, lower_case
 from linkdisc.sites.templates import SOURCE_TEMPLATE
 
@@ -23,13 +24,13 @@ _NEVER_BROKEN = (Syntax.ID, Syntax.HINT, Syntax.TAG)
 
 
 def _steps(path: str) -> list[str]:
-    """From the last to the first, without the extension and the name of an index page."""
+    """Split a path into its names, last first, without the extension and without the name of an index page."""
     steps = unicodedata.normalize("NFC", without_extension(path.strip("/"))).split("/")
     return steps[::-1][lower_case(steps[-1]) in ("index", "_index", "readme") :]
 
 
 def _is_miscased(written: str, spellings: list[str]) -> bool:
-    """Whether a path ends as one of a page's own does only when letter case is ignored."""
+    """Check whether a written path matches the page's `spellings` best only when letter case is ignored."""
     verdicts = []
     for spelling in spellings:
         pairs = list(zip(_steps(written), _steps(spelling), strict=False))
@@ -38,8 +39,18 @@ def _is_miscased(written: str, spellings: list[str]) -> bool:
     return not max(verdicts)[1]
 
 
+def _is_same_file(path: str, name: str) -> bool:
+    return lower_case(posixpath.basename(path)) == lower_case(posixpath.basename(name))
+
+
+def _spellings(page: Document, names_file: bool, has_known_address: bool) -> list[str]:
+    if names_file:
+        return [page.id]
+    return [page.address, *page.routes, *(() if has_known_address else (page.id, *declared_paths(page)))]
+
+
 class LinkChecker:
-    """The resolver says what a link means, and this whether it works. It costs little until links are checked."""
+    """The resolver is lenient about what a link means. This checks strictly whether the link works."""
 
     def __init__(self, collection: Collection, restored: Sequence[str] = (), removed: Sequence[str] = ()) -> None:
         self._collection, self._site, self._resolver = collection, collection.site, collection.resolver
@@ -47,7 +58,11 @@ class LinkChecker:
         self._document = cache(collection.corpus.document)
         self.sections = cache(self._sections)
 
-    def dead_links(self, sources: Array) -> Iterator[DeadLink]:
+    @cached_property
+    def all_dead_links(self) -> list[DeadLink]:
+        return list(self.dead_links(np.arange(len(self._collection.corpus))))
+
+    def dead_links(self, sources: DocIds) -> Iterator[DeadLink]:
         corpus, fault_of = self._collection.corpus, cache(self._fault)
         counts = corpus.link_bounds[sources + 1] - corpus.link_bounds[sources]
         rows, owner = ranges(corpus.link_bounds[sources], counts), sources[owners(counts)]
@@ -55,15 +70,15 @@ class LinkChecker:
         rows, owner = rows[is_checked], owner[is_checked]
         columns = rows, owner, corpus.links.syntax[rows], self._collection.resolved[rows]
         written = zip(*(column.tolist() for column in columns), corpus.destinations.take(rows).tolist(), strict=True)
-        neighbours: dict[str, int] = {}
-        current = standing_in = -1
+        first_in_folder: dict[str, int] = {}
+        current = representative = -1
         for row, source, syntax, target, destination in written:
             if source != current:
-                # Where only its folder matters, one page stands for all, and each destination is checked once.
+                # If only the folder matters, its first page represents all, so each destination is checked once.
                 current, folder = source, corpus.names[source].rpartition("/")[0]
                 is_alike = not self._site.describes_pages and source < self._collection.size
-                standing_in = neighbours.setdefault(folder, source) if is_alike else source
-            if fault := fault_of(source if target == NOWHERE else standing_in, destination, syntax, target):
+                representative = first_in_folder.setdefault(folder, source) if is_alike else source
+            if fault := fault_of(source if target == NOWHERE else representative, destination, syntax, target):
                 link = Link(int(corpus.links.start[row]), int(corpus.links.end[row]), destination, Syntax(syntax))
                 yield DeadLink(source, row, link, fault)
 
@@ -97,18 +112,19 @@ class LinkChecker:
         if SOURCE_TEMPLATE.search(destination) or destination.endswith(("}}", "%}")):
             fragments = [destination.partition("#")[2].partition('"')[0].partition("'")[0].strip()]
         else:
-            fragments = self._site.fragments_in(destination, syntax != Syntax.URL) * ("#" not in name)
+            fragments = [] if "#" in name else self._site.fragments_in(destination, syntax != Syntax.URL)
         dead = next(
             (part for part in fragments if "{" not in part and not self.sections(page).has(part, is_wiki)), None
         )
         return None if dead is None else Fault("no-section", dead, name)
 
     def _page_fault(self, source: int, url: str, target: int) -> Fault | None:
-        """For a link whose meaning is plain."""
+        """Check a URL that the resolver has matched to a page, but that the site's tool may not follow."""
         site, resolver = self._site, self._resolver
         if site.page_id_in(url) or site.urls_are_names == "always" or resolver.by_link_template(url) is not None:
             return None
-        page, origin = self._document(target), self._document(self._showing(source))
+        showing = self._collection.numbers[resolver.showing_page(self._collection.ids[source])]
+        page, origin = self._document(target), self._document(showing)
         folder = posixpath.dirname(origin.id)
         if page.id in self.files.unpublished and origin.id not in self.files.unpublished and origin.address:
             return Fault("no-page", page.id, why="the site does not publish that page")
@@ -124,15 +140,15 @@ class LinkChecker:
         def wrong(why: str, problem: Problem = "no-page") -> Fault:
             return Fault(problem, whole, page.id, why)
 
-        if names_file and not site.HAS_ADDRESSES and not self._is_same_file(path, page.id):
+        if names_file and not site.HAS_ADDRESSES and not _is_same_file(path, page.id):
             return wrong("the page's file has another name")
         if names_file and site.HAS_ADDRESSES and origin.address:
             if site.FILE_LINKS == "never" and plain == url:
                 return wrong("the site does not follow links to files")
-            if not self._is_same_file(path, page.id) and not self._is_same_file(path, f"{page.address}.md"):
+            if not _is_same_file(path, page.id) and not _is_same_file(path, f"{page.address}.md"):
                 return wrong("the page's file has another name")
-        is_settled = bool(page.address) and (site.base is not None or site.FILE_LINKS == "always")
-        if site.HAS_ADDRESSES and is_settled and not names_file and hosted is None:
+        has_known_address = bool(page.address) and (site.base is not None or site.FILE_LINKS == "always")
+        if site.HAS_ADDRESSES and has_known_address and not names_file and hosted is None:
             if not path.startswith("/"):
                 served = resolver.served_path(origin.id, plain)
                 if served and resolver.routes.find_address(route_of(served)) != target:
@@ -140,18 +156,6 @@ class LinkChecker:
                 whole = served or whole
             elif url[0] == "/" and self.files.needs_base and not f"{path.lower()}/".startswith(f"{site.base}/".lower()):
                 return wrong(f"it lacks the base address {site.base}")
-        if not site.ignores_case and _is_miscased(whole, self._spellings(page, names_file, is_settled)):
+        if not site.ignores_case and _is_miscased(whole, _spellings(page, names_file, has_known_address)):
             return wrong(MISCASED, "letter-case")
         return None
-
-    @staticmethod
-    def _is_same_file(path: str, name: str) -> bool:
-        return lower_case(posixpath.basename(path)) == lower_case(posixpath.basename(name))
-
-    def _spellings(self, page: Document, names_file: bool, is_settled: bool) -> list[str]:
-        if names_file:
-            return [page.id]
-        return [page.address, *page.routes, *(() if is_settled else (page.id, *declared_paths(page)))]
-
-    def _showing(self, source: int) -> int:
-        return self._collection.numbers[self._resolver.showing_page(self._collection.ids[source])]

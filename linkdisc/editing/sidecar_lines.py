@@ -1,0 +1,52 @@
+"""The lines in `.linkdisc/` that say which links were accepted, rejected, or written without a review."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from linkdisc.collection import sidecar
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.decisions import DECISIONS, decision_line
+from linkdisc.collection.renames import forget_unnamed_pages
+from linkdisc.collection.unreviewed import UNREVIEWED, unreviewed_line
+from linkdisc.editing.requests import AnchorRequest, Request
+from linkdisc.index.inner_names import title_of
+from linkdisc.records import Decision
+
+FILES = DECISIONS, UNREVIEWED
+Lines = dict[str, list[str]]
+"""Lines by the name of their file."""
+
+
+def see_also_phrase(collection: Collection, target: str) -> str:
+    """Return the phrase that a decision about a "See also" item names, which is the target's title."""
+    return title_of(collection, collection.numbers[target]) if target in collection.numbers else target
+
+
+def as_decision(collection: Collection, request: Request) -> Decision:
+    """Describe a requested link as a decision, whose verdict is empty if nobody has accepted the link."""
+    if isinstance(request, AnchorRequest):
+        phrase = request.phrase or request.anchor
+    else:
+        phrase = see_also_phrase(collection, request.target)
+    return Decision("accept" if request.accepted else "", request.source, " ".join(phrase.split()), request.target)
+
+
+def lines_for(collection: Collection, links: Sequence[tuple[Request, str]]) -> Lines:
+    """Return a line for each new link, given with its label: an acceptance, or a note that it is unreviewed."""
+    return {
+        DECISIONS: [decision_line(as_decision(collection, link)) for link, _ in links if link.accepted],
+        UNREVIEWED: [unreviewed_line(link.source, label, link.target) for link, label in links if not link.accepted],
+    }
+
+
+def joined(groups: Sequence[Lines], decisions: Iterable[Decision] = ()) -> Lines:
+    """Join groups of lines, and add a line for each of the `decisions`."""
+    lines = {name: [line for group in groups for line in group.get(name, ())] for name in FILES}
+    lines[DECISIONS] += map(decision_line, decisions)
+    return lines
+
+
+def remove_lines(root: Path, lines: Lines) -> None:
+    """Remove lines, and the fingerprints of the pages that no other line names."""
+    sidecar.update(root, {}, lines)
+    forget_unnamed_pages(root, FILES)
