@@ -9,6 +9,7 @@ from conftest import EXAMPLES, PAGES
 from helpers import anchors, snapshot
 
 import linkdisc
+from linkdisc.api.editing import start_review
 
 NOTES = dict.fromkeys(["a.md", "b.md", "c.md"], "Today the loom ran.\n")
 
@@ -227,3 +228,12 @@ def test_a_numbered_target_is_not_taken_for_a_path_from_the_working_folder(cli, 
     monkeypatch.chdir(root / "old")
     cli("review", "..", "../a.md", "--min-score", "0", feed=str(key))
     assert (root / "a.md").read_text() == f"The [loom]({wanted}) ran."
+
+
+def test_a_link_from_a_review_that_was_cut_short_is_not_displaced(cli, folder):
+    root = folder({"Loom.md": "One.", "Frame.md": "Two.", "a.md": "The loom ran."})
+    killed, _ = start_review(root, ["a.md"], to=None, min_score=0, limit=None, style="auto", options=None)
+    killed.retarget("Frame.md")
+    killed.accept()
+    cli("review", root, "a.md", "--min-score", "0", feed="y")
+    assert (root / "a.md").read_text() == "The [loom](Frame.md) ran."

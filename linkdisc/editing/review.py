@@ -159,12 +159,13 @@ class Review:
         """Raise `Refused` unless the link can be written together with those that were accepted in its document."""
         if reason := why_not_editable(self.collection.root, link.source):
             raise Refused(reason)
-        # No suggestion scores 2, so the accepted links win every conflict.
-        earlier = [
-            AnchorRequest.of(replace(answer.link, score=2))
+        accepted = self.unwritten + [
+            AnchorRequest.of(answer.link)
             for answer in self._answers
-            if answer.link.source == link.source and answer.decision and answer.decision.verdict == "accept"
+            if answer.decision and answer.decision.verdict == "accept"
         ]
+        # No suggestion scores 2, so the accepted links win every conflict.
+        earlier = [replace(other, score=2) for other in accepted if other.source == link.source]
         request = AnchorRequest.of(link)
         plan = plan_text(self.collection, self._writer, link.source, self._text(link), [*earlier, request])
         if all(planned.request is not request for planned in plan.links):
