@@ -27,13 +27,13 @@ def main(weights: Path | None) -> None:
         editions = collection.languages.editions
         fold = fold_of(collection, own_links(collection), np.arange(collection.size), Split())
         bench = Bench(collection, [fold], load_weights(weights), work.runner)
-        guesses = bench.trial(LEARNED, fold, bench.evidence(fold, fold.links)).guesses
+        predictions = bench.trial(LEARNED, fold, bench.knowledge(fold, fold.links)).predictions
     rows = []
     for number, tag in enumerate(editions.tags):
         pages = np.flatnonzero(editions.edition == number)
         if len(pages) >= FEWEST_PAGES:
             hidden = {pair: anchors for pair, anchors in fold.hidden.items() if editions.edition[pair >> 32] == number}
-            found = measure(LEARNED, guesses[np.isin(guesses.source, pages)], hidden, collection, pages, 0)
+            found = measure(LEARNED, predictions[np.isin(predictions.source, pages)], hidden, collection, pages, 0)
             half = next(cut for cut in found.thresholds if cut.min_score == 0.5)
             figures = found.reach, found.ap.value, half.precision.value, half.recall.value
             rows.append([tag or "en", len(pages), len(hidden), *figures])

@@ -16,7 +16,7 @@ from linkdisc.evaluation.bench import Bench
 from linkdisc.evaluation.gold import own_links
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.evaluation.trials import Trial, try_linker
-from linkdisc.evaluation.whole_links import Guesses, average_precision, measure
+from linkdisc.evaluation.whole_links import Predictions, average_precision, measure
 from linkdisc.features import batch
 from linkdisc.index.index import Index
 from linkdisc.linker.linker import Linker
@@ -51,13 +51,13 @@ def bench_of(corpus: Path) -> Bench:
 
 
 @cache
-def guesses(corpus: Path, system: str, keep: float) -> Guesses:
+def predictions(corpus: Path, system: str, keep: float) -> Predictions:
     bench = bench_of(corpus)
-    known = ((fold, bench.evidence(fold, fold.links.thinned(keep, 0))) for fold in bench.folds)
-    return Trial.pool([bench.trial(system, *pair) for pair in known]).guesses
+    known = ((fold, bench.knowledge(fold, fold.links.thinned(keep, 0))) for fold in bench.folds)
+    return Trial.pool([bench.trial(system, *pair) for pair in known]).predictions
 
 
-def ap(corpus: Path, found: Guesses) -> float:
+def ap(corpus: Path, found: Predictions) -> float:
     return average_precision(found, bench_of(corpus).hidden, bench_of(corpus).collection.ids)
 
 
@@ -68,7 +68,7 @@ def with_mean(rows: Iterable[list]) -> list[list]:
 
 def baselines(corpora: list[Path]) -> None:
     for system, keeps in {LEARNED: KEEPS, "iclm": KEEPS[:-1], "titles": KEEPS[:1]}.items():
-        rows = ([corpus.name, *(ap(corpus, guesses(corpus, system, keep)) for keep in keeps)] for corpus in corpora)
+        rows = ([corpus.name, *(ap(corpus, predictions(corpus, system, keep)) for keep in keeps)] for corpus in corpora)
         table([f"AP of {system}", *(f"keep {keep}" for keep in keeps)], with_mean(rows))
 
 
@@ -79,7 +79,7 @@ def calibration(corpora: list[Path]) -> None:
         bins = defaultdict(list)
         for corpus in corpora:
             bench = bench_of(corpus)
-            found = measure("", guesses(corpus, LEARNED, keep), bench.hidden, bench.collection, bench.held_out, 0)
+            found = measure("", predictions(corpus, LEARNED, keep), bench.hidden, bench.collection, bench.held_out, 0)
             reach[corpus.name].append(found.reach)
             for item in found.calibration:
                 bins[int(item.score * 10)] += [(item.score, item.precision)] * (item.suggestions >= 10)
@@ -122,16 +122,18 @@ def features(corpora: list[Path]) -> None:
         for keep in (1, 0):
             found = defaultdict(list)
             for fold in bench.folds:
-                evidence = bench.evidence(fold, fold.links.thinned(keep, 0))
-                index = Index.build(bench.collection, evidence.links, bench.runner, bench.stats)
+                knowledge = bench.knowledge(fold, fold.links.thinned(keep, 0))
+                index = Index.build(bench.collection, knowledge.links, bench.runner, bench.stats)
                 models = {"Fine-tuning": bench.model} if keep else {}
                 for title, names in groups.items():
                     if keep or not title.startswith("Links"):
                         models[title] = finetune(without(bench.model, names), index, bench.runner)
                 for title, model in models.items():
-                    found[title].append(try_linker(Linker(index, model), evidence, fold, bench.rules).guesses)
+                    found[title].append(try_linker(Linker(index, model), knowledge, fold, bench.rules).predictions)
             for title, parts in found.items():
-                losses[title, keep].append(ap(corpus, guesses(corpus, LEARNED, keep)) - ap(corpus, Guesses.join(parts)))
+                losses[title, keep].append(
+                    ap(corpus, predictions(corpus, LEARNED, keep)) - ap(corpus, Predictions.join(parts))
+                )
     means = {key: float(np.mean(values)) for key, values in losses.items()}
     rows = ([t, len(groups.get(t, ())), means[t, 1], means.get((t, 0), "")] for t in (*GROUPS, "Fine-tuning"))
     table(["mean AP lost without", "features", "keep 1", "keep 0"], rows)

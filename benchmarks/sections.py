@@ -11,7 +11,7 @@ from linkdisc.api.options import Options
 from linkdisc.api.workspace import working_on
 from linkdisc.collection.excerpts import visible_texts
 from linkdisc.evaluation.bench import Bench
-from linkdisc.evaluation.gold import own_links, plain
+from linkdisc.evaluation.gold import normalised, own_links
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.linker.decode import choose
 from linkdisc.linker.linker import Linker
@@ -29,7 +29,7 @@ def counts(path: Path) -> Counter[str]:
         collection, corpus, fragments = work.collection, work.collection.corpus, defaultdict(set)
         addresses = corpus.destinations.take(np.flatnonzero(collection.is_internal)).tolist()
         for pair, address in zip(pair_key(collection.links.source, collection.links.target), addresses, strict=True):
-            fragments[pair] |= {plain(unquote(address.partition("#")[2]).replace("_", ""))} - {""}
+            fragments[pair] |= {normalised(unquote(address.partition("#")[2]).replace("_", ""))} - {""}
         bench = Bench(collection, folds_of(collection, own_links(collection), Split()), load_weights(), work.runner)
         for fold in bench.folds:
             linker = Linker.fit(collection, fold.links, bench.model, work.runner, bench.stats)
@@ -40,11 +40,13 @@ def counts(path: Path) -> Counter[str]:
                 for anchor, pair, target, evidence in zip(
                     visible_texts(collection, links.source, links), *rows, strict=True
                 ):
-                    if plain(anchor) in fold.hidden.get(pair, ()):
+                    if normalised(anchor) in fold.hidden.get(pair, ()):
                         section, theirs = section_of(collection, target, int(evidence)), fragments[pair]
                         headings = [item for item in corpus.document(target).headings if item.text == section]
                         ours = {
-                            plain(text.replace("_", "")) for item in headings for text in (item.text, item.fragment)
+                            normalised(text.replace("_", ""))
+                            for item in headings
+                            for text in (item.text, item.fragment)
                         }
                         facts = True, theirs, section, section and theirs, ours & theirs
                         found.update(column for column, fact in zip(COLUMNS, facts, strict=True) if fact)

@@ -19,11 +19,11 @@ import numpy as np
 from kit import KIT, LINKDISC, WORK, Cost, cost, data, floor, seconds, table
 
 import linkdisc
-from linkdisc.analysis.classifying import Material
+from linkdisc.analysis.classification import Dataset
 from linkdisc.analysis.labels import read_labels
 from linkdisc.api.options import Options
 from linkdisc.api.workspace import working_on
-from linkdisc.erbs.catalogue import Evidence
+from linkdisc.erbs.knowledge import PriorKnowledge
 from linkdisc.erbs.retrieval import retrieve
 from linkdisc.erbs.selection import select
 from linkdisc.methods import ClassModel, Methods
@@ -156,7 +156,7 @@ def peer() -> Rows:
 
 def _queries_a_second(wiki: Path) -> list[float]:
     with working_on(wiki, Options()) as work:
-        evidence, rates = Evidence.of(work.collection, work.links, work.runner), []
+        evidence, rates = PriorKnowledge.of(work.collection, work.links, work.runner), []
         anchors = select("titles", np.arange(0, work.collection.size, 100), evidence)
         for method, asked in (("bm25", anchors), ("okapi", anchors[:: len(anchors) // 200])):
             retrieve(asked[:1], evidence, Methods(targets=method), 10)
@@ -173,7 +173,7 @@ def experiments() -> Rows:
     ours, okapi = _queries_a_second(wiki)
     yield "bm25 queries a second", f"rank-bm25 ({okapi:.0f})", ours / okapi, f"{ours:,.0f}"
     with working_on(data("labelled", "cora.jsonl.xz"), Options()) as work:
-        model = Material(work.collection, read_labels(work.collection, None, None, None), ClassModel("plsi-phits")).plsi
+        model = Dataset(work.collection, read_labels(work.collection, None, None, None), ClassModel("plsi-phits")).plsi
         fit = timed(lambda: model.fit(np.arange(work.collection.size), 0))
     yield "one PLSI+PHITS fit on Cora", "floor", fit / base, f"{fit:.1f} s"
 

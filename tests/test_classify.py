@@ -12,9 +12,9 @@ import linkdisc
 from linkdisc.analysis import rewiring
 from linkdisc.analysis.classifiers import Linear, PlsiPhits
 from linkdisc.analysis.density import class_matrix, intra_class_share
-from linkdisc.analysis.joining import blind_suggestions
 from linkdisc.analysis.labels import Labels, read_labels
 from linkdisc.analysis.plsi import Observations, Plsi, fit_plsi
+from linkdisc.analysis.suggested_links import blind_suggestions
 from linkdisc.model.weights import load_weights
 from linkdisc.runtime.shards import Runner
 
@@ -88,7 +88,7 @@ def test_no_classifier_reads_the_labels_that_it_guesses():
     unknown, inside = np.arange(20), csr_array(np.eye(90, k=3))
     wrong = np.where(np.arange(90) < 20, (topic + 1) % 3, topic)
     for classifier in (PlsiPhits(terms, citations, 0.5, 3, 5), Linear.of(terms, citations, inside)):
-        one, other = (classifier.guess(Labels(list("abc"), of), unknown, 0) for of in (topic, wrong))
+        one, other = (classifier.predict(Labels(list("abc"), of), unknown, 0) for of in (topic, wrong))
         assert one.label.tolist() == other.label.tolist() == topic[:20].tolist()
 
 
@@ -222,3 +222,13 @@ def test_the_joined_experiment(cli, pottery, folder):
     none, own, *suggested = cli("classify", pottery, *flags, "--format", "json").json["link_sets"]
     assert (none["links"], own["made_by_authors"]) == (0, 1) and suggested[0]["made_by_authors"] > 0.5
     assert [row["links"] for row in suggested] == sorted({row["links"] for row in suggested})
+
+
+def test_suggested_links_read_each_page_in_its_own_language(folder):
+    english, german = "We have not had the raku since it was here. ", "Wir haben das Raku nicht mehr, und das ist gut. "
+    files = {f"{place}raku.md": f"# Raku\n\n{text * 2}" for place, text in (("", english), ("de/", german))}
+    files |= {f"{p}n{n}.md": f"{text * 2}{n}" for p, text in (("", english), ("de/", german)) for n in range(5)}
+    notes = opened(folder(files))
+    found = blind_suggestions(notes, load_weights(), Runner())
+    pairs = {(notes.ids[source], notes.ids[target]) for source, target in zip(found.source, found.target, strict=True)}
+    assert pairs == {(f"{place}n{n}.md", f"{place}raku.md") for place in ("", "de/") for n in range(5)}

@@ -14,11 +14,11 @@ import linkdisc
 from linkdisc.collection.excerpts import visible_texts
 from linkdisc.erbs.retrieval import Targets
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
-from linkdisc.evaluation.evaluating import Evaluation
+from linkdisc.evaluation.evaluation import Evaluation
 from linkdisc.evaluation.gold import gold_from_file, own_links
-from linkdisc.evaluation.situations import Related, judge_related
+from linkdisc.evaluation.related_pages import Related, judge_related
 from linkdisc.evaluation.splits import Split, folds_of
-from linkdisc.evaluation.stages import DENSITIES, AnchorTally, is_date_or_number, judge_targets
+from linkdisc.evaluation.stage_measures import DENSITIES, AnchorTally, is_date_or_number, judge_targets
 from linkdisc.evaluation.whole_links import Estimate, Threshold, WholeLinks
 from linkdisc.linker.related import PagePairs
 from linkdisc.model.weights import load_weights
@@ -28,13 +28,13 @@ from linkdisc.runtime.shards import Runner
 LINK = re.compile(r"\[([^]]*)\]\([^)]*\)")
 
 
-def guesses_for_every_third(root, hidden_in=None):
-    """Every system's guesses for every third document, as comparable rows."""
+def predictions_for_every_third(root, hidden_in=None):
+    """Every system's predictions for every third document, as comparable rows."""
     collection = opened(root)
     (fold,) = folds_of(opened(hidden_in or root), own_links(opened(hidden_in or root)), Split(every=3))
     links = collection.links if hidden_in else fold.links
     bench = Bench(collection, [fold], load_weights(), Runner())
-    trials = [bench.trial(system, fold, bench.evidence(fold, links)).guesses for system in ALL_SYSTEMS]
+    trials = [bench.trial(system, fold, bench.knowledge(fold, links)).predictions for system in ALL_SYSTEMS]
     return [list(zip(t.source.tolist(), t.anchor, t.target.tolist(), t.score.tolist(), strict=True)) for t in trials]
 
 
@@ -43,19 +43,19 @@ def rewrite_held_out(root, replacement):
         (root / name).write_text(replacement((root / name).read_text(encoding="utf-8")), encoding="utf-8")
 
 
-def test_changing_held_out_links_changes_no_guess(pottery):
+def test_changing_held_out_links_changes_no_prediction(pottery):
     def relink(text):
         return re.sub(r" (with|is) ", r" [\1](kiln.md) ", LINK.sub(r"\1", text)) if LINK.search(text) else text
 
     rewrite_held_out(pottery, relink)
     assert linked(opened(pottery)) != linked(opened(EXAMPLES))
-    assert guesses_for_every_third(pottery) == guesses_for_every_third(EXAMPLES)
+    assert predictions_for_every_third(pottery) == predictions_for_every_third(EXAMPLES)
 
 
 def test_hiding_links_in_memory_equals_stripping_them_from_the_files(pottery):
     rewrite_held_out(pottery, lambda text: LINK.sub(r"\1", text))
-    in_memory = guesses_for_every_third(EXAMPLES)
-    assert all(in_memory) and guesses_for_every_third(pottery, hidden_in=EXAMPLES) == in_memory
+    in_memory = predictions_for_every_third(EXAMPLES)
+    assert all(in_memory) and predictions_for_every_third(pottery, hidden_in=EXAMPLES) == in_memory
 
 
 @pytest.fixture(scope="module")
@@ -294,3 +294,9 @@ def test_the_report_opens_with_the_threshold_to_use():
 def test_simulate_says_when_the_links_are_too_few(cli, every, is_too_few):
     out = cli("simulate", EXAMPLES, "--every", every, "--keep", "1").out
     assert ("too few links to tell" in out, "below titles" in out) == (is_too_few, not is_too_few)
+
+
+def test_evaluate_keeps_to_the_most_links_a_page_may_have(pottery):
+    (pottery / "linkdisc.toml").write_text("max-links = 1\n")
+    result = linkdisc.evaluate(pottery, every=2)
+    assert all(system.thresholds[0].suggestions <= result.held_out for system in result.whole_links)

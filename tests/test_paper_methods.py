@@ -13,9 +13,12 @@ from rank_bm25 import BM25Okapi
 from scipy.sparse import block_diag, csr_array
 
 import linkdisc
-from linkdisc.erbs.bm25 import Bm25
+from linkdisc.erbs.anchor_counts import AnchorCounts
 from linkdisc.erbs.cooccurrence import pagerank
+from linkdisc.erbs.full_text import Bm25, TermCounts
+from linkdisc.index.index import Index
 from linkdisc.methods import RANKINGS, RETRIEVALS, SELECTIONS
+from linkdisc.runtime.shards import Runner
 from linkdisc.runtime.sparse import best_in_rows
 
 WASHINGTON = {
@@ -129,7 +132,7 @@ def test_bm25_equals_rank_bm25_given_its_idf(seed):
     documents = [rng.zipf(1.5, rng.integers(1, 40)).clip(max=30) - 1 for _ in range(40)]
     oracle = BM25Okapi([document.tolist() for document in documents])
     counts = csr_array(np.array([np.bincount(document, minlength=30) for document in documents], float))
-    index = Bm25.of(counts, np.array([oracle.idf.get(term, 0) for term in range(30)]))
+    index = Bm25.of(counts, np.array([oracle.idf.get(term, 0) for term in range(30)]), np.ones(40, bool))
     queries = rng.integers(0, 30, (10, 3))
     (scores,) = index.scores(csr_array(np.array([np.bincount(query, minlength=30) for query in queries], float)))
     expected = np.array([oracle.get_scores(query.tolist()) for query in queries])
@@ -228,3 +231,39 @@ def test_no_records_give_no_records(folder, cli):
 
 def test_the_papers_settings_need_a_papers_method(folder, cli):
     assert cli("suggest", folder(PAGES), "--density", "0.1").fails_with("--density belongs")
+
+
+@pytest.mark.parametrize("method", ["bm25", "okapi"])
+def test_pages_that_are_no_targets_crowd_out_no_others(folder, cli, method):
+    lists = {f"List {n} (disambiguation).md": "Bank, bank, bank." for n in range(15)}
+    root = folder({**BANKS, **lists, **{f"n{n}.md": "Yarn." for n in range(30)}, "a.md": "A bank."})
+    assert targets_of(cli, root, "bank", "--method", method, "--top", "1") == ["Bank (money).md"]
+
+
+def test_full_text_search_stems_a_query_as_its_own_page_does(folder, cli):
+    english, german = "We have not had the {} since it was here.", "Wir haben die {} nicht mehr, und das ist auch gut."
+    texts = {"a.md": english, "b.md": english, "c.md": english, "x.md": german, "y.md": german}
+    root = folder({name: text.format("Glasuren" if name != "c.md" else "oven") for name, text in texts.items()})
+    found = [record for record in cli("select", root, "--method", "tokens").records if record["anchor"] == "Glasuren"]
+    links = cli("targets", root, "--method", "bm25", feed=lines(found)).records
+    assert [link["target"] for link in links] == ["b.md", "a.md", "y.md", "x.md"]
+
+
+@pytest.mark.parametrize("command", [*(("rank", "--method", method) for method in RANKINGS), ("targets",)])
+def test_shards_and_the_order_of_sources_change_no_result(cli, monkeypatch, command):
+    records = cli("select", EXAMPLES).records
+    expected = cli(*command, EXAMPLES, feed=lines(records)).records
+    monkeypatch.setattr("linkdisc.collection.collection.SHARD_TOKENS", 1000)
+    monkeypatch.setattr("linkdisc.api.stages._ANCHORS_AT_ONCE", 100)
+    monkeypatch.setattr("linkdisc.runtime.spool.IN_MEMORY", 1000)
+    mixed = sorted(records, key=lambda record: record["start"])
+    assert len(expected) > 100 and cli(*command, EXAMPLES, feed=lines(mixed)).records == expected
+
+
+def test_the_counts_agree_with_the_index_where_their_definitions_do():
+    collection = opened(EXAMPLES)
+    index = Index.build(collection, collection.links, Runner())
+    stemmed = AnchorCounts.of(collection, collection.links, None, Runner())
+    assert stemmed.documents.tolist() == index.usage[stemmed.table.keys][:, 0].tolist()
+    terms = TermCounts.of(collection, Runner())
+    assert terms.document_frequency.tolist() == index.stats.terms[terms.terms][:, 0].tolist()

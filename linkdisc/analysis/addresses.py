@@ -11,7 +11,7 @@ _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|ref_src")
 
 
 def canonical(address: str) -> str:
-    """Without scheme, `www.`, default port, index page, last slash, tracking fields and fragment.
+    """Drop an address's scheme, `www.`, default port, index page, last slash, tracking fields and fragment.
 
     Only web addresses, DOIs, arXiv numbers and e-mail addresses change. A path keeps its letter case, which counts.
     """

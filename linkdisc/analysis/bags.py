@@ -10,8 +10,8 @@ from linkdisc.analysis.addresses import canonical
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import BROKEN, EXTERNAL, name_key, url_path
 from linkdisc.records import Syntax
-from linkdisc.runtime.arrays import Array, changes, distinct, find, owners
-from linkdisc.runtime.sparse import count_pairs
+from linkdisc.runtime.arrays import Ints, Mask, Rows, changes, distinct, find, owners
+from linkdisc.runtime.sparse import count_pairs, scale_rows
 from linkdisc.text.lexicon import Lexicon, Shape
 from linkdisc.text.phrases import Words
 from linkdisc.text.prose import Prose, Style
@@ -20,40 +20,51 @@ from linkdisc.text.tokens import tokenize
 STEMS = 500
 
 
+def tfidf(counts: csr_array) -> csr_array:
+    """Weigh sublinear counts by a smoothed inverse document frequency, in rows of length 1."""
+    idf = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
+    data = (1 + np.log(counts.data)) * idf[counts.indices]
+    return scale_rows(csr_array((data, counts.indices, counts.indptr), shape=counts.shape))
+
+
 @dataclass(frozen=True)
 class Bag:
-    """A row for each document, and a named column for each term or target."""
+    """Counts, with a row for each document and a named column for each term or target."""
 
     counts: csr_array
     names: list[str]
 
     @property
-    def holders(self) -> Array:
+    def document_frequency(self) -> Ints:
         return np.bincount(self.counts.indices, minlength=len(self.names))
 
-    def only(self, columns: Array) -> "Bag":
+    def only(self, columns: Rows) -> "Bag":
         return Bag(self.counts[:, columns], [self.names[column] for column in columns.tolist()])
 
-    def commonest(self, count: int, frequency: Array) -> "Bag":
+    def commonest(self, count: int, frequency: Ints) -> "Bag":
+        """Keep the `count` columns with the highest frequency, and none whose frequency is 0."""
         return self.only(np.argsort(-frequency, kind="stable")[: min(count, np.count_nonzero(frequency))])
 
     def most_cited(self, count: int) -> "Bag":
-        """Section 5.5."""
-        return self.commonest(count, self.holders)
+        """Keep the targets that most documents cite, as in section 5.5."""
+        return self.commonest(count, self.document_frequency)
 
 
 @dataclass(frozen=True)
 class Terms:
+    """The stems of every document."""
+
     every: Bag
-    is_content: Array
+    is_content: Mask
     """Whether a stem is a word, and no stop word."""
 
     def commonest(self, count: int = STEMS) -> Bag:
+        """Keep the content words that occur most often."""
         return self.every.commonest(count, self.every.counts.sum(axis=0) * self.is_content)
 
 
-def _is_stop(words: list[str], shape: Array, language: str, for_classes: bool) -> Array:
-    """The ranker's English list takes in such words as `research` and `page`, which tell classes apart."""
+def _is_stop(words: list[str], shape: Ints, language: str, for_classes: bool) -> Mask:
+    """Mark the stop words. The ranker's English list has such words as `research`, which tell classes apart."""
     if language != "en" or not for_classes:
         return shape & Shape.STOP > 0
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -62,14 +73,14 @@ def _is_stop(words: list[str], shape: Array, language: str, for_classes: bool) -
 
 
 def terms_of(collection: Collection, for_classes: bool = True) -> Terms:
-    """Stems of the prose and the title, named by their commonest spelling.
+    """Count the stems of each document's prose and title.
 
     Addresses and property lines are left out, since a label may stand there.
     """
     corpus = collection.corpus
     titles = tokenize([Prose.plain(item.title if item.title != item.id else "") for item in corpus.documents])
-    heads = Words(titles.tokens, Lexicon.of(titles.forms, collection.language))
-    lexicon = Lexicon.join([collection.lexicon, heads.lexicon])
+    title_words = Words(titles.tokens, Lexicon.of(titles.forms, collection.language))
+    lexicon = Lexicon.join([collection.lexicon, title_words.lexicon])
     stems = distinct(lexicon.stem)
     term, parts = find(stems, lexicon.stem), []
     for shard in collection.shards():
@@ -78,9 +89,10 @@ def terms_of(collection: Collection, for_classes: bool = True) -> Terms:
         kept = np.where(tokens.style & Style.BARRED, -1, term[tokens.form])
         parts.append(count_pairs(batch.owner, kept, (len(shard), len(stems))))
     counts = vstack(parts, format="csr")
-    counts += count_pairs(owners(np.diff(titles.bounds)), find(stems, heads.stem), counts.shape)
+    counts += count_pairs(owners(np.diff(titles.bounds)), find(stems, title_words.stem), counts.shape)
     uses = np.bincount(np.append(corpus.tokens.form, titles.tokens.form + len(corpus.forms)), minlength=len(term))
     order = np.lexsort((lexicon.folded, -uses, term))
+    # Each stem is named after its commonest spelling.
     usual, forms = order[changes(term[order])], corpus.forms.tolist() + titles.forms
     names, shape = [forms[form].lower() for form in usual.tolist()], lexicon.shape[usual]
     is_word = (shape & Shape.NUMBER == 0) & ((lexicon.size[usual] > 1) | (shape & Shape.SPACELESS > 0))
@@ -90,12 +102,13 @@ def terms_of(collection: Collection, for_classes: bool = True) -> Terms:
 
 
 def inside_links(collection: Collection) -> Bag:
-    """How often each document links to each other one. An embedded page is shown, not linked."""
+    """Count how often each document links to each other one. An embedded page is shown, not linked."""
     links = collection.links[collection.corpus.links.syntax[collection.is_internal] != Syntax.EMBED]
     return Bag(count_pairs(links.source, links.target, (collection.size, collection.size)), collection.ids)
 
 
 def _outside_name(source: str, destination: str, syntax: int) -> str:
+    """Name a target that is not in the collection, so that different spellings of it agree."""
     if syntax not in (Syntax.URL, Syntax.ID):
         return f"[[{name_key(destination.partition('#')[0])}]]"
     if syntax == Syntax.ID or ":" in destination or destination.startswith("//"):
@@ -108,13 +121,14 @@ class Citations:
     """Links to anything. The collection's own documents come first, then outside addresses and missing pages."""
 
     every: Bag
-    column: Array
+    column: Rows
     """For each written link, its target's column, or -1."""
     respellings: int
     """How many spellings were found to be another's address."""
 
 
 def citations_of(collection: Collection) -> Citations:
+    """Count how often each document links to each target, inside the collection or not."""
     corpus, names = collection.corpus, list(collection.ids)
     column = np.where(collection.is_internal, collection.resolved, -1)
     rows = np.flatnonzero(np.isin(collection.resolved, (EXTERNAL, BROKEN)))
@@ -129,7 +143,5 @@ def citations_of(collection: Collection) -> Citations:
         column[row] = -1 if numbers[name] == source else numbers[name]
         if "//" in destination:
             spellings[destination] = name
-    merged = len(spellings) - len(set(map(canonical, spellings)))
-    return Citations(
-        Bag(count_pairs(corpus.link_sources, column, (collection.size, len(names))), names), column, merged
-    )
+    counts = count_pairs(corpus.link_sources, column, (collection.size, len(names)))
+    return Citations(Bag(counts, names), column, len(spellings) - len(set(map(canonical, spellings))))

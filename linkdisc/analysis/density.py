@@ -6,13 +6,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkdisc.analysis.labels import Labels
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import Ints
 from linkdisc.runtime.sparse import rows_of
 
 
 @dataclass(frozen=True)
 class Density:
-    """Equations 3 and 4, for a matrix of J documents by L things that can be cited, or by I terms."""
+    """Equations 3 and 4, for a matrix of documents by targets or terms.
+
+    Γ is the share of its cells that are filled, and ρ their number in a row. The weighted ones count repeats too.
+    """
 
     columns: int
     gamma: float
@@ -27,17 +30,18 @@ class Density:
         return cls(columns, edges / cells, weight / cells, edges / rows, weight / rows)
 
 
-def class_matrix(links: csr_array, labels: Labels) -> Array:
-    """Linked pairs from each class to each class."""
+def class_matrix(links: csr_array, labels: Labels) -> Ints:
+    """Count the linked pairs from each class to each class."""
     source, target, size = labels.of[rows_of(links)], labels.of[links.indices], len(labels.classes)
     known = (source >= 0) & (target >= 0)
     return np.bincount(source[known] * size + target[known], minlength=size * size).reshape(size, size)
 
 
-def intra_class_share(matrix: Array) -> float | None:
+def intra_class_share(matrix: Ints) -> float | None:
+    """Return the share of the links that stay within a class."""
     return float(matrix.trace() / matrix.sum()) if matrix.any() else None
 
 
-def chance_share(matrix: Array, sizes: Array) -> float | None:
-    """The share within a class if every link kept its source and led to any other labelled document."""
+def chance_share(matrix: Ints, sizes: Ints) -> float | None:
+    """Return that share as it would be if every link kept its source and led to any other labelled document."""
     return float(matrix.sum(axis=1) @ (sizes - 1) / (sizes.sum() - 1) / matrix.sum()) if matrix.any() else None

@@ -8,21 +8,24 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkdisc.analysis import rewiring
+from linkdisc.analysis.classification import Dataset
 from linkdisc.analysis.classifiers import PlsiPhits
-from linkdisc.analysis.classifying import Material
 from linkdisc.analysis.density import Density, class_matrix, intra_class_share
-from linkdisc.analysis.trials import Splits
+from linkdisc.analysis.splits import Splits
 from linkdisc.errors import LinkdiscError
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import Floats
 from linkdisc.runtime.progress import progress
 
 ALPHAS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 CITED = (200, 500, 1000, 2000)
 CONCENTRATION = 0.9
+"""The share of links within classes that the experiment `concentrated` aims for."""
 
 
 @dataclass(frozen=True)
 class Curve:
+    """The accuracy of one variant at each α, with the density of its links."""
+
     experiment: str
     name: str
     links: int
@@ -45,8 +48,9 @@ class Curves:
     """The baseline comes first."""
 
 
-def _graphs(experiment: str, material: Material, seed: int) -> Iterator[tuple[str, csr_array]]:
-    links, labels, rng = material.inside.counts, material.labels, np.random.default_rng(seed)
+def _graphs(experiment: str, dataset: Dataset, seed: int) -> Iterator[tuple[str, csr_array]]:
+    """Yield the changed link graphs of an experiment, if it has any, each with its name."""
+    links, labels, rng = dataset.inside.counts, dataset.labels, np.random.default_rng(seed)
     if experiment == "randomised":
         yield "randomised", rewiring.randomised(links, rng)
     elif experiment == "diluted":
@@ -58,39 +62,41 @@ def _graphs(experiment: str, material: Material, seed: int) -> Iterator[tuple[st
             yield f"{CONCENTRATION} within classes", rewiring.concentrated(links, labels, needed, rng)
 
 
-def _variants(experiment: str, material: Material, seed: int) -> Iterator[tuple[str, PlsiPhits, int | None]]:
-    baseline = material.plsi
+def _variants(experiment: str, dataset: Dataset, seed: int) -> Iterator[tuple[str, PlsiPhits, int | None]]:
+    """Yield the name, the classifier and the `Curve.inside_targets` of each of an experiment's curves."""
+    baseline = dataset.plsi
     if experiment == "baseline":
         yield "baseline", baseline, None
     elif experiment == "factors":
         for factors in (2 * baseline.factors, 4 * baseline.factors):
             yield f"{factors} factors", replace(baseline, factors=factors), None
     elif experiment == "citations":
-        bags = {len(bag.names): bag for bag in map(material.everywhere.most_cited, CITED)}
+        bags = {len(bag.names): bag for bag in map(dataset.everywhere.most_cited, CITED)}
         for count, bag in bags.items():
-            inside = sum(name in material.collection.numbers for name in bag.names)
+            inside = sum(name in dataset.collection.numbers for name in bag.names)
             yield f"L = {count}", replace(baseline, citations=bag.counts), inside
-    for name, links in _graphs(experiment, material, seed):
+    for name, links in _graphs(experiment, dataset, seed):
         yield name, replace(baseline, citations=links), None
 
 
-def run_experiments(names: Sequence[str], material: Material, splits: Splits, alphas: Sequence[float]) -> Curves:
-    if not material.everywhere.counts.nnz:
+def run_experiments(names: Sequence[str], dataset: Dataset, splits: Splits, alphas: Sequence[float]) -> Curves:
+    """Run the baseline and the named experiments."""
+    if not dataset.everywhere.counts.nnz:
         raise LinkdiscError("these experiments change a collection's links, and this one has none")
 
     @cache
-    def text_alone(factors: int) -> Array:
-        return splits.accuracies(replace(material.plsi, alpha=1, factors=factors))
+    def text_alone(factors: int) -> Floats:
+        return splits.accuracies(replace(dataset.plsi, alpha=1, factors=factors))
 
-    def accuracies(classifier: PlsiPhits, alpha: float) -> Array:
+    def accuracies(classifier: PlsiPhits, alpha: float) -> Floats:
         return text_alone(classifier.factors) if alpha == 1 else splits.accuracies(replace(classifier, alpha=alpha))
 
     curves = []
     for experiment in dict.fromkeys(["baseline", *names]):
-        for name, classifier, inside in _variants(experiment, material, splits.seeds[0]):
+        for name, classifier, inside in _variants(experiment, dataset, splits.seeds[0]):
             runs = np.array([accuracies(classifier, alpha) for alpha in progress(alphas, name)])
             links, density = classifier.citations, Density.of(classifier.citations)
-            share = intra_class_share(class_matrix(links, material.labels)) if inside is None else None
+            share = intra_class_share(class_matrix(links, dataset.labels)) if inside is None else None
             about = experiment, name, int(links.nnz), density.gamma, density.rho, share, inside
             curves.append(Curve(*about, float(runs.mean()), runs.mean(axis=1).tolist(), runs.std(axis=1).tolist()))
     return Curves(len(splits.seeds), splits.majority_accuracy(), list(alphas), curves)

@@ -16,10 +16,12 @@ _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _legal(text: str) -> str:
+    """Escape the characters that XML cannot hold."""
     return _NOT_XML.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def write_graphml(collection: Collection, labels: Labels, path: Path) -> None:
+    """Write a node for each document, with its title and class, and an edge for each linked pair."""
     graph, names = networkx.DiGraph(), [_legal(name) for name in collection.ids]
     titles = titles_of(collection, dict(enumerate(collection.corpus.documents)))
     for name, title, label in zip(names, titles.values(), labels.of.tolist(), strict=True):

@@ -11,22 +11,23 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.lookup import document_finder
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import field, read_table
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import DocIds, Ints
 from linkdisc.text.lexicon import fold
 
 MOST_CLASSES = 200
-_NAMES = ("id", "path", "file", "filename", "source", "page", "name", "title")
+_DOCUMENT_HEADINGS = ("id", "path", "file", "filename", "source", "page", "name", "title")
+"""Headings that a table's column of documents may have."""
 
 
 @dataclass(frozen=True)
 class Labels:
     classes: list[str]
-    of: Array
+    of: Ints
     """Each document's class, or -1."""
 
     @classmethod
     def named(cls, names: list[str]) -> "Labels":
-        """Names that differ only in case or spacing are one class, under its commonest spelling."""
+        """Number each document's label. Names that differ in case or spacing are one class, as most often spelt."""
         names, spelling = [" ".join(name.split()) for name in names], dict[str, str]()
         for name, _ in Counter(filter(None, names)).most_common():
             spelling.setdefault(fold(name), name)
@@ -36,11 +37,11 @@ class Labels:
         return cls([spelling[key] for key in numbers], np.array([numbers.get(fold(name), -1) for name in names]))
 
     @property
-    def labelled(self) -> Array:
+    def labelled(self) -> DocIds:
         return np.flatnonzero(self.of >= 0)
 
     @property
-    def sizes(self) -> Array:
+    def sizes(self) -> Ints:
         return np.bincount(self.of[self.labelled], minlength=len(self.classes))
 
 
@@ -57,18 +58,21 @@ def _from_column(path: Path, collection: Collection, headings: tuple[str, ...]) 
 
 
 def _from_file(path: Path, collection: Collection) -> list[str]:
-    """From the first column that names documents throughout; an `id` may be only a row's number."""
+    """Read labels by the first column that names documents throughout, since an `id` may be only a row's number."""
     errors = []
-    for first in range(len(_NAMES)):
+    for first in range(len(_DOCUMENT_HEADINGS)):
         try:
-            return _from_column(path, collection, _NAMES[first:])
+            return _from_column(path, collection, _DOCUMENT_HEADINGS[first:])
         except LinkdiscError as error:
             errors.append(error)
     raise errors[0]
 
 
 def _from_folders(ids: list[str], depth: int) -> list[str]:
-    """Folders that hold every document do not count, nor, below the top, does one that holds only its own page."""
+    """Label each document by the first `depth` folders of its path.
+
+    Folders that hold every document do not count, nor, below the top, does one that holds only its own page.
+    """
     paths = [name.split("/")[:-1] for name in ids]
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
     ends = range(shared + 1, min(shared + depth, max(map(len, paths))) + 1)
@@ -80,7 +84,7 @@ def _from_folders(ids: list[str], depth: int) -> list[str]:
 
 
 def read_labels(collection: Collection, file: Path | None, key: str | None, folders: int | None) -> Labels:
-    """From a table, a front-matter key or the first so many folders of the path; by default from the key `label`."""
+    """Take labels from a table, a front-matter key or the first so many folders; by default from the key `label`."""
     if sum(source is not None for source in (file, key, folders)) > 1:
         raise LinkdiscError("labels come from one place: a file, a key or the folders")
     if file is not None:

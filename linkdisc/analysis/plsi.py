@@ -4,15 +4,16 @@ Terms and citations stand side by side in one sparse matrix, so a step costs a f
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import Floats, Ints
+from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.sparse import rows_of, scale_rows
 
 ETA = 0.95
+"""The factor by which β, the inverse temperature, falls."""
 LOWEST_BETA = 0.8
 HELD_OUT = 0.1
 WARM_UP = 15
@@ -38,68 +39,68 @@ class Observations:
         return cls(weights, terms.shape[1])
 
     @cached_property
-    def _row_sizes(self) -> Array:
+    def _row_sizes(self) -> Ints:
         return np.diff(self.weights.indptr)
 
-    def chances(self, mixtures: Array, factors: Array) -> Array:
-        """Σ_k P(z_k|d) P(x|z_k) for each non-zero count."""
-        return (
-            np.einsum("ij,ij->i", mixtures.repeat(self._row_sizes, 0), factors.take(self.weights.indices, 0)) + _FLOOR
-        )
+    def chances(self, mixtures: Floats, factors: Floats) -> Floats:
+        """Return Σ_k P(z_k|d) P(x|z_k) for each non-zero count."""
+        mixtures, factors = mixtures.repeat(self._row_sizes, 0), factors.take(self.weights.indices, 0)
+        return np.einsum("ij,ij->i", mixtures, factors) + _FLOOR
 
 
-def _shares(values: Array, axis: int) -> Array:
+def _shares(values: Floats, axis: int) -> Floats:
     values = values + _FLOOR
     return values / values.sum(axis, keepdims=True)
 
 
 @dataclass(frozen=True)
 class Plsi:
-    mixtures: Array
+    mixtures: Floats
     """P(z|d), a row for each document."""
-    factors: Array
+    factors: Floats
     """P(t|z) and below them P(c|z), a column for each factor."""
-    prior: Array
+    prior: Floats
+    """P(z)."""
     beta: float = 1
 
     @classmethod
     def random(cls, data: Observations, factors: int, rng: np.random.Generator) -> "Plsi":
         rows, columns = data.weights.shape
         mixtures = _shares(rng.random((rows, factors), np.float32), 1)
-        return cls(mixtures, _by_kind(rng.random((columns, factors), np.float32), data.terms), mixtures.mean(0))
+        return cls(mixtures, _shares_by_kind(rng.random((columns, factors), np.float32), data.terms), mixtures.mean(0))
 
     def likelihood(self, data: Observations) -> float:
-        """Equation 2, less its constant."""
+        """Return the log-likelihood of equation 2, less its constant."""
         return float(np.log(data.chances(self.mixtures, self.factors), dtype=np.float64) @ data.weights.data)
 
     def step(self, data: Observations, is_folding: bool = False) -> "Plsi":
-        """An E-step, P(z|d,x) ∝ P(z) [P(d|z) P(x|z)]^β, and the M-step. Folding in leaves the factors fixed."""
+        """Take an E-step, P(z|d,x) ∝ P(z) [P(d|z) P(x|z)]^β, and an M-step. Folding in leaves the factors fixed."""
         mixtures, factors, weights = self.mixtures, self.factors, data.weights
         if self.beta < 1:
             mixtures, factors = mixtures**self.beta * self.prior ** (1 - self.beta), factors**self.beta
-        ratios = csr_array(
-            (weights.data / data.chances(mixtures, factors), weights.indices, weights.indptr), weights.shape
-        )
+        ratio = weights.data / data.chances(mixtures, factors)
+        ratios = csr_array((ratio, weights.indices, weights.indptr), weights.shape)
         expected = mixtures * (ratios @ factors)
         if is_folding:
             return replace(self, mixtures=_shares(expected, 1))
-        factors = _by_kind(factors * (ratios.T @ mixtures), data.terms)
+        factors = _shares_by_kind(factors * (ratios.T @ mixtures), data.terms)
         return Plsi(_shares(expected, 1), factors, _shares(expected.sum(0), 0), self.beta)
 
-    def fold_in(self, data: Observations) -> Array:
-        """P(z|d) of new documents."""
+    def fold_in(self, data: Observations) -> Floats:
+        """Return P(z|d) of new documents."""
         model = replace(self, mixtures=np.tile(self.prior, (data.weights.shape[0], 1)))
         for _ in range(FOLDING_STEPS):
             model = model.step(data, is_folding=True)
         return model.mixtures
 
 
-def _by_kind(values: Array, terms: int) -> Array:
+def _shares_by_kind(values: Floats, terms: int) -> Floats:
+    """Make each column sum to 1 over the first `terms` rows, and again over the rest, which are citations."""
     return np.concatenate([_shares(values[:terms], 0), _shares(values[terms:], 0)])
 
 
-def _part(counts: csr_array, rng: np.random.Generator) -> tuple[csr_array, csr_array]:
-    """Occurrences to learn from, and those held out. One whose row or column would be left empty is not held out."""
+def _hold_out(counts: csr_array, rng: np.random.Generator) -> tuple[csr_array, csr_array]:
+    """Split occurrences into those to learn from and those held out, leaving no row or column of the first empty."""
     held = rng.binomial(counts.data.astype(np.int64), HELD_OUT)
     for owner in (rows_of(counts), counts.indices):
         held *= np.bincount(owner, counts.data - held)[owner] > 0
@@ -108,6 +109,7 @@ def _part(counts: csr_array, rng: np.random.Generator) -> tuple[csr_array, csr_a
 
 
 def _while_improving(model: Plsi, score: float, known: Observations, held: Observations) -> tuple[Plsi, float]:
+    """Take steps until the held-out likelihood no longer beats `score`. Return the model and its likelihood."""
     for _ in range(MOST_STEPS):
         stepped = model.step(known)
         if (better := stepped.likelihood(held)) <= score + TOLERANCE * held.weights.data.sum():
@@ -117,9 +119,9 @@ def _while_improving(model: Plsi, score: float, known: Observations, held: Obser
 
 
 def fit_plsi(terms: csr_array, citations: csr_array, alpha: float, factors: int, rng: np.random.Generator) -> Plsi:
-    """Early stopping at β = 1; then the same at each β, falling by η to 0.8; last, a few steps on all the data."""
+    """Fit with early stopping at β = 1, then at each lower β down to 0.8, and end with a few steps on all the data."""
     # A stream for each, so that at α = 1 the links have no say in the result, not even by chance.
-    parts = map(_part, (terms, citations), rng.spawn(2))
+    parts = map(_hold_out, (terms, citations), rng.spawn(2))
     known, held = (Observations.of(words, links, alpha) for words, links in zip(*parts, strict=True))
     model = Plsi.random(known, factors, rng)
     for _ in range(WARM_UP):

@@ -1,4 +1,4 @@
-"""A collection's links in figures, and what to mend."""
+"""A collection's link statistics, and what to mend in it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import EXTERNAL
 from linkdisc.records import Problem, RelatedPage, Suggestion
 from linkdisc.repairs.broken_links import Repairs, most_wanted
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import DocIds, Ints
 from linkdisc.runtime.sparse import count_pairs
 
 HUBS = 10
@@ -23,6 +23,8 @@ HUBS = 10
 
 @dataclass(frozen=True)
 class Incoming:
+    """A suggested link to an orphan."""
+
     source: str
     line: int
     anchor: str
@@ -31,6 +33,8 @@ class Incoming:
 
 @dataclass(frozen=True)
 class Orphan:
+    """A page that nothing links to, with the best way to link to it."""
+
     document: str
     suggestion: Incoming | None
     related: RelatedPage | None = None
@@ -101,35 +105,33 @@ class Stats:
     """For each page that is not yet written, how many pages link to it."""
 
 
-def _components(links: csr_array) -> list[Array]:
+def _components(links: csr_array) -> list[DocIds]:
+    """Return the groups of documents that links join in either direction, the largest first."""
     component = connected_components(links, connection="weak")[1]
     groups = np.split(np.argsort(component, kind="stable"), np.cumsum(np.bincount(component))[:-1])
     return sorted(groups, key=lambda group: -len(group))
 
 
-def _doublings(degree: Array) -> list[int]:
+def _degree_histogram(degree: Ints) -> list[int]:
+    """Count the documents with 0, 1, 2 to 3, 4 to 7… links."""
     return np.bincount(np.frexp(degree)[1]).tolist()
 
 
 def gather_stats(
-    collection: Collection, labels: Labels, best_links_to: Callable[[Array], Mapping[str, Suggestion | RelatedPage]]
+    collection: Collection, labels: Labels, best_links_to: Callable[[DocIds], Mapping[str, Suggestion | RelatedPage]]
 ) -> Stats:
-    """The measures count links, as the paper does. For what to mend, an embedded page is reached too."""
-    ids, inside, terms, citations = (
-        collection.ids,
-        inside_links(collection),
-        terms_of(collection, for_classes=False),
-        citations_of(collection),
-    )
+    """Measure the links as the paper does, without embeds. For orphans and components, an embed counts as a link."""
+    ids, inside = collection.ids, inside_links(collection)
+    terms, citations = terms_of(collection, for_classes=False), citations_of(collection)
     density, matrix = Density.of(inside.counts), class_matrix(inside.counts, labels)
-    links_out, links_in = np.diff(inside.counts.indptr), inside.holders
-    reach = count_pairs(collection.links.source, collection.links.target, inside.counts.shape)
-    orphans = np.flatnonzero((reach.sum(axis=0) == 0) & collection.is_target)
+    links_out, links_in = np.diff(inside.counts.indptr), inside.document_frequency
+    graph = count_pairs(collection.links.source, collection.links.target, inside.counts.shape)
+    orphans = np.flatnonzero((graph.sum(axis=0) == 0) & collection.is_target)
     best = best_links_to(orphans)
-    largest, *others = _components(reach)
+    largest, *others = _components(graph)
     broken = list(Repairs(collection).broken_links(np.arange(collection.size)))
 
-    def leaders(degree: Array) -> list[Hub]:
+    def leaders(degree: Ints) -> list[Hub]:
         top = np.argsort(-degree, kind="stable")[:HUBS]
         return [Hub(ids[n], int(links_out[n]), int(links_in[n])) for n in top[degree[top] > 0]]
 
@@ -154,8 +156,8 @@ def gather_stats(
         class_matrix=matrix.tolist(),
         intra_class_share=intra_class_share(matrix),
         intra_class_chance=chance_share(matrix, labels.sizes),
-        in_degrees=_doublings(links_in),
-        out_degrees=_doublings(links_out),
+        in_degrees=_degree_histogram(links_in),
+        out_degrees=_degree_histogram(links_out),
         hubs=leaders(links_out),
         most_cited=leaders(links_in),
         stop_links=list(find_stop_links(collection, citations, terms).values()),
@@ -166,7 +168,7 @@ def gather_stats(
             (Orphan.of(ids[number], best.get(ids[number])) for number in orphans),
             key=lambda orphan: (not orphan.suggestion, -best[orphan.document].score if orphan.document in best else 0),
         ),
-        dead_ends=[ids[number] for number in np.flatnonzero(np.diff(reach.indptr) == 0)],
+        dead_ends=[ids[number] for number in np.flatnonzero(np.diff(graph.indptr) == 0)],
         broken=[Breakage(b.source, b.line, b.destination, b.target, b.problem, b.wish) for b in broken],
         wanted=dict(most_wanted(broken)),
     )

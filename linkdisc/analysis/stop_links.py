@@ -8,15 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkdisc.analysis.bags import Citations, Terms
-from linkdisc.analysis.weighting import tfidf
+from linkdisc.analysis.bags import Citations, Terms, tfidf
 from linkdisc.collection.collection import Collection
-from linkdisc.runtime.arrays import Array, bounds_of, covered, owners, ranges
-from linkdisc.text.characters import Gap
+from linkdisc.runtime.arrays import DocIds, Mask, covered, owners, ranges
 
 FEWEST_PAGES = 4
 OUTSIDE_SHARE = 0.01
 INSIDE_SHARE = 0.1
+"""The share of the pages that must link to a target outside the collection, and to one inside it."""
 MOST_LIKENESS = 1.5
 _WORDS_OF_PROSE = 4
 
@@ -29,32 +28,30 @@ class StopLink:
     """The mean cosine of two pages that link to it, over that of any two pages."""
 
 
-def _in_prose(collection: Collection) -> Array:
-    """Whether each written link has words of its own, and some that are in no link around it."""
+def _in_prose(collection: Collection) -> Mask:
+    """Mark the written links that have words of their own, in a block with several other words that are in no link."""
     corpus, parts = collection.corpus, []
     for shard in collection.shards():
         batch, counts = collection.batch(shard), np.diff(corpus.link_bounds)[shard]
         links, base = corpus.links[ranges(corpus.link_bounds[shard], counts)], batch.bounds[owners(counts)]
-        block = bounds_of(batch.words.tokens.before & Gap.BLOCK > 0)[1:]
-        free = np.bincount(block, ~covered(len(block), base + links.first, base + links.last))
+        free = np.bincount(batch.block, ~covered(len(batch.words), base + links.first, base + links.last))
         has_words = links.last > links.first
-        has_words[has_words] = free[block[(base + links.first)[has_words]]] >= _WORDS_OF_PROSE
+        has_words[has_words] = free[batch.block[(base + links.first)[has_words]]] >= _WORDS_OF_PROSE
         parts.append(has_words)
     return np.concatenate(parts)
 
 
 def find_stop_links(collection: Collection, citations: Citations, terms: Terms) -> dict[int, StopLink]:
-    """By column, the most widespread first."""
-    bag, size, pages = citations.every, collection.size, citations.every.holders
+    """Return the stop-links by their column of the citations, the most widespread first."""
+    bag, size, pages = citations.every, collection.size, citations.every.document_frequency
     cited = citations.column >= 0
     written, prose = (np.bincount(citations.column[cited], w, len(pages)) for w in (None, _in_prose(collection)[cited]))
-    is_wide = pages >= np.maximum(
-        FEWEST_PAGES, size * np.where(np.arange(len(pages)) < size, INSIDE_SHARE, OUTSIDE_SHARE)
-    )
-    suspects = np.flatnonzero(is_wide & ((2 * prose < written) | (2 * pages > size)))
+    share = np.where(np.arange(len(pages)) < size, INSIDE_SHARE, OUTSIDE_SHARE)
+    is_widespread = pages >= np.maximum(FEWEST_PAGES, size * share)
+    suspects = np.flatnonzero(is_widespread & ((2 * prose < written) | (2 * pages > size)))
     vectors, citers = tfidf(terms.every.counts[:, terms.is_content]), bag.counts[:, suspects].T.tocsr()
 
-    def mean_cosine(rows: Array) -> float:
+    def mean_cosine(rows: DocIds) -> float:
         some = vectors[rows]
         return float((some.sum(axis=0) ** 2).sum() - (some.data**2).sum()) / max(len(rows) * (len(rows) - 1), 1)
 

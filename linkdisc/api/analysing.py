@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from linkdisc.analysis import classifying
-from linkdisc.analysis.classifying import Classification, Material
+from linkdisc.analysis import classification
+from linkdisc.analysis.classification import Classification, Dataset
 from linkdisc.analysis.experiments import ALPHAS, Curves, run_experiments
-from linkdisc.analysis.joining import Joined, join_papers
 from linkdisc.analysis.labels import Labels, read_labels
+from linkdisc.analysis.splits import Splits, check_labels
 from linkdisc.analysis.stats import Stats, gather_stats
-from linkdisc.analysis.trials import Splits, check_labels
+from linkdisc.analysis.suggested_links import LinkSets, compare_link_sets
 from linkdisc.api.checks import check_model, within
 from linkdisc.api.options import Location, Options
 from linkdisc.api.related import page_pairs
@@ -26,14 +26,14 @@ from linkdisc.linker.related import related_records
 from linkdisc.methods import CLASS_MODELS, EXPERIMENTS, ClassModel
 from linkdisc.model.weights import load_weights
 from linkdisc.records import RelatedPage, Suggestion
-from linkdisc.runtime.arrays import Array, best_first, changes
+from linkdisc.runtime.arrays import DocIds, Floats, Rows, best_first, changes
 
 _WORTH_A_LOOK = 0.05
 
 
 @dataclass(frozen=True)
 class LabelSource:
-    """At most one of these. With none, labels are the `label` field or front-matter key."""
+    """Where labels come from. Give at most one; with none, they are the `label` field or front-matter key."""
 
     file: Location | None = None
     key: str | None = None
@@ -46,14 +46,14 @@ def _labels(work: Snapshot, source: LabelSource | None) -> Labels:
     return read_labels(work.collection, None if source.file is None else Path(source.file), source.key, source.folders)
 
 
-def _best_rows(target: Array, score: Array) -> Array:
-    """The best row of each target, in the rows' order."""
+def _best_rows(target: DocIds, score: Floats) -> Rows:
+    """Return the best row of each target, in the rows' order."""
     rows = best_first(target, score)
     return np.sort(rows[changes(target[rows])])
 
 
-def _best_links_to(work: Snapshot, targets: Array) -> dict[str, Suggestion | RelatedPage]:
-    """For each target its best suggestion, or for want of one, the page to which it is most related."""
+def _best_links_to(work: Snapshot, targets: DocIds) -> dict[str, Suggestion | RelatedPage]:
+    """Find for each target its best suggestion, or for want of one, the page to which it is most related."""
     if not len(targets):
         return {}
     found = suggestions_in(work, min_score=_WORTH_A_LOOK)
@@ -73,7 +73,7 @@ def stats(
     graphml: Location | None = None,
     options: Options | None = None,
 ) -> Stats:
-    """The density and health of a collection's links. `graphml` names a file for the graph."""
+    """Measure the density and health of a collection's links. `graphml` names a file for the graph."""
     with working_on(collection, options) as work:
         known = _labels(work, labels)
         if graphml is not None:
@@ -84,9 +84,10 @@ def stats(
 
 
 @contextmanager
-def _trying(
+def _labelled(
     collection: Location, labels: LabelSource | None, model: ClassModel, seeds: range, options: Options | None
-) -> Iterator[tuple[Material, Splits]]:
+) -> Iterator[tuple[Dataset, Splits]]:
+    """Check the request, open the collection and read its labels."""
     if model.name not in CLASS_MODELS:
         raise LinkdiscError(f"the model must be {' or '.join(CLASS_MODELS)}")
     require_extra("classify", "sklearn", "classify")
@@ -96,7 +97,7 @@ def _trying(
     with working_on(collection, options) as work:
         known = _labels(work, labels)
         check_labels(known)
-        yield Material(work.collection, known, model), Splits(known, seeds, work.runner)
+        yield Dataset(work.collection, known, model), Splits(known, seeds, work.runner)
 
 
 def classify(
@@ -108,9 +109,9 @@ def classify(
     seed: int = 0,
     options: Options | None = None,
 ) -> Classification:
-    """Held-out accuracy, with and without links, and a label for each document that has none."""
-    with _trying(collection, labels, model or ClassModel(), range(seed, seed + splits), options) as (material, trials):
-        return classifying.classify(material, trials)
+    """Measure held-out accuracy, with and without links, and label each document that has no label."""
+    with _labelled(collection, labels, model or ClassModel(), range(seed, seed + splits), options) as (dataset, trials):
+        return classification.classify(dataset, trials)
 
 
 def experiment(
@@ -121,12 +122,10 @@ def experiment(
     model: ClassModel,
     seeds: range,
     options: Options,
-) -> Curves | Joined:
-    """Some of the paper's experiments, or else the one with suggested links."""
-    with _trying(collection, labels, model._replace(name="plsi-phits", cited=None), seeds, options) as (
-        material,
-        splits,
-    ):
+) -> Curves | LinkSets:
+    """Run some of the paper's experiments, or else the one with suggested links."""
+    model = model._replace(name="plsi-phits", cited=None)
+    with _labelled(collection, labels, model, seeds, options) as (dataset, splits):
         if set(names) <= set(EXPERIMENTS):
-            return run_experiments(names, material, splits, alphas or ALPHAS)
-        return join_papers(material, splits, load_weights(options.weights_path))
+            return run_experiments(names, dataset, splits, alphas or ALPHAS)
+        return compare_link_sets(dataset, splits, load_weights(options.weights_path))

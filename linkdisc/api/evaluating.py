@@ -9,13 +9,13 @@ from linkdisc.api.options import Location, Options
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.workspace import working_on
 from linkdisc.errors import LinkdiscError
-from linkdisc.evaluation import evaluating, simulating
+from linkdisc.evaluation import evaluation, simulation
 from linkdisc.evaluation.bench import Bench, borrow_anchors
-from linkdisc.evaluation.evaluating import Evaluation
+from linkdisc.evaluation.evaluation import Evaluation
 from linkdisc.evaluation.gold import Gold, gold_from_file, own_links
-from linkdisc.evaluation.outside import evaluate_file
-from linkdisc.evaluation.simulating import KEEPS, Simulation
+from linkdisc.evaluation.simulation import KEEPS, Simulation
 from linkdisc.evaluation.splits import Split, folds_of
+from linkdisc.evaluation.suggestion_file import evaluate_file
 from linkdisc.model.weights import load_weights
 
 
@@ -26,6 +26,7 @@ def _gold(work: Snapshot, path: Location | None) -> Gold:
 def _split(every: int | None, seed: int, hide: float = 1) -> Split:
     within(1, every=every)
     within(0, seed=seed)
+    within(0, 1, hide=hide)
     return Split(every, seed, hide)
 
 
@@ -48,7 +49,6 @@ def evaluate(
     """Hide the links of some documents, learn from the rest, and score every system on finding them again."""
     if suggestions is not None and (knowledge_from is not None or hide < 1):
         raise LinkdiscError("--suggestions scores a finished file, so --knowledge-from and --hide do not apply")
-    within(0, 1, hide=hide)
     split = _split(every, seed, hide)
     with working_on(collection, options) as work:
         right = _gold(work, gold)
@@ -60,7 +60,7 @@ def evaluate(
                 if not len(other.collection.links):
                     raise LinkdiscError(f"{knowledge_from}: no links to take knowledge from")
                 bench = replace(bench, borrowed=borrow_anchors(other.collection, work.collection, work.runner))
-        return evaluating.evaluate(bench, right, seed)
+        return evaluation.evaluate(bench, right, seed)
 
 
 def simulate(
@@ -75,9 +75,9 @@ def simulate(
     gold: Location | None = None,
     options: Options | None = None,
 ) -> Simulation:
-    """`evaluate` again and again, with each share in `keep` of the training links, or `by_page`, of their pages.
+    """Evaluate with each share in `keep` of the training links, or `by_page`, of their pages.
 
-    Then, at the largest and the smallest of those, with each share in `titles` of the pages' titles.
+    Then, at the largest and the smallest of those, evaluate with each share in `titles` of the pages' titles.
     """
     split = _split(every, seed)
     within(1, seeds=seeds)
@@ -87,4 +87,4 @@ def simulate(
         within(0, 1, titles=share)
     with working_on(collection, options) as work:
         bench = _bench(work, _gold(work, gold), split)
-        return simulating.simulate(bench, keep or KEEPS, titles, range(seed, seed + seeds), by_page)
+        return simulation.simulate(bench, keep or KEEPS, titles, range(seed, seed + seeds), by_page)

@@ -1,13 +1,12 @@
 """The paper's three stages one at a time, over plain records, so that another program can stand in for any."""
 
 import json
-import tempfile
-from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import groupby
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import groupby, islice
 from operator import itemgetter
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +15,14 @@ from linkdisc.api.workspace import working_on
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import excerpts
 from linkdisc.erbs import ranking, selection
-from linkdisc.erbs.catalogue import Evidence
+from linkdisc.erbs.anchors import Anchors
+from linkdisc.erbs.knowledge import PriorKnowledge
 from linkdisc.erbs.retrieval import retrieve
-from linkdisc.erbs.selection import Anchors
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import Row, field
 from linkdisc.methods import Methods
-from linkdisc.runtime.arrays import places_in_runs, stable_order
+from linkdisc.runtime.arrays import places_in_runs
+from linkdisc.runtime.spool import spooled
 from linkdisc.text.phrases import LONGEST
 
 Record = dict[str, Any]
@@ -32,79 +32,93 @@ _ANCHORS_AT_ONCE = 50_000
 def select(
     collection: Location, documents: Sequence[Location], methods: Methods, options: Options | None
 ) -> Iterator[Record]:
+    """Yield a record for each anchor candidate in the documents, or in all."""
     with working_on(collection, options, documents) as work:
-        evidence = Evidence.of(work.collection, work.links, work.runner)
+        knowledge = PriorKnowledge.of(work.collection, work.links, work.runner)
         for shard in work.collection.shards(work.sources):
-            anchors = selection.select(methods.select, shard, evidence)
+            anchors = selection.select(methods.select, shard, knowledge)
             yield from (excerpt._asdict() for excerpt in excerpts(work.collection, anchors.source, anchors))
 
 
-def _span(row: Row, collection: Collection, source: int, text: str) -> tuple[int, int]:
+def _tokens_of(row: Row, collection: Collection, source: int, text: str) -> tuple[int, int]:
+    """Check a record's anchor against the source's text, fill it in if it is missing, and return its span of tokens."""
+    place, record = row
     start, end, anchor = field(row, "start", int), field(row, "end", int), field(row, "anchor", str, required=False)
     if not 0 <= start < end <= len(text) or anchor not in (None, text[start:end]):
-        raise LinkdiscError(f"{row[0]}: {collection.ids[source]} does not have that anchor from {start} to {end}")
-    low, high = collection.corpus.bounds[source : source + 2]
+        raise LinkdiscError(f"{place}: {collection.ids[source]} does not have that anchor from {start} to {end}")
+    low, high = collection.corpus.bounds[source : source + 2].tolist()
     tokens = collection.corpus.tokens
-    first, last = tokens.end[low:high].searchsorted(start, "right"), tokens.start[low:high].searchsorted(end)
+    first, last = int(tokens.end[low:high].searchsorted(start, "right")), int(tokens.start[low:high].searchsorted(end))
     if not 0 < last - first <= LONGEST:
-        raise LinkdiscError(f"{row[0]}: an anchor must hold from 1 to {LONGEST} words of prose")
-    row[1].setdefault("anchor", text[start:end])
+        raise LinkdiscError(f"{place}: an anchor must hold from 1 to {LONGEST} words of prose")
+    record.setdefault("anchor", text[start:end])
     return low + first, low + last
 
 
-class _Shelf:
-    """Records that wait on disk while their anchors, a few numbers each, are worked on."""
+@contextmanager
+def _temporary_database() -> Iterator[sqlite3.Connection]:
+    """Open a database in a file that SQLite deletes. It holds a few megabytes in memory, however much it sorts."""
+    try:
+        with closing(sqlite3.connect("")) as database:
+            yield database
+    except sqlite3.OperationalError as error:
+        raise LinkdiscError(f"cannot keep the records in a temporary file: {error}") from None
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._places = file, array("q")
 
-    def add(self, record: Record) -> None:
-        self._places.append(self._file.tell())
-        self._file.write(json.dumps(record).encode() + b"\n")
-
-    def __getitem__(self, number: int) -> Record:
-        self._file.seek(self._places[number])
-        return json.loads(self._file.readline())
+def _anchor_chunks(database: sqlite3.Connection) -> Iterator[Anchors]:
+    """Yield the stored anchors by source. The last chunk is empty."""
+    cursor = database.execute("SELECT first, last, source FROM anchors ORDER BY source, rowid")
+    while True:
+        first, last, source = np.array(cursor.fetchmany(_ANCHORS_AT_ONCE), np.int64).reshape(-1, 3).T
+        yield Anchors(first, last, source, np.zeros(len(source)))
+        if not len(source):
+            return
 
 
 @contextmanager
-def _piped(
+def _sorted_by_source(
     collection: Location, rows: Iterable[Row], options: Options | None
-) -> Iterator[tuple[Evidence, Anchors, Callable[[int], Record]]]:
-    """The records' anchors in order of source, and a function from an anchor's row to its record."""
-    with working_on(collection, options) as work, tempfile.TemporaryFile() as file:
-        shelf, spans, current = _Shelf(file), array("q"), None
+) -> Iterator[tuple[PriorKnowledge, Anchors, Iterator[str]]]:
+    """Give the records' anchors, and the records as JSON in the same order. Both wait on disk."""
+    with working_on(collection, options) as work, _temporary_database() as database:
+        database.execute("CREATE TABLE anchors (first, last, source, record)")
+        database.execute("CREATE INDEX by_source ON anchors (source)")
+        current = None
         for row in rows:
             if (name := field(row, "source", str)) != current:
                 work = work if name in work.collection.numbers else work.with_drafts({name: row[0]})
                 current, source = name, work.collection.numbers[name]
                 text = work.collection.corpus.source[source]
-            spans.extend((*_span(row, work.collection, source, text), source))
-            shelf.add(row[1])
-        first, last, sources = np.array(spans, np.int64).reshape(-1, 3).T
-        order, evidence = stable_order(sources), Evidence.of(work.collection, work.links, work.runner)
-        yield evidence, Anchors(first, last, sources, np.zeros(len(order)))[order], lambda row: shelf[order[row]]
+            span = _tokens_of(row, work.collection, source, text)
+            database.execute("INSERT INTO anchors VALUES (?, ?, ?, ?)", (*span, source, json.dumps(row[1])))
+        knowledge = PriorKnowledge.of(work.collection, work.links, work.runner)
+        records = database.execute("SELECT record FROM anchors ORDER BY source, rowid")
+        yield knowledge, spooled(Anchors, _anchor_chunks(database)), map(itemgetter(0), records)
 
 
 def rank(collection: Location, rows: Iterable[Row], methods: Methods, options: Options | None) -> Iterator[Record]:
-    with _piped(collection, rows, options) as (evidence, anchors, record_of):
-        anchors = ranking.scored(anchors, evidence, methods)
-        order = ranking.ranked_rows(anchors, evidence.catalogue.collection, methods.density)
-        for row, place in zip(order, places_in_runs(anchors.source[order]), strict=True):
-            yield {**record_of(row), "score": float(anchors.score[row]), "rank": int(place) + 1}
+    """Yield each source's best records, with their `score` and `rank`."""
+    with _sorted_by_source(collection, rows, options) as (knowledge, anchors, records):
+        for shard in ranking.scored_shards(anchors, knowledge, methods):
+            best = ranking.best_rows(shard, knowledge.collection, methods.density)
+            wanted = set(best.tolist())
+            texts = {row: text for row, text in enumerate(islice(records, len(shard))) if row in wanted}
+            for row, place in zip(best.tolist(), places_in_runs(shard.source[best]).tolist(), strict=True):
+                yield {**json.loads(texts[row]), "score": float(shard.score[row]), "rank": place + 1}
 
 
 def targets(
     collection: Location, rows: Iterable[Row], methods: Methods, top: int, options: Options | None
 ) -> Iterator[Record]:
-    """An anchor with no target is dropped. `score` stays the anchor's, where it has one."""
-    with _piped(collection, rows, options) as (evidence, anchors, record_of):
-        ids = evidence.catalogue.collection.ids
+    """Yield each record that has a target, with its best ones. `score` stays the anchor's, where it has one."""
+    with _sorted_by_source(collection, rows, options) as (knowledge, anchors, records):
+        ids = knowledge.collection.ids
         for start in range(0, len(anchors), _ANCHORS_AT_ONCE):
-            found = retrieve(anchors[start : start + _ANCHORS_AT_ONCE], evidence, methods, top)
+            found = retrieve(anchors[start : start + _ANCHORS_AT_ONCE], knowledge, methods, top)
+            texts = list(islice(records, _ANCHORS_AT_ONCE))
             columns = zip(found.anchor.tolist(), found.target.tolist(), found.score.tolist(), strict=True)
             for anchor, ranked in groupby(columns, itemgetter(0)):
                 best, *others = ({"target": ids[target], "score": round(score, 6)} for _, target, score in ranked)
-                record = record_of(start + anchor)
+                record = json.loads(texts[anchor])
                 scores = {"score": record.get("score", best["score"]), "target_score": best["score"]}
                 yield {**record, "target": best["target"], **scores, "alternatives": others}

@@ -77,13 +77,13 @@ def _method(
     decisions = read_decisions(collection)
     within(0, min_score=min_score)
     if methods is not None:
-        from linkdisc.erbs.catalogue import Evidence
+        from linkdisc.erbs.knowledge import PriorKnowledge
         from linkdisc.erbs.system import System
 
         check_methods(methods)
         if methods.needs_links and not len(snapshot.links):
             log.warning("these methods learn from links, and the collection has none")
-        system = System(Evidence.of(collection, snapshot.links, snapshot.runner), methods)
+        system = System(PriorKnowledge.of(collection, snapshot.links, snapshot.runner), methods)
         return system, replace(Rules.of(collection, decisions, min_score or 0, learn=False), pins=pins)
     threshold = collection.settings.overridden(min_score=min_score).min_score
     rules = Rules.of(collection, decisions, default if threshold is None else threshold, learn=True)

@@ -1,4 +1,4 @@
-"""Making weights."""
+"""Training weights on the user's own collections."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -21,6 +21,7 @@ _labelled = common.combine(
 
 
 def _label_source(request: dict[str, Any]) -> Any:
+    """Take the label options out of the request."""
     from linkdisc.api.analysing import LabelSource
 
     return LabelSource(*(request.pop(name) for name in ("labels", "label_key", "label_folders")))
@@ -46,6 +47,7 @@ def stats(collection: str, form: str, plot: str | None, **request: Any) -> None:
 
 
 def _model(name: str | None, alphas: list[float] | None, experiments: set[str], request: dict[str, Any]) -> ClassModel:
+    """Take the model's settings out of the request, and refuse those that do not go together."""
     settings = common.given({field: request.pop(field) for field in ClassModel._fields if field in request})
     if SUGGESTED_LINKS in experiments and len(experiments) > 1:
         raise click.UsageError(f"--experiment {SUGGESTED_LINKS} runs alone")
@@ -53,11 +55,11 @@ def _model(name: str | None, alphas: list[float] | None, experiments: set[str], 
         raise click.UsageError("an experiment chooses its own model and links, so --model and --cited do not apply")
     if alphas and len(alphas) > 1 and experiments <= {SUGGESTED_LINKS}:
         raise click.UsageError("several values of --alpha need an --experiment that varies it, such as baseline")
-    is_papers = bool(alphas) or bool(settings.keys() & {"neighbours", "stems"})
-    if name == "linear" and is_papers:
+    needs_plsi = bool(alphas) or bool(settings.keys() & {"neighbours", "stems"})
+    if name == "linear" and needs_plsi:
         raise click.UsageError("--alpha, --stems and --neighbours belong to --model plsi-phits")
     settings |= {"alpha": alphas[0]} if alphas else {}
-    return ClassModel(name or CLASS_MODELS[is_papers], **settings)
+    return ClassModel(name or ("plsi-phits" if needs_plsi else "linear"), **settings)
 
 
 @click.command()
@@ -103,9 +105,8 @@ def classify(
     labels, alphas = _label_source(request), request.pop("alpha")
     model = _model(request.pop("model"), alphas, set(experiments), request)
     if experiments:
-        found = analysing.experiment(
-            collection, experiments, alphas, labels, model, range(seed, seed + splits), options
-        )
+        seeds = range(seed, seed + splits)
+        found = analysing.experiment(collection, experiments, alphas, labels, model, seeds, options)
         common.emit(found, reports.experiment_report(collection, found), form, plot)
         return
     result = analysing.classify(collection, labels=labels, model=model, splits=splits, seed=seed, options=options)

@@ -17,7 +17,7 @@ def _method_option(names: tuple[str, ...], default: str) -> common.Decorator:
 
 
 def _piped_records() -> Iterator[tuple[str, dict[str, Any]]]:
-    """By way of a file without a name, so that they are never all in memory."""
+    """Yield the records on standard input. They go through a file, since finding their encoding needs a seek."""
     import shutil
     import tempfile
 

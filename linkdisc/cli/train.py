@@ -1,3 +1,5 @@
+"""`train`."""
+
 from typing import Any
 
 import click

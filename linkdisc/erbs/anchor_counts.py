@@ -1,4 +1,8 @@
-"""The counts behind equations 1 to 3 of Erbs, Zesch and Gurevych (2011)."""
+"""The counts behind equations 1 to 3 of Erbs, Zesch and Gurevych (2011).
+
+The index's counts cannot serve: it finds phrases by their stems in all documents, and the paper counts each spelling
+apart, in the training documents alone.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -7,28 +11,42 @@ from scipy.sparse import csr_array
 
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.index.link_counts import anchors_in
-from linkdisc.runtime.arrays import Array, distinct, find, group_max, mix, pair_key, pick, unpair
+from linkdisc.runtime.arrays import (
+    DocIds,
+    Floats,
+    Ints,
+    Keys,
+    Rows,
+    distinct,
+    find,
+    group_max,
+    mix,
+    pair_key,
+    pick,
+    unpair,
+)
 from linkdisc.runtime.shards import Runner
 from linkdisc.runtime.sparse import count_pairs, rows_of
 from linkdisc.text.phrases import Phrases, PhraseTable
 
 
-def _phrases_in(documents: Array, collection: Collection, table: PhraseTable) -> Array:
+def _phrases_in(documents: DocIds, collection: Collection, table: PhraseTable) -> Rows:
+    """Return the table's phrases that occur in the documents, once for each document."""
     batch = collection.batch(documents)
     matches = table.match(batch.words)
     return unpair(distinct(pair_key(batch.owner[matches.first], matches.phrase)))[1]
 
 
-def document_frequency(collection: Collection, table: PhraseTable, documents: Array | None, runner: Runner) -> Array:
-    """For each phrase, how many of the documents hold it."""
+def document_frequency(collection: Collection, table: PhraseTable, documents: DocIds | None, runner: Runner) -> Ints:
+    """Count for each of the table's phrases the documents that hold it, among the given ones or all."""
     counts = np.zeros(len(table), np.int64)
     for phrases in runner.map(_phrases_in, collection.shards(documents) if len(table) else [], collection, table):
         np.add.at(counts, phrases, 1)
     return counts
 
 
-def _anchors(documents: Array, collection: Collection, links: Links) -> tuple[PhraseTable, Array, Array]:
-    """The documents' anchors, and the phrase and the target of each link, once for a document."""
+def _links_in(documents: DocIds, collection: Collection, links: Links) -> tuple[PhraseTable, Keys, DocIds]:
+    """Return a table of the documents' anchors, and the phrase and target of each link, once for each document."""
     batch = collection.batch(documents)
     anchors = anchors_in(batch, links)
     keys = batch.words.keys(anchors)
@@ -38,44 +56,49 @@ def _anchors(documents: Array, collection: Collection, links: Links) -> tuple[Ph
 
 @dataclass(frozen=True)
 class AnchorCounts:
+    """How often each phrase p that is an anchor somewhere links to each document d."""
+
     table: PhraseTable
     links: csr_array
-    """l(p, d): for each phrase and target, the documents that make that link."""
-    linked: Array
-    strongest: Array
+    """l(p, d), of shape (phrases, targets): the number of documents that make that link."""
+    linked: Floats
+    strongest: Floats
     """The sum and the greatest of l(p, d) over d."""
-    documents: Array
-    """|D_p|: the documents that hold the phrase."""
+    documents: Floats
+    """|D_p|: the number of documents that hold the phrase."""
 
     @classmethod
-    def of(cls, collection: Collection, links: Links, documents: Array | None, runner: Runner) -> "AnchorCounts":
-        parts = runner.map(_anchors, collection.shards(distinct(links.source)), collection, links)
+    def of(cls, collection: Collection, links: Links, documents: DocIds | None, runner: Runner) -> "AnchorCounts":
+        """Count the links of the collection's own documents, and the mentions in `documents`, or in all."""
+        sources = distinct(links.source)
+        parts = runner.map(_links_in, collection.shards(sources[sources < collection.size]), collection, links)
         tables, keys, targets = zip(*parts, strict=True)
         table = PhraseTable.union(tables)
-        counts = count_pairs(
-            find(table.keys, np.concatenate(keys)), np.concatenate(targets), (len(table), len(collection.corpus))
-        )
+        phrase = find(table.keys, np.concatenate(keys))
+        counts = count_pairs(phrase, np.concatenate(targets), (len(table), len(collection.corpus)))
         strongest = group_max(rows_of(counts), counts.data, len(table))
-        holders = np.maximum(document_frequency(collection, table, documents, runner), strongest)
-        return cls(table, counts, counts.sum(axis=1), strongest, holders)
+        frequency = np.maximum(document_frequency(collection, table, documents, runner), strongest)
+        return cls(table, counts, counts.sum(axis=1), strongest, frequency)
 
-    def redirected(self, target: Array, size: int) -> "AnchorCounts":
-        """For use in another collection, in which each target has this number, or -1."""
+    def renumbered(self, target: DocIds, size: int) -> "AnchorCounts":
+        """Return the counts for another collection of this size, in which each target has the given number, or -1."""
         there = target[self.links.indices]
         entries = self.links.data[there >= 0], (rows_of(self.links)[there >= 0], there[there >= 0])
         return replace(self, links=csr_array(entries, shape=(len(self.table), size)))
 
-    def anchor_probability(self, keys: Array) -> Array:
-        """Equation 1."""
-        return pick(self.linked / self.documents, find(self.table.keys, keys))
+    def anchor_probability(self, keys: Keys) -> Floats:
+        """Equation 1: the links from a phrase, for each document that holds it."""
+        place = find(self.table.keys, keys)
+        return pick(self.linked, place) / pick(self.documents, place, 1)
 
-    def anchor_strength(self, keys: Array) -> Array:
-        """Equation 2."""
-        return pick(self.strongest / self.documents, find(self.table.keys, keys))
+    def anchor_strength(self, keys: Keys) -> Floats:
+        """Equation 2: the links from a phrase to its commonest target, for each document that holds it."""
+        place = find(self.table.keys, keys)
+        return pick(self.strongest, place) / pick(self.documents, place, 1)
 
-    def target_strength(self, keys: Array) -> csr_array:
-        """Equation 3: a row for each phrase, and a column for each target."""
+    def target_strength(self, keys: Keys) -> csr_array:
+        """Equation 3: each target's share of the links from a phrase, in shape (keys, targets)."""
         place = find(self.table.keys, keys)
         known = np.flatnonzero(place >= 0)
-        chooser = csr_array((1 / self.linked[place[known]], (known, place[known])), shape=(len(keys), len(self.table)))
-        return chooser @ self.links
+        shares = csr_array((1 / self.linked[place[known]], (known, place[known])), shape=(len(keys), len(self.table)))
+        return shares @ self.links

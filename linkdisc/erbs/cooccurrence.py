@@ -1,51 +1,59 @@
 """PageRank over each document's graph of co-occurring candidates."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from linkdisc.collection.collection import Batch
-from linkdisc.runtime.arrays import Array, find, owners, pair_key, pick, ranges
-from linkdisc.text.phrases import PhraseTable, Spans, opens_sentence
+from linkdisc.erbs.anchors import LONGEST_SENTENCE, sentence_bounds
+from linkdisc.runtime.arrays import Floats, Rows, find, numbered, owners, pair_key, pick, ranges, unpair
+from linkdisc.text.phrases import PhraseTable, Spans
 
 DAMPING = 0.85
-LONGEST_SENTENCE = 60
-"""Tokens within which candidates of one sentence co-occur. It bounds the edges of a text with no full stops."""
 _ITERATIONS = 100
 
 
-def pagerank(weights: csr_array, graph: Array) -> Array:
-    """Weighted PageRank of many undirected graphs at once; `graph` numbers each node's, and each sums to 1."""
+def pagerank(weights: csr_array, graph: Rows) -> Floats:
+    """Run weighted PageRank on many undirected graphs at once. `graph` numbers each node's, and each sums to 1."""
     size, degree = np.bincount(graph)[graph], weights.sum(axis=1)
     rank = 1 / size
     for _ in range(_ITERATIONS):
-        stranded = np.bincount(graph, rank * (degree == 0))[graph]
-        rank = DAMPING * (weights @ (rank / np.maximum(degree, 1e-12)) + stranded / size) + (1 - DAMPING) / size
+        dangling = np.bincount(graph, rank * (degree == 0))[graph]
+        rank = DAMPING * (weights @ (rank / np.maximum(degree, 1e-12)) + dangling / size) + (1 - DAMPING) / size
     return rank
 
 
-def occurrences(batch: Batch, spans: Spans) -> tuple[Spans, Array, Array, Array]:
-    """Every place where a document repeats one of its candidates.
+@dataclass(frozen=True)
+class Occurrences:
+    """Every place where a document holds one of its own candidates. One phrase in one document is a node."""
 
-    Candidates with one phrase in one document are one node. Returns the places and their nodes, then each candidate's
-    node, and each node's document.
-    """
-    keys = batch.words.keys(spans)
-    table = PhraseTable.of(keys, batch.words.prefixes(spans))
-    nodes, own = np.unique(pair_key(batch.owner[spans.first], find(table.keys, keys)), return_inverse=True)
-    matches = table.match(batch.words)
-    node = find(nodes, pair_key(batch.owner[matches.first], matches.phrase))
-    return matches[node >= 0], node[node >= 0], own, nodes >> 32
+    spans: Spans
+    node: Rows
+    """The node of each span."""
+    candidate_node: Rows
+    node_owner: Rows
+    """The place of each node's document in the batch."""
 
+    @classmethod
+    def of(cls, batch: Batch, candidates: Spans) -> "Occurrences":
+        keys = batch.words.keys(candidates)
+        table = PhraseTable.of(keys, batch.words.prefixes(candidates))
+        nodes, candidate_node = numbered(pair_key(batch.owner[candidates.first], find(table.keys, keys)))
+        matches = table.match(batch.words)
+        node = find(nodes, pair_key(batch.owner[matches.first], matches.phrase))
+        return cls(matches[node >= 0], node[node >= 0], candidate_node, unpair(nodes)[0])
 
-def cooccurrence_graph(batch: Batch, places: Spans, node: Array, nodes: int, window: int) -> csr_array:
-    """Edge weights: how often one candidate begins within `window` tokens of another's end, or in its sentence."""
-    if window:
-        limit = np.minimum(places.last + window, batch.bounds[batch.owner[places.first] + 1])
-    else:
-        starts = np.append(np.flatnonzero(opens_sentence(batch.words.tokens.before)), len(batch.words))
-        limit = np.minimum(places.last + LONGEST_SENTENCE, pick(starts, np.searchsorted(starts, places.last)))
-    low = np.searchsorted(places.first, places.last)
-    counts = np.searchsorted(places.first, limit) - low
-    one, other = node[owners(counts)], node[ranges(low, counts)]
-    one, other = one[one != other], other[one != other]
-    return csr_array((np.ones(2 * len(one)), (np.append(one, other), np.append(other, one))), shape=(nodes, nodes))
+    def graph(self, batch: Batch, window: int) -> csr_array:
+        """Count how often one node begins within `window` tokens of another's end, or for 0, in its sentence."""
+        spans, size = self.spans, len(self.node_owner)
+        if window:
+            limit = np.minimum(spans.last + window, batch.bounds[batch.owner[spans.first] + 1])
+        else:
+            bounds = sentence_bounds(batch)
+            limit = np.minimum(spans.last + LONGEST_SENTENCE, pick(bounds, np.searchsorted(bounds, spans.last)))
+        low = np.searchsorted(spans.first, spans.last)
+        counts = np.searchsorted(spans.first, limit) - low
+        one, other = self.node[owners(counts)], self.node[ranges(low, counts)]
+        one, other = one[one != other], other[one != other]
+        return csr_array((np.ones(2 * len(one)), (np.append(one, other), np.append(other, one))), shape=(size, size))

@@ -1,80 +1,74 @@
-"""Anchor ranking (section II-B). A method scores candidates; ties go to the earlier one."""
+"""Anchor ranking (section II-B). A method yields the candidates' scores, a shard at a time."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from linkdisc.collection.collection import Batch, Collection
+from linkdisc.collection.collection import Collection
 from linkdisc.erbs.anchor_counts import document_frequency
-from linkdisc.erbs.catalogue import Evidence
-from linkdisc.erbs.cooccurrence import cooccurrence_graph, occurrences, pagerank
-from linkdisc.erbs.selection import Anchors
+from linkdisc.erbs.anchors import Anchors
+from linkdisc.erbs.cooccurrence import Occurrences, pagerank
+from linkdisc.erbs.knowledge import PriorKnowledge
 from linkdisc.methods import Methods
-from linkdisc.runtime.arrays import Array, distinct, find, places_in_runs
-from linkdisc.text.phrases import PhraseTable, Spans
+from linkdisc.runtime.arrays import Floats, Ints, Rows, find, places_in_runs
+from linkdisc.runtime.tables import RunningTally, Tally
+from linkdisc.text.phrases import PhraseTable
 
 
-def batches(anchors: Anchors, collection: Collection) -> Iterator[tuple[Batch, Spans]]:
-    """The anchors' documents a shard at a time, with the anchors' spans in each batch."""
-    for shard in collection.shards(distinct(anchors.source)) if len(anchors) else ():
-        batch, here = (
-            collection.batch(shard),
-            anchors[slice(*np.searchsorted(anchors.source, [shard[0], shard[-1] + 1]))],
-        )
-        shift = batch.shift[np.searchsorted(shard, here.source)]
-        yield batch, Spans(here.first - shift, here.last - shift)
+def position(anchors: Anchors, knowledge: PriorKnowledge, _: Methods) -> Iterator[Floats]:
+    """Score by the reciprocal of the candidate's place among the document's tokens."""
+    for _documents, shard in anchors.shards(knowledge.collection):
+        yield 1 / (1 + shard.first - knowledge.collection.corpus.bounds[shard.source])
 
 
-def phrase_keys(anchors: Anchors, evidence: Evidence) -> Array:
-    parts = [batch.words.keys(spans) for batch, spans in batches(anchors, evidence.catalogue.literal)]
-    return np.concatenate([np.zeros(0, np.uint64), *parts])
+def length(anchors: Anchors, knowledge: PriorKnowledge, _: Methods) -> Iterator[Ints]:
+    """Score by the number of tokens."""
+    for _documents, shard in anchors.shards(knowledge.collection):
+        yield shard.last - shard.first
 
 
-def position(anchors: Anchors, evidence: Evidence, _: Methods) -> Array:
-    """The reciprocal of the candidate's place among the document's tokens."""
-    return 1 / (1 + anchors.first - evidence.catalogue.collection.corpus.bounds[anchors.source])
+def _distinct_phrases(anchors: Anchors, collection: Collection) -> PhraseTable:
+    keys, prefixes = RunningTally(), RunningTally()
+    for batch, spans in anchors.batches(collection):
+        keys.add(Tally.of(batch.words.keys(spans)))
+        prefixes.add(Tally.of(batch.words.prefixes(spans)))
+    return PhraseTable.of(keys.total().keys, prefixes.total().keys).on_disk()
 
 
-def length(anchors: Anchors, _: Evidence, __: Methods) -> Array:
-    """The number of tokens."""
-    return anchors.last - anchors.first
+def tfidf(anchors: Anchors, knowledge: PriorKnowledge, _: Methods) -> Iterator[Floats]:
+    """Score by the occurrences in the document, times log(N / documents that hold the phrase)."""
+    collection = knowledge.unstemmed
+    table = _distinct_phrases(anchors, collection)
+    frequency = document_frequency(collection, table, None, knowledge.text.runner)
+    for batch, spans in anchors.batches(collection):
+        found = Occurrences.of(batch, spans)
+        count = np.bincount(found.node, minlength=len(found.node_owner))[found.candidate_node]
+        documents = frequency[find(table.keys, batch.words.keys(spans))]
+        yield np.maximum(count, 1) * np.log(collection.size / np.maximum(documents, 1))
 
 
-def tfidf(anchors: Anchors, evidence: Evidence, _: Methods) -> Array:
-    """Occurrences in the document, times log(N / documents that hold the phrase)."""
-    literal, counts, keys, prefixes = evidence.catalogue.literal, [], [], []
-    for batch, spans in batches(anchors, literal):
-        _places, node, own, documents = occurrences(batch, spans)
-        counts.append(np.maximum(np.bincount(node, minlength=len(documents))[own], 1))
-        keys.append(batch.words.keys(spans))
-        prefixes.append(batch.words.prefixes(spans))
-    table = PhraseTable.of(np.concatenate(keys), np.concatenate(prefixes))
-    holders = document_frequency(literal, table, None, evidence.catalogue.runner)[
-        find(table.keys, np.concatenate(keys))
-    ]
-    return np.concatenate(counts) * np.log(literal.size / np.maximum(holders, 1))
+def cooccurrence(anchors: Anchors, knowledge: PriorKnowledge, methods: Methods) -> Iterator[Floats]:
+    """Score by PageRank in the document's co-occurrence graph, times its number of nodes, so that 1 is average."""
+    for batch, spans in anchors.batches(knowledge.unstemmed):
+        found = Occurrences.of(batch, spans)
+        rank = pagerank(found.graph(batch, methods.window), found.node_owner)
+        yield (rank * np.bincount(found.node_owner)[found.node_owner])[found.candidate_node]
 
 
-def cooccurrence(anchors: Anchors, evidence: Evidence, methods: Methods) -> Array:
-    """PageRank in the document's co-occurrence graph, times its number of nodes, so that 1 is average."""
-    scores = []
-    for batch, spans in batches(anchors, evidence.catalogue.literal):
-        places, node, own, graph = occurrences(batch, spans)
-        rank = pagerank(cooccurrence_graph(batch, places, node, len(graph), methods.window), graph)
-        scores.append((rank * np.bincount(graph)[graph])[own])
-    return np.concatenate(scores)
+def anchor_probability(anchors: Anchors, knowledge: PriorKnowledge, _: Methods) -> Iterator[Floats]:
+    """Score by equation 1."""
+    for batch, spans in anchors.batches(knowledge.unstemmed):
+        yield knowledge.anchor_counts.anchor_probability(batch.words.keys(spans))
 
 
-def anchor_probability(anchors: Anchors, evidence: Evidence, _: Methods) -> Array:
-    return evidence.anchors.anchor_probability(phrase_keys(anchors, evidence))
+def anchor_strength(anchors: Anchors, knowledge: PriorKnowledge, _: Methods) -> Iterator[Floats]:
+    """Score by equation 2."""
+    for batch, spans in anchors.batches(knowledge.unstemmed):
+        yield knowledge.anchor_counts.anchor_strength(batch.words.keys(spans))
 
 
-def anchor_strength(anchors: Anchors, evidence: Evidence, _: Methods) -> Array:
-    return evidence.anchors.anchor_strength(phrase_keys(anchors, evidence))
-
-
-RANKINGS: dict[str, Callable[[Anchors, Evidence, Methods], Array]] = {
+RANKINGS: dict[str, Callable[[Anchors, PriorKnowledge, Methods], Iterator[Floats | Ints]]] = {
     "position": position,
     "length": length,
     "tfidf": tfidf,
@@ -84,20 +78,32 @@ RANKINGS: dict[str, Callable[[Anchors, Evidence, Methods], Array]] = {
 }
 
 
-def scored(anchors: Anchors, evidence: Evidence, methods: Methods) -> Anchors:
-    if not len(anchors):
-        return anchors
-    return replace(anchors, score=np.round(RANKINGS[methods.rank](anchors, evidence, methods).astype(np.float64), 6))
+def scored_shards(anchors: Anchors, knowledge: PriorKnowledge, methods: Methods) -> Iterator[Anchors]:
+    """Yield the anchors in their order, a shard at a time, with the scores that `methods.rank` gives them."""
+    if len(anchors):
+        scores = RANKINGS[methods.rank](anchors, knowledge, methods)
+        for (_, shard), score in zip(anchors.shards(knowledge.collection), scores, strict=True):
+            yield replace(shard, score=np.round(score.astype(np.float64), 6))
 
 
-def ranked_rows(anchors: Anchors, collection: Collection, density: float) -> Array:
-    """The rows by source and falling score, cut to `density` anchors for each token of the source, and at least one."""
+def scored(anchors: Anchors, knowledge: PriorKnowledge, methods: Methods) -> Anchors:
+    """Return all the anchors, with the scores that `methods.rank` gives them."""
+    return Anchors.join([anchors[:0], *scored_shards(anchors, knowledge, methods)])
+
+
+def best_rows(anchors: Anchors, collection: Collection, density: float) -> Rows:
+    """Order the rows by source and falling score, and keep `density` anchors for each token, and at least one.
+
+    Ties go to the earlier anchor.
+    """
     order = np.lexsort((anchors.last, anchors.first, -anchors.score, anchors.source))
     source = anchors.source[order]
     quota = np.maximum(np.floor(collection.corpus.lengths[source] * density + 0.5), 1)
     return order if density >= 1 else order[places_in_runs(source) < quota]
 
 
-def rank(anchors: Anchors, evidence: Evidence, methods: Methods) -> Anchors:
-    anchors = scored(anchors, evidence, methods)
-    return anchors[ranked_rows(anchors, evidence.catalogue.collection, methods.density)]
+def rank(anchors: Anchors, knowledge: PriorKnowledge, methods: Methods) -> Anchors:
+    """Return each document's best anchors, the best first."""
+    shards = scored_shards(anchors, knowledge, methods)
+    best = (shard[best_rows(shard, knowledge.collection, methods.density)] for shard in shards)
+    return Anchors.join([anchors[:0], *best])

@@ -1,4 +1,7 @@
-"""Target selection and ranking. A method scores targets for each anchor; `retrieve` keeps the best."""
+"""Target selection and ranking. A method returns scores of shape (anchors, documents), and `retrieve` keeps the best.
+
+A method may leave out all but each anchor's `top` documents.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,124 +10,144 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from linkdisc.collection.collection import Batch
-from linkdisc.erbs.catalogue import Catalogue, Evidence
-from linkdisc.erbs.ranking import batches, phrase_keys
-from linkdisc.erbs.selection import Anchors
+from linkdisc.erbs.anchors import LONGEST_SENTENCE, Anchors, sentence_bounds
+from linkdisc.erbs.knowledge import PriorKnowledge, TextKnowledge
 from linkdisc.methods import Methods
-from linkdisc.runtime.arrays import Array, Table, best_first, changes, owners, pair_key, places_in_runs
+from linkdisc.runtime.arrays import (
+    DocIds,
+    Floats,
+    Rows,
+    Table,
+    TokenIds,
+    best_first,
+    changes,
+    mix,
+    owners,
+    pair_key,
+    places_in_runs,
+)
 from linkdisc.runtime.sparse import DenseRows, best_in_rows, count_pairs, entries, from_rows, rows_of
 from linkdisc.text.lexicon import Shape
-from linkdisc.text.phrases import Spans, opens_sentence
+from linkdisc.text.phrases import Spans
 from linkdisc.text.prose import Style
 
-LONGEST_SENTENCE = 60
-_NAMES_WEIGHED = 40
+_TITLES_COMPARED = 40
+_BARE_TITLE_WEIGHT = 0.995
+"""It puts the page `Bat` before `Bat (wheel)`, unless the context favours that."""
 _CONTEXT_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Targets(Table):
-    """By anchor, and then by falling score."""
+    """Scored targets, sorted by anchor and then by falling score."""
 
-    anchor: Array
-    target: Array
-    score: Array
-
-
-def _sentences(batch: Batch, token: Array) -> Spans:
-    starts = np.append(np.flatnonzero(opens_sentence(batch.words.tokens.before)), len(batch.words))
-    following = np.searchsorted(starts, token, "right")
-    first = np.maximum(starts[following - 1], token - LONGEST_SENTENCE)
-    return Spans(first, np.minimum(starts[following], token + LONGEST_SENTENCE))
+    anchor: Rows
+    target: DocIds
+    score: Floats
 
 
-def _opening_tokens(batch: Batch, owner: Array) -> Array:
-    """The first token of each document that is in no heading."""
+def _sentences(batch: Batch, token: TokenIds) -> Spans:
+    """Return the sentence around each token."""
+    bounds = sentence_bounds(batch)
+    following = np.searchsorted(bounds, token, "right")
+    first = np.maximum(bounds[following - 1], token - LONGEST_SENTENCE)
+    return Spans(first, np.minimum(bounds[following], token + LONGEST_SENTENCE))
+
+
+def _opening_tokens(batch: Batch, owner: Rows) -> TokenIds:
+    """Return the first token of each document that is in no heading."""
     prose = np.append(np.flatnonzero(batch.words.tokens.style & Style.HEADING == 0), len(batch.words))
     first = prose[np.searchsorted(prose, batch.bounds[owner])]
     return np.where(first < batch.bounds[owner + 1], first, batch.bounds[owner])
 
 
-def _term_counts(batch: Batch, term: Array, spans: Spans, terms: int) -> csr_array:
-    """Each span's terms, without stop words unless it has no others."""
+def _terms_in(batch: Batch, term: Rows, spans: Spans, terms: int) -> csr_array:
+    """Count each span's terms, without stop words unless it has no others. `term` has a number for each token."""
     token, row = spans.tokens(), owners(spans.last - spans.first)
     is_word = batch.words.shape[token] & Shape.STOP == 0
     kept = is_word | (np.bincount(row, is_word, len(spans))[row] == 0)
     return count_pairs(row[kept], term[token[kept]], (len(spans), terms))
 
 
-def queries_of(anchors: Anchors, catalogue: Catalogue, expand: str) -> csr_array:
-    parts, terms = [], len(catalogue.text.terms)
-    for batch, spans in batches(anchors, catalogue.collection):
-        term = catalogue.text.terms_of(batch)
-        query = _term_counts(batch, term, spans, terms)
+def _queries(anchors: Anchors, text: TextKnowledge, expand: str) -> csr_array:
+    """Count the terms of each anchor, and of the sentence that `expand` adds to it."""
+    parts, terms = [], len(text.term_counts.terms)
+    for batch, spans in anchors.batches(text.collection):
+        term = text.term_counts.terms_of(batch)
+        query = _terms_in(batch, term, spans, terms)
         if expand != "none":
             token = spans.first if expand == "sentence" else _opening_tokens(batch, batch.owner[spans.first])
-            query += _term_counts(batch, term, _sentences(batch, token), terms)
+            query += _terms_in(batch, term, _sentences(batch, token), terms)
         parts.append(query)
     return vstack(parts, format="csr")
 
 
-def bm25(anchors: Anchors, evidence: Evidence, methods: Methods, top: int) -> csr_array:
-    """Full-text search with the anchor as the query."""
-    queries, copies = queries_of(anchors, evidence.catalogue, methods.expand), np.arange(len(anchors))
+def bm25(anchors: Anchors, knowledge: PriorKnowledge, methods: Methods, top: int) -> csr_array:
+    """Search the full text, with the anchor as the query."""
+    queries, copies = _queries(anchors, knowledge.text, methods.expand), np.arange(len(anchors))
     if methods.expand == "none":
-        _, firsts, copies = np.unique(phrase_keys(anchors, evidence), return_index=True, return_inverse=True)
+        # Equal queries are run once. One spelling may have other stems in a page of another language.
+        keys = mix(anchors.keys(knowledge.unstemmed), anchors.keys(knowledge.collection))
+        _, firsts, copies = np.unique(keys, return_index=True, return_inverse=True)
         queries = queries[firsts]
-    return vstack([best_in_rows(block, top) for block in evidence.catalogue.bm25.scores(queries)], format="csr")[copies]
+    return vstack([best_in_rows(block, top) for block in knowledge.text.bm25.scores(queries)], format="csr")[copies]
 
 
-def okapi(anchors: Anchors, evidence: Evidence, methods: Methods, top: int) -> csr_array:
-    """The same search by rank-bm25, whose inverse document frequency is Okapi's."""
-    queries, holders = queries_of(anchors, evidence.catalogue, methods.expand), evidence.catalogue.bm25.weights
-    rows = []
+def okapi(anchors: Anchors, knowledge: PriorKnowledge, methods: Methods, top: int) -> csr_array:
+    """Run the same search with rank-bm25, whose inverse document frequency is Okapi's."""
+    text, rows = knowledge.text, []
+    queries = _queries(anchors, text, methods.expand)
     for row in range(len(anchors)):
         query = queries[[row]]
-        scores = evidence.catalogue.okapi.get_scores(query.indices.repeat(query.data.astype(int)).tolist())
-        found = np.unique(holders[query.indices].indices)
+        scores = text.okapi.get_scores(query.indices.repeat(query.data.astype(int)).tolist())
+        found = np.unique(text.bm25.weights[query.indices].indices)
         rows.append(best_in_rows(from_rows(np.zeros_like(found), found, scores[found], (1, len(scores))), top))
     return vstack(rows, format="csr")
 
 
-def _by_title(batch: Batch, spans: Spans, catalogue: Catalogue, top: int) -> csr_array:
-    index, text = catalogue.title_index, catalogue.text
-    query = index.vectors(owners(spans.last - spans.first), batch.words.stem[spans.tokens()], len(spans))
-    overlap = best_in_rows(query @ index.weights, max(_NAMES_WEIGHED, top))
-    row, target = rows_of(overlap), index.target[overlap.indices]
-    match = overlap.data * np.where(index.is_bare[overlap.indices], 0.995, 1)
-    order = np.lexsort((-match, pair_key(row, target)))
-    best = order[changes(row[order], target[order])]
-    # Context can lift a page by its share at the most, so those further behind the leaders need none.
-    ahead = best_in_rows(from_rows(row[best], target[best], match[best], (len(spans), text.size)), top)
+def _title_matches(batch: Batch, spans: Spans, text: TextKnowledge, top: int) -> Targets:
+    """Find the pages whose best title is like a span, and that context could still lift into its `top`."""
+    titles = text.title_vectors
+    cosines = best_in_rows(titles.cosines(batch.words, spans), max(_TITLES_COMPARED, top))
+    weight = np.where(titles.is_bare[cosines.indices], _BARE_TITLE_WEIGHT, 1)
+    found = Targets(rows_of(cosines), titles.target[cosines.indices], cosines.data * weight)
+    found = found[np.lexsort((-found.score, pair_key(found.anchor, found.target)))]
+    found = found[changes(found.anchor, found.target)]
+    leaders = best_in_rows(from_rows(found.anchor, found.target, found.score, (len(spans), text.collection.size)), top)
     least = np.full(len(spans), np.inf)
-    np.minimum.at(least, rows_of(ahead), ahead.data)
-    best = best[match[best] >= least[row[best]] - _CONTEXT_SHARE / (1 - _CONTEXT_SHARE)]
-    row, target, match = row[best], target[best], match[best]
-
-    term, profiles = text.terms_of(batch), catalogue.profiles
-    document = text.weigh(count_pairs(batch.owner, term, (len(batch.documents), len(text.terms))))
-    sentence = text.weigh(_term_counts(batch, term, _sentences(batch, spans.first), len(text.terms)))
-    columns = profiles.columns[target]
-    nearby = entries(sentence, row.repeat(columns.shape[1]), columns.ravel()).reshape(columns.shape)
-    context = (
-        profiles.dot(target, DenseRows.of(document), batch.owner[spans.first][row])
-        + (nearby * profiles.weights[target]).sum(1)
-    ) / 2
-    return from_rows(row, target, (1 - _CONTEXT_SHARE) * match + _CONTEXT_SHARE * context, (len(spans), text.size))
+    np.minimum.at(least, rows_of(leaders), leaders.data)
+    return found[found.score >= least[found.anchor] - _CONTEXT_SHARE / (1 - _CONTEXT_SHARE)]
 
 
-def titles(anchors: Anchors, evidence: Evidence, _: Methods, top: int) -> csr_array:
-    """The cosine of the anchor and a title, with homonyms settled by likeness to the sentence and the source."""
-    catalogue = evidence.catalogue
-    parts = [_by_title(batch, spans, catalogue, top) for batch, spans in batches(anchors, catalogue.collection)]
+def _context_scores(batch: Batch, spans: Spans, text: TextKnowledge, found: Targets) -> Floats:
+    """Return the mean of each target's cosines with the source document and with the anchor's sentence."""
+    counts, profiles = text.term_counts, text.profiles
+    term, terms = counts.terms_of(batch), len(counts.terms)
+    documents = counts.tfidf(count_pairs(batch.owner, term, (len(batch.documents), terms)))
+    with_document = profiles.dot(found.target, DenseRows.of(documents), batch.owner[spans.first][found.anchor])
+    sentences = counts.tfidf(_terms_in(batch, term, _sentences(batch, spans.first), terms))
+    columns = profiles.columns[found.target]
+    in_sentence = entries(sentences, found.anchor.repeat(columns.shape[1]), columns.ravel()).reshape(columns.shape)
+    return (with_document + (in_sentence * profiles.weights[found.target]).sum(1)) / 2
+
+
+def titles(anchors: Anchors, knowledge: PriorKnowledge, _: Methods, top: int) -> csr_array:
+    """Score by the cosine of the anchor and a title. Homonyms are settled by the sentence and the source."""
+    parts = []
+    for batch, spans in anchors.batches(knowledge.collection):
+        found = _title_matches(batch, spans, knowledge.text, top)
+        context = _context_scores(batch, spans, knowledge.text, found)
+        score = (1 - _CONTEXT_SHARE) * found.score + _CONTEXT_SHARE * context
+        parts.append(from_rows(found.anchor, found.target, score, (len(spans), knowledge.collection.size)))
     return vstack(parts, format="csr")
 
 
-def links(anchors: Anchors, evidence: Evidence, _: Methods, __: int) -> csr_array:
-    return evidence.anchors.target_strength(phrase_keys(anchors, evidence))
+def links(anchors: Anchors, knowledge: PriorKnowledge, _: Methods, __: int) -> csr_array:
+    """Score by equation 3."""
+    return knowledge.anchor_counts.target_strength(anchors.keys(knowledge.unstemmed))
 
 
-RETRIEVALS: dict[str, Callable[[Anchors, Evidence, Methods, int], csr_array]] = {
+RETRIEVALS: dict[str, Callable[[Anchors, PriorKnowledge, Methods, int], csr_array]] = {
     "bm25": bm25,
     "okapi": okapi,
     "titles": titles,
@@ -132,14 +155,13 @@ RETRIEVALS: dict[str, Callable[[Anchors, Evidence, Methods, int], csr_array]] = 
 }
 
 
-def retrieve(anchors: Anchors, evidence: Evidence, methods: Methods, top: int) -> Targets:
-    """Each anchor's best targets. Its own document is never one, nor is a page that is no target."""
+def retrieve(anchors: Anchors, knowledge: PriorKnowledge, methods: Methods, top: int) -> Targets:
+    """Return each anchor's best targets. Its own document is never one, nor is a page that is no target."""
     if not len(anchors):
         return Targets(anchors.first, anchors.first, anchors.score)
-    is_target = evidence.catalogue.collection.is_target
-    scores = RETRIEVALS[methods.targets](anchors, evidence, methods, top + 1 + min(int((~is_target).sum()), 10))
+    scores = RETRIEVALS[methods.targets](anchors, knowledge, methods, top + 1)
     scores.sort_indices()
     found = Targets(rows_of(scores), scores.indices.astype(np.int64), scores.data.astype(np.float64))
-    found = found[(found.target != anchors.source[found.anchor]) & is_target[found.target]]
+    found = found[(found.target != anchors.source[found.anchor]) & knowledge.collection.is_target[found.target]]
     found = found[best_first(found.anchor, found.score)]
     return found[places_in_runs(found.anchor) < top]

@@ -5,28 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkdisc.collection.collection import Collection, Links, Proposals
-from linkdisc.erbs.catalogue import Evidence
+from linkdisc.erbs.anchors import Anchors
+from linkdisc.erbs.knowledge import PriorKnowledge
 from linkdisc.erbs.ranking import rank
-from linkdisc.erbs.retrieval import Targets, retrieve
-from linkdisc.erbs.selection import Anchors, select
+from linkdisc.erbs.retrieval import retrieve
+from linkdisc.erbs.selection import select
 from linkdisc.methods import Methods
-from linkdisc.runtime.arrays import Array, changes
+from linkdisc.runtime.arrays import DocIds
 
 
-def as_proposals(anchors: Anchors, found: Targets) -> Proposals:
-    """Each anchor with its best target, at the anchor's score."""
-    found = found[changes(found.anchor)]
-    anchors = anchors[found.anchor]
-    return Proposals(
-        anchors.first, anchors.last, anchors.source, found.target, anchors.score, np.zeros(len(found), np.int64)
-    )
+def link_to_best(anchors: Anchors, knowledge: PriorKnowledge, methods: Methods) -> Proposals:
+    """Propose a link from each anchor to its best target, if it has any, at the anchor's score."""
+    found = retrieve(anchors, knowledge, methods, 1)
+    anchors, no_reason = anchors[found.anchor], np.zeros(len(found), np.int64)
+    return Proposals(anchors.first, anchors.last, anchors.source, found.target, anchors.score, no_reason)
 
 
 @dataclass(frozen=True)
 class System:
-    evidence: Evidence
+    """The `Proposer` for the paper's methods. Its knowledge already holds the collection and the links."""
+
+    knowledge: PriorKnowledge
     methods: Methods
 
-    def propose(self, documents: Array, collection: Collection, links: Links) -> Proposals:
-        anchors = rank(select(self.methods.select, documents, self.evidence), self.evidence, self.methods)
-        return as_proposals(anchors, retrieve(anchors, self.evidence, self.methods, 1))
+    def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals:
+        anchors = rank(select(self.methods.select, documents, self.knowledge), self.knowledge, self.methods)
+        return link_to_best(anchors, self.knowledge, self.methods)

@@ -1,4 +1,4 @@
-"""The links that count as right."""
+"""Gold links, which count as right: a collection's own, or those in a table."""
 
 import html
 import re
@@ -15,35 +15,37 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.formats.readers import format_named
 from linkdisc.formats.tables import field, read_table
 from linkdisc.index.titles import Kind, title_names
-from linkdisc.runtime.arrays import Array, changes, find, pair_key, ranges
+from linkdisc.runtime.arrays import DocIds, Keys, Rows, changes, find, pair_key, ranges
 from linkdisc.text.phrases import LONGEST, PhraseTable
 
 _NOT_WORD = re.compile(r"\W")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _COLUMNS = {"source": ("from", "document"), "target": ("to", "destination"), "anchor": ("text", "phrase")}
+AnchorsByPair = dict[int, set[str]]
+"""The normalised anchors of the links for each `pair_key` of a source and a target. With none, any is right."""
 
 
-def plain(anchor: str) -> str:
-    """An anchor as it is compared: letters and digits, without case."""
+def source_and_target(pair: int) -> tuple[int, int]:
+    return divmod(pair, 1 << 32)
+
+
+def normalised(anchor: str) -> str:
+    """Return an anchor as it is compared: its letters and digits, without case."""
     return _NOT_WORD.sub("", unicodedata.normalize("NFC", anchor)).casefold()
 
 
 @dataclass(frozen=True)
 class Gold:
     links: Links
-    """The same links as spans, which is how those of the training documents are learned from."""
-    anchors: dict[int, set[str]]
-    """The plain anchors of each `pair_key`; none for a pair that any anchor will match."""
-
-    @property
-    def has_anchors(self) -> bool:
-        return any(self.anchors.values())
+    """As spans of tokens, to learn from."""
+    anchors: AnchorsByPair
+    """As text, to judge by."""
 
 
 def own_links(collection: Collection) -> Gold:
-    """The collection's links. Where most have anchors, the rest (embeds, citations) are not asked for."""
+    """Take the collection's links as gold. Where most have anchors, the rest (embeds, citations) are not judged."""
     links, written = collection.links, collection.corpus.links[collection.is_internal]
-    anchors: dict[int, set[str]] = defaultdict(set)
+    anchors: AnchorsByPair = defaultdict(set)
     is_anchored, current = written.end > written.start, -1
     rows = np.flatnonzero(is_anchored | (2 * is_anchored.sum() < len(links)))
     columns = (links.source[rows], pair_key(links.source, links.target)[rows], written.start[rows], written.end[rows])
@@ -52,12 +54,17 @@ def own_links(collection: Collection) -> Gold:
             current, text = source, collection.corpus.source[source]
             has_tags = not format_named(collection.corpus.document(source).format).is_site_source
         label = html.unescape(_TAG.sub("", text[start:end]) if has_tags else text[start:end])
-        anchors[pair].update([plain(label)] * (end > start))
+        anchors[pair].update([normalised(label)] if end > start else [])
     return Gold(links, dict(anchors))
 
 
-def _locate(collection: Collection, source: Array, target: Array, texts: list[str]) -> Links:
-    """Links on the first mention of the given anchor, or for want of one, of a name of the target."""
+def _phrases_to_find(
+    collection: Collection, source: DocIds, target: DocIds, texts: list[str]
+) -> tuple[Rows, Keys, PhraseTable]:
+    """List the phrases on which each link may stand: its anchor, or for want of one, every full name of its target.
+
+    Returns the link and the key of each phrase, and a table of them all.
+    """
     words, spans = collection.languages.words_in(texts, source)
     given = np.flatnonzero((spans.last > spans.first) & (spans.last - spans.first <= LONGEST))
     titles, names = title_names(collection)
@@ -65,35 +72,41 @@ def _locate(collection: Collection, source: Array, target: Array, texts: list[st
     bare = np.flatnonzero(spans.last == spans.first)
     low = np.searchsorted(names.target, target[bare])
     counts = np.searchsorted(names.target, target[bare], "right") - low
-    link = np.concatenate([given, bare.repeat(counts)])
     keys = np.concatenate([words.keys(spans[given]), titles.keys(names)[ranges(low, counts)]])
     table = PhraseTable.of(keys, np.concatenate([titles.prefixes(names), words.prefixes(spans[given])]))
-    first = collection.corpus.bounds[source]
-    last = first.copy()
+    return np.concatenate([given, bare.repeat(counts)]), keys, table
+
+
+def _locate(collection: Collection, source: DocIds, target: DocIds, texts: list[str]) -> Links:
+    """Put each link on the first and longest mention of one of its phrases. Without any, its span is empty."""
+    link, keys, table = _phrases_to_find(collection, source, target, texts)
+    first, last = collection.corpus.bounds[source], collection.corpus.bounds[source]
     for shard in collection.shards(np.unique(source)):
         batch = collection.batch(shard)
         matches = table.match(batch.words)
         matches = matches[batch.may_anchor(matches)]
         owner = batch.owner[matches.first]
         seen, earliest = np.unique(pair_key(shard[owner], matches.phrase), return_index=True)
-        rows = np.flatnonzero((source[link] >= shard[0]) & (source[link] <= shard[-1]))
-        place = find(seen, pair_key(source[link[rows]], find(table.keys, keys[rows])))
-        rows, match = link[rows[place >= 0]], earliest[place[place >= 0]]
+        here = np.flatnonzero((source[link] >= shard[0]) & (source[link] <= shard[-1]))
+        place = find(seen, pair_key(source[link[here]], find(table.keys, keys[here])))
+        rows, match = link[here[place >= 0]], earliest[place[place >= 0]]
         order = np.lexsort((-matches.last[match], matches.first[match], rows))
-        rows, match = rows[order][changes(rows[order])], match[order][changes(rows[order])]
-        first[rows], last[rows] = (edge[match] + batch.shift[owner[match]] for edge in (matches.first, matches.last))
+        best = order[changes(rows[order])]
+        rows, match, shift = rows[best], match[best], batch.shift[owner[match[best]]]
+        first[rows], last[rows] = matches.first[match] + shift, matches.last[match] + shift
     return Links(first, last, source, target)[np.argsort(source, kind="stable")]
 
 
 def gold_from_file(path: Path, collection: Collection) -> Gold:
+    """Read gold links from a table of sources, targets and, where known, anchors."""
     number_of = document_finder(collection)
-    anchors: dict[int, set[str]] = defaultdict(set)
+    anchors: AnchorsByPair = defaultdict(set)
     pairs, texts = [], []
     for row in read_table(path, _COLUMNS):
         source, target = (number_of(str(field(row, name, (str, int))), row[0]) for name in ("source", "target"))
         if source != target:
             text = str(field(row, "anchor", (str, int), required=False) or "")
-            anchors[source << 32 | target].update([plain(text)] * bool(text))
+            anchors[source << 32 | target].update([normalised(text)] if text else [])
             pairs.append((source, target))
             texts.append(text)
     if not pairs:

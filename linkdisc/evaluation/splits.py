@@ -2,26 +2,28 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
 
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.errors import LinkdiscError
-from linkdisc.evaluation.gold import Gold
-from linkdisc.runtime.arrays import Array, pair_key
+from linkdisc.evaluation.gold import AnchorsByPair, Gold, source_and_target
+from linkdisc.runtime.arrays import DocIds, pair_key
+from linkdisc.runtime.cached import cached_property
 
 FOLDS = 5
 LARGE = 3000
-"""Documents from which one tenth, held out once, is enough."""
+"""From this many documents on, one tenth is held out once, in place of the folds."""
 FEWEST_LINKS = 10
 
 
 @dataclass(frozen=True)
 class Split:
+    """How the documents are held out."""
+
     every: int | None = None
-    """Hold out every so-manyth document, as the paper does."""
+    """Hold out every Nth document, as the paper does."""
     seed: int = 0
     hide: float = 1
     """The share of a held-out document's links that it loses."""
@@ -29,28 +31,31 @@ class Split:
 
 @dataclass(frozen=True)
 class Fold:
-    held_out: Array
-    training: Array
+    """One round of an experiment: the documents that are judged, and the links that they have lost."""
+
+    held_out: DocIds
+    training: DocIds
     links: Links
     """The links that are left."""
-    hidden: dict[int, set[str]]
+    hidden: AnchorsByPair
 
     @cached_property
     def anchors(self) -> dict[tuple[int, str], set[int]]:
-        """The targets of each hidden (source, plain anchor)."""
+        """The targets of each hidden pair of a source and a normalised anchor."""
         targets = defaultdict(set)
         for pair, anchors in self.hidden.items():
+            source, target = source_and_target(pair)
             for anchor in anchors:
-                targets[pair >> 32, anchor].add(pair & 0xFFFFFFFF)
+                targets[source, anchor].add(target)
         return dict(targets)
 
 
 def _draw(seed: int, *names: str) -> float:
-    """A number in [0, 1) that depends on names, not on order, so that adding a document moves no other."""
+    """Return a number in [0, 1) that depends on names, not on order, so that adding a document moves no other."""
     return int.from_bytes(blake2b("\0".join([str(seed), *names]).encode(), digest_size=6).digest()) / 2**48
 
 
-def _parts(collection: Collection, split: Split) -> list[Array]:
+def _held_out_sets(collection: Collection, split: Split) -> list[DocIds]:
     if split.every:
         return [np.arange(split.every - 1, collection.size, split.every)]
     draws = np.array([_draw(split.seed, name) for name in collection.ids])
@@ -59,11 +64,12 @@ def _parts(collection: Collection, split: Split) -> list[Array]:
     return [np.flatnonzero((draws * FOLDS).astype(int) == fold) for fold in range(FOLDS)]
 
 
-def fold_of(collection: Collection, gold: Gold, held_out: Array, split: Split) -> Fold:
+def fold_of(collection: Collection, gold: Gold, held_out: DocIds, split: Split) -> Fold:
+    """Hide the gold links of these documents, or the share of them that `split` says."""
     is_held, ids = np.isin(np.arange(collection.size), held_out), collection.ids
     pairs = gold.links.pairs[is_held[gold.links.pairs >> 32]].tolist()
     if split.hide < 1:
-        pairs = [pair for pair in pairs if _draw(split.seed, ids[pair >> 32], ids[pair & 0xFFFFFFFF]) < split.hide]
+        pairs = [pair for pair in pairs if _draw(split.seed, *(ids[n] for n in source_and_target(pair))) < split.hide]
     left = gold.links[~np.isin(pair_key(gold.links.source, gold.links.target), pairs)]
     return Fold(held_out, np.flatnonzero(~is_held), left, {p: gold.anchors[p] for p in pairs if p in gold.anchors})
 
@@ -74,6 +80,7 @@ def check_enough(folds: list[Fold]) -> None:
 
 
 def folds_of(collection: Collection, gold: Gold, split: Split) -> list[Fold]:
-    folds = [fold_of(collection, gold, part, split) for part in _parts(collection, split) if len(part)]
+    """Divide the collection into folds. It is an error if they hide too few links."""
+    folds = [fold_of(collection, gold, part, split) for part in _held_out_sets(collection, split) if len(part)]
     check_enough(folds)
     return folds

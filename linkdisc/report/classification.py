@@ -2,9 +2,9 @@
 
 from typing import TextIO
 
-from linkdisc.analysis.classifying import Classification
+from linkdisc.analysis.classification import Classification
 from linkdisc.analysis.experiments import Curve, Curves
-from linkdisc.analysis.joining import Joined
+from linkdisc.analysis.suggested_links import LinkSets
 from linkdisc.report.model import Cell, Chart, Report, Section, Series
 from linkdisc.report.safety import write_csv
 from linkdisc.report.wording import counted
@@ -21,6 +21,7 @@ _LINKS_SHOWN = 3
 
 
 def _verdict(result: Classification) -> str:
+    """Say in a sentence whether the links helped."""
     if not result.links:
         return "There are no links, so the text alone was used."
     if result.links_gain_margin is None:
@@ -72,6 +73,7 @@ def write_predictions(out: TextIO, result: Classification) -> None:
 
 
 def _over_alpha(title: str, alphas: list[float], curves: list[Curve]) -> Section:
+    """Tabulate and plot accuracy at each α. The first curve is the baseline."""
     series = [
         Series(curve.name, alphas, curve.accuracy, curve.deviation, dotted=place == 0 and len(curves) > 1)
         for place, curve in enumerate(curves)
@@ -102,7 +104,7 @@ def _curves(result: Curves) -> list[Section]:
     return [*sections, Section("Density, and accuracy over all α (Table 4)", header, rows)]
 
 
-def _joined(result: Joined) -> list[Section]:
+def _link_sets(result: LinkSets) -> list[Section]:
     sets, plsi = result.link_sets, f"plsi-phits at α {result.alpha:g}"
     rows: list[tuple[Cell, ...]] = [
         (
@@ -116,28 +118,17 @@ def _joined(result: Joined) -> list[Section]:
         Chart(f"Accuracy of {model}", "links", "accuracy", [Series(model, names, [run.mean for run in runs])], "bars")
         for model, runs in (("linear", [s.linear for s in sets]), (plsi, [s.plsi_phits for s in sets]))
     ]
-    header = (
-        "links",
-        "pairs",
-        "Γ × 1000",
-        "ρ",
-        "within class",
-        "by chance",
-        "authors' too",
-        "linear",
-        "±",
-        "plsi-phits",
-        "±",
-    )
+    about = "links", "pairs", "Γ × 1000", "ρ", "within class", "by chance", "authors' too"
+    header = *about, "linear", "±", "plsi-phits", "±"
     note = "The suggestions were made without links, paths or front matter, so they cannot have seen a label."
     return [Section("Suggested links in place of the authors'", header, rows, note, charts)]
 
 
-def experiment_report(name: str, result: Curves | Joined) -> Report:
+def experiment_report(name: str, result: Curves | LinkSets) -> Report:
     summary = (
         f"Accuracy is the mean, and ± the deviation, of {counted(result.splits, 'split')} with 15% held out. "
         f"The majority class gives {result.majority_accuracy:.3f}."
     )
     return Report(
-        f"Links and classes in {name}", [summary], _curves(result) if isinstance(result, Curves) else _joined(result)
+        f"Links and classes in {name}", [summary], _curves(result) if isinstance(result, Curves) else _link_sets(result)
     )

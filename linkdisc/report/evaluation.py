@@ -1,9 +1,10 @@
 """Evaluations and simulations as reports."""
 
-from linkdisc.evaluation.evaluating import AnchorDiscovery, Evaluation
-from linkdisc.evaluation.simulating import RESULT_SET, Crossing, Simulation, Step
-from linkdisc.evaluation.situations import RELATED_PAGES, NewPages, Related
-from linkdisc.evaluation.stages import DENSITIES, HIGH, LOW, MOST_TARGETS
+from linkdisc.evaluation.evaluation import AnchorDiscovery, Evaluation, TargetDiscovery
+from linkdisc.evaluation.new_pages import NewPages
+from linkdisc.evaluation.related_pages import RELATED_PAGES, Related
+from linkdisc.evaluation.simulation import RESULT_SET, Crossing, Simulation, Step
+from linkdisc.evaluation.stage_measures import DENSITIES, HIGH, LOW, MOST_TARGETS
 from linkdisc.evaluation.whole_links import Threshold, WholeLinks
 from linkdisc.methods import LEARNED
 from linkdisc.report.model import Cell, Chart, Report, Section, Series
@@ -37,7 +38,7 @@ def _percent(share: float) -> str:
 
 
 def _threshold_rows(system: WholeLinks) -> list[tuple[Cell, ...]]:
-    """A threshold that nothing reaches has no precision."""
+    """Return the rows under `_THRESHOLDS`. A threshold that nothing reaches has no precision."""
     rows: list[tuple[Cell, ...]] = []
     for t in system.thresholds:
         precision = (value if t.suggestions else None for value in vars(t.precision).values())
@@ -66,13 +67,9 @@ def _related(result: Related) -> Section:
 
 
 def _whole_links(systems: list[WholeLinks]) -> list[Section]:
-    curves = [
-        Series(s.system, [recall for recall, _ in s.curve], [precision for _, precision in s.curve]) for s in systems
-    ]
     first = systems[0]
-    bins = Series(
-        first.system, [item.score for item in first.calibration], [item.precision for item in first.calibration]
-    )
+    curves = [Series(s.system, [x for x, _ in s.curve], [y for _, y in s.curve]) for s in systems]
+    bins = Series(first.system, [b.score for b in first.calibration], [b.precision for b in first.calibration])
     diagonal = Series("as promised", [0, 1], [0, 1], dotted=True)
     return [
         Section(
@@ -101,25 +98,18 @@ def _anchor_discovery(rows: list[AnchorDiscovery]) -> list[Section]:
         return scores.precision, scores.recall, scores.f
 
     best_text = max((row for row in rows if row.system == "text"), key=lambda row: at(row, HIGH)[2])
-    drawn = {row.system: row for row in reversed(rows[-3:])} | {
-        f"text ({best_text.selection}, {best_text.ranking})": best_text
-    }
+    drawn = {row.system: row for row in reversed(rows) if row.system not in ("baseline", "text")}
+    drawn[f"text ({best_text.selection}, {best_text.ranking})"] = best_text
     series = [
         Series(name, [100 * d for d in DENSITIES], [s.precision for s in row.scores]) for name, row in drawn.items()
     ]
-    chart = Chart(
-        "Anchor precision (Figure 5)", "anchors per 100 tokens", "precision", series, marks=(100 * LOW, 100 * HIGH)
-    )
+    marks = 100 * LOW, 100 * HIGH
+    chart = Chart("Anchor precision (Figure 5)", "anchors per 100 tokens", "precision", series, marks=marks)
+    measures = [f"{name} {_percent(density)}" for density in (LOW, HIGH) for name in "PRF"]
     return [
         Section(
             "Anchor discovery (Table I)",
-            (
-                "system",
-                "selection",
-                "ranking",
-                *(f"{name} {_percent(d)}" for d in (LOW, HIGH) for name in "PRF"),
-                "best F",
-            ),
+            ("system", "selection", "ranking", *measures, "best F"),
             [(row.system, row.selection, row.ranking, *at(row, LOW), *at(row, HIGH), row.best_f) for row in rows],
             "One rule for all: a method's best phrases fill each page's quota, however low they score, less those that "
             "the page still links. Best F is F at 6% with the floor on scores that suits each method best.",
@@ -133,8 +123,20 @@ def _anchor_discovery(rows: list[AnchorDiscovery]) -> list[Section]:
     ]
 
 
+def _target_discovery(rows: list[TargetDiscovery]) -> Section:
+    sizes = list(range(1, MOST_TARGETS + 1))
+    series = [Series(row.system, sizes, row.accuracy) for row in rows]
+    return Section(
+        "Target accuracy by size of the result set (Figure 7)",
+        ("system", "anchors", *map(str, sizes)),
+        [(row.system, row.anchors, *row.accuracy) for row in rows],
+        "Each system is judged on its own correct anchors at 6%, without dates and numbers.",
+        [Chart("Target accuracy (Figure 7)", "targets shown", "accuracy", series)],
+    )
+
+
 def _advice(system: WholeLinks, hidden: int) -> list[str]:
-    """The threshold with the best F1, and the lowest that is precise enough to apply unseen."""
+    """Recommend the threshold with the best F1, and the lowest that is precise enough to apply unseen."""
 
     def f1(row: Threshold) -> float:
         return 2 * row.precision.value * row.recall.value / (row.precision.value + row.recall.value or 1)
@@ -159,7 +161,7 @@ def _advice(system: WholeLinks, hidden: int) -> list[str]:
 
 
 def evaluation_report(name: str, result: Evaluation, hide: float = 1) -> Report:
-    """`hide` is the share of a held-out page's links that was hidden."""
+    """Lay out an evaluation. `hide` is the share of a held-out page's links that was hidden."""
     where = f"{result.held_out:,} of {counted(result.documents, 'document')}"
     line = f"Hidden and looked for: {counted(result.gold_links, 'link')}"
     line += f" in {where}" if hide == 1 else f", {_percent(hide)} of those in {where}"
@@ -173,16 +175,8 @@ def evaluation_report(name: str, result: Evaluation, hide: float = 1) -> Report:
     if result.related:
         report.sections.append(_related(result.related))
     if result.anchor_discovery:
-        sizes = list(range(1, MOST_TARGETS + 1))
-        series = [Series(row.system, sizes, row.accuracy) for row in result.target_discovery]
-        targets = Section(
-            "Target accuracy by size of the result set (Figure 7)",
-            ("system", "anchors", *map(str, sizes)),
-            [(row.system, row.anchors, *row.accuracy) for row in result.target_discovery],
-            "Each system is judged on its own correct anchors at 6%, without dates and numbers.",
-            [Chart("Target accuracy (Figure 7)", "targets shown", "accuracy", series)],
-        )
-        report.sections.extend([_PAPER, *_anchor_discovery(result.anchor_discovery), targets])
+        anchors, targets = _anchor_discovery(result.anchor_discovery), _target_discovery(result.target_discovery)
+        report.sections.extend([_PAPER, *anchors, targets])
     return report
 
 
@@ -219,59 +213,50 @@ def _simulation_summary(result: Simulation) -> list[str]:
 
 
 def _fewer_titles(steps: list[Step]) -> Section:
-    systems, keeps = list(steps[0].systems), dict.fromkeys(step.keep for step in steps)
-    lines = {keep: [step for step in steps if step.keep == keep] for keep in keeps}
-    series = [
-        Series(
-            f"{_percent(keep)} of the links",
-            [100 * step.titles for step in line],
-            [step.systems[LEARNED]["ap"].mean for step in line],
-        )
-        for keep, line in lines.items()
-    ]
+    rows: list[tuple[Cell, ...]] = []
+    series = []
+    for keep in dict.fromkeys(step.keep for step in steps):
+        line = [step for step in steps if step.keep == keep]
+        learned = [step.systems[LEARNED]["ap"].mean for step in line]
+        series.append(Series(f"{_percent(keep)} of the links", [100 * step.titles for step in line], learned))
+        rows += [(f"{_percent(s.titles)} of titles, {_percent(keep)} of links", *_means(s, "ap")) for s in line]
     return Section(
         "Whole-link average precision with fewer titles",
-        ("kept", *systems),
-        [
-            (
-                f"{_percent(step.titles)} of titles, {_percent(keep)} of links",
-                *(step.systems[system]["ap"].mean for system in systems),
-            )
-            for keep, line in lines.items()
-            for step in line
-        ],
+        ("kept", *steps[0].systems),
+        rows,
         "A page without a title has also lost its aliases, its file name, its folder and a heading that it opens with.",
         [Chart("The learned ranker with fewer titles", "% of titles left", "ap", series)],
     )
 
 
-def simulation_report(name: str, result: Simulation) -> Report:
-    report = Report(f"Fewer and fewer links in {name}", _simulation_summary(result))
+def _means(step: Step, measure: str) -> list[float]:
+    return [measures[measure].mean for measures in step.systems.values()]
+
+
+def _fewer_links_chart(steps: list[Step], measure: str) -> Chart:
+    """Plot a measure against the share of links, on a logarithmic axis, so no step may have a share of 0."""
+    series, shares = [], [100 * step.keep for step in steps]
+    for system in steps[0].systems:
+        spreads = [step.systems[system][measure] for step in steps]
+        series.append(Series(system, shares, [s.mean for s in spreads], [s.deviation for s in spreads]))
+    top = ("links left", steps[0].links / steps[0].keep / 100) if steps[0].links else None
+    return Chart(_MEASURES[measure], "% of links left", measure.replace("_", " "), series, log_x=True, top_axis=top)
+
+
+def _fewer_links(result: Simulation, measure: str) -> Section:
     crossings = result.crossings if result.gold_links >= _ENOUGH_LINKS else []
-    systems, links = list(result.steps[0].systems), {step.keep: step.links for step in result.steps}
-    drawn = [step for step in result.steps if step.keep]
-    top_axis = ("links left", drawn[0].links / drawn[0].keep / 100) if drawn and drawn[0].links else None
-    for measure in result.steps[0].systems[systems[0]]:
-        series = [
-            Series(
-                system,
-                [100 * step.keep for step in drawn],
-                [step.systems[system][measure].mean for step in drawn],
-                [step.systems[system][measure].deviation for step in drawn],
-            )
-            for system in systems
-        ]
-        rows: list[tuple[Cell, ...]] = [
-            (_percent(s.keep), round(s.links), *(s.systems[system][measure].mean for system in systems))
-            for s in result.steps
-        ]
-        note = " ".join(_crossing_text(crossing, links) for crossing in crossings if crossing.measure == measure)
-        chart = Chart(
-            _MEASURES[measure], "% of links left", measure.replace("_", " "), series, log_x=True, top_axis=top_axis
-        )
-        report.sections.append(
-            Section(_MEASURES[measure], ("kept", "links", *systems), rows, note, [chart] * bool(drawn))
-        )
+    links, drawn = {step.keep: step.links for step in result.steps}, [step for step in result.steps if step.keep]
+    return Section(
+        _MEASURES[measure],
+        ("kept", "links", *result.steps[0].systems),
+        [(_percent(step.keep), round(step.links), *_means(step, measure)) for step in result.steps],
+        " ".join(_crossing_text(crossing, links) for crossing in crossings if crossing.measure == measure),
+        [_fewer_links_chart(drawn, measure)] if drawn else [],
+    )
+
+
+def simulation_report(name: str, result: Simulation) -> Report:
+    sections = [_fewer_links(result, measure) for measure in result.steps[0].systems[LEARNED]]
     if result.title_steps:
-        report.sections.append(_fewer_titles(result.title_steps))
-    return report
+        sections.append(_fewer_titles(result.title_steps))
+    return Report(f"Fewer and fewer links in {name}", _simulation_summary(result), sections)

@@ -8,6 +8,8 @@ Cell = str | int | float | None
 
 @dataclass(frozen=True)
 class Series:
+    """One line of a chart, or one set of bars."""
+
     name: str
     x: Sequence[float] | Sequence[str]
     y: Sequence[float]
@@ -32,6 +34,8 @@ class Chart:
 
 @dataclass(frozen=True)
 class Section:
+    """A titled table, with a note and charts below it. Any of the three may be empty."""
+
     title: str
     header: Sequence[str] = ()
     rows: Sequence[Sequence[Cell]] = ()
@@ -53,10 +57,12 @@ class Report:
 
 
 def cell_text(cell: Cell) -> str:
+    """Format a cell for a person to read."""
     if isinstance(cell, float):
         return f"{cell:.2e}" if 0 < abs(cell) < 0.0005 else f"{cell:,.3f}"
     return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
 
 
 def numeric_columns(section: Section) -> list[bool]:
+    """Tell for each column whether it holds any number."""
     return [any(isinstance(row[column], int | float) for row in section.rows) for column in range(len(section.header))]

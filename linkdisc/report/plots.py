@@ -31,25 +31,19 @@ _STYLE: dict[Any, Any] = {
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "os^Dvx+"
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+"""Metadata without a date, so that the same result gives the same file."""
 
 
 def _draw(axes: Any, chart: Chart) -> None:
     for number, series in enumerate(chart.series):
         colour = "#666666" if series.dotted else _COLOURS[number % len(_COLOURS)]
+        look = {"color": colour, "label": printable(series.name)}
         if chart.kind == "bars":
             names = [printable(x) if isinstance(x, str) else x for x in series.x]
-            axes.bar(names, series.y, color=colour, label=printable(series.name))
+            axes.bar(names, series.y, **look)
             continue
         marker = "" if series.dotted or chart.kind == "curves" else _MARKERS[number % len(_MARKERS)]
-        axes.plot(
-            series.x,
-            series.y,
-            ":" if series.dotted else "-",
-            marker=marker,
-            markersize=4,
-            color=colour,
-            label=printable(series.name),
-        )
+        axes.plot(series.x, series.y, ":" if series.dotted else "-", marker=marker, markersize=4, **look)
         if series.deviation:
             y, deviation = np.array(series.y), np.array(series.deviation)
             axes.fill_between(series.x, y - deviation, y + deviation, color=colour, alpha=0.15, linewidth=0)
@@ -84,11 +78,13 @@ def _image(charts: Sequence[Chart], form: str) -> bytes:
 
 
 def svg_of(chart: Chart) -> str:
+    """Draw a chart as an element for an HTML page."""
     text = _image([chart], "svg").decode()
     return text[text.index("<svg") :]
 
 
 def save_charts(charts: Sequence[Chart], path: Path) -> None:
+    """Draw the charts in one image, in the format that the path's extension names."""
     if not charts:
         raise LinkdiscError(f"{path}: this result has nothing to plot")
     write_atomically(path, _image(charts, path.suffix[1:].lower()))

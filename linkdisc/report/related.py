@@ -42,7 +42,7 @@ def write_text(out: TextIO, collection: Collection, pages: Iterable[RelatedPage]
 
 
 def write_sources(out: TextIO, pages: list[RelatedPage], places: Places, ink: Ink) -> None:
-    """The end of `suggest --to`."""
+    """Write the list that ends `suggest --to`: related pages whose text has no place for a link."""
     if pages:
         out.write("\nRelated pages with no suggestion; `linkdisc related --to` gives records for “See also”:\n")
         out.writelines(f"  {places(p.source)}  {p.score:.2f}  {ink.faint(printable(p.why))}\n" for p in pages)

@@ -1,4 +1,4 @@
-"""Keeping users' text as text in a terminal, a page, a spreadsheet and a line of JSON."""
+"""Escaping the users' text, so that it cannot act as a command in a terminal, a page, a spreadsheet or JSON."""
 
 import csv
 import json
@@ -14,16 +14,17 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def printable(text: str) -> str:
-    """The text on one line, without the characters that move the cursor, set colours or reorder a line."""
+    """Put the text on one line, without the characters that move the cursor, set colours or reorder a line."""
     return text if text.isprintable() else _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
 def without_controls(text: str) -> str:
-    """A whole page or table cell, which keeps its tabs and line ends."""
+    """Replace the control characters of a whole page or table cell, but keep its tabs and line ends."""
     return _NOT_LAYOUT.sub("\ufffd", text)
 
 
 def json_text(value: Any, indent: int | None = None) -> str:
+    """Encode a value as JSON, with letters as they are and control characters escaped."""
     text = _encode(value) if indent is None else json.dumps(value, ensure_ascii=False, indent=indent)
     return text if text.isprintable() else _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
@@ -35,7 +36,7 @@ def _cell(value: Any) -> Any:
 
 
 def write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Write a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     writer = csv.writer(out)
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)

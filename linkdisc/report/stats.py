@@ -1,12 +1,15 @@
 """Link statistics as a report."""
 
+from linkdisc.analysis.density import Density
 from linkdisc.analysis.stats import Hub, Orphan, Stats
 from linkdisc.gate.finding import PROBLEMS
 from linkdisc.report.model import Cell, Chart, Report, Section, Series
 from linkdisc.report.wording import Places, counted
 
 SHOWN = 15
+"""Rows of each list that a terminal shows."""
 _NAMED = 5
+"""Members of each component that are named."""
 
 
 def _degrees(title: str, counts: list[int]) -> Chart:
@@ -15,21 +18,13 @@ def _degrees(title: str, counts: list[int]) -> Chart:
 
 
 def _density(result: Stats) -> Section:
-    terms = result.terms
+    def cells(of: Stats | Density) -> tuple[float, ...]:
+        return 1e3 * of.gamma, 1e3 * of.gamma_weighted, of.rho, of.rho_weighted
+
     return Section(
         "Density",
         ("", "columns", "Γ × 1000", "Γw × 1000", "ρ", "ρw"),
-        [
-            (
-                "links",
-                result.documents,
-                1e3 * result.gamma,
-                1e3 * result.gamma_weighted,
-                result.rho,
-                result.rho_weighted,
-            ),
-            ("terms", terms.columns, 1e3 * terms.gamma, 1e3 * terms.gamma_weighted, terms.rho, terms.rho_weighted),
-        ],
+        [("links", result.documents, *cells(result)), ("terms", result.terms.columns, *cells(result.terms))],
         "Γ is the share of possible pairs that occur, and ρ the number for each document; w counts repeats too. "
         f"Documents that cite nothing: {result.citing_nothing:,}. Never cited: {result.never_cited:,}.",
         [_degrees("Links out of a document", result.out_degrees), _degrees("Links into a document", result.in_degrees)],
@@ -37,6 +32,7 @@ def _density(result: Stats) -> Section:
 
 
 def _classes(result: Stats) -> list[Section]:
+    """Tabulate the links from class to class, if any link joins two labelled documents."""
     if result.intra_class_share is None:
         return []
     names, matrix = list(result.classes), result.class_matrix
@@ -59,6 +55,7 @@ def _hubs(title: str, hubs: list[Hub]) -> Section:
 
 
 def _best_source(orphan: Orphan, places: Places) -> tuple[Cell, Cell, Cell]:
+    """Return the place, anchor and score of the best link to an orphan."""
     if link := orphan.suggestion:
         return f"{places(link.source)}:{link.line}", link.anchor, link.score
     return (places(page.source), "(see also)", page.score) if (page := orphan.related) else (None, None, None)

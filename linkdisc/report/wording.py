@@ -8,21 +8,21 @@ from linkdisc.report.safety import printable
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a number with its noun: `1 link`, `1,200 links`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def passed_over(count: int) -> str:
-    """The end of a summary, under `--since` or `--baseline`."""
+    """Return the sentence that ends a summary under `--since` or `--baseline`."""
     return f" Passed over {counted(count, 'older one')}." if count else ""
 
 
 class Places:
-    """Documents as the user's terminal can open them: paths from the working folder."""
+    """Turns a document's id into a path from the working folder, which the user's terminal can open."""
 
     def __init__(self, root: str | Path, named: Sequence[str] = ()) -> None:
         """`named` are the documents as the user gave them, among which a draft already has its path."""
         self._root, self._named = Path(root), {*named, *(f"./{name}" for name in named)}
-
         self._is_folder = self._root.is_dir()
 
     def __call__(self, document: str) -> str:

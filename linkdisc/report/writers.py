@@ -12,16 +12,18 @@ from linkdisc.report.safety import json_text, printable, without_controls, write
 _WIDTH = 110
 
 
-def _columns_of(text: str) -> int:
+def _display_width(text: str) -> int:
+    """Count the columns that a text takes in a terminal."""
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def _table(section: Section) -> list[str]:
+    """Align a section's rows in columns, with numbers to the right."""
     rows = [[printable(cell_text(cell)) for cell in row] for row in (section.header, *section.rows[: section.shown])]
-    widths = [max(map(_columns_of, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_display_width, column)) for column in zip(*rows, strict=True)]
     lines, numeric = [], numeric_columns(section)
     for row in rows:
-        gaps = [" " * (width - _columns_of(cell)) for cell, width in zip(row, widths, strict=True)]
+        gaps = [" " * (width - _display_width(cell)) for cell, width in zip(row, widths, strict=True)]
         cells = (gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, numeric, strict=True))
         lines.append(("  " + "  ".join(cells)).rstrip())
     if more := len(section.rows) + 1 - len(rows):
@@ -30,10 +32,9 @@ def _table(section: Section) -> list[str]:
 
 
 def write_text(out: TextIO, report: Report) -> None:
-    lines = [
-        printable(report.title),
-        *(part for line in report.summary for part in textwrap.wrap(printable(line), _WIDTH)),
-    ]
+    lines = [printable(report.title)]
+    for line in report.summary:
+        lines += textwrap.wrap(printable(line), _WIDTH)
     for section in report.sections:
         if section.rows or section.note:
             lines += ["", printable(section.title), *(_table(section) if section.rows else ())]
@@ -42,6 +43,7 @@ def write_text(out: TextIO, report: Report) -> None:
 
 
 def _rounded(value: Any) -> Any:
+    """Turn a result into plain dicts and lists, with six significant digits for each float."""
     if dataclasses.is_dataclass(value):
         return {field.name: _rounded(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if isinstance(value, dict):
@@ -56,7 +58,7 @@ def write_json(out: TextIO, result: Any) -> None:
 
 
 def write_cells(out: TextIO, report: Report) -> None:
-    """Every number of every table, one to a row, named by its row's text cells and its column."""
+    """Write every number of every table as a row of CSV, named by its row's text cells and its column."""
     rows = []
     for section in report.sections:
         numeric = numeric_columns(section)
@@ -70,6 +72,7 @@ def write_cells(out: TextIO, report: Report) -> None:
 
 
 def render(template: str, **values: Any) -> str:
+    """Fill in one of the HTML templates, escaping the values."""
     import jinja2
 
     pages = jinja2.Environment(
@@ -79,6 +82,7 @@ def render(template: str, **values: Any) -> str:
 
 
 def write_page(out: TextIO, report: Report) -> None:
+    """Write one HTML page, with its styles and charts inside it."""
     from linkdisc.report.plots import svg_of
 
     out.write(render("report.html", report=report, svg_of=svg_of, cell_text=cell_text, numeric_columns=numeric_columns))

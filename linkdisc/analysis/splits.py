@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkdisc.analysis.classifiers import Classifier, Guesses
+from linkdisc.analysis.classifiers import Classifier, PredictedLabels
 from linkdisc.analysis.labels import Labels
 from linkdisc.errors import LinkdiscError
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import DocIds, Floats, Ints
 from linkdisc.runtime.shards import Runner
 
 HELD_OUT = 0.15
@@ -15,6 +15,7 @@ FEWEST_LABELLED = 4
 
 
 def check_labels(labels: Labels) -> None:
+    """Raise an error unless there are enough labels to learn from."""
     if not labels.classes:
         raise LinkdiscError(
             "no document has a `label`; name where the labels are with --label-key, --label-folders or --labels"
@@ -25,13 +26,13 @@ def check_labels(labels: Labels) -> None:
         raise LinkdiscError(f"too few labels: it takes {FEWEST_LABELLED} documents, and two of one class")
 
 
-def held_out(labels: Labels, seed: int) -> Array:
+def held_out(labels: Labels, seed: int) -> DocIds:
     labelled = labels.labelled
     return np.sort(np.random.default_rng(seed).permutation(labelled)[: max(1, round(HELD_OUT * len(labelled)))])
 
 
-def _try_split(seed: int, classifier: Classifier, labels: Labels) -> Guesses:
-    return classifier.guess(labels, held_out(labels, seed), seed)
+def _try_split(seed: int, classifier: Classifier, labels: Labels) -> PredictedLabels:
+    return classifier.predict(labels, held_out(labels, seed), seed)
 
 
 @dataclass(frozen=True)
@@ -41,19 +42,20 @@ class Splits:
     runner: Runner
 
     @property
-    def truth(self) -> Array:
-        """A row of right classes for each split."""
+    def truth(self) -> Ints:
+        """The right classes of the held-out documents, with a row for each split."""
         return np.array([self.labels.of[held_out(self.labels, seed)] for seed in self.seeds])
 
-    def guesses(self, classifier: Classifier, label: str = "") -> Guesses:
-        """With a row for each split."""
+    def predictions(self, classifier: Classifier, label: str = "") -> PredictedLabels:
+        """Predict the classes of the held-out documents, with a row for each split."""
         # liblinear keeps one random state for a whole process, so threads would make the result vary.
         parts = list(self.runner.map(_try_split, self.seeds, classifier, self.labels, label=label, holds_gil=True))
-        return Guesses(np.array([part.label for part in parts]), np.array([part.margin for part in parts]))
+        return PredictedLabels(np.array([part.label for part in parts]), np.array([part.margin for part in parts]))
 
-    def accuracies(self, classifier: Classifier) -> Array:
-        return (self.guesses(classifier).label == self.truth).mean(axis=1)
+    def accuracies(self, classifier: Classifier) -> Floats:
+        return (self.predictions(classifier).label == self.truth).mean(axis=1)
 
     def majority_accuracy(self) -> float:
+        """Return the accuracy of always predicting the commonest class among the training documents."""
         sizes = self.labels.sizes
         return float(np.mean([row == (sizes - np.bincount(row, minlength=len(sizes))).argmax() for row in self.truth]))

@@ -7,17 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkdisc.collection.excerpts import visible_texts
-from linkdisc.erbs.catalogue import Evidence
-from linkdisc.erbs.ranking import phrase_keys, ranked_rows
+from linkdisc.erbs.anchors import Anchors
+from linkdisc.erbs.knowledge import PriorKnowledge
+from linkdisc.erbs.ranking import best_rows
 from linkdisc.erbs.retrieval import Targets
-from linkdisc.erbs.selection import Anchors
-from linkdisc.evaluation.gold import plain
+from linkdisc.evaluation.gold import normalised
 from linkdisc.evaluation.splits import Fold
-from linkdisc.runtime.arrays import Array, changes, places_in_runs
+from linkdisc.runtime.arrays import Floats, Ints, Mask, changes, places_in_runs
 from linkdisc.text.phrases import LONGEST
 
 DENSITIES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 0.1)
+"""Anchors kept for each token."""
 LOW, HIGH = 0.01, 0.06
+"""The two densities of the paper's Table I."""
 MOST_TARGETS = 10
 _MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
 _DATE_OR_NUMBER = re.compile(
@@ -25,8 +27,9 @@ _DATE_OR_NUMBER = re.compile(
 )
 
 
-def is_date_or_number(plain_anchor: str) -> bool:
-    return len(plain_anchor) < 40 and _DATE_OR_NUMBER.fullmatch(plain_anchor) is not None
+def is_date_or_number(anchor: str) -> bool:
+    """Tell whether a normalised anchor is one that the paper leaves out of target discovery."""
+    return len(anchor) < 40 and _DATE_OR_NUMBER.fullmatch(anchor) is not None
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,10 @@ class Scores:
 class AnchorTally:
     """How one method's anchors fared."""
 
-    counts: Array
-    """For each of `DENSITIES`: right, retrieved and gold anchors."""
-    score: Array
-    right: Array
+    counts: Ints
+    """Of shape (`DENSITIES`, 3): the numbers of right, retrieved and gold anchors."""
+    score: Floats
+    right: Mask
     """For each anchor that is retrieved at 6%, its score and whether it is right."""
 
     @classmethod
@@ -74,45 +77,44 @@ class JudgedAnchors:
     correct: Anchors
     """Those that are right at 6% and are no dates or numbers, on which target discovery is judged."""
     targets: list[set[int]]
+    """The right targets of each of those."""
 
 
-def _eligible(anchors: Anchors, evidence: Evidence, fold: Fold) -> Anchors:
-    """Each document's phrases once, at their best score, less those that it still links."""
-    links = evidence.links[np.isin(evidence.links.source, fold.held_out)]
+def _eligible(anchors: Anchors, knowledge: PriorKnowledge, fold: Fold) -> Anchors:
+    """Keep each document's phrases once, at their best score, and drop those that it still links."""
+    links = knowledge.links[np.isin(knowledge.links.source, fold.held_out)]
     links = links[(links.last > links.first) & (links.last - links.first <= LONGEST)]
     # A standing link outscores every other mention of its phrase, and is then dropped.
     both = Anchors.join([anchors, Anchors(links.first, links.last, links.source, np.full(len(links), np.inf))])
     both = both[np.argsort(both.source, kind="stable")]
-    keys = phrase_keys(both, evidence)
+    keys = both.keys(knowledge.unstemmed)
     order = np.lexsort((both.first, -both.score, keys, both.source))
     best = both[order[changes(both.source[order], keys[order])]]
     return best[best.score < np.inf]
 
 
-def judge_anchors(anchors: Anchors, evidence: Evidence, fold: Fold) -> JudgedAnchors:
+def judge_anchors(anchors: Anchors, knowledge: PriorKnowledge, fold: Fold) -> JudgedAnchors:
     """Judge all of a method's scored anchors. One is right when its document links that phrase anywhere.
 
     Every filter is applied here, so that each method meets the same ones.
     """
-    collection, anchors = evidence.catalogue.collection, _eligible(anchors, evidence, fold)
-    anchors = anchors[ranked_rows(anchors, collection, DENSITIES[-1])]
-    keys = list(
-        zip(anchors.source.tolist(), map(plain, visible_texts(collection, anchors.source, anchors)), strict=True)
-    )
+    collection, anchors = knowledge.collection, _eligible(anchors, knowledge, fold)
+    anchors = anchors[best_rows(anchors, collection, DENSITIES[-1])]
+    texts = map(normalised, visible_texts(collection, anchors.source, anchors))
+    keys = list(zip(anchors.source.tolist(), texts, strict=True))
     unseen = dict(fold.anchors)
     right = np.array([unseen.pop(key, None) is not None for key in keys], bool)
-    cuts = {density: ranked_rows(anchors, collection, density) for density in DENSITIES}
+    cuts = {density: best_rows(anchors, collection, density) for density in DENSITIES}
     counts = np.array([(right[rows].sum(), len(rows), len(fold.anchors)) for rows in cuts.values()])
     tally = AnchorTally(counts, anchors.score[cuts[HIGH]], right[cuts[HIGH]])
     correct = [row for row in cuts[HIGH].tolist() if right[row] and not is_date_or_number(keys[row][1])]
     return JudgedAnchors(tally, anchors[np.array(correct, np.int64)], [fold.anchors[keys[row]] for row in correct])
 
 
-def judge_targets(found: Targets, gold: list[set[int]]) -> Array:
-    """How many anchors have a right target among the first 1 to 10, and last the number of anchors."""
-    right = [
-        target in gold[anchor] for anchor, target in zip(found.anchor.tolist(), found.target.tolist(), strict=True)
-    ]
+def judge_targets(found: Targets, gold: list[set[int]]) -> Ints:
+    """Count the anchors with a right target among the first 1 to 10. The last number counts all anchors."""
+    pairs = zip(found.anchor.tolist(), found.target.tolist(), strict=True)
+    right = [target in gold[anchor] for anchor, target in pairs]
     first_right = np.full(len(gold), MOST_TARGETS)
     np.minimum.at(first_right, found.anchor[right], places_in_runs(found.anchor)[right])
     return np.cumsum(np.bincount(first_right, minlength=MOST_TARGETS + 1))

@@ -1,7 +1,6 @@
 """Labelling documents from their text and their links."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy.stats import t as student
@@ -10,19 +9,20 @@ from linkdisc.analysis.bags import Bag, Terms, citations_of, inside_links, terms
 from linkdisc.analysis.classifiers import Classifier, Linear, PlsiPhits
 from linkdisc.analysis.labels import Labels
 from linkdisc.analysis.plsi import Observations
+from linkdisc.analysis.splits import HELD_OUT, Splits
 from linkdisc.analysis.stop_links import find_stop_links
-from linkdisc.analysis.trials import HELD_OUT, Splits
 from linkdisc.collection.collection import Collection
 from linkdisc.methods import ClassModel
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import Floats, Mask
+from linkdisc.runtime.cached import cached_property
 
-_STARTS = 4
+_RANDOM_STARTS = 4
 _SHOWN = 8
 
 
 @dataclass(frozen=True)
-class Material:
-    """A collection as a model's settings have it read."""
+class Dataset:
+    """A labelled collection as the matrices that a model's settings ask for, each built when it is first needed."""
 
     collection: Collection
     labels: Labels
@@ -49,15 +49,17 @@ class Material:
 
     @property
     def inside(self) -> Bag:
+        """The links between the collection's documents."""
         return self._links[0]
 
     @property
     def everywhere(self) -> Bag:
+        """The links to any target, outside ones too."""
         return self._links[1]
 
     @cached_property
     def cited(self) -> Bag:
-        """The paper's model reads the links inside the collection, and the linear one all, unless told otherwise."""
+        """The links that the model reads. By default the paper's reads those inside, and the linear one all."""
         if self.model.cited:
             return self.everywhere.most_cited(self.model.cited)
         return self.everywhere if self.model.name == "linear" else self.inside
@@ -68,7 +70,7 @@ class Material:
         return PlsiPhits(self.stems.counts, self.cited.counts, self.model.alpha, factors, self.model.neighbours)
 
     def classifiers(self) -> tuple[Classifier, Classifier]:
-        """With links, and with text alone."""
+        """Return the chosen classifier with links, and with text alone."""
         if self.model.name == "linear":
             terms = self.terms.every.counts
             return Linear.of(terms, self.cited.counts, self.inside.counts), Linear.of(terms)
@@ -85,6 +87,8 @@ class ClassScore:
 
 @dataclass(frozen=True)
 class Factor:
+    """A latent topic of PLSI+PHITS, with its likeliest terms and targets."""
+
     share: float
     label: str
     """The class that has most of it."""
@@ -97,7 +101,7 @@ class Prediction:
     document: str
     label: str
     confidence: float
-    """How often held-out guesses as sure as this one were right."""
+    """How often held-out predictions as sure as this one were right."""
 
 
 @dataclass(frozen=True)
@@ -120,17 +124,19 @@ class Classification:
     predictions: list[Prediction]
 
 
-def _margin_of_error(differences: Array) -> float | None:
-    """With the correction of Nadeau and Bengio (2003), since the splits share most of their documents."""
+def _margin_of_error(differences: Floats) -> float | None:
+    """Return half the 95% interval of a mean over splits, corrected for their overlap (Nadeau and Bengio 2003)."""
     if (count := len(differences)) < 2:
         return None
-    return float(
-        student.ppf(0.975, count - 1) * differences.std(ddof=1) * np.sqrt(1 / count + HELD_OUT / (1 - HELD_OUT))
-    )
+    correction = np.sqrt(1 / count + HELD_OUT / (1 - HELD_OUT))
+    return float(student.ppf(0.975, count - 1) * differences.std(ddof=1) * correction)
 
 
-def _confidence(margins: Array, held_margins: Array, is_right: Array) -> Array:
-    """Platt's scaling. One right and one wrong guess are added, so that a few lucky ones promise no certainty."""
+def _confidence(margins: Floats, held_margins: Floats, is_right: Mask) -> Floats:
+    """Turn margins into chances by Platt's scaling.
+
+    One right and one wrong prediction are added, so that a few lucky ones promise no certainty.
+    """
     from sklearn.linear_model import LogisticRegression
 
     middle = [held_margins.mean()] * 2
@@ -138,64 +144,67 @@ def _confidence(margins: Array, held_margins: Array, is_right: Array) -> Array:
     return curve.predict_proba(margins[:, None])[:, 1]
 
 
-def _factors(material: Material, seed: int) -> list[Factor]:
-    labels, terms, classifier = material.labels, len(material.stems.names), material.plsi
+def _factors(dataset: Dataset, seed: int) -> list[Factor]:
+    """Fit PLSI+PHITS to all documents, and describe its factors, the largest first."""
+    labels, terms, classifier = dataset.labels, len(dataset.stems.names), dataset.plsi
     data = Observations.of(classifier.terms, classifier.citations, classifier.alpha)
     # One fit may end with two topics in one factor, which would mislead a reader.
-    fits = (classifier.fit(np.arange(len(labels.of)), start) for start in range(seed, seed + _STARTS))
+    fits = (classifier.fit(np.arange(len(labels.of)), start) for start in range(seed, seed + _RANDOM_STARTS))
     model = max(fits, key=lambda fit: fit.likelihood(data))
 
-    def top(bag: Bag, chances: Array, weight: float) -> list[str]:
-        best = np.argsort(-chances * (bag.holders > 0), kind="stable")[: _SHOWN * (weight > 0)]
-        return [bag.names[column] for column in best[(bag.holders[best] > 0) & (chances[best] > 1e-6)]]
+    def top(bag: Bag, chances: Floats, weight: float) -> list[str]:
+        chances = chances * (bag.document_frequency > 0)
+        best = np.argsort(-chances, kind="stable")[:_SHOWN]
+        return [bag.names[column] for column in best if weight > 0 and chances[column] > 1e-6]
 
     return [
         Factor(
             float(model.prior[factor]),
             labels.classes[np.bincount(labels.of[labels.labelled], model.mixtures[labels.labelled, factor]).argmax()],
-            top(material.stems, model.factors[:terms, factor], classifier.alpha),
-            top(material.cited, model.factors[terms:, factor], 1 - classifier.alpha),
+            top(dataset.stems, model.factors[:terms, factor], classifier.alpha),
+            top(dataset.cited, model.factors[terms:, factor], 1 - classifier.alpha),
         )
         for factor in np.argsort(-model.prior, kind="stable")
     ]
 
 
-def classify(material: Material, splits: Splits) -> Classification:
-    labels, truth, seed = material.labels, splits.truth, splits.seeds[0]
-    with_links, text_only = material.classifiers()
-    guesses = splits.guesses(with_links, "Classifying")
-    is_right = guesses.label == truth
-    accuracy, links = is_right.mean(axis=1), int(material.cited.counts.nnz)
+def classify(dataset: Dataset, splits: Splits) -> Classification:
+    """Measure held-out accuracy with links and without, and label the documents that have no label."""
+    labels, truth, seed = dataset.labels, splits.truth, splits.seeds[0]
+    with_links, text_only = dataset.classifiers()
+    held_out = splits.predictions(with_links, "Classifying")
+    is_right = held_out.label == truth
+    accuracy, links = is_right.mean(axis=1), int(dataset.cited.counts.nnz)
     gain = accuracy - (splits.accuracies(text_only) if links else accuracy)
     margin, predictions = _margin_of_error(gain), []
     if len(unknown := np.flatnonzero(labels.of < 0)):
-        guessed = with_links.guess(labels, unknown, seed)
-        sureness = _confidence(guessed.margin, guesses.margin.ravel(), is_right.ravel())
+        predicted = with_links.predict(labels, unknown, seed)
+        confidences = _confidence(predicted.margin, held_out.margin.ravel(), is_right.ravel())
         predictions = [
-            Prediction(material.collection.ids[number], labels.classes[label], round(float(confidence), 3))
-            for number, label, confidence in zip(unknown, guessed.label, sureness, strict=True)
+            Prediction(dataset.collection.ids[number], labels.classes[label], round(float(confidence), 3))
+            for number, label, confidence in zip(unknown, predicted.label, confidences, strict=True)
         ]
 
-    def share_right(among: Array) -> float | None:
+    def share_right(among: Mask) -> float | None:
         return float(is_right[among].mean()) if among.any() else None
 
     return Classification(
-        material.model.name,
-        len(labels.of),
-        len(labels.labelled),
-        links,
-        len(splits.seeds),
-        float(accuracy.mean()),
-        float(accuracy.std()),
-        splits.majority_accuracy(),
-        float((accuracy - gain).mean()),
-        float(gain.mean()),
-        margin,
-        bool(margin is not None and gain.mean() > margin),
-        [
-            ClassScore(name, int(size), share_right(guesses.label == number), share_right(truth == number))
+        model=dataset.model.name,
+        documents=len(labels.of),
+        labelled=len(labels.labelled),
+        links=links,
+        splits=len(splits.seeds),
+        accuracy=float(accuracy.mean()),
+        deviation=float(accuracy.std()),
+        majority_accuracy=splits.majority_accuracy(),
+        text_only_accuracy=float((accuracy - gain).mean()),
+        links_gain=float(gain.mean()),
+        links_gain_margin=margin,
+        links_helped=bool(margin is not None and gain.mean() > margin),
+        classes=[
+            ClassScore(name, int(size), share_right(held_out.label == number), share_right(truth == number))
             for number, (name, size) in enumerate(zip(labels.classes, labels.sizes, strict=True))
         ],
-        _factors(material, seed),
-        sorted(predictions, key=lambda prediction: -prediction.confidence),
+        factors=_factors(dataset, seed),
+        predictions=sorted(predictions, key=lambda prediction: -prediction.confidence),
     )

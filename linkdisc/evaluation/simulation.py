@@ -1,4 +1,4 @@
-"""The paper's Figures 6 and 8: what each system can do with fewer and fewer links. And with fewer titles."""
+"""`simulate`: what each system can do with fewer and fewer links (the paper's Figures 6 and 8), or titles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,16 +7,19 @@ from itertools import cycle
 import numpy as np
 
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
-from linkdisc.evaluation.stages import HIGH
+from linkdisc.evaluation.stage_measures import HIGH
 from linkdisc.evaluation.trials import Trial
 from linkdisc.evaluation.whole_links import average_precision
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import Floats
 from linkdisc.runtime.progress import progress
 
 KEEPS = (1, 0.5, 0.1, 0.01, 0.001, 0.0001, 0.00001, 0)
 RESULT_SET = 5
-MEASURES = ("anchor_precision", "anchor_f", "target_accuracy", "ap")
+"""The number of targets at which Figure 8 measures accuracy."""
 _WITHOUT_LINKS = ("titles", "text")
+_WITH_LINKS = tuple(name for name in ALL_SYSTEMS if name not in _WITHOUT_LINKS)
+Figures = dict[str, float]
+"""A system's value of each measure."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,14 @@ class Spread:
     deviation: float
 
     @classmethod
-    def of(cls, values: Sequence[float] | Array) -> "Spread":
+    def of(cls, values: Sequence[float] | Floats) -> "Spread":
         return cls(float(np.mean(values)), float(np.std(values)))
 
 
 @dataclass(frozen=True)
 class Step:
+    """Each system's measures when the share `keep` of the links is left, which is `links` in number."""
+
     keep: float
     links: float
     systems: dict[str, dict[str, Spread]]
@@ -61,22 +66,24 @@ class Simulation:
     title_steps: list[Step] = field(default_factory=list)
 
 
-def _figures(bench: Bench, trials: list[Trial]) -> dict[str, float]:
-    trial = Trial.pool(trials)
-    figures = {"ap": average_precision(trial.guesses, bench.hidden, bench.collection.ids)}
-    if any(bench.hidden.values()):
-        scores = trial.anchors.at(HIGH)
-        figures |= dict(zip(MEASURES, (scores.precision, scores.f, trial.accuracy[RESULT_SET - 1]), strict=False))
-    return figures
+def _figures(bench: Bench, trial: Trial) -> Figures:
+    ap = average_precision(trial.predictions, bench.hidden, bench.collection.ids)
+    if not any(bench.hidden.values()):
+        return {"ap": ap}
+    anchors, accuracy = trial.anchors.at(HIGH), trial.accuracy[RESULT_SET - 1]
+    return {"anchor_precision": anchors.precision, "anchor_f": anchors.f, "target_accuracy": accuracy, "ap": ap}
 
 
 def _run(
     bench: Bench, systems: Sequence[str], keep: float, seed: int, by_page: bool
-) -> tuple[float, dict[str, dict[str, float]]]:
-    evidence = [bench.evidence(fold, fold.links.thinned(keep, seed, by_page)) for fold in bench.folds]
-    pairs = list(zip(bench.folds, evidence, strict=True))
-    figures = {name: _figures(bench, [bench.trial(name, *pair, every=False) for pair in pairs]) for name in systems}
-    return float(np.mean([len(item.links.pairs) for item in evidence])), figures
+) -> tuple[float, dict[str, Figures]]:
+    """Run the systems with a random share of the links. Return how many a fold has left, and each system's figures."""
+    folds = [(fold, bench.knowledge(fold, fold.links.thinned(keep, seed, by_page))) for fold in bench.folds]
+    figures = {
+        name: _figures(bench, Trial.pool([bench.trial(name, *fold, with_beaten=False) for fold in folds]))
+        for name in systems
+    }
+    return float(np.mean([len(knowledge.links.pairs) for _, knowledge in folds])), figures
 
 
 def _crossing(steps: list[Step], measure: str, rival: str) -> Crossing:
@@ -89,19 +96,16 @@ def _crossing(steps: list[Step], measure: str, rival: str) -> Crossing:
 
 
 def _steps(benches: Sequence[Bench], keeps: Sequence[float], seeds: range, by_page: bool, titles: float) -> list[Step]:
-    """There is one bench for all seeds, or where titles are drawn at random, one for each."""
+    """Measure each share of the links. One bench serves all seeds, unless titles are drawn at random for each."""
     constant = [_run(bench, _WITHOUT_LINKS, 0, 0, by_page)[1] for bench in benches]
-    varying, steps = [name for name in ALL_SYSTEMS if name not in _WITHOUT_LINKS], []
+    steps = []
     for keep in progress(keeps, "Thinning"):
+        # With all links or none, only the titles differ from one seed to the next.
         draws = zip(seeds if 0 < keep < 1 else seeds[: len(benches)], cycle(benches))
-        runs = [_run(bench, varying, keep, seed, by_page) for seed, bench in draws]
+        runs = [_run(bench, _WITH_LINKS, keep, seed, by_page) for seed, bench in draws]
         figures = [found | fixed for (_, found), fixed in zip(runs, cycle(constant))]
         systems = {
-            name: {
-                measure: Spread.of([run[name][measure] for run in figures])
-                for measure in MEASURES
-                if measure in figures[0][name]
-            }
+            name: {measure: Spread.of([run[name][measure] for run in figures]) for measure in figures[0][name]}
             for name in ALL_SYSTEMS
         }
         steps.append(Step(keep, float(np.mean([links for links, _ in runs])), systems, titles))
@@ -109,9 +113,10 @@ def _steps(benches: Sequence[Bench], keeps: Sequence[float], seeds: range, by_pa
 
 
 def simulate(bench: Bench, keeps: Sequence[float], titles: Sequence[float], seeds: range, by_page: bool) -> Simulation:
+    """Thin the links to each share in `keeps`. Then, at the largest and the smallest, thin the titles too."""
     steps = _steps([bench], sorted(set(keeps), reverse=True), seeds, by_page, 1)
     crossings = [_crossing(steps, measure, rival) for measure in steps[0].systems["iclm"] for rival in _WITHOUT_LINKS]
-    ends = steps[:1] + steps[1:][-1:]
+    ends = [steps[0], steps[-1]] if len(steps) > 1 else steps
     title_steps = list(ends) if titles else []
     for share in sorted(set(titles) - {1}, reverse=True):
         benches = [bench.with_titles(share, seed) for seed in (seeds if share else seeds[:1])]

@@ -1,4 +1,4 @@
-"""Scoring another tool's suggestions."""
+"""Scoring a file of another tool's suggestions."""
 
 from pathlib import Path
 
@@ -7,10 +7,10 @@ import numpy as np
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.lookup import document_finder
 from linkdisc.errors import LinkdiscError
-from linkdisc.evaluation.evaluating import Evaluation
-from linkdisc.evaluation.gold import Gold, plain
+from linkdisc.evaluation.evaluation import Evaluation
+from linkdisc.evaluation.gold import Gold, normalised
 from linkdisc.evaluation.splits import Split, check_enough, fold_of
-from linkdisc.evaluation.whole_links import Guesses, measure
+from linkdisc.evaluation.whole_links import Predictions, measure
 from linkdisc.formats.tables import Row, field, read_table
 from linkdisc.runtime.arrays import pair_key
 
@@ -20,6 +20,7 @@ _LONGEST = 2000
 
 
 def _number(row: Row, name: str, default: float) -> float:
+    """Read a finite number, which a spreadsheet may have written with a decimal comma."""
     value = field(row, name, (int, float, str), required=False)
     try:
         number = default if value is None else float(value.replace(",", ".") if isinstance(value, str) else value)
@@ -30,8 +31,8 @@ def _number(row: Row, name: str, default: float) -> float:
     return number
 
 
-def read_guesses(path: Path, collection: Collection) -> Guesses:
-    """Without scores, the file's order is the ranking; without offsets, no anchors overlap."""
+def read_predictions(path: Path, collection: Collection) -> Predictions:
+    """Read a table of suggestions. Without scores, its order is the ranking; without offsets, no anchors overlap."""
     number_of, numbers, scores, anchors = document_finder(collection), [], [], []
     for place, row in enumerate(read_table(path, _COLUMNS)):
         source, target = (number_of(str(field(row, name, (str, int))), row[0]) for name in ("source", "target"))
@@ -42,23 +43,25 @@ def read_guesses(path: Path, collection: Collection) -> Guesses:
             raise LinkdiscError(f"{row[0]}: {start:g} to {end:g} is not the span of an anchor")
         numbers.append((source, start, end, target))
         scores.append(_number(row, "score", -place))
-        anchors.append(None if anchor is None else plain(str(anchor)))
+        anchors.append(None if anchor is None else normalised(str(anchor)))
     if not numbers:
         raise LinkdiscError(f"{path}: it holds no suggestions")
-    source_of, start_of, end_of, target_of = np.array(numbers, np.int64).reshape(-1, 4).T
-    return Guesses(source_of, start_of, end_of, target_of, np.array(scores), np.array(anchors, object))
+    sources, starts, ends, targets = np.array(numbers, np.int64).T
+    is_beaten = np.zeros(len(numbers), bool)
+    return Predictions(sources, starts, ends, targets, np.array(scores), np.array(anchors, object), is_beaten)
 
 
 def evaluate_file(path: Path, collection: Collection, gold: Gold, split: Split) -> Evaluation:
-    guesses = read_guesses(path, collection)
-    judged = np.arange(split.every - 1, collection.size, split.every) if split.every else np.unique(guesses.source)
+    """Judge the suggestions for the documents that the file names, or for every Nth if `split` says so."""
+    predictions = read_predictions(path, collection)
+    judged = np.arange(split.every - 1, collection.size, split.every) if split.every else np.unique(predictions.source)
     fold = fold_of(collection, gold, judged, Split())
     check_enough([fold])
-    guesses = guesses[np.isin(guesses.source, judged)]
-    result = measure(path.name, guesses, fold.hidden, collection, judged, split.seed)
+    predictions = predictions[np.isin(predictions.source, judged)]
+    result = measure(path.name, predictions, fold.hidden, collection, judged, split.seed)
     notes = [] if split.every else ["Only the documents that the file names are judged; --every 1 judges all."]
-    if fold.hidden.keys().isdisjoint(pair_key(guesses.source, guesses.target).tolist()):
+    if fold.hidden.keys().isdisjoint(pair_key(predictions.source, predictions.target).tolist()):
         notes.append("None of them leads to a page that its source links to. Make them on a copy without those links.")
-    if not any(fold.hidden.values()) or any(anchor is None for anchor in guesses.anchor):
+    if not any(fold.hidden.values()) or any(anchor is None for anchor in predictions.anchor):
         notes.append("Where either side has no anchor, a link is right when its target is.")
     return Evaluation(collection.size, len(judged), 1, len(fold.hidden), 0, [result], notes=notes)
