@@ -1,16 +1,15 @@
-"""Charts, drawn by matplotlib."""
+"""Charts, drawn by matplotlib, which comes with the extra `plot`."""
 
+import html
 import io
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.figure import Figure
 
-from linkdisc.errors import LinkdiscError
+from linkdisc.errors import LinkdiscError, require_extra
 from linkdisc.report.model import Chart
 from linkdisc.report.safety import printable
 from linkdisc.runtime.files import write_atomically
@@ -66,6 +65,10 @@ def _draw(axes: Any, chart: Chart) -> None:
 
 
 def _image(charts: Sequence[Chart], form: str) -> bytes:
+    require_extra("drawing a chart", "matplotlib", "plot")
+    import matplotlib
+    from matplotlib.figure import Figure
+
     columns = min(2, len(charts))
     rows, buffer = -(-len(charts) // columns), io.BytesIO()
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
@@ -79,7 +82,11 @@ def _image(charts: Sequence[Chart], form: str) -> bytes:
 
 def svg_of(chart: Chart) -> str:
     """Draw a chart as an element for an HTML page."""
-    text = _image([chart], "svg").decode()
+    try:
+        text = _image([chart], "svg").decode()
+    except LinkdiscError as error:
+        # The report is still worth writing for its tables.
+        return f"<p>{html.escape(printable(chart.title))}: {html.escape(str(error), quote=False)}</p>"
     return text[text.index("<svg") :]
 
 
