@@ -30,7 +30,11 @@ BREAKAGES = {
     "own links count for a phrase": ("linkdisc.candidates.sources", "counts[made] -= find(", "_ = find("),
     "own links count for a target": ("linkdisc.candidates.sources", "[pairs.target] - is_own", "[pairs.target]"),
     "own anchors are known phrases": ("linkdisc.candidates.generators", "(linked > 0) |", "(phrase >= 0) |"),
-    "a page is similar to itself": ("linkdisc.candidates.sources", "self.number[rows_of(scores)]] = 0", "-1] = 0"),
+    "a page is similar to itself": (
+        "linkdisc.candidates.sources",
+        "scores.indices != self.number.",
+        "-2 != self.number.",
+    ),
 }
 """A module, some of its text, and what replaces that."""
 

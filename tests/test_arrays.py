@@ -5,6 +5,7 @@ from scipy.sparse import random_array
 from linkdisc.collection.collection import Proposals
 from linkdisc.linker.decode import choose
 from linkdisc.runtime import arrays
+from linkdisc.runtime.arrays import Strings, numbered, numbered_pairs, stable_order
 from linkdisc.runtime.shards import Runner, split
 from linkdisc.runtime.sparse import DenseRows, Profiles, entries, strongest
 
@@ -95,3 +96,18 @@ def test_find_gives_the_first_place_by_hashing_as_by_searching(kind, size, asked
     expected = [first.get(key, -1) for key in keys.tolist()]
     assert arrays.find(table, keys).tolist() == expected
     assert arrays.find(table, keys, arrays.hash_index(table)).tolist() == expected
+
+
+@pytest.mark.parametrize("largest", [3, 5000, 2**31 - 1])
+def test_numbering_and_ordering_against_plain_numpy_whatever_the_range(largest):
+    one, two, three = np.random.default_rng(largest).integers(0, largest, (3, 3000))
+    assert [part.tolist() for part in numbered(one)] == [part.tolist() for part in np.unique(one, return_inverse=True)]
+    pairs, place = np.unique(np.column_stack([one, two]), axis=0, return_inverse=True)
+    assert [part.tolist() for part in numbered_pairs(one, two)] == [*pairs.T.tolist(), place.ravel().tolist()]
+    assert stable_order(one % 2, -two, three).tolist() == np.lexsort((three, -two, one % 2)).tolist()
+
+
+def test_strings_of_every_width_are_cut_and_joined_where_they_end():
+    rng = np.random.default_rng(0)
+    strings = ["".join(rng.choice(["a", "é", "語", "😀", "\udc80"], size)) for size in rng.integers(0, 4, 200)]
+    assert Strings.join([Strings.of(strings[:50]), Strings.of(()), Strings.of(strings[50:])]).tolist() == strings

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from importlib import resources
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,12 +14,15 @@ from linkdisc.candidates.generators import find_candidates
 from linkdisc.candidates.mentions import Anchors
 from linkdisc.candidates.sources import SourceBatch
 from linkdisc.features.batch import FeatureBatch
+from linkdisc.features.columns import Features
 from linkdisc.features.related import related_features
 from linkdisc.index.index import Index
 from linkdisc.model import finetune, training
-from linkdisc.model.finetune import Cases, exposure_of, fit_heads
+from linkdisc.model.finetune import Cases, exposure_of, fit_head, fit_heads
+from linkdisc.model.heads import GATES, gate_axes
 from linkdisc.model.model import likely_features
 from linkdisc.model.network import Examples, Network, Schedule, fit, sigmoid
+from linkdisc.model.sampling import fold_of, in_sample
 from linkdisc.model.weights import FORMAT_VERSION, load_weights
 from linkdisc.runtime.shards import Runner
 
@@ -30,7 +34,7 @@ def features_of(collection, links, source, new_share=0):
 
 def all_features(features):
     rows = np.arange(len(features.found.candidates))
-    return features.second_pass(rows, np.full(len(rows), 0.1, np.float32), rows)
+    return features.second_pass(rows, chance := np.full(len(rows), 0.1, np.float32), chance, rows)
 
 
 def test_a_documents_own_links_are_no_evidence_for_it():
@@ -73,26 +77,61 @@ def test_the_network_recovers_known_chances():
         fresh, Examples(fresh.standardise(side), label, np.ones(20_000)), Schedule((16,), 600, 256, 0.02, 0), 0
     )
     corners = np.array([[0, 0, 1, 1], [0, 1, 0, 1]], np.float32)
-    assert sigmoid(network.logits(["a", "b"], corners)) == pytest.approx([0.1, 0.8, 0.8, 0.1], abs=0.06)
+    assert sigmoid(network.logits(Features(("a", "b"), corners))) == pytest.approx([0.1, 0.8, 0.8, 0.1], abs=0.06)
 
 
-def test_each_head_is_the_optimum_without_its_fold():
-    rng, size = np.random.default_rng(0), 6000
+def random_cases(size=6000):
+    rng = np.random.default_rng(0)
     inputs = rng.standard_normal((size, 4)).astype(np.float32)
     start, source = rng.standard_normal(size).astype(np.float32), np.arange(size) // 30
     label = (rng.random(size) < 0.5 * sigmoid(start + inputs @ [1, -1, 0.5, 0])).astype(np.float32)
-    gates = np.column_stack([np.tanh(inputs[:, 0]), np.ones(size, np.float32)])
-    cases, unseen = (
-        Cases(inputs, label, np.ones(size, np.float32), gates, start, source, np.full(size, -1)),
-        source % 3 == 0,
-    )
+    smooth = np.column_stack([np.tanh(inputs[:, 0]), np.ones(size, np.float32)])
+    return Cases(inputs, label, np.ones(size, np.float32), smooth, start, source, np.full(size, -1))
+
+
+def test_a_head_is_the_optimum():
+    cases = random_cases()
     exposure, weight = finetune.exposures(cases)
 
     def loss(head):
-        made = exposure * sigmoid(start + ((inputs @ head.reshape(4, 2)) * gates).sum(1))
-        return finetune.RIDGE * head @ head / 2 - (weight * ~unseen) @ np.log(np.where(label, made, 1 - made))
+        made = exposure * sigmoid(cases.logit + ((cases.values @ head.reshape(4, 2)) * cases.smooth).sum(1))
+        return finetune.RIDGE * head @ head / 2 - weight @ np.log(np.where(cases.label, made, 1 - made))
 
-    assert fit_heads(cases, [unseen]).ravel() == pytest.approx(minimize(loss, np.zeros(8)).x, abs=0.01)
+    assert fit_head(cases, cases.smooth).ravel() == pytest.approx(minimize(loss, np.zeros(8)).x, abs=0.01)
+
+
+@pytest.mark.parametrize("many", [1000, 100_000])
+def test_a_pages_labels_do_not_reach_the_head_that_scores_it(monkeypatch, many):
+    monkeypatch.setattr(finetune, "MANY_CASES", many)
+    cases = random_cases()
+    pages, changed = cases.source.astype(np.uint64), replace(cases, label=np.where(cases.source == 0, 1, cases.label))
+    one, other = (fit_heads(some, pages, 1, Runner()) for some in (cases, changed))
+    is_same = (one.weights == other.weights).all(axis=(0, 2))
+    assert np.flatnonzero(is_same).tolist() == fold_of(pages[:1], len(is_same)).tolist()
+    linked, unlinked = one.mixture(SimpleNamespace(keys=pages[:2], counted=np.array([1, 0])))
+    assert linked.tolist() == is_same.tolist() and unlinked == pytest.approx(1 / len(is_same))
+
+
+def test_gates_are_centred_and_uncorrelated_and_the_last_is_constant():
+    rng = np.random.default_rng(0)
+    smooth = np.column_stack([np.tanh(rng.standard_normal((4000, 64)) @ rng.random((64, 64)) / 9 + 0.3), np.ones(4000)])
+    gates = smooth @ gate_axes(smooth)
+    assert gates.shape[1] == GATES + 1 and np.ptp(gates[:, -1]) == 0 < gates[0, -1]
+    assert np.abs(gates[:, :-1].mean(0)).max() < 1e-3
+    assert np.abs(np.corrcoef(gates[:, :-1].T) - np.eye(GATES)).max() < 1e-3
+
+
+@pytest.mark.parametrize("share", [0.05, 0.5, 1])
+def test_a_sample_has_its_share_and_changes_little_with_it(share):
+    keys = np.arange(50_000, dtype=np.uint64)
+    assert in_sample(keys, share).mean() == pytest.approx(share, abs=0.005)
+    assert np.abs(in_sample(keys, 0.9 * share) - in_sample(keys, 0.9001 * share)).max() < 0.01
+
+
+def test_a_sample_holds_every_fold_alike():
+    keys = np.arange(50_000, dtype=np.uint64)
+    drawn = fold_of(keys[in_sample(keys, 0.1) > 0], 5)
+    assert np.bincount(drawn) / len(drawn) == pytest.approx([0.2] * 5, abs=0.02)
 
 
 def test_a_page_that_is_often_mentioned_and_never_linked_teaches_little():
@@ -100,7 +139,7 @@ def test_a_page_that_is_often_mentioned_and_never_linked_teaches_little():
     source, orphan = np.r_[0:40, 0:40, 0], np.r_[[-1] * 40, [7] * 40, 8]
     ones = np.ones(81, np.float32)
     weight = finetune.exposures(Cases(ones, ones * (orphan < 0), ones, ones, 0 * ones, source, orphan))[1]
-    assert weight[0] == 1 and weight[40] < 0.01 and weight[80] > 0.85
+    assert weight[0] == 1 and weight[40] < 0.001 and weight[80] > 0.85
 
 
 def test_the_exposure_is_found_from_the_documents_that_have_a_link():
@@ -138,3 +177,12 @@ def test_weights_of_a_later_format_are_refused(tmp_path):
     np.savez(tmp_path / "w.npz", format_version=FORMAT_VERSION + 1)
     with pytest.raises(linkdisc.LinkdiscError, match="newer linkdisc"):
         load_weights(tmp_path / "w.npz")
+
+
+def test_a_function_word_names_a_page_only_where_it_is_set_off(folder):
+    text = "We wait for it.\n\nFor now, ask IT, or write a `for` loop."
+    collection = opened(folder({"IT.md": "# IT\n\nComputers.", "for.md": "# for\n\nA loop.", "a.md": text}))
+    found = features_of(collection, collection.links, "a.md").found
+    starts = found.sources.batch.words.tokens.start[found.forms.first].tolist()
+    assert {text.index("IT"), text.index("`for`")} <= set(starts)
+    assert not {text.index("for"), text.index("it."), text.index("For")} & set(starts)

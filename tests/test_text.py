@@ -7,7 +7,7 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.text.language import detect_language, language_code
 from linkdisc.text.phrases import PhraseTable, Spans, Words
 from linkdisc.text.prose import Prose
-from linkdisc.text.tokens import tokenize
+from linkdisc.text.tokens import tokenize, tokenize_plain
 
 
 def split(text):
@@ -102,3 +102,22 @@ def test_matching_finds_what_a_naive_search_finds(seed):
     expected = [(a, b) for a in range(60) for b in range(a + 1, 61) if tuple(text[a:b]) in phrases]
     assert list(zip(found.first.tolist(), found.last.tolist(), strict=True)) == expected
     assert np.array_equal(table.keys[found.phrase], words.keys(Spans(found.first, found.last)))
+
+
+def test_short_texts_together_are_tokenized_as_each_alone():
+    texts = [
+        "",
+        "C++ (2011)",
+        ".NET",
+        "?",
+        "-flag a_",
+        "컨테이너는 서비스를",
+        "サービスメッシュ",
+        "a\u2029b",
+        "www.x.org/",
+        "y",
+    ]
+    together, alone = tokenize_plain(texts), tokenize([Prose.plain(text) for text in texts])
+    assert together.forms == alone.forms and together.bounds.tolist() == alone.bounds.tolist()
+    for name, column in vars(alone.tokens).items():
+        assert getattr(together.tokens, name).tolist() == column.tolist(), name

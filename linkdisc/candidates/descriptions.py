@@ -13,12 +13,12 @@ from linkdisc.runtime.arrays import (
     covered,
     distinct,
     find,
-    numbered,
-    owners,
+    numbered_pairs,
     pair_key,
     pick,
     ranges,
     rank_within,
+    stable_order,
     unpair,
 )
 from linkdisc.runtime.sparse import rows_of
@@ -54,15 +54,16 @@ def _shared_words(sources: SourceBatch, pairs: Pairs) -> tuple[Rows, TokenIds, A
     title, share = sources.titles(pairs.target)
     columns = np.hstack([title, topics.columns.take(pairs.target, 0)[:, :_PROFILE_TERMS]])
     weights = np.hstack([_TITLE_WEIGHT * share, topics.weights.take(pairs.target, 0)[:, :_PROFILE_TERMS]])
-    pair, place = np.nonzero(weights)
+    pair, place = np.divmod(np.flatnonzero(weights > 0), weights.shape[1])
     is_free = ~(batch.sealed | covered(len(batch.words), sources.links.first, sources.links.last))
     token = np.flatnonzero((sources.buckets >= 0) & is_free)
-    held, use = numbered(pair_key(batch.owner[token], sources.buckets[token]))
-    token, bounds = token[np.sort(pair_key(use, np.arange(len(use)))) & 0xFFFFFFFF], bounds_of(np.bincount(use))
-    use = find(held, pair_key(pairs.owner[pair], columns[pair, place]))
+    token = token[stable_order(batch.owner[token], sources.buckets[token])]
+    held = pair_key(batch.owner[token], sources.buckets[token])
+    bounds = np.append(np.flatnonzero(changes(held)), len(held))
+    use = find(held[bounds[:-1]], pair_key(pairs.owner[pair], columns[pair, place]))
     counts = np.minimum(pick(np.diff(bounds), use), _MOST_USES)
-    hits, hit = numbered(pair_key(pair.repeat(counts), token[ranges(bounds[use], counts)]))
-    return *unpair(hits), np.bincount(hit, weights[pair, place][owners(counts)])
+    hit_pair, hit_token, hit = numbered_pairs(pair.repeat(counts), token[ranges(bounds[use], counts)])
+    return hit_pair, hit_token, np.bincount(hit, weights[pair, place].repeat(counts))
 
 
 def _whole_phrases(sources: SourceBatch, anchors: Anchors) -> Anchors:

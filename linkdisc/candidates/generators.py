@@ -12,7 +12,7 @@ from linkdisc.candidates.mentions import Anchors, Crossings, Mentions, link_chan
 from linkdisc.candidates.sources import Pairs, SourceBatch
 from linkdisc.index.link_counts import View
 from linkdisc.index.names import Names
-from linkdisc.runtime.arrays import Floats, Ints, Keys, Rows, find, numbered, owners, pair_key, pick, ranges, unpair
+from linkdisc.runtime.arrays import Floats, Ints, Keys, Rows, find, numbered_pairs, owners, pair_key, pick, ranges
 from linkdisc.runtime.cached import cached_property
 from linkdisc.text.phrases import Matches, Spans
 
@@ -73,8 +73,8 @@ class CandidateBatch:
         return self.knowledge.names_of(self.candidates.sense)
 
 
-def _form_mentions(mentions: Mentions, keys: Ints, spans: Spans) -> FormMentions:
-    chosen = find(keys, pair_key(mentions.chosen.first, mentions.chosen.last))
+def _form_mentions(mentions: Mentions, spans: Spans) -> FormMentions:
+    chosen = find(pair_key(spans.first, spans.last), pair_key(mentions.chosen.first, mentions.chosen.last))
     group = np.flatnonzero(chosen >= 0)
     counts = np.diff(mentions.bounds)[group]
     rows, alone = ranges(mentions.bounds[group], counts), np.delete(np.arange(len(spans)), chosen[group])
@@ -90,9 +90,9 @@ def find_candidates(sources: SourceBatch, generators: Iterable[str] = GENERATORS
     is_other = (anchors.target != source) & ~sources.folder_rules.forbid(source, anchors.target)
     anchors, bit, knowledge = anchors[is_other], bit[is_other], mentions.knowledge
 
-    span_keys, form = numbered(pair_key(anchors.first, anchors.last))
-    rows, row = numbered(pair_key(form, anchors.target))
-    spans, (form, target), bits = Spans(*unpair(span_keys)), unpair(rows), np.zeros(len(rows), np.int64)
+    first, size, form = numbered_pairs(anchors.first, anchors.last - anchors.first)
+    form, target, row = numbered_pairs(form, anchors.target)
+    spans, bits = Spans(first, first + size), np.zeros(len(form), np.int64)
     np.bitwise_or.at(bits, row, bit)
     owner, key = batch.owner[spans.first], batch.words.keys(spans)
     phrase, pairs = find(knowledge.keys, key), Pairs(owner[form], target)
@@ -110,6 +110,4 @@ def find_candidates(sources: SourceBatch, generators: Iterable[str] = GENERATORS
     forms = SurfaceForms(spans.first, spans.last, phrase, owner, key, folded, linked, seen)
     evidence = bits, to_target - hidden, sources.inward(pairs), sources.topic(pairs)
     candidates = Candidates(pairs.owner, target, form, sense, *evidence)
-    return CandidateBatch(
-        sources, knowledge, mentions.crossings, _form_mentions(mentions, span_keys, spans), forms, candidates
-    )
+    return CandidateBatch(sources, knowledge, mentions.crossings, _form_mentions(mentions, spans), forms, candidates)

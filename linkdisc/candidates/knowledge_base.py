@@ -9,11 +9,12 @@ from linkdisc.index.index import Index
 from linkdisc.index.link_counts import View
 from linkdisc.index.names import Names
 from linkdisc.index.titles import Kind
-from linkdisc.index.usage import DOCUMENTS, LINKABLE
+from linkdisc.index.usage import DOCUMENTS, LINKABLE, MENTIONS
 from linkdisc.runtime.arrays import (
     Array,
     DocIds,
     Floats,
+    Ints,
     Keys,
     Mask,
     Rows,
@@ -31,10 +32,14 @@ from linkdisc.text.word_classes import WordClass, pointers
 
 PARTIAL_SENSES = 3
 LINKED_SENSES = 5
-LEAST_STRENGTH = 0.005
+LEAST_STRENGTH = 0.012
 """The share of a phrase's documents that must link it to a target, for links alone to make that a candidate."""
 _WIDESPREAD = 350
 """Documents above which a phrase is too common to be a partial name."""
+_SPOKEN_FOR = 120
+"""The same for a phrase that is some page's full name."""
+_LEAST_SHARE = 0.01
+"""The share of all its mentions that a page must have, for a word that it only repeats or marks to be its name."""
 _COMMON = 50
 """A phrase that only headings or marked terms offer as a name is none when more pages than this offer it."""
 _AMPLE_CHANCES = 40
@@ -68,16 +73,17 @@ class Senses(Table):
         return unpair(self.pair)[1]
 
 
-def _best_partial(names: Names, phrase: Rows, lengths: Array, documents: Floats, offers: Floats) -> Mask:
+def _best_partial(names: Names, phrase: Rows, lengths: Ints, usage: Floats, offers: Floats) -> Mask:
     """Of the pages that have a phrase as a partial name, the few that are most about it.
 
     The commoner the phrase, the fewer: those that this leaves out are most of the work, and hardly ever links.
     """
     count, kind = names.own_use[:, 0], names.kind
     is_usable = (offers[phrase, 0] <= _COMMON) | (kind & (Kind.PART | Kind.ASIDE | Kind.SUBJECT) > 0)
+    is_usable &= (kind & ~np.uint16(Kind.KEYWORD | Kind.TERM) > 0) | (count >= _LEAST_SHARE * usage[phrase, MENTIONS])
     merit = count / (count + 1 + lengths / 300) + names.share + 0.3 * (kind & (Kind.HEADING | Kind.SUBJECT) > 0)
     merit += 0.2 * (kind & Kind.KEYWORD > 0) + 0.1 * (kind & Kind.OPENING > 0) + (names.page % 1024) / 1e6
-    most = np.where(documents > np.where(offers[:, 1] > 0, 30, 120), 1, PARTIAL_SENSES)
+    most = np.where(usage[:, DOCUMENTS] > np.where(offers[:, 1] > 0, 30, 120), 1, PARTIAL_SENSES)
     return is_usable & (rank_within(phrase, np.where(is_usable, merit, -1)) < most[phrase])
 
 
@@ -103,7 +109,7 @@ class KnowledgeBase:
         )
         named, rare, anchors = (
             np.flatnonzero(offers[:, 1]),
-            np.flatnonzero(documents <= _WIDESPREAD),
+            np.flatnonzero(documents <= np.where(offers[:, 1] > 0, _SPOKEN_FOR, _WIDESPREAD)),
             np.flatnonzero(linked),
         )
         (of_full, full), (of_partial, partial) = stats.full_names.get(keys[named]), stats.partial_names.get(keys[rare])
@@ -132,7 +138,7 @@ class KnowledgeBase:
         by_full_name, by_partial_name, by_links = np.zeros((3, len(pair)), bool)
         by_full_name[place[: len(full)]] = ~is_particle
         by_partial_name[place[len(full) : len(names)]] = _best_partial(
-            partial, rare[of_partial], lengths, documents, offers
+            partial, rare[of_partial], lengths, usage, offers
         )
         strong = np.flatnonzero(count > LEAST_STRENGTH * seen[phrase_of])
         by_links[strong] = rank_within(phrase_of[strong], count[strong]) < LINKED_SENSES

@@ -7,10 +7,13 @@ from linkdisc.candidates.mentions import Anchors, Mentions, link_chances
 from linkdisc.candidates.sources import Pairs
 from linkdisc.index.link_counts import View
 from linkdisc.index.titles import Kind
+from linkdisc.index.usage import LINKABLE
 from linkdisc.runtime.arrays import Rows, bounds_of, owners, pair_key, pick, ranges, rank_within
 
 MOST_HOMONYMS = 5
 _NEAREST_HOMONYMS = 40
+_AMPLE_CHANCES = 20
+"""Links that a phrase would have by now, at the collection's rate."""
 
 
 def _paired(mentions: Mentions, senses: Senses) -> tuple[Rows, Rows]:
@@ -52,10 +55,16 @@ def full_names(mentions: Mentions) -> Anchors:
 
 
 def partial_names(mentions: Mentions) -> Anchors:
-    """Parts of titles, headings, marked terms and key words."""
-    senses = mentions.knowledge.senses[mentions.knowledge.senses.by_partial_name]
+    """Parts of titles, headings, marked terms and key words.
+
+    Where the authors have had ample chances to link such a phrase, it is left to their links, unless the page is new.
+    """
+    sources, senses = mentions.sources, mentions.knowledge.senses[mentions.knowledge.senses.by_partial_name]
     group, sense = _paired(mentions, senses)
-    return _anchors(mentions, group, senses.target[sense])
+    anchors = _anchors(mentions, group, senses.target[sense])
+    pairs = Pairs(sources.batch.owner[anchors.first], anchors.target)
+    seen = mentions.knowledge.usage[mentions.chosen.phrase[group], LINKABLE] - sources.counted[pairs.owner]
+    return anchors[(seen * min(sources.index.link_rate, 1) < _AMPLE_CHANCES) | (sources.inward(pairs) == 0)]
 
 
 def link_anchors(mentions: Mentions) -> Anchors:

@@ -8,7 +8,7 @@ from linkdisc.candidates.knowledge_base import KnowledgeBase
 from linkdisc.candidates.sources import SourceBatch
 from linkdisc.index.link_counts import View
 from linkdisc.index.titles import Kind
-from linkdisc.index.usage import LINKABLE
+from linkdisc.index.usage import LINKABLE, is_mention
 from linkdisc.runtime.arrays import (
     DocIds,
     Floats,
@@ -80,7 +80,7 @@ class Mentions:
     def of(cls, sources: SourceBatch) -> "Mentions":
         batch = sources.batch
         found, keys = sources.index.match(batch.words)
-        usable = np.flatnonzero(batch.may_anchor(found))
+        usable = np.flatnonzero(is_mention(batch.words, found) & batch.may_anchor(found))
         keys, phrase = numbered(keys[usable])
         knowledge, matches = (
             KnowledgeBase.of(sources.index, keys),

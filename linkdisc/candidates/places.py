@@ -23,13 +23,14 @@ _LONGEST_LABEL = 8
 def _in_record(batch: Batch, collection: Collection) -> Mask:
     """The tokens of changelogs and licences, and those under a short heading that opens one, or a list of attendees."""
     tokens, folded = batch.words.tokens, batch.words.folded
-    is_page = np.array([bool(_RECORD.search(collection.corpus.names[n])) for n in batch.documents.tolist()], bool)
+    is_page = np.array([bool(_RECORD.search(collection.ids[n])) for n in batch.documents.tolist()], bool)
     opens_block, is_heading = tokens.before & Gap.BLOCK > 0, tokens.style & Style.HEADING > 0
     section = np.cumsum(opens_block & is_heading) + batch.owner
     is_short = np.bincount(section, is_heading) <= _LONGEST_HEADING
-    is_section = is_short & (np.bincount(section, is_heading & np.isin(folded, _RECORD_HEADINGS)) > 0)
+    names_record = np.isin(folded, _RECORD_HEADINGS)
+    is_section = is_short & (np.bincount(section, is_heading & names_record) > 0)
     # `Attendees: ...` is such a list in one line.
-    is_label = opens_block & (tokens.after & Gap.COLON > 0) & np.isin(folded, _RECORD_HEADINGS)
+    is_label = opens_block & (tokens.after & Gap.COLON > 0) & names_record
     block = batch.block
     is_block = np.bincount(block, is_label | np.isin(folded, _LICENCE_WORDS)) > 0
     return is_page[batch.owner] | is_section[section] | is_block[block]

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from linkdisc.collection.collection import Batch, LocalLinks
 from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.index.index import Index
-from linkdisc.index.link_counts import link_keys
+from linkdisc.index.link_counts import BatchLinks
 from linkdisc.index.terms import Bags, bucket_of
 from linkdisc.index.topics import unit
 from linkdisc.runtime.arrays import (
@@ -28,6 +28,7 @@ from linkdisc.runtime.arrays import (
     pair_key,
     pick,
     rank_within,
+    row_dots,
     uniform,
     unpair,
 )
@@ -84,18 +85,20 @@ class SourceBatch:
         return pick(self.index.graph.has_links, self.number).astype(np.float32)
 
     @cached_property
-    def _own_link_keys(self) -> tuple[Keys, Array]:
-        """Those of the batch's own links, each with its document, and their hash index."""
+    def _own_links(self) -> BatchLinks:
         index = self.index
-        keys = distinct(
-            mix(*link_keys(self.batch, index.links, index.collection.corpus.keys, index.stats.pages.folder))
-        )
+        return BatchLinks.of(self.batch, index.links, index.collection.corpus.keys, index.stats.pages.folder)
+
+    @cached_property
+    def _own_link_keys(self) -> tuple[Keys, Array]:
+        """Those of the batch's own links, each mixed with its document, and their hash index."""
+        keys = distinct(mix(self._own_links.keys, self._own_links.owner))
         return keys, hash_index(keys)
 
     def others(self, keys: Keys, owner: Rows, totals: Floats | None = None) -> Floats:
         """How many documents but the `owner` make a link with each `View` key. `totals` spares looking them up."""
         counts = self.index.link_counts[keys][:, 0] if totals is None else totals.copy()
-        made = np.flatnonzero(counts)
+        made = np.flatnonzero(counts > 0)
         own, slots = self._own_link_keys
         counts[made] -= find(own, mix(keys[made], owner[made]), slots) >= 0
         return counts
@@ -107,7 +110,7 @@ class SourceBatch:
 
     def inward(self, pairs: Pairs) -> Floats:
         """How many other documents link to each target."""
-        own = self.batch.local(self.index.links)
+        own = self._own_links.every
         is_own = find(distinct(pair_key(own.owner, own.target)), pair_key(pairs.owner, pairs.target)) >= 0
         return (self.index.graph.in_degree[pairs.target] - is_own) * ~self.sees_as_new(pairs)
 
@@ -135,9 +138,7 @@ class SourceBatch:
 
     def topic(self, pairs: Pairs) -> Floats:
         """The cosine of source and target among the latent topics."""
-        return np.einsum(
-            "ij,ij->i", self.vectors.take(pairs.owner, 0), self.index.stats.topics.vector.take(pairs.target, 0)
-        )
+        return row_dots(self.vectors.take(pairs.owner, 0), self.index.stats.topics.vector.take(pairs.target, 0))
 
     def cosine(self, pairs: Pairs) -> Floats:
         """The cosine of the source's terms and the target's weightiest ones."""
@@ -163,14 +164,13 @@ class SourceBatch:
             term, posted = term[kept], posted[kept]
         pages = from_rows(term, index.collection.corpus.find(posted.page), posted.weight, (len(terms), index.size))
         scores = csr_array((query.data, column, query.indptr), shape=(len(self), len(terms))) @ pages
-        scores.data[scores.indices == self.number[rows_of(scores)]] = 0
-        scores.eliminate_zeros()
+        scores.data *= scores.indices != self.number.repeat(np.diff(scores.indptr))
         best = [best_in_rows(scores, SIMILAR_PAGES)]
         if 0 < index.graph.has_links.mean() < 0.7:
-            scores.data *= index.graph.has_links[scores.indices]
-            scores.eliminate_zeros()
+            scores.data *= index.graph.has_links.take(scores.indices)
             best.append(best_in_rows(scores, SIMILAR_PAGES // 2))
-        pairs = Pairs(*unpair(distinct(np.concatenate([pair_key(rows_of(some), some.indices) for some in best]))))
+        keys = [pair_key(rows_of(some), some.indices).compress(some.data > 0) for some in best]
+        pairs = Pairs(*unpair(distinct(np.concatenate(keys))))
         return from_rows(pairs.owner, pairs.target, self.cosine(pairs), (len(self), index.size))
 
     @cached_property

@@ -108,6 +108,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     # A thread that comes back from numpy would otherwise wait 5 ms for one that runs Python.
     sys.setswitchinterval(0.0002)
+    # Once it has freed so large a block, glibc keeps freed arrays for reuse, instead of mapping each one afresh.
+    bytes(31 << 20)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())

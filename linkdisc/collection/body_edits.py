@@ -9,6 +9,7 @@ from dataclasses import replace
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.folders import replaced
 from linkdisc.records import Document
+from linkdisc.runtime.cached import primed
 
 
 def _outline(document: Document) -> Document:
@@ -28,5 +29,4 @@ def with_new_bodies(as_read: Corpus, assembled: Corpus, edited: Corpus) -> Corpu
             return None
         documents.append(replace(described, digest=new.digest, headings=new.headings))
     corpus = replaced(assembled, edited.ids, edited.with_documents(documents))
-    vars(corpus).update(ids=assembled.ids, _by_key=assembled._by_key)
-    return corpus
+    return primed(corpus, ids=assembled.ids, by_key=assembled.by_key)

@@ -41,7 +41,8 @@ from linkdisc.text.phrases import Spans, Words, opens_sentence
 from linkdisc.text.prose import Style
 from linkdisc.text.tokens import Tokens
 
-SHARD_TOKENS = 80_000
+SHARD_TOKENS = 150_000
+_LEAST_TOKENS = 50_000
 _DOCUMENT_COST = 100
 
 
@@ -128,11 +129,6 @@ class Batch:
     def sentence(self) -> Rows:
         """A number for each token's sentence."""
         return np.cumsum(opens_sentence(self.words.tokens.before)) - 1
-
-    @cached_property
-    def terms(self) -> tuple[Keys, Rows]:
-        """The distinct stems in order, and each token's place among them."""
-        return numbered(self.words.stem)
 
     @cached_property
     def sealed(self) -> Mask:
@@ -257,7 +253,7 @@ class Collection:
 
     @cached_property
     def _circle_sizes(self) -> Ints:
-        circle = np.unique([locale.circle for locale in self.languages.locales], return_inverse=True)[1]
+        circle = self.languages.circle
         return np.bincount(circle[self.languages.locale[: self.size]], minlength=len(circle))[circle]
 
     def unstemmed(self) -> "Collection":
@@ -282,7 +278,8 @@ class Collection:
 
     def shards(self, documents: Array | None = None) -> list[Array]:
         documents = np.arange(self.size) if documents is None else documents
-        return split(documents, self.corpus.lengths[documents] + _DOCUMENT_COST, SHARD_TOKENS)
+        sizes = self.corpus.lengths[documents] + _DOCUMENT_COST
+        return split(documents, sizes, SHARD_TOKENS, _LEAST_TOKENS)
 
     def batch(self, documents: Array) -> Batch:
         corpus = self.corpus

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import chain, count, islice
+from itertools import chain, count
 from operator import attrgetter
 from typing import Any, Final
 
@@ -34,7 +34,7 @@ from linkdisc.runtime.spool import Spool
 from linkdisc.text.lexicon import word_keys
 from linkdisc.text.tokens import Tokens, tokenize
 
-_FIELDS = [field.name for field in fields(Document)]
+_field_values = attrgetter(*(field.name for field in fields(Document)))
 _MOST_PIECES = 100
 
 
@@ -48,6 +48,8 @@ class Role:
     REDIRECT: Final = 8
     WEB: Final = 16
     PLAIN: Final = 32
+    ROUTED: Final = 64
+    """It declares an address, beside its file's path."""
 
 
 _OPT_OUTS = {
@@ -63,6 +65,7 @@ _ADDRESS_KEYS = ("permalink", "url", "slug", "id", "uid", "zettel-id", "linkdisc
 def _role(document: Document) -> int:
     bits = _OPT_OUTS.get(document.properties.get("linkdisc", "").lower(), 0)
     bits |= Role.WEB * (kind := format_named(document.format)).is_web_page | Role.PLAIN * kind.is_plain
+    bits |= Role.ROUTED * bool(document.routes or not document.properties.keys().isdisjoint(_ADDRESS_KEYS))
     return bits | Role.NO_PAGE * (not document.is_target) | Role.REDIRECT * (document.redirect is not None)
 
 
@@ -75,7 +78,7 @@ def _naming(document: Document) -> int:
 
 def _columns(documents: Sequence[Document]) -> tuple[Strings, Keys, Array, Array, Keys]:
     return (
-        Strings.of(json.dumps([getattr(document, name) for name in _FIELDS]) for document in documents),
+        Strings.of(json.dumps(_field_values(document)) for document in documents),
         np.array([xxhash.xxh3_64_intdigest(ascii(document.id).encode()) for document in documents], np.uint64),
         np.array(list(map(_role, documents)), np.uint8),
         np.array([document.digest for document in documents], "S32"),
@@ -124,6 +127,8 @@ class Corpus:
     bounds: Array
     tokens: Tokens
     forms: Strings
+    form_keys: Keys
+    """The distinct spellings of the tokens, and a hash of each."""
     link_bounds: Array
     links: WrittenLinks
     destinations: Strings
@@ -143,18 +148,14 @@ class Corpus:
         return _decode(self.records[number])
 
     @cached_property
-    def _by_key(self) -> tuple[DocIds, Keys, Array]:
+    def by_key(self) -> tuple[DocIds, Keys, Array]:
         order = np.argsort(self.keys)
         return order, self.keys[order], hash_index(self.keys[order])
 
     def find(self, keys: Keys) -> DocIds:
         """The number of the document with each key, or -1."""
-        order, ordered, slots = self._by_key
+        order, ordered, slots = self.by_key
         return pick(order, find(ordered, keys, slots), -1)
-
-    @cached_property
-    def _form_keys(self) -> Keys:
-        return word_keys(self.forms.tolist())
 
     @cached_property
     def lengths(self) -> Array:
@@ -208,6 +209,7 @@ class Corpus:
             read.bounds,
             read.tokens,
             Strings.of(read.forms),
+            word_keys(read.forms),
             bounds_of(counts),
             WrittenLinks(label[0], label[1], start, end, syntax.astype(np.uint8)),
             Strings.of(link.destination for link in links),
@@ -228,6 +230,7 @@ class Corpus:
             bounds - bounds[0],
             self.tokens[bounds[0] : bounds[-1]],
             self.forms,
+            self.form_keys,
             link_bounds - link_bounds[0],
             self.links[link_bounds[0] : link_bounds[-1]],
             self.destinations.slice(link_bounds[0], link_bounds[-1]),
@@ -239,7 +242,8 @@ class Corpus:
         if is_used.all():
             return self
         form = (np.cumsum(is_used, dtype=np.int32) - 1)[self.tokens.form]
-        return replace(self, tokens=replace(self.tokens, form=form), forms=self.forms.take(np.flatnonzero(is_used)))
+        tokens, used = replace(self.tokens, form=form), np.flatnonzero(is_used)
+        return replace(self, tokens=tokens, forms=self.forms.take(used), form_keys=self.form_keys[used])
 
     def _flattened(self) -> dict[str, Array]:
         """Every column in a form that can be joined end to end with another corpus's."""
@@ -251,52 +255,51 @@ class Corpus:
         return columns
 
     @classmethod
-    def _unflattened(cls, whole: dict[str, Array], forms: Strings) -> "Corpus":
+    def _unflattened(cls, whole: dict[str, Array], forms: Strings, form_keys: Keys) -> "Corpus":
         joined: dict[str, Any] = {name: np.asarray(whole[name]) for name in _PLAIN}
         joined |= {name: bounds_of(whole[name]) for name in _BOUNDS}
         joined |= {name: Strings(whole[name], bounds_of(whole[f"{name} sizes"])) for name in _TEXTS}
         joined |= {name: kind(*(whole[f"{name} {key.name}"] for key in fields(kind))) for name, kind in _TABLES.items()}
-        return cls(forms=forms, **joined)
+        return cls(forms=forms, form_keys=form_keys, **joined)
 
     @classmethod
     def join(cls, parts: Iterable["Corpus"]) -> "Corpus":
         """The parts end to end, of which one at a time need be in memory. The first's forms keep their numbers."""
-        numbers: dict[str, int] = {}
-        first = None
+        numbers: dict[int, int] = {}
+        forms: list[Strings] = []
         spools: dict[str, Spool] = defaultdict(Spool)
         for part in parts:
             columns = part._flattened()
-            if first is None:
-                first, numbers = part.forms, dict(zip(part.forms.tolist(), count(), strict=False))
-            elif part.forms is not first:
-                renumbered = [numbers.setdefault(form, len(numbers)) for form in part.forms.tolist()]
-                columns["tokens form"] = np.array(renumbered, np.int32).take(part.tokens.form)
+            if not forms:
+                forms, numbers = [part.forms], dict(zip(part.form_keys.tolist(), count(), strict=False))
+            elif part.forms is not forms[0]:
+                known = len(numbers)
+                number = np.array([numbers.setdefault(key, len(numbers)) for key in part.form_keys.tolist()], np.int32)
+                forms.append(part.forms.take(np.flatnonzero(number >= known)))
+                columns["tokens form"] = number.take(part.tokens.form)
             for name, column in columns.items():
                 spools[name].add(column)
-        first = first or Strings.of(())
         whole = {name: spool.joined() for name, spool in spools.items()}
-        return cls._unflattened(whole, first.extended(islice(numbers, len(first), None)))
+        return cls._unflattened(whole, Strings.join(forms), np.fromiter(numbers, np.uint64, len(numbers)))
 
     def merged(self, new: "Corpus", origin: Rows) -> "Corpus":
         """Some of these documents and all of `new`, in the order that `origin` gives, as in `runs_of`.
 
         The forms keep their numbers. After a few changes, the long columns are shared with this corpus and not copied.
         """
-        order = np.argsort(new._form_keys)
-        place = find(new._form_keys[order], self._form_keys)
+        order = np.argsort(new.form_keys)
+        place = find(new.form_keys[order], self.form_keys)
         number = np.full(len(order), -1, np.int32)
         number[order[place[place >= 0]]] = np.flatnonzero(place >= 0)
         unknown = np.flatnonzero(number < 0)
         number[unknown] = len(self.forms) + np.arange(len(unknown))
-        forms = self.forms.extended(new.forms.take(unknown).tolist())
-        keys = np.append(self._form_keys, new._form_keys[unknown])
-        old = replace(self, forms=forms)
-        new = replace(new, forms=forms, tokens=replace(new.tokens, form=number.take(new.tokens.form)))
+        forms = Strings.join([self.forms, new.forms.take(unknown)])
+        keys = np.append(self.form_keys, new.form_keys[unknown])
+        old = replace(self, forms=forms, form_keys=keys)
+        new = replace(new, forms=forms, form_keys=keys, tokens=replace(new.tokens, form=number.take(new.tokens.form)))
         runs = list(runs_of(origin))
         parts = chain([old.slice(0, 0)], ((new if is_new else old).slice(start, stop) for is_new, start, stop in runs))
         if len(runs) > _MOST_PIECES:
             return Corpus.join(parts)
         columns = [part._flattened() for part in parts]
-        corpus = Corpus._unflattened({name: spliced(part[name] for part in columns) for name in columns[0]}, forms)
-        vars(corpus)["_form_keys"] = keys
-        return corpus
+        return Corpus._unflattened({name: spliced(part[name] for part in columns) for name in columns[0]}, forms, keys)

@@ -43,7 +43,7 @@ def line_starts(text: str) -> list[int]:
 
 
 def line_and_column(starts: list[int], offset: int) -> tuple[int, int]:
-    line = max(1, bisect_right(starts, offset))
+    line = bisect_right(starts, offset) or 1
     return line, offset - starts[line - 1] + 1
 
 
@@ -59,16 +59,11 @@ def excerpts(collection: Collection, sources: Array, spans: Spans) -> Iterator[E
     starts, ends = corpus.tokens.start[spans.first].tolist(), corpus.tokens.end[spans.last - 1].tolist()
     for source, start, end in zip(sources.tolist(), starts, ends, strict=True):
         if source != current:
-            current, text, name, digest = (
-                source,
-                corpus.source[source],
-                corpus.ids[source],
-                corpus.digests[source].decode(),
-            )
-            lines = line_starts(text)
-        end = _closed(text, start, end)
-        before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
-        yield Excerpt(name, start, end, *line_and_column(lines, start), text[start:end], before, after, digest)
+            current, name, digest = source, corpus.ids[source], corpus.digests[source].decode()
+            lines = line_starts(text := corpus.source[source])
+        end, (line, column) = _closed(text, start, end), line_and_column(lines, start)
+        before, after = text[start - CONTEXT if start > CONTEXT else 0 : start], text[end : end + CONTEXT]
+        yield tuple.__new__(Excerpt, (name, start, end, line, column, text[start:end], before, after, digest))
 
 
 def visible_spans(collection: Collection, spans: Spans) -> tuple[Array, Array]:
@@ -84,7 +79,7 @@ def visible_texts(collection: Collection, sources: Array, spans: Spans) -> list[
 
 
 def tidy(text: str) -> str:
-    if text.isprintable() and "  " not in text and OBJECT not in text:
+    if "  " not in text and OBJECT not in text and text.isprintable():
         return text
     return _BLANKS.sub(" ", _OBJECTS.sub("…", text) if OBJECT in text else text)
 

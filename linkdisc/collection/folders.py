@@ -44,8 +44,7 @@ class Reading:
 
 def _read(files: list[File], dialect: Dialect, runner: Runner) -> tuple[Corpus, list[Fault]]:
     sizes = np.array([file.size + 200 for file in files], np.int64)
-    # A middling folder gets smaller shards, so that no core waits long for another.
-    shards = split(np.arange(len(files)), sizes, min(SHARD_BYTES, max(_LEAST_BYTES, int(sizes.sum()) // 8 + 1)))
+    shards = split(np.arange(len(files)), sizes, SHARD_BYTES, _LEAST_BYTES)
     work, faults = [[files[number] for number in shard] for shard in shards], list[Fault]()
     return join_parts(runner.map(read_files, work, dialect, label="Reading", holds_gil=True), faults), faults
 

@@ -132,6 +132,11 @@ class Languages:
         return len(self.locales) > 1
 
     @cached_property
+    def circle(self) -> Ints:
+        """A number for the circle of each of `locales`."""
+        return np.unique([locale.circle for locale in self.locales], return_inverse=True)[1]
+
+    @cached_property
     def codes(self) -> Array:
         """Each page's language."""
         return np.array([locale.language for locale in self.locales], "S3")[self.locale]

@@ -23,6 +23,7 @@ from linkdisc.formats.extensions import format_in, without_extension
 from linkdisc.formats.page import Entry
 from linkdisc.records import Document, Syntax
 from linkdisc.runtime.arrays import Array, Mask, Strings, pick, ranges
+from linkdisc.runtime.cached import primed
 from linkdisc.runtime.shards import Runner
 from linkdisc.sites.registry import survey_site
 from linkdisc.sites.site import Site
@@ -144,10 +145,8 @@ def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus |
         redirects=redirects,
         notes=tuple(notes),
     )
-    if rebodied:
-        vars(collection)["numbers"] = before.numbers
-    vars(collection)["resolver"] = resolver
-    return Opened(reading, collection)
+    known = {"numbers": before.numbers} if rebodied else {}
+    return Opened(reading, primed(collection, resolver=resolver, **known))
 
 
 def _is_sound(collection: Collection) -> bool:

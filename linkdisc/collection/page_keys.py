@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from linkdisc.collection.corpus import Corpus
+import numpy as np
+
+from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
@@ -68,3 +70,11 @@ class PageKeys:
         keys = [known.get(naming) or _keys_of(document(number), self._site) for number, naming in enumerate(namings)]
         self._by_naming = dict(zip(namings, keys, strict=True))
         return keys
+
+    @cached_property
+    def of_routed_pages(self) -> dict[int, Keys]:
+        """By number, for the pages that may have a route other than their path. In a plain folder, those are few."""
+        corpus, site = self._corpus, self._site
+        if site.describes_pages or site.home or site.source:
+            return dict(enumerate(self.of_pages))
+        return {n: _keys_of(corpus.document(n), site) for n in np.flatnonzero(corpus.roles & Role.ROUTED).tolist()}

@@ -25,7 +25,7 @@ _EXPORT_SUFFIX = re.compile(r"(.+)[_ ]([0-9a-f]{4}|[0-9a-f]{32})")
 
 def name_from_path(path: str) -> str:
     """What a file's name says that it is about; an index page is about its folder."""
-    folder, name = posixpath.split(without_extension(path))
+    folder, _, name = without_extension(path).rpartition("/")
     if name.lower() in INDEX_NAMES and folder:
         name = posixpath.basename(folder)
     words = unquote(name)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from itertools import repeat
 from typing import Final
 from urllib.parse import unquote
 
@@ -91,12 +92,11 @@ class Resolver:
         """The targets of the links in `corpus`, which is this one or a few of its documents."""
         from_folder, pages = cache(self._from_folder), list(map(self.showing_page, corpus.ids))
         folders = [name.rpartition("/")[0] for name in pages]
-        links = corpus.link_sources.tolist(), corpus.destinations.tolist(), corpus.links.syntax.tolist()
-        targets = [
-            self._resolve(pages[source], folders[source], destination, syntax, from_folder)
-            for source, destination, syntax in zip(*links, strict=True)
-        ]
-        return np.array(targets, np.int32)
+        sources, links = corpus.link_sources.tolist(), (corpus.destinations.tolist(), corpus.links.syntax.tolist())
+        places = map(pages.__getitem__, sources), map(folders.__getitem__, sources)
+        if self._templated or self._site.HAS_ADDRESSES:
+            return np.fromiter(map(self._resolve, *places, *links, repeat(from_folder)), np.int32)
+        return np.fromiter(map(from_folder, places[1], *links), np.int32)
 
     def resolve(self, source: str, destination: str, syntax: int) -> int:
         """The number of the document that a link in `source` leads to, or `EXTERNAL`, `BROKEN` or `NOWHERE`."""

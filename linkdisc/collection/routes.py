@@ -34,7 +34,7 @@ class Routes:
 
     @cached_property
     def served(self) -> dict[str, int]:
-        return {page.address: number for number, page in enumerate(self._keys.of_pages) if page.address is not None}
+        return {page.address: n for n, page in self._keys.of_routed_pages.items() if page.address is not None}
 
     @cached_property
     def of_sources(self) -> dict[str, int]:
@@ -43,11 +43,12 @@ class Routes:
     @cached_property
     def addresses(self) -> dict[str, int]:
         """Every route to a page. Where the site's settings give a page's address, its file's path is none."""
-        keys, routes = self._keys.of_pages, self.of_files
+        keys, routes = self._keys.of_routed_pages, self.of_files
         if self._site.base is not None:
-            routes = {route: number for route, number in routes.items() if keys[number].address is None}
+            served = {number for number, page in keys.items() if page.address is not None}
+            routes = {route: number for route, number in routes.items() if number not in served}
         routes = routes | self.served
-        for number, page in enumerate(keys):
+        for number, page in keys.items():
             for route in page.other_routes:
                 routes.setdefault(route, number)
         return routes

@@ -7,6 +7,7 @@ import numpy as np
 from linkdisc.collection.collection import Collection
 from linkdisc.runtime.arrays import Strings, bounds_of, owners, uniform
 from linkdisc.text.characters import Gap
+from linkdisc.text.lexicon import word_keys
 from linkdisc.text.prose import Style
 
 
@@ -29,8 +30,12 @@ def without_titles(collection: Collection, share: float, seed: int) -> Collectio
     # Such a heading keeps its place, as words that mean nothing and cannot be linked.
     form = np.where(is_title, len(corpus.forms), tokens.form).astype(np.int32)
     style = np.where(is_title, Style.BARRED, tokens.style).astype(tokens.style.dtype)
-    names, forms = Strings.of(document.id for document in documents), corpus.forms.extended(["0"])
+    names, forms = Strings.of(document.id for document in documents), Strings.join([corpus.forms, Strings.of(["0"])])
     blank = replace(
-        corpus.with_documents(documents), names=names, forms=forms, tokens=replace(tokens, form=form, style=style)
+        corpus.with_documents(documents),
+        names=names,
+        forms=forms,
+        form_keys=np.append(corpus.form_keys, word_keys(["0"])),
+        tokens=replace(tokens, form=form, style=style),
     )
     return collection.with_corpus(blank)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from linkdisc.collection.collection import Collection, Links
-from linkdisc.index.link_counts import anchors_in
+from linkdisc.index.link_counts import anchors_among
 from linkdisc.runtime.arrays import (
     DocIds,
     Floats,
@@ -48,7 +48,7 @@ def document_frequency(collection: Collection, table: PhraseTable, documents: Do
 def _links_in(documents: DocIds, collection: Collection, links: Links) -> tuple[PhraseTable, Keys, DocIds]:
     """Return a table of the documents' anchors, and the phrase and target of each link, once for each document."""
     batch = collection.batch(documents)
-    anchors = anchors_in(batch, links)
+    anchors = anchors_among(batch.local(links))
     keys = batch.words.keys(anchors)
     once = np.unique(mix(keys, pair_key(anchors.owner, anchors.target)), return_index=True)[1]
     return Phrases.of(batch.words, anchors).table(), keys[once], anchors.target[once]

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from linkdisc.candidates.generators import CandidateBatch
 from linkdisc.candidates.sources import Pairs
 from linkdisc.features import links, mention, pages, rivals, sense
 from linkdisc.features.columns import Features
-from linkdisc.runtime.arrays import Floats, Rows, numbered, pair_key, unpair
+from linkdisc.runtime.arrays import Floats, Rows, numbered_pairs
 from linkdisc.runtime.cached import cached_property
 
 OF_FORM = (mention.look, mention.context, mention.lead_in, mention.place, mention.usage, links.phrase_links)
@@ -34,12 +36,13 @@ class FeatureBatch:
     def first_pass(self, rows: Rows) -> Features:
         return Features.join(self._first(rows))
 
-    def second_pass(self, rows: Rows, chance: Floats, wanted: Rows) -> Features:
-        """Of the `wanted` among the likely `rows`; the others count only as their rivals."""
+    def second_pass(self, rows: Rows, chance: Floats, excess: Floats, wanted: Rows) -> Features:
+        """Of the `wanted` among the likely `rows`; the others count only as their rivals, by their `excess` chance."""
         likely, found = self.found.candidates[rows], self.found
-        others = Features.of([group(found, likely, chance) for group in OF_FIRST_PASS]).take(wanted)
+        others = Features.of([group(found, likely, excess) for group in OF_FIRST_PASS]).take(wanted)
         likely = likely[wanted]
-        keys, pair = numbered(pair_key(likely.owner, likely.target))
-        of_pages = Features.of([group(found.sources, Pairs(*unpair(keys))) for group in OF_LIKELY_PAGES]).take(pair)
-        own = Features.of([group(found, likely) for group in OF_LIKELY])
+        owner, target, pair = numbered_pairs(likely.owner, likely.target)
+        of_pages = Features.of([group(found.sources, Pairs(owner, target)) for group in OF_LIKELY_PAGES]).take(pair)
+        odds = chance[wanted] / (1 - chance[wanted] + 1e-4)
+        own = Features.of([*(group(found, likely) for group in OF_LIKELY), {"first_pass": np.log(odds)}])
         return Features.join([*self._first(rows[wanted]), own, of_pages, others])

@@ -11,7 +11,8 @@ Columns = dict[str, Array]
 
 
 def log(values: Array) -> Floats:
-    return np.log1p(values, dtype=np.float32)
+    """log(1 + x). numpy's `log1p` is five times slower on processors without AVX-512."""
+    return np.log(np.add(values, 1, dtype=np.float32))
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ def spelling_links(found: CandidateBatch, rows: Candidates) -> Columns:
 
     def word_rate(view: View, stem: Keys, token: TokenIds) -> Floats:
         linked = sources.others(view.key(stem), rows.owner) * (stem != 0)
-        holders = pick(sources.bags.frequency, sources.batch.terms[1].take(token, mode="clip")) - 1
+        holders = pick(sources.bags.frequency, sources.batch.words.terms[1].take(token, mode="clip")) - 1
         return _surprise(linked, np.maximum(holders * linking_share, linked) * (stem != 0), index.link_rate / 3)
 
     left, right = neighbour_words(words, forms)

@@ -204,7 +204,7 @@ def usage(found: CandidateBatch) -> Columns:
         dict(zip(HABITS, counts[FIRST_HABIT:], strict=True)),
     )
     mid_sentence, capital = habits.pop("mid_sentence"), habits.pop("capital_mid_sentence")
-    frequency, scale = found.sources.bags.frequency[batch.terms[1]], np.log(size + 2)
+    frequency, scale = found.sources.bags.frequency[batch.words.terms[1]], np.log(size + 2)
     rarest = np.minimum(frequency[forms.first], frequency[forms.last - 1])
     # The index counts a single word even where it is no name.
     documents = np.where((forms.phrase < 0) & (forms.last - forms.first == 1), rarest, documents)

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from linkdisc.candidates.sources import Pairs, SourceBatch
 from linkdisc.features.columns import Columns, log
 from linkdisc.index.link_counts import View
+from linkdisc.index.terms import BUCKETS
 from linkdisc.runtime.arrays import (
     Floats,
     Ints,
@@ -15,9 +16,11 @@ from linkdisc.runtime.arrays import (
     find,
     group_max,
     numbered,
+    numbered_pairs,
     pair_key,
     pick,
     ranges,
+    row_dots,
 )
 from linkdisc.runtime.sparse import DenseRows, Profiles, entries, from_rows, rows_of, strongest
 
@@ -27,10 +30,21 @@ _SUREST = 30
 _SOURCE_TERMS = 16
 
 
+def _salt(holder: Rows) -> Ints:
+    return holder * 40_503 & (BUCKETS - 1)
+
+
 def holds_terms(holder: Rows, bucket: Ints, asked: Rows, terms: Ints) -> Mask:
     """From each token's holder and term: whether each `asked` holder has each term in its row of `terms`."""
-    held = distinct(pair_key(holder, bucket)[bucket >= 0])
-    return find(held, pair_key(asked.repeat(terms.shape[1]), terms.ravel())).reshape(terms.shape) >= 0
+    used, bits = np.flatnonzero(bucket >= 0), np.zeros(BUCKETS, bool)
+    holder, bucket = holder[used], bucket[used]
+    # Most terms are absent, which a Bloom filter tells in a fraction of the time of a search.
+    bits[bucket ^ _salt(holder)] = True
+    held = bits.take(terms ^ _salt(asked)[:, None])
+    likely = np.flatnonzero(held)
+    pairs = pair_key(asked[likely // terms.shape[1]], terms.take(likely))
+    held.put(likely, find(distinct(pair_key(holder, bucket)), pairs) >= 0)
+    return held
 
 
 def target(sources: SourceBatch, pairs: Pairs) -> Columns:
@@ -70,8 +84,8 @@ def likeness(sources: SourceBatch, pairs: Pairs) -> Columns:
     return {
         "cosine": np.sqrt(cosine),
         "cosine_to_best": cosine / (np.maximum(best, cosine) + 0.02),
-        "title_in_source": (in_source * share).sum(1),
-        "title_in_title": (in_title * share).sum(1),
+        "title_in_source": row_dots(in_source, share),
+        "title_in_title": row_dots(in_title, share),
         "source_title_in_target": named_back,
         "rare_title_in_target": named_back**2 / (1 + log(sources.index.naming(sources.number).named_by[pairs.owner])),
         "source_in_target": np.sqrt(topics.share_held(pairs.target, own.columns, own.weights**2)),
@@ -84,7 +98,7 @@ def voters(sources: SourceBatch) -> csr_array:
     similar.data *= sources.index.graph.has_links[similar.indices]
     best = strongest(similar, _VOTERS + 1)
     counts = np.diff(best.indptr)
-    best.data -= 0.8 * pick(best.data, np.where(counts > _VOTERS, best.indptr[1:] - 1, -1)).repeat(counts)
+    best.data -= 0.95 * pick(best.data, np.where(counts > _VOTERS, best.indptr[1:] - 1, -1)).repeat(counts)
     return best
 
 
@@ -113,7 +127,7 @@ def graph_links(sources: SourceBatch, pairs: Pairs) -> Columns:
     from_folder = sources.others(keys, pairs.owner) * ~sources.sees_as_new(pairs)
     linkers = pick(index.linked_in_folder, source) - sources.counted[pairs.owner]
     return {
-        "similar_documents_link": np.sqrt(similar),
+        "similar_documents_link": np.sqrt(similar + 0.04) - 0.2,
         "similar_documents_weight": np.sqrt(similarity),
         "folder_links": np.sqrt(from_folder / (linkers + 2)),
         "links_back": graph.holds(pairs.target, source),
@@ -136,9 +150,11 @@ def sibling_links(sources: SourceBatch, pairs: Pairs) -> Columns:
 def surest_targets(sources: SourceBatch, pairs: Pairs, chance: Floats) -> csr_array:
     """Each source's likeliest targets. Those that it links already count as certain."""
     standing = sources.links[sources.links.target < sources.index.size]
-    keys, place = numbered(np.append(pair_key(pairs.owner, pairs.target), pair_key(standing.owner, standing.target)))
-    weight = group_max(place, np.concatenate([chance, np.ones(len(standing), np.float32)]), len(keys))
-    return strongest(from_rows(keys >> 32, keys & 0xFFFFFFFF, weight, (len(sources), sources.index.size)), _SUREST)
+    owner, page, place = numbered_pairs(
+        np.append(pairs.owner, standing.owner), np.append(pairs.target, standing.target)
+    )
+    weight = group_max(place, np.concatenate([chance, np.ones(len(standing), np.float32)]), len(owner))
+    return strongest(from_rows(owner, page, weight, (len(sources), sources.index.size)), _SUREST)
 
 
 def relatedness(sources: SourceBatch, pairs: Pairs, chance: Floats) -> Columns:
@@ -148,7 +164,7 @@ def relatedness(sources: SourceBatch, pairs: Pairs, chance: Floats) -> Columns:
     own = entries(surest, pairs.owner, pairs.target)
     rest, vector = surest.sum(axis=1)[pairs.owner] - own + 0.5, vectors.take(pairs.target, 0)
     centre = csr_array((surest.data, column, surest.indptr), shape=(len(sources), len(pages))) @ vectors.take(pages, 0)
-    agreement = np.einsum("ij,ij->i", centre.take(pairs.owner, 0), vector) - own * np.einsum("ij,ij->i", vector, vector)
+    agreement = row_dots(centre.take(pairs.owner, 0), vector) - own * row_dots(vector, vector)
     targets, row = numbered(pairs.target)
     onward = index.link_profiles(targets).dot(row, DenseRows.of(surest), pairs.owner)
     return {

@@ -10,9 +10,8 @@ from linkdisc.runtime.arrays import (
     best_other,
     changes,
     group_max,
-    numbered,
+    numbered_pairs,
     owners,
-    pair_key,
     ranges,
     stable_order,
 )
@@ -23,13 +22,13 @@ def rivals(found: CandidateBatch, rows: Candidates, chance: Floats) -> Columns:
     """Each is weighed by its chance, so that a candidate on the verge of being likely changes little."""
     batch, forms = found.sources.batch, found.forms
     first, last = forms.first[rows.form], forms.last[rows.form]
-    pair = numbered(pair_key(rows.owner, rows.target))[1]
+    pair = numbered_pairs(rows.owner, rows.target)[2]
     order, earlier = stable_order(pair), np.zeros(len(rows))
     running = np.cumsum(chance[order], dtype=np.float64) - chance[order]
     earlier[order] = running - np.maximum.accumulate(np.where(changes(pair[order]), running, 0))
 
     form_chance = group_max(rows.form, chance, len(forms))
-    live = np.flatnonzero(form_chance)
+    live = np.flatnonzero(form_chance > 0)
     sizes = forms.last[live] - forms.first[live]
     token, holder = ranges(forms.first[live], sizes), live[owners(sizes)]
     overlap = group_max(holder, best_other(token, form_chance[holder]), len(forms))

@@ -9,7 +9,7 @@ from linkdisc.features.mention import letters_of
 from linkdisc.index.titles import Kind
 from linkdisc.index.topics import unit
 from linkdisc.index.usage import MENTIONS
-from linkdisc.runtime.arrays import Floats, Rows, best_other, owners, pick
+from linkdisc.runtime.arrays import Floats, Rows, best_other, owners, pick, row_dots
 from linkdisc.runtime.sparse import entries, from_rows
 from linkdisc.text.lexicon import Shape
 from linkdisc.text.word_classes import WordClass
@@ -73,10 +73,10 @@ def description_match(found: CandidateBatch) -> Columns:
     target, forms = found.candidates.target[rows], found.forms[found.candidates.form[rows]]
     row, bucket = owners(forms.last - forms.first), sources.buckets[forms.tokens()]
     title, share = sources.titles(target)
-    in_title = np.einsum("ij,ij->i", title[row] == bucket[:, None], share[row])
+    in_title = row_dots(title[row] == bucket[:, None], share[row])
     topics, columns = sources.index.stats.topics, np.zeros((4, len(found.candidates)), np.float32)
     terms, weights = (column.take(target, 0)[row, :_PROFILE_TERMS] for column in (topics.columns, topics.weights))
-    in_text = np.einsum("ij,ij->i", terms == bucket[:, None], weights)
+    in_text = row_dots(terms == bucket[:, None], weights)
     content = np.maximum(np.bincount(row, bucket >= 0, len(rows)), 1)
     columns[0, rows], columns[1, rows] = np.bincount(row, in_title, len(rows)), np.bincount(row, in_text, len(rows))
     columns[2, rows] = np.bincount(row, in_title > 0, len(rows)) / content
@@ -93,12 +93,8 @@ def description_match(found: CandidateBatch) -> Columns:
 def nearness(found: CandidateBatch) -> Columns:
     """How near the source and the target are, in subject and in the folder tree."""
     rows, sources = found.candidates, found.sources
-    count = np.maximum(np.bincount(rows.owner, minlength=len(sources)), 1)
-    mean = np.bincount(rows.owner, rows.topic, len(count)) / count
-    deviation = np.sqrt(np.maximum(np.bincount(rows.owner, rows.topic**2, len(count)) / count - mean**2, 0)) + 0.05
     return {
         "topic": rows.topic,
-        "topic_in_document": (rows.topic - mean[rows.owner]) / deviation[rows.owner],
         "topic_lead": _lead(rows.form, rows.topic),
         "among_similar": np.sqrt(entries(sources.similar, rows.owner, rows.target)),
         **pages.layout(sources, rows),
@@ -125,9 +121,9 @@ def sentence_match(found: CandidateBatch, rows: Candidates) -> Columns:
     around = topics.share_held(
         rows.target, sources.buckets.take(window, mode="clip"), rarity / (rarity.sum(1, keepdims=True) + 5)
     )
-    in_text = (held[:, title.shape[1] :] * weights).sum(1)
+    in_text = row_dots(held[:, title.shape[1] :], weights)
     return {
-        "title_in_sentence": (held[:, : title.shape[1]] * share).sum(1),
+        "title_in_sentence": row_dots(held[:, : title.shape[1]], share),
         "text_in_sentence": np.sqrt(in_text),
         "window_in_target": around,
         "sentence_size": log(size),
@@ -148,5 +144,5 @@ def surroundings(found: CandidateBatch, rows: Candidates) -> Columns:
     around = sums.take(here, 0) - pick(axes, term[first]) * weight[first, None]
     for other in (here - 1, here + 1):
         around += sums.take(other, 0, mode="clip") * ((other >= low) & (other <= high))[:, None]
-    local = np.einsum("ij,ij->i", unit(around), sources.index.stats.topics.vector.take(rows.target, 0))
+    local = row_dots(unit(around), sources.index.stats.topics.vector.take(rows.target, 0))
     return {"local_topic": local}

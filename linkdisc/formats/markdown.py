@@ -21,8 +21,8 @@ from linkdisc.formats.markdown_enclosures import find_unrendered
 from linkdisc.formats.markdown_references import MarkdownReferences
 from linkdisc.formats.markdown_templates import find_generated, find_templates
 from linkdisc.formats.page import DEEPEST, Page, Ranges
-from linkdisc.records import Heading, Link, Syntax
-from linkdisc.text.prose import OBJECT, Style
+from linkdisc.records import Link, Syntax
+from linkdisc.text.prose import Style
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -64,16 +64,17 @@ class _Reader:
     def __init__(self, page: Page, masked: Masked, dialect: Dialect) -> None:
         self.page, self.prose, self._masked, self._dialect = page, page.prose, masked, dialect
         self.literal = page.code
-        self.opens_with_heading = False
+        self.opens_with_heading = self.has_undefined_links = False
         self._heading: tuple[int, dict[str, Any]] = 0, {}
         self._links: list[tuple[int, dict[str, Any]]] = []
         self._muted = 0
         self._sealed = 0
 
     def read(self, shift: int) -> None:
-        """Text, paragraphs and plain links are nine events in ten, so the loop deals with those itself."""
+        """Text, paragraphs, emphasis and plain links are nine events in ten, so the loop deals with those itself."""
         body, prose = self._masked.text[shift:], self.prose
         place, texts, spans = _character_offsets(body, shift), prose.texts, prose.spans
+        links, is_plain = self.page.links, not self._masked.destinations
         events: Any = pyromark.events_with_range(body, options=_OPTIONS, broken_link_callback=_undefined_reference)
         for event, span in events:
             if event.__class__ is str:
@@ -90,13 +91,21 @@ class _Reader:
                     self._sealed = 0
                 elif tag.__class__ is dict and "Link" in tag:
                     self._links.append((len(spans), tag["Link"]))
+                elif tag.__class__ is str and tag in _INLINE:
+                    self._enter(_INLINE[tag])
                 else:
                     self._start(tag, place[span["start"]], place[span["end"]])
             elif "End" in event:
                 if (tag := event["End"]) == "Link":
-                    self._end_link(place[span["start"]], place[span["end"]])
+                    first, details = self._links.pop()
+                    if details["link_type"] == "Inline" and len(spans) > first and is_plain and not self._muted:
+                        links.append(tuple.__new__(Link, (spans[first], spans[-3], details["dest_url"], _URL)))
+                    else:
+                        self._end_link(first, details, place[span["start"]], place[span["end"]])
                 elif tag == "Paragraph":
                     prose.end_block(place[span["end"]])
+                elif tag.__class__ is str and tag in _INLINE:
+                    prose.leave()
                 else:
                     name = tag if tag.__class__ is str else next(iter(tag))
                     self._end(name, place[span["start"]], place[span["end"]])
@@ -106,9 +115,7 @@ class _Reader:
 
     def _start(self, tag: Any, start: int, end: int) -> None:
         name, details = (tag, _NO_DETAILS) if tag.__class__ is str else next(iter(tag.items()))
-        if name in _INLINE:
-            self._enter(_INLINE[name])
-        elif name == "Image":
+        if name == "Image":
             self._muted += 1
             self.prose.add_object(start)
             if "WikiLink" in details["link_type"]:
@@ -136,22 +143,18 @@ class _Reader:
             raise Unreadable(f"its markup is nested more than {DEEPEST} deep")
 
     def _end(self, name: str, start: int, end: int) -> None:
-        if name in _INLINE:
-            self.prose.leave()
-        elif name in ("Image", "CodeBlock"):
+        if name in ("Image", "CodeBlock"):
             self._muted -= 1
         else:
             if name == "Heading" and start - 4 not in self._masked.false_headings:
                 first, details = self._heading
-                text = " ".join("".join(self.prose.texts[first:]).replace(OBJECT, " ").split())
                 self.opens_with_heading |= not first
-                self.page.headings.append(Heading(start, int(details["level"][1]), text, details["id"] or ""))
+                self.page.add_heading(start, int(details["level"][1]), first, details["id"] or "")
             if name in _CONTAINERS:
                 self.prose.leave()
             self.prose.end_block(end)
 
-    def _end_link(self, start: int, end: int) -> None:
-        first_span, details = self._links.pop()
+    def _end_link(self, first_span: int, details: dict[str, Any], start: int, end: int) -> None:
         if self._muted:
             return
         if len(self.prose.spans) == first_span:
@@ -169,6 +172,7 @@ class _Reader:
             destination, syntax = details["id"], Syntax.HINT
         elif details["link_type"] == "Email":
             destination = f"mailto:{destination}"
+        self.has_undefined_links |= syntax == Syntax.HINT or not destination
         self.page.links.append(Link(self.prose.spans[first_span], self.prose.spans[-3], destination, syntax))
 
     def _leaf(self, kind: str, value: Any, start: int, end: int) -> None:
@@ -222,7 +226,7 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     templates = list(find_templates(masked.text, start, reader.literal))
     page.prose.barred += find_generated(text, start, reader.literal)
     page.prose.barred += find_unrendered(text, start, dialect, reader.literal)
-    if any(link.syntax == Syntax.HINT or not link.destination for link in page.links):
+    if reader.has_undefined_links:
         page.prose.barred += [label.span() for label in _BRACKETS_IN_LABEL.finditer(masked.text, start)]
     if extra := extra_syntax(masked.text, start, dialect, is_mdx):
         literal = Ranges(reader.literal)

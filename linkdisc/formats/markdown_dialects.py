@@ -74,7 +74,7 @@ def mask(text: str, dialect: Dialect) -> Masked:
 
 def extra_syntax(text: str, start: int, dialect: Dialect, is_mdx: bool) -> list[tuple[int, int]]:
     """Short stretches that are markup to the collection's tool, and text to the parser."""
-    patterns = [pattern for sign, pattern in _EVERYWHERE.items() if sign in text]
+    patterns = [pattern for sign, pattern in _EVERYWHERE.items() if text.find(sign, start) >= 0]
     patterns += (*map(re.compile, dialect.markup), *(_MDX if is_mdx else ()))
     return [match.span() for pattern in patterns for match in pattern.finditer(text, start)]
 

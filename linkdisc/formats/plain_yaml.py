@@ -30,7 +30,7 @@ def _build(text: str) -> Any:
     open_nodes: list[tuple[list[Any], str | None, int]] = []
     anchors: dict[str | None, tuple[Any, int]] = {}
     count = 0
-    for event in yaml.parse(text, _LOADER):
+    for event in iter(_LOADER(text).get_event, None):
         if isinstance(event, yaml.ScalarEvent):
             items.append(event.value)
             anchors[event.anchor] = event.value, 1

@@ -40,29 +40,42 @@ def neighbour_words(words: Words, spans: Spans) -> tuple[Keys, Keys]:
     return left, np.where(after & Gap.BLOCK, np.uint64(0), words.stem.take(spans.last, mode="clip"))
 
 
-def anchors_in(batch: Batch, links: Links) -> LocalLinks:
-    """The batch's links whose anchors can be phrases."""
-    local = batch.local(links)
-    return local[(local.last > local.first) & (local.last - local.first <= LONGEST)]
+def anchors_among(links: LocalLinks) -> LocalLinks:
+    """Return the links whose anchors can be phrases."""
+    return links[(links.last > links.first) & (links.last - links.first <= LONGEST)]
 
 
-def link_keys(batch: Batch, links: Links, pages: Keys, folders: Keys) -> tuple[Keys, Rows]:
-    """The key of every view of the batch's links, and the place in the batch of its document."""
-    every, words = batch.local(links), batch.words
-    anchors = anchors_in(batch, links)
-    phrase, target, (before, after) = words.keys(anchors), pages[anchors.target], neighbour_words(words, anchors)
-    views = (
-        View.PHRASE.key(phrase),
-        View.PHRASE_AND_TARGET.key(phrase, target),
-        View.SPELLING.key(words.keys(anchors, words.cased)),
-        View.SPELLING_AND_TARGET.key(words.keys(anchors, words.folded), target),
-        View.WORD_BEFORE.key(before),
-        View.WORD_AFTER.key(after),
-        View.FIRST_WORD.key(words.stem[anchors.first]),
-        View.LAST_WORD.key(words.stem[anchors.last - 1]),
-    )
-    from_folder = View.FOLDER_AND_TARGET.key(folders[batch.documents[every.owner]], pages[every.target])
-    return np.concatenate([*views, from_folder]), np.append(np.tile(anchors.owner, len(views)), every.owner)
+@dataclass(frozen=True)
+class BatchLinks:
+    """The links that a batch's documents make, keyed for counting."""
+
+    every: LocalLinks
+    anchors: LocalLinks
+    senses: Posting
+    """Each anchor's phrase, with the page that it leads to."""
+    keys: Keys
+    owner: Rows
+    """The key of every `View` of every link, and the place in the batch of its document."""
+
+    @classmethod
+    def of(cls, batch: Batch, links: Links, pages: Keys, folders: Keys) -> "BatchLinks":
+        """`pages` and `folders` have the key of each document of the collection, and of its folder."""
+        every, words = batch.local(links), batch.words
+        anchors = anchors_among(every)
+        phrase, target, (before, after) = words.keys(anchors), pages[anchors.target], neighbour_words(words, anchors)
+        views = (
+            View.PHRASE.key(phrase),
+            View.PHRASE_AND_TARGET.key(phrase, target),
+            View.SPELLING.key(words.keys(anchors, words.cased)),
+            View.SPELLING_AND_TARGET.key(words.keys(anchors, words.folded), target),
+            View.WORD_BEFORE.key(before),
+            View.WORD_AFTER.key(after),
+            View.FIRST_WORD.key(words.stem[anchors.first]),
+            View.LAST_WORD.key(words.stem[anchors.last - 1]),
+        )
+        from_folder = View.FOLDER_AND_TARGET.key(folders[batch.documents[every.owner]], pages[every.target])
+        keys, owner = np.concatenate([*views, from_folder]), np.append(np.tile(anchors.owner, len(views)), every.owner)
+        return cls(every, anchors, Posting(phrase, target), keys, owner)
 
 
 def distinct_senses(senses: Posting) -> Posting:
@@ -82,9 +95,6 @@ class LinkTally:
 
     @classmethod
     def of(cls, batch: Batch, links: Links, pages: Keys, folders: Keys) -> "LinkTally":
-        anchors = anchors_in(batch, links)
-        return cls(
-            Tally.of(once_a_document(*link_keys(batch, links, pages, folders))),
-            distinct_senses(Posting(batch.words.keys(anchors), pages[anchors.target])),
-            Phrases.of(batch.words, anchors),
-        )
+        made = BatchLinks.of(batch, links, pages, folders)
+        counts = Tally.of(once_a_document(made.keys, made.owner))
+        return cls(counts, distinct_senses(made.senses), Phrases.of(batch.words, made.anchors))

@@ -7,7 +7,7 @@ import numpy as np
 from linkdisc.collection.collection import Batch, Collection
 from linkdisc.index.inner_names import inner_names
 from linkdisc.index.titles import Kind, NameSpans, is_untitled, parts_of, title_names
-from linkdisc.index.usage import Context, sum_runs
+from linkdisc.index.usage import Context, is_mention, sum_runs
 from linkdisc.runtime.arrays import (
     Array,
     Floats,
@@ -18,7 +18,7 @@ from linkdisc.runtime.arrays import (
     changes,
     find,
     group_max,
-    numbered,
+    numbered_pairs,
     pair_key,
     pick,
     stable_order,
@@ -94,12 +94,13 @@ def _merged(names: Names, pair: Array) -> Names:
 def _own_use(batch: Batch, table: PhraseTable, pairs: Array) -> Ints:
     """`Names.own_use` for sorted pairs of a document and a phrase of the table."""
     matches = table.match(batch.words)
+    matches = matches[is_mention(batch.words, matches)]
     name = find(pairs, pair_key(batch.documents[batch.owner[matches.first]], matches.phrase))
     order = np.flatnonzero(name >= 0)
     order = order[stable_order(name[order])]
     matches, name = matches[order], name[order]
     habits, firsts = Context.of(batch.words, matches).habits(), np.flatnonzero(changes(name))
-    counts = sum_runs(np.stack([name >= 0, habits["mid_sentence"], habits["capital_mid_sentence"]]), firsts)
+    counts = sum_runs([name >= 0, habits["mid_sentence"], habits["capital_mid_sentence"]], firsts)
     first = matches.first[firsts]
     use = np.column_stack([counts, first - batch.bounds[batch.owner[first]]])
     return pick(use, find(name[firsts], np.arange(len(pairs)))).clip(0, 2**16 - 1).astype(np.uint16)
@@ -111,5 +112,5 @@ def names_of(batch: Batch, found: FoundNames, collection: Collection) -> tuple[N
     names = Names.join([_rows(*side, collection.corpus.keys) for side in sides])
     phrases = Phrases.join([Phrases.of(*side) for side in sides])
     table = phrases.table()
-    pairs, pair = numbered(pair_key(np.concatenate([spans.target for _, spans in sides]), find(table.keys, names.key)))
-    return replace(_merged(names, pair), own_use=_own_use(batch, table, pairs)), phrases
+    *pairs, pair = numbered_pairs(np.concatenate([spans.target for _, spans in sides]), find(table.keys, names.key))
+    return replace(_merged(names, pair), own_use=_own_use(batch, table, pair_key(*pairs))), phrases

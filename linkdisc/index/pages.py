@@ -21,7 +21,7 @@ def _places(name: str, is_file: bool, is_dotted: bool) -> tuple[str, str, str]:
     """An index page stands for its folder, and so lies in the one above."""
     place = without_extension(name) if is_file else name.replace("/", " ")
     place = place.replace(".", "/") if is_dotted else place
-    if posixpath.basename(place).lower() in INDEX_NAMES:
+    if place.rpartition("/")[2].lower() in INDEX_NAMES:
         place = posixpath.dirname(place)
     folder = place.rpartition("/")[0]
     return place, folder, folder.partition("/")[0]
@@ -55,7 +55,7 @@ class Pages(Table):
     @classmethod
     def of(cls, documents: DocIds, found: FoundNames, collection: Collection) -> "Pages":
         how = collection.root.is_dir(), collection.dialect.dotted_names
-        paths = [path for number in documents.tolist() for path in _places(collection.corpus.names[number], *how)]
+        paths = [path for number in documents.tolist() for path in _places(collection.ids[number], *how)]
         place, folder, top = word_keys(paths).reshape(-1, 3).T.copy()
         names, terms = [], []
         for words, spans in found.sides:

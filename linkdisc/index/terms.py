@@ -27,7 +27,7 @@ def idf_of(frequency: Array, documents: int | Ints) -> Floats:
 
 def tally_terms(batch: Batch) -> Tally:
     """How many of the batch's documents hold each term."""
-    stems, term = batch.terms
+    stems, term = batch.words.terms
     counts = np.bincount(unpair(distinct(pair_key(batch.owner, term)))[1], minlength=len(stems))
     return Tally(stems, counts.astype(np.int32)[:, None])
 
@@ -43,21 +43,21 @@ class Bags:
 
     @classmethod
     def of(cls, batch: Batch, terms: Counts, documents: int) -> "Bags":
-        frequency = terms[batch.terms[0]][:, 0]
+        frequency = terms[batch.words.terms[0]][:, 0]
         if batch.peers is None:
             return cls(batch, frequency, idf_of(frequency, documents))
         peers = np.zeros(len(frequency), np.int64)
-        peers[batch.terms[1]] = batch.peers[batch.owner]
+        peers[batch.words.terms[1]] = batch.peers[batch.owner]
         return cls(batch, frequency, idf_of(frequency, peers))
 
     @property
     def stems(self) -> Keys:
-        return self.batch.terms[0]
+        return self.batch.words.terms[0]
 
     @cached_property
     def content(self) -> Rows:
         """Each token's place in `stems`, or -1 for a stop word."""
-        return np.where(self.batch.words.shape & Shape.STOP, -1, self.batch.terms[1])
+        return np.where(self.batch.words.shape & Shape.STOP, -1, self.batch.words.terms[1])
 
     def weigh(self, row: Rows, term: Rows, rows: int) -> csr_array:
         """Unit tf.idf vectors over `stems`, from the row and the term of some tokens."""

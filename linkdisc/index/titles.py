@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Final
 
 import numpy as np
@@ -87,19 +88,21 @@ def title_spellings(document: Document, is_file: bool, is_dotted: bool) -> Itera
     yield title, Kind.TITLE
     for alias in document.aliases:
         yield alias[:_LONGEST_NAME], Kind.ALIAS
-    bare = _NUMBERING.sub("", _BRACKETS.sub("", title))
-    for shorter in sorted({bare, _QUALIFIER.split(bare)[0], bare.rpartition("/")[2]} - {title}):
-        yield shorter, Kind.BARE
-    for aside in _BRACKETS.findall(title):
-        yield aside, Kind.ASIDE
+    bare = title
+    if not title.replace(" ", "").isalnum():
+        bare = _NUMBERING.sub("", _BRACKETS.sub("", title))
+        for shorter in sorted({bare, _QUALIFIER.split(bare)[0], bare.rpartition("/")[2]} - {title}):
+            yield shorter, Kind.BARE
+        for aside in _BRACKETS.findall(title):
+            yield aside, Kind.ASIDE
     if is_file:
         name = name_from_path(document.id)
         yield _DATE_OR_NUMBER.sub("", name.rpartition(".")[2] if is_dotted else name), Kind.FILE
-    pieces = re.split(r"[\s-]+", bare)
-    if 2 <= len(pieces) <= 6 and all(piece.isalpha() for piece in pieces):
+    pieces = bare.replace("-", " ").split()
+    if 2 <= len(pieces) <= 6 and "".join(pieces).isalpha():
         for kept in (pieces, [piece for piece in pieces if len(piece) > 3 or piece[0].isupper()]):
             if len(kept) > 1:
-                yield "".join(piece[0] for piece in kept).upper(), Kind.INITIALS
+                yield "".join([piece[0] for piece in kept]).upper(), Kind.INITIALS
         if len(pieces) == 2:
             yield "".join(pieces), Kind.BARE
 
@@ -147,9 +150,9 @@ def title_names(collection: Collection, documents: Mapping[int, Document] | None
         for number, document in documents.items()
         for text, kind in title_spellings(document, is_file, is_dotted)
     ]
-    target, kind = np.array([name[1:] for name in names], np.int64).reshape(-1, 2).T
+    target, kind = (np.fromiter(map(itemgetter(column), names), np.int64) for column in (1, 2))
     locales, own = collection.languages.locales, collection.languages.locale[target]
-    circle = np.unique([locale.circle for locale in locales], return_inverse=True)[1]
+    circle = collection.languages.circle
     is_own = own[:, None] == np.arange(len(locales))
     name, locale = np.nonzero(is_own | ((circle[own, None] == circle) & (kind & Kind.FULL > 0)[:, None]))
     words, spans = Words.in_locales([names[n][0] for n in name.tolist()], locale, locales)

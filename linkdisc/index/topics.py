@@ -19,6 +19,7 @@ from linkdisc.runtime.arrays import (
     mix,
     numbered,
     pick,
+    row_dots,
     uniform,
 )
 from linkdisc.runtime.shards import Runner
@@ -32,10 +33,13 @@ _FILTER_BITS = 4096
 _MOST_DOCUMENTS = 4000
 _MOST_TOKENS = 1_500_000
 _MOST_TERMS = 30_000
+_FAINT = 0.04
+_RARE = 4
 
 
 def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), np.float32(1e-6))[:, None]
+    """Scale each row to a length of about 1. One that is all but nothing, and so points anywhere, stays short."""
+    return vectors / np.sqrt(row_dots(vectors, vectors) + np.float32(_FAINT**2))[:, None]
 
 
 def _latent_axes(sample: csr_array, pages: Keys) -> Floats:
@@ -81,7 +85,9 @@ class Projection:
         frequency = np.bincount(term, minlength=len(stems))
         common = np.sort(np.argsort(-frequency, kind="stable")[: min(_MOST_TERMS, int((frequency > 1).sum()))])
         matrix = csr_array((weights, term, bounds_of(sizes)), shape=(len(sample), len(stems)))[:, common]
-        return cls(stems[common], _latent_axes(matrix, pages[sample]))
+        # A term of two or three pages says only what those are about, and comes and goes with one edit.
+        trust = ((frequency[common] - 1) / (frequency[common] + _RARE)).astype(np.float32)
+        return cls(stems[common], _latent_axes(matrix, pages[sample]) * trust[:, None])
 
     def axes_of(self, stems: Keys) -> Floats:
         """A row for each stem; zeros for one that is too rare."""
@@ -123,7 +129,7 @@ class Topics(Table):
         bit = buckets & (_FILTER_BITS - 1)
         byte = self.term_filter.take(known, 0).take((bit >> 3) + (row * (_FILTER_BITS // 8)).astype(np.int32)[:, None])
         held, chance = (
-            np.einsum("ij,ij->i", (byte >> (bit & 7).astype(np.uint8)) & 1, weights),
+            row_dots((byte >> (bit & 7).astype(np.uint8)) & 1, weights),
             self.filled.take(known)[row],
         )
         return np.maximum(held - chance * weights.sum(1), 0) / (1.01 - chance)

@@ -1,5 +1,6 @@
 """How the collection uses each phrase: in how many documents, how often, and among what words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from linkdisc.collection.collection import Batch, Collection
 from linkdisc.runtime.arrays import (
     Array,
     DocIds,
+    Ints,
     Keys,
     Mask,
     Rows,
@@ -32,6 +34,7 @@ from linkdisc.text.prose import Style
 from linkdisc.text.word_classes import WordClass
 
 _TOKENS_AT_ONCE = 100_000
+_MARKED = Style.CODE | Style.EMPHASIS | Style.STRONG
 
 HABITS = (
     "mid_sentence",
@@ -68,8 +71,8 @@ class Context:
     def of(cls, words: Words, spans: Spans) -> "Context":
         tokens, shape = words.tokens, words.shape
         before, after = tokens.before[spans.first], tokens.after[spans.last - 1]
-        left = np.where(is_pause(before & ~np.uint16(Gap.QUOTE)), 0, shape[spans.first - 1])
-        right = np.where(is_pause(after & ~np.uint16(Gap.QUOTE)), 0, shape.take(spans.last, mode="clip"))
+        left = shape[spans.first - 1] * ~is_pause(before & ~np.uint16(Gap.QUOTE))
+        right = shape.take(spans.last, mode="clip") * ~is_pause(after & ~np.uint16(Gap.QUOTE))
         return cls(before, after, tokens.style[spans.first], shape[spans.first], left, right)
 
     @property
@@ -99,16 +102,25 @@ class Context:
         }
 
 
-def sum_runs(columns: Array, firsts: Rows) -> Array:
-    """For rows of flags, the sums over the runs that begin at `firsts`, in shape (runs, rows)."""
-    return (np.add.reduceat(columns, firsts, axis=1, dtype=np.int32) if len(firsts) else columns.astype(np.int32)).T
+def sum_runs(columns: Sequence[Mask], firsts: Rows) -> Ints:
+    """Sum each column over the runs of rows that begin at `firsts`. The result has the shape (runs, columns)."""
+    finals = np.append(firsts, len(columns[0]))[1:] - 1
+    return np.diff([np.cumsum(column, dtype=np.int32).take(finals) for column in columns], prepend=np.int32(0)).T
 
 
 def once_a_document(keys: Keys, document: DocIds) -> Keys:
     """The keys, without the repeats within one document."""
     salted = mix(keys, document)
     order = np.argsort(salted)
-    return keys[order[changes(salted[order])]]
+    return keys[order.compress(changes(salted[order]))]
+
+
+def is_mention(words: Words, spans: Spans) -> Mask:
+    """Whether each match may name something. A lone function word does not, unless it is set off: `for`, IT, May."""
+    shape, tokens = words.shape, words.tokens
+    has_own_capital = (shape & Shape.CAPITAL > 0) & (tokens.before & (Gap.BLOCK | Gap.STOP) == 0)
+    is_set_off = has_own_capital | (shape & Shape.UPPER > 0) | (tokens.style & _MARKED > 0)
+    return ((shape & WordClass.FUNCTION == 0) | is_set_off).take(spans.first) | (spans.last - spans.first > 1)
 
 
 @dataclass(frozen=True)
@@ -120,7 +132,8 @@ class Usage:
     @classmethod
     def of(cls, table: PhraseTable, words: Words, matches: Matches, source: DocIds, has_links: Mask) -> "Usage":
         """From matches in text order, each with its document."""
-        order = stable_order(matches.phrase)
+        order = np.flatnonzero(is_mention(words, matches))
+        order = order[stable_order(matches.phrase[order])]
         matches, source = matches[order], source[order]
         context, tokens = Context.of(words, matches), words.tokens
         is_barred = context.style & (Style.HEADING | Style.BARRED | Style.NO_START) > 0
@@ -129,7 +142,7 @@ class Usage:
         opens_linkable[linkable[changes(matches.phrase[linkable], source[linkable])]] = True
         habits, firsts = context.habits(), np.flatnonzero(changes(matches.phrase))
         columns = changes(matches.phrase, source), opens_linkable, np.ones(len(matches), bool)
-        counts = sum_runs(np.stack([*columns, *(habits[name] for name in HABITS)]), firsts)
+        counts = sum_runs([*columns, *(habits[name] for name in HABITS)], firsts)
         spellings = once_a_document(words.keys(matches[linkable], words.cased), source[linkable])
         return cls(Tally(table.keys[matches.phrase[firsts]], counts), Tally.of(spellings))
 

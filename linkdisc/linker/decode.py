@@ -179,7 +179,8 @@ def records(collection: Collection, chosen: Proposals, alternatives: Alternative
         strict=True,
     )
     for excerpt, sentence, target, score, evidence, targets, scores in rows:
-        others = tuple([Alternative(names[t], s) for t, s in zip(targets, scores, strict=True) if t >= 0])
+        count = ALTERNATIVES - targets.count(-1)
+        others = tuple(map(Alternative, map(names.__getitem__, targets[:count]), scores)) if count else ()
         section = section_of(collection, target, evidence)
         fields: tuple[Any, ...] = *excerpt, names[target], score, others, section, reason(evidence), sentence
         yield Suggestion(*fields)

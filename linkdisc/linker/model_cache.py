@@ -64,10 +64,12 @@ class ModelCache:
     def get(self, collection: Collection, links: Links, sources: int, exact: bool = False) -> Linker:
         """A linker for scoring so many sources. An `exact` one is what a run without the cache would have."""
         linker = self.updated(collection, links)
-        if linker and ((linker.index.is_fresh and self.is_fitted) or not (exact or self._auto_refit)):
+        if linker and linker.index.is_fresh and self.is_fitted:
             return linker
-        if linker and not (exact or is_stale(linker) or sources > MOST_SOURCES * collection.size):
-            return linker
-        if exact or self._auto_refit or len(collection.corpus.tokens) < SMALLEST:
+        if exact:
             return self.fit(collection, links)
-        return self._indexed(collection, links)
+        if self._auto_refit:
+            is_worth_keeping = linker and not is_stale(linker) and sources <= MOST_SOURCES * collection.size
+            return linker if linker and is_worth_keeping else self.fit(collection, links)
+        # The owner refits in the background, so a large collection is only indexed here.
+        return linker or (self.fit if len(collection.corpus.tokens) < SMALLEST else self._indexed)(collection, links)

@@ -17,8 +17,7 @@ from linkdisc.runtime.arrays import DocIds, Mask, changes, numbered
 from linkdisc.runtime.overlaps import nested
 from linkdisc.text.lexicon import fold
 from linkdisc.text.phrases import LONGEST, PhraseTable, Spans
-from linkdisc.text.prose import Prose
-from linkdisc.text.tokens import tokenize
+from linkdisc.text.tokens import tokenize_plain
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Pins:
             if not 0 < size <= LONGEST:
                 raise LinkdiscError(f"{FILE_NAME}: the pin {phrase!r} needs from 1 to {LONGEST} words")
         keys, by_key = words.keys(spans), defaultdict(list)
-        read = tokenize([Prose.plain(phrase) for phrase, _ in written])
+        read = tokenize_plain([phrase for phrase, _ in written])
         for row, ((phrase, name), key) in enumerate(zip(written, keys.tolist(), strict=True)):
             found = _destination(collection, phrase, name)
             if found and collection.is_target[found[0]]:

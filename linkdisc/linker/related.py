@@ -67,7 +67,7 @@ def related_in_shard(
     """Each document's `top` pages to which no `written` link leads yet, of all or of those for which `to` is true."""
     found, chance = linker.score(documents, collection, links)
     pairs, features = related_features(found, chance)
-    score = sigmoid(linker.model.related.logits(features.names, features.values))
+    score = sigmoid(linker.model.related.logits(features))
     source, written = documents[pairs.owner], written[written.rows_of(documents)[0]]
     is_open = (find(written.pairs, pair_key(source, pairs.target)) < 0) & ~rules.forbids_pages(source, pairs.target)
     rows = np.flatnonzero(is_open & (np.round(score, DECIMALS) >= rules.min_score) & (to is None or to[pairs.target]))

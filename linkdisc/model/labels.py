@@ -3,10 +3,10 @@
 import numpy as np
 
 from linkdisc.candidates.generators import CandidateBatch
-from linkdisc.collection.collection import Collection, Links
-from linkdisc.runtime.arrays import DocIds, Floats, distinct, find, mix, owners, pair_key, uniform
+from linkdisc.collection.collection import Links
+from linkdisc.runtime.arrays import Floats, distinct, find, mix, owners, pair_key
 
-NEAR_MISS = 0.5
+NEAR_MISS = 0.45
 """The label of a candidate that overlaps the authors' anchor, where no candidate is that very anchor."""
 
 
@@ -21,10 +21,3 @@ def labels_of(found: CandidateBatch, links: Links) -> Floats:
     overlaps = np.bincount(row, find(distinct(inside), pair_key(forms.tokens(), rows.target[row])) >= 0, len(rows)) > 0
     is_near = overlaps & (find(distinct(pair[is_exact]), pair) < 0)
     return (is_exact + NEAR_MISS * is_near).astype(np.float32)
-
-
-def sample_sources(collection: Collection, links: Links, tokens: int, seed: int) -> DocIds:
-    """Documents with anchored links, of about so many tokens in all. Each is drawn by its own key."""
-    documents = distinct(links.source[links.last > links.first])
-    share = tokens / (collection.corpus.lengths[documents].sum() + 1)
-    return documents[uniform(collection.corpus.keys[documents], seed + 10) < share]

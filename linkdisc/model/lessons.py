@@ -16,7 +16,8 @@ from linkdisc.collection.collection import Collection, Links
 from linkdisc.collection.untitled import without_titles
 from linkdisc.index.index import Index
 from linkdisc.index.stats import CorpusStats
-from linkdisc.model.labels import labels_of, sample_sources
+from linkdisc.model.labels import labels_of
+from linkdisc.model.sampling import sample_sources
 from linkdisc.runtime.arrays import DocIds, Floats, distinct, find, pair_key
 from linkdisc.runtime.shards import Runner
 
@@ -33,7 +34,7 @@ class Regime(NamedTuple):
     say: float = 1
 
 
-FULL, BARE = Regime(1, new_share=0.05), Regime(0, say=2)
+FULL, BARE = Regime(1, new_share=0.1, say=2), Regime(0, say=2)
 REGIMES = (
     FULL,
     Regime(0.5, standing=True),
@@ -88,7 +89,7 @@ def _lessons(
     stats, links = CorpusStats.build(collection, runner), collection.links
     for number, regime in enumerate(regimes, seed):
         index, parts = Index.build(collection, links.thinned(regime.keep, number, regime.by_page), runner, stats), []
-        for shard in collection.shards(sample_sources(collection, links, TOKENS, number)):
+        for shard in collection.shards(sample_sources(collection, links, TOKENS, number + 10)[0]):
             sources = _sources(index, shard, regime)
             found, standing = find_candidates(sources), distinct(pair_key(sources.links.owner, sources.links.target))
             is_open = find(standing, pair_key(found.candidates.owner, found.candidates.target)) < 0

@@ -5,24 +5,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linkdisc.candidates.generators import CandidateBatch
 from linkdisc.features.batch import FeatureBatch
 from linkdisc.features.columns import Features
+from linkdisc.model.heads import Heads
 from linkdisc.model.network import Network, sigmoid
-from linkdisc.runtime.arrays import Floats, Keys, Mask, Rows, distinct, find, pair_key, uniform
+from linkdisc.runtime.arrays import Floats, Mask, Rows, distinct, find, pair_key
 
-LIKELY = 0.012
-"""The first pass's chance below which a candidate is not looked at again. The second pass's say grows from there."""
+LIKELY = 0.015
+"""The first pass's chance below which a candidate is not looked at again."""
+LIKELY_IF_KNOWN, _KNOWN_FROM = 0.05, 25
+"""The same where the phrase has had chances for so many links, which leave the second pass little to add."""
 SLOPE, SHIFT = 0.85, -0.25
 """Platt scaling of the second pass, which is too sure of documents unlike those that it learned from."""
-GATES = 24
-_GATE_SCALE = np.float32(0.3)
 
 
 def first_pass(network: Network, features: FeatureBatch) -> Floats:
-    """Each candidate's chance. A form's features are multiplied out once for all its targets."""
-    inflow = network.inflow(features.candidates.names, features.candidates.values)
-    inflow += network.inflow(features.forms.names, features.forms.values).take(features.found.candidates.form, 0)
+    """Return each candidate's chance. A surface form's features are multiplied out once for all its targets."""
+    inflow = network.inflow(features.candidates)
+    inflow += network.inflow(features.forms).take(features.found.candidates.form, 0)
     return sigmoid(network.layers(inflow)[-1][:, 0])
+
+
+def least_likely(found: CandidateBatch) -> Floats:
+    """Return the chance from which each candidate gets a second pass. Links say nothing of a new page."""
+    rows, rate = found.candidates, min(found.sources.index.link_rate, 1)
+    known = np.minimum(found.forms.seen * np.float32(rate / _KNOWN_FROM), 1)[rows.form] * (rows.inward > 0)
+    return LIKELY + (LIKELY_IF_KNOWN - LIKELY) * known**2
+
+
+def second_share(chance: Floats, least: Floats) -> Floats:
+    """Return how much the second pass counts. It grows from nothing, so that no score jumps at the threshold."""
+    return np.minimum(chance / least - 1, 1)
 
 
 def likely_features(
@@ -34,44 +48,15 @@ def likely_features(
     suggested, their target not being linked yet.
     """
     chance = first_pass(network, features)
-    rows = np.flatnonzero(chance >= LIKELY)
+    excess = chance - least_likely(features.found)
+    rows = np.flatnonzero(excess >= 0)
     likely, standing = features.found.candidates[rows], features.found.sources.links
     if sample is None:
         needed = find(distinct(pair_key(standing.owner, standing.target)), pair_key(likely.owner, likely.target)) < 0
     else:
         needed = sample(rows, chance[rows])
     wanted = np.flatnonzero(needed)
-    sure = chance[rows[wanted]]
-    own = Features(("first_pass",), np.log(sure / (1 - sure + 1e-4))[None])
-    return chance, rows[wanted], Features.join([features.second_pass(rows, chance[rows] - LIKELY, wanted), own])
-
-
-def _activations(network: Network, inflow: Floats) -> tuple[Floats, Floats, Floats]:
-    ones, layers = np.ones((len(inflow), 1), np.float32), network.layers(inflow)
-    gates = _GATE_SCALE * np.tanh(2 * (inflow[:, :GATES] + network.biases[0][:GATES]))
-    return layers[-1][:, 0], np.hstack([*layers[-2:], ones]), np.hstack([gates, ones])
-
-
-def head_inputs(network: Network, features: Features) -> tuple[Floats, Floats, Floats]:
-    """The second pass's logits, and the two things that fine-tuning reads, with a row for each example.
-
-    Those are its inputs and last activations, and some of its first activations as smooth gates.
-    """
-    values = network.inputs(features.names, features.values)
-    logits, last, gates = _activations(network, values @ network.weights[0])
-    return logits, np.hstack([values, last]), gates
-
-
-def _tuned_logits(network: Network, head: Floats, features: Features) -> Floats:
-    """The logits plus `inputs @ head @ gates`, with the inputs multiplied out in one go with the first layer."""
-    size, width = network.weights[0].shape
-    inflow = network.inflow(features.names, features.values, np.hstack([network.weights[0], head[:size]]))
-    logits, last, gates = _activations(network, inflow[:, :width])
-    return logits + np.einsum("ij,ij->i", inflow[:, width:] + last @ head[size:], gates)
-
-
-def fold_of(pages: Keys, folds: int) -> Rows:
-    return (uniform(pages, 3) * folds).astype(np.int64)
+    return chance, rows[wanted], features.second_pass(rows, chance[rows], excess[rows], wanted)
 
 
 @dataclass(frozen=True)
@@ -81,9 +66,7 @@ class Model:
     related: Network
     generators: tuple[str, ...]
     """Those whose candidates it was trained on."""
-    heads: Floats | None = None
-    """From fine-tuning, of shape (folds, inputs, gates): what to add to the logits for the pages of each fold.
-    A fold's head never saw its pages, so it cannot learn that a page lacks a link and then hide just that."""
+    heads: Heads | None = None
 
     def is_from(self, other: "Model") -> bool:
         """Whether it is the other model, fine-tuned or not."""
@@ -93,15 +76,10 @@ class Model:
     def score(self, features: FeatureBatch) -> Floats:
         chance, rows, likely = likely_features(self.first, features)
         if self.heads is None:
-            logits = self.second.logits(likely.names, likely.values)
+            logits = SLOPE * self.second.logits(likely)
         else:
-            logits = np.empty(len(rows), np.float32)
-            folds = fold_of(features.found.sources.keys, len(self.heads))[features.found.candidates.owner[rows]]
-            for fold in distinct(folds).tolist():
-                own = np.flatnonzero(folds == fold)
-                logits[own] = _tuned_logits(
-                    self.second, self.heads[fold], likely if len(own) == len(rows) else likely.take(own)
-                )
-        say = np.minimum(chance[rows] / LIKELY - 1, 1)
-        chance[rows] += say * (sigmoid(SLOPE * logits + SHIFT) - chance[rows])
+            mixture = self.heads.mixture(features.found.sources).take(features.found.candidates.owner[rows], 0)
+            logits = self.heads.logits(self.second, likely, mixture)
+        share = second_share(chance[rows], least_likely(features.found)[rows])
+        chance[rows] += share * (sigmoid(logits + SHIFT) - chance[rows])
         return chance

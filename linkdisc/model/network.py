@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 from xxhash import xxh3_128_digest
 
-from linkdisc.runtime.arrays import Array, Table
+from linkdisc.features.columns import Features
+from linkdisc.runtime.arrays import Array, Floats, Table
 from linkdisc.runtime.cached import cached_property
 
-_BLOCK = 2048
-"""Examples that fit in the processor's cache together."""
+_DRAWN_BY_WEIGHT = 0.5
 
 
 def sigmoid(logits: Array) -> Array:
@@ -52,17 +52,26 @@ class Network:
         arrays = self.mean, self.scale, self.low, self.high, *self.weights, *self.biases
         return xxh3_128_digest(" ".join(self.names).encode() + b"".join(array.tobytes() for array in arrays))
 
-    def inputs(self, names: Sequence[str], values: Array) -> Array:
-        """From a row for each feature to a standardised row for each example. One that is not given is at its mean."""
-        places = {name: place for place, name in enumerate(names)}
-        known = [(own, places[name]) for own, name in enumerate(self.names) if name in places]
-        own, given = np.array(known, np.int64).reshape(-1, 2).T
-        inputs = np.empty((values.shape[1], len(self.names)), np.float32)
-        for start in range(0, len(inputs), _BLOCK // 8):
-            block = np.repeat(self.mean[:, None], len(inputs[start : start + _BLOCK // 8]), 1)
-            block[own] = values[given, start : start + _BLOCK // 8]
-            inputs[start : start + _BLOCK // 8] = self.standardise(block.T)
-        return inputs
+    def first_inputs(self, count: int) -> "Network":
+        """Return the network with only its first `count` inputs, as if the others always stood at their mean."""
+        mean, scale, low, high = (column[:count] for column in (self.mean, self.scale, self.low, self.high))
+        weights = self.weights[0][:count], *self.weights[1:]
+        return Network(self.names[:count], mean, scale, low, high, weights, self.biases)
+
+    def _matched(self, features: Features) -> tuple[list[int], Floats]:
+        """The network's place for each feature that it knows, and those features' values, held within their range."""
+        places = {name: place for place, name in enumerate(self.names)}
+        known = [row for row, name in enumerate(features.names) if name in places]
+        own = [places[features.names[row]] for row in known]
+        values = features.values if len(known) == len(features.names) else features.values[known]
+        return own, np.clip(values, self.low[own, None], self.high[own, None])
+
+    def inputs(self, features: Features) -> Floats:
+        """A standardised row for each example. A feature that is not given stands at its mean."""
+        own, values = self._matched(features)
+        inputs = np.zeros((len(self.names), values.shape[1]), np.float32)
+        inputs[own] = (values - self.mean[own, None]) / self.scale[own, None]
+        return inputs.T
 
     def standardise(self, values: Array) -> Array:
         """In place."""
@@ -71,24 +80,14 @@ class Network:
         values /= self.scale
         return values
 
-    def inflow(self, names: Sequence[str], values: Array, layer: Array | None = None) -> Array:
-        """What these features, a row each, add to the first hidden layer, or to another `layer` on the same inputs.
+    def inflow(self, features: Features, layer: Floats | None = None) -> Floats:
+        """What these features add to the first hidden layer, or to another `layer` on the same inputs.
 
-        Features that it never saw add nothing.
+        It equals `inputs(features) @ layer`, but standardises the few weights instead of the many values.
         """
-        places = {name: place for place, name in enumerate(self.names)}
-        known = [place for place, name in enumerate(names) if name in places]
-        own = [places[names[place]] for place in known]
+        own, values = self._matched(features)
         weights = (self.weights[0] if layer is None else layer)[own] / self.scale[own, None]
-        values, low, high = (
-            values if len(known) == len(names) else values[known],
-            self.low[own, None],
-            self.high[own, None],
-        )
-        inflow = np.empty((values.shape[1], weights.shape[1]), np.float32)
-        for start in range(0, len(inflow), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            np.matmul(np.clip(values[:, block], low, high).T, weights, out=inflow[block])
+        inflow = values.T @ weights
         inflow -= self.mean[own] @ weights
         return inflow
 
@@ -99,8 +98,8 @@ class Network:
             layers.append(np.maximum(layers[-1], 0, out=layers[-1]) @ weights + bias)
         return layers
 
-    def logits(self, names: Sequence[str], values: Array) -> Array:
-        return self.layers(self.inflow(names, values))[-1][:, 0]
+    def logits(self, features: Features) -> Floats:
+        return self.layers(self.inflow(features))[-1][:, 0]
 
 
 @dataclass(frozen=True)
@@ -145,18 +144,18 @@ def fit(network: Network, examples: Examples, schedule: Schedule, seed: int) -> 
     flat = np.concatenate([array.ravel() for array in arrays])
     values, decayed = _views(flat, arrays), flat[: sum(matrix.size for matrix in network.weights)]
     speed, spread = np.zeros_like(flat), np.zeros_like(flat)
-    weight = (examples.weight / examples.weight.mean()).astype(np.float32)
-    examples = Examples(examples.values, examples.label, weight)
-    size, order = min(schedule.batch, len(examples)), np.zeros(0, np.int64)
+    # Weighty examples are drawn more often and count for less each, which makes the steps less noisy.
+    size, odds = min(schedule.batch, len(examples)), examples.weight.astype(np.float64) ** _DRAWN_BY_WEIGHT
+    draws = rng.choice(len(examples), (schedule.steps, size), p=odds / odds.sum())
+    weight = examples.weight ** (1 - _DRAWN_BY_WEIGHT) * odds.sum() / examples.weight.sum()
+    examples = replace(examples, weight=weight.astype(np.float32))
     # Each step takes a window of one long mask, since drawing a mask costs as much as the step itself.
     cells = size * len(network.names)
     mask = (rng.random(8 * cells * bool(schedule.dropout), np.float32) >= schedule.dropout) / np.float32(
         1 - schedule.dropout
     )
-    for step in range(1, schedule.steps + 1):
-        if len(order) < size:
-            order = rng.permutation(len(examples))
-        batch, order = examples[order[:size]], order[size:]
+    for step, rows in enumerate(draws, 1):
+        batch = examples[rows]
         inputs = batch.values
         if schedule.dropout:
             inputs *= mask[rng.integers(7 * cells) :][:cells].reshape(inputs.shape)

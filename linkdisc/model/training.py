@@ -1,8 +1,7 @@
 """Pretraining: one model for every density of links, with titles and without."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -16,10 +15,10 @@ from linkdisc.model.model import Model, likely_features
 from linkdisc.model.network import Examples, Network, Schedule, fit
 from linkdisc.runtime.arrays import Floats, Mask, Rows, find, pair_key
 from linkdisc.runtime.shards import Runner
-from linkdisc.runtime.spool import spooled
+from linkdisc.runtime.spool import TableSpool
 
 FEWEST_LINKS = 50
-FIRST = Schedule((32, 16), 1500, 512, 4e-3, 1.2, 0.25)
+FIRST = Schedule((32, 16), 5000, 1024, 4e-3, 0.7, 0.25)
 SECOND = Schedule((64, 32), 4000, 1024, 3e-3, 1.8, 0.2)
 RELATED = Schedule((24, 12), 3000, 1024, 4e-3, 1.0, 0.05)
 Taught = tuple[tuple[str, ...], Examples]
@@ -60,19 +59,29 @@ def related_examples(lesson: Lesson, model: Model, seed: int) -> Taught:
     return _examples(features.take(rows), label[rows].astype(np.float32), lesson.say / share[rows])
 
 
-def trained(parts: Iterator[Taught], schedule: Schedule, seed: int) -> Network:
-    names, head = next(parts)
-    examples = spooled(Examples, chain([head], (examples for _, examples in parts)))
-    network = Network.fresh(names, examples.values, schedule.hidden, seed)
-    return fit(network, replace(examples, values=network.standardise(examples.values)), schedule, seed)
+def trained(parts: Iterable[Taught], origins: Rows, schedule: Schedule, seed: int) -> Network:
+    """Fit a network to the examples of all lessons. `origins` numbers the collection that each lesson is from.
+
+    While it learns, the network is told each example's collection. Otherwise it would tell them apart by their pages'
+    lengths or their scripts, and apply one collection's habits to a stranger that merely looks like it.
+    """
+    names, spool, flags = tuple[str, ...](), TableSpool(), np.eye(origins.max() + 1, dtype=np.float32)
+    for (names, part), origin in zip(parts, origins.tolist(), strict=True):  # noqa: B007
+        spool.add(replace(part, values=np.hstack([part.values, flags[[origin] * len(part)]])))
+    examples = spool.joined(Examples)
+    network = Network.fresh((*names, *[""] * len(flags)), examples.values, schedule.hidden, seed)
+    network = fit(network, replace(examples, values=network.standardise(examples.values)), schedule, seed)
+    return network.first_inputs(len(names))
 
 
 def train(lessons: Sequence[Lesson], runner: Runner, seed: int = 0) -> Model:
     if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
         raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
     runner = replace(runner, remote=None)
-    first = trained(runner.map(first_examples, lessons, seed, label="First pass"), FIRST, seed)
-    second = trained(runner.map(second_examples, lessons, first, seed, label="Second pass"), SECOND, seed)
+    roots = [lesson.candidates.sources.index.collection.root for lesson in lessons]
+    origins = np.array(list(map(list(dict.fromkeys(roots)).index, roots)))
+    first = trained(runner.map(first_examples, lessons, seed, label="First pass"), origins, FIRST, seed)
+    second = trained(runner.map(second_examples, lessons, first, seed, label="Second pass"), origins, SECOND, seed)
     model, plain = Model(first, second, second, tuple(GENERATORS)), [lesson for lesson in lessons if lesson.say]
-    related = trained(runner.map(related_examples, plain, model, seed, label="Related pages"), RELATED, seed)
-    return replace(model, related=related)
+    examples = runner.map(related_examples, plain, model, seed, label="Related pages")
+    return replace(model, related=trained(examples, np.zeros(len(plain), np.int64), RELATED, seed))

@@ -23,6 +23,8 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 _FITS_IN_CACHE = 4000
 _MANY = 1000
+_DENSE = 16
+"""Numbers that are at most this many times as large as they are many are numbered through a table, without sorting."""
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -67,16 +69,21 @@ def _search(table: Array, keys: Array) -> Array:
     return place
 
 
+def _scrambled(keys: Ints) -> Keys:
+    keys = np.asarray(keys)
+    return (keys.view(np.uint64) if keys.itemsize == 8 else keys.astype(np.uint64)) * _GOLDEN
+
+
 def _slots(keys: Array, count: int) -> Array:
     """Fibonacci hashing into a number of slots that is a power of two."""
-    slots = np.multiply(keys, _GOLDEN, dtype=np.uint64, casting="unsafe")
+    slots = _scrambled(keys)
     slots >>= np.uint64(65 - count.bit_length())
     return slots.view(np.int64)
 
 
 def mix(keys: Array, salt: Array | int) -> Keys:
     """A key for each pair of a key and another key or number."""
-    mixed = np.multiply(keys, _GOLDEN, dtype=np.uint64, casting="unsafe")
+    mixed = _scrambled(keys)
     mixed ^= mixed >> np.uint64(29)
     mixed += np.asarray(salt).astype(np.uint64)
     mixed *= _GOLDEN
@@ -84,8 +91,9 @@ def mix(keys: Array, salt: Array | int) -> Keys:
 
 
 def uniform(keys: Array, seed: int) -> Floats:
-    """A random number in [0, 1) for each key, which no other key changes."""
-    return (mix(keys, seed) >> np.uint64(11)) / 2.0**53
+    """A random number in [0, 1) for each key, which no other key changes. Each seed draws independently."""
+    # After one mixing, another seed would only shift every number by the same amount.
+    return (mix(mix(keys, seed), 0) >> np.uint64(11)) / 2.0**53
 
 
 def hash_index(table: Array) -> Array:
@@ -93,7 +101,7 @@ def hash_index(table: Array) -> Array:
     index = np.zeros(1 << (4 * len(table) + 1).bit_length(), np.int32)
     slots, places = _slots(table, len(index)), np.arange(1, len(table) + 1, dtype=np.int32)
     index[slots[::-1]] = places[::-1]
-    shared = slots[index.take(slots) != places]
+    shared = slots.compress(index.take(slots) != places)
     index[shared] = -index[shared]
     return index
 
@@ -107,11 +115,13 @@ def find(table: Array, keys: Array, index: Array | None = None) -> Array:
             return _search(table, keys)
         index = hash_index(table)
     entry = index.take(_slots(keys, len(index)))
-    place = np.abs(entry, dtype=np.int64) - 1
-    is_other = table.take(place, mode="clip") != keys
-    np.putmask(place, is_other, -1)
-    unsure = np.flatnonzero(is_other & (entry < 0))
-    place[unsure] = _search(table, keys.take(unsure))
+    place = np.abs(entry).astype(np.int64)
+    place -= 1
+    is_other = table.take(place) != keys
+    # This sets them to -1 without a branch, which is several times faster than assigning by a mask.
+    place |= -is_other.view(np.int8)
+    if len(unsure := np.flatnonzero(is_other & (entry < 0))):
+        place[unsure] = _search(table, keys.take(unsure))
     return place
 
 
@@ -120,7 +130,7 @@ def pick(values: Array, places: Array, missing: float = 0) -> Array:
     if not len(values):
         return np.full((len(places), *values.shape[1:]), missing, values.dtype)
     picked = values.take(places, 0)
-    picked[places < 0] = missing
+    picked[(places < 0).nonzero()[0] if places.ndim == 1 else places < 0] = missing
     return picked
 
 
@@ -136,11 +146,17 @@ def changes(*columns: Array) -> Array:
 def distinct(keys: Array) -> Array:
     """The distinct keys in order. Sorting is several times faster than `np.unique`'s hash table on large arrays."""
     ordered = np.sort(keys)
-    return ordered[changes(ordered)]
+    return ordered.compress(changes(ordered))
 
 
 def numbered(keys: Array) -> tuple[Array, Rows]:
     """The distinct keys in order, and each key's place among them."""
+    if len(keys) > _MANY and keys.min() >= 0 and (size := int(keys.max()) + 1) < _DENSE * len(keys):
+        is_used, place = np.zeros(size, bool), np.empty(size, np.int64)
+        is_used[keys] = True
+        known = np.flatnonzero(is_used)
+        place[known] = np.arange(len(known))
+        return known.astype(keys.dtype), place.take(keys)
     known = distinct(keys)
     return known, find(known, keys)
 
@@ -151,6 +167,21 @@ def pair_key(major: Array, minor: Array) -> Array:
     return np.bitwise_or(keys, minor, out=keys)
 
 
+def numbered_pairs(major: Ints, minor: Ints) -> tuple[Rows, Rows, Rows]:
+    """The distinct pairs of non-negative numbers in order, as two columns, and each pair's place among them."""
+    low, row_bits = int(minor.max(initial=0)).bit_length(), len(major).bit_length()
+    keys = major.astype(np.int64) << low | minor
+    if int(keys.max(initial=0)).bit_length() + row_bits > 63:
+        known, place = numbered(keys)
+    else:
+        # With its row in its low bits, one plain sort orders the keys and tells where each came from.
+        packed = np.sort(keys << row_bits | np.arange(len(keys)))
+        opens, place = changes(ordered := packed >> row_bits), np.empty(len(keys), np.int64)
+        place[packed & ((1 << row_bits) - 1)] = np.cumsum(opens) - 1
+        known = ordered.compress(opens)
+    return known >> low, known & ((1 << low) - 1), place
+
+
 def unpair(keys: Array) -> tuple[Array, Array]:
     """The inverse of `pair_key`."""
     return keys >> 32, keys & 0xFFFFFFFF
@@ -159,19 +190,26 @@ def unpair(keys: Array) -> tuple[Array, Array]:
 def stable_order(*columns: Array) -> Array:
     """The order that sorts rows of 32-bit whole numbers by the first column, then the next, keeping ties as they stand.
 
-    numpy sorts plain integers with vector instructions, several times faster than it finds a stable order.
+    numpy sorts plain integers with vector instructions, several times faster than it finds a stable order. So as many
+    columns as fit are packed into one integer, above the row's number.
     """
     rows = np.arange(len(columns[0]))
-    order = np.sort(pair_key(columns[-1], rows)) & 0xFFFFFFFF
-    for column in reversed(columns[:-1]):
-        order = order.take(np.sort(pair_key(column.take(order), rows)) & 0xFFFFFFFF)
-    return order
+    bits = len(rows).bit_length()
+    order, packed, used = rows, rows, bits
+    for column in reversed(columns):
+        low = int(column.min(initial=0))
+        width = (int(column.max(initial=0)) - low).bit_length()
+        if used + width > 63:
+            order, packed, used = order.take(np.sort(packed) & ((1 << bits) - 1)), rows, bits
+        values = column if order is rows else column.take(order)
+        packed, used = packed | (values.astype(np.int64) - low) << used, used + width
+    return order.take(np.sort(packed) & ((1 << bits) - 1))
 
 
 def falling(score: Array) -> Array:
     """Whole numbers that rise as the scores, taken at single precision, fall."""
     bits = (score.astype(np.float32) + np.float32(0)).view(np.int32)
-    return np.where(bits < 0, bits & 0x7FFFFFFF, -bits)
+    return (bits & 0x7FFFFFFF) * (~(bits >> 31) | 1)
 
 
 def best_first(group: Array, score: Array) -> Array:
@@ -182,7 +220,7 @@ def best_first(group: Array, score: Array) -> Array:
 def places_in_runs(group: Array) -> Array:
     """Each row's place, from 0, in its run of equal values."""
     index = np.arange(len(group))
-    return index - np.maximum.accumulate(np.where(changes(group), index, 0))
+    return index - np.maximum.accumulate(index * changes(group))
 
 
 def rank_within(group: Array, score: Array) -> Array:
@@ -191,6 +229,11 @@ def rank_within(group: Array, score: Array) -> Array:
     rank = np.empty(len(group), np.int64)
     rank[order] = places_in_runs(group[order])
     return rank
+
+
+def row_dots(one: Array, other: Array) -> Floats:
+    """The dot product of each row of one matrix with the same row of the other."""
+    return np.einsum("ij,ij->i", one.astype(np.float32, copy=False), other.astype(np.float32, copy=False))
 
 
 def group_max(group: Array, values: Array, size: int, initial: float = 0) -> Array:
@@ -203,11 +246,14 @@ def group_max(group: Array, values: Array, size: int, initial: float = 0) -> Arr
 def best_other(group: Array, values: Array) -> Array:
     """For each row, the greatest non-negative value among the other rows of its group, or 0."""
     size = int(group.max(initial=-1)) + 1
-    top = group_max(group, values, size)[group]
-    is_top = values >= top
-    second = group_max(group, np.where(is_top, 0, values).astype(values.dtype), size)[group]
-    alone = np.bincount(group[is_top], minlength=size)[group] == 1
-    return np.where(is_top & alone, second, top)
+    top = group_max(group, values, size).take(group)
+    # Of the rows that share the top, one is the holder, and the others are among its rivals.
+    tops, holder = np.flatnonzero(values >= top), np.full(size, -1)
+    holder[group.take(tops)] = tops
+    holder, rivals = holder.compress(holder >= 0), values.copy()
+    rivals[holder] = 0
+    top[holder] = group_max(group, rivals, size).take(group.take(holder))
+    return top
 
 
 @dataclass(frozen=True)
@@ -237,19 +283,27 @@ class Strings:
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Strings":
-        encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
-        return cls(np.frombuffer(b"".join(encoded), np.uint8), bounds_of([len(item) for item in encoded]))
+        items = list(strings)
+        data = np.frombuffer("".join(items).encode("utf-8", "surrogatepass"), np.uint8)
+        bounds = bounds_of(np.fromiter(map(len, items), np.int64, len(items)))
+        # From characters to bytes: count the continuation bytes before each bound.
+        following = np.flatnonzero(data & 0xC0 == 0x80)
+        return cls(data, bounds + np.searchsorted(following - np.arange(len(following)), bounds, "right"))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
     def __getitem__(self, index: int) -> str:
-        return self.data[self.bounds[index] : self.bounds[index + 1]].tobytes().decode("utf-8", "surrogatepass")
+        return (
+            self.data[self.bounds.item(index) : self.bounds.item(index + 1)].tobytes().decode("utf-8", "surrogatepass")
+        )
 
-    def extended(self, strings: Iterable[str]) -> "Strings":
-        more = Strings.of(strings)
-        bounds = np.concatenate([self.bounds, more.bounds[1:] + self.bounds[-1]])
-        return Strings(np.concatenate([self.data, more.data]), bounds)
+    @classmethod
+    def join(cls, parts: Sequence["Strings"]) -> "Strings":
+        if len(parts) == 1:
+            return parts[0]
+        sizes = np.concatenate([np.diff(part.bounds) for part in parts])
+        return cls(np.concatenate([part.data for part in parts]), bounds_of(sizes))
 
     def slice(self, start: int, stop: int) -> "Strings":
         bounds = self.bounds[start : stop + 1]

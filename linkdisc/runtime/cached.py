@@ -1,9 +1,10 @@
-"""`functools.cached_property` as it is from Python 3.12 on."""
+"""Cached properties: as they are from Python 3.12 on, and filled in from an earlier object."""
 
 import functools
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-__all__ = ["cached_property"]
+__all__ = ["cached_property", "primed"]
+T = TypeVar("T")
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -14,3 +15,9 @@ else:
 
         def __get__(self, instance: Any, owner: Any = None) -> Any:
             return self if instance is None else instance.__dict__.setdefault(self.attrname, self.func(instance))
+
+
+def primed(instance: T, **values: object) -> T:
+    """Give a new object the values of some of its cached properties, so that it need not work them out."""
+    vars(instance).update(values)
+    return instance

@@ -13,17 +13,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, changes
+from linkdisc.runtime.arrays import Array, Ints, changes
 from linkdisc.runtime.progress import progress
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
+_ENOUGH_SHARDS = 6
 # Windows waits on at most 63 handles at once, of which the pool needs two.
 _MOST_WINDOWS_PROCESSES = 61
 
 
-def split(items: Array, sizes: Array, limit: int) -> list[Array]:
-    """Consecutive shards of about `limit` in size. They do not depend on the number of jobs, so neither do results."""
+def split(items: Array, sizes: Ints, most: int, least: int | None = None) -> list[Array]:
+    """Cut the items into consecutive shards whose `sizes` add up to about `most`.
+
+    Where that gives few shards, they shrink towards `least`, so that no core waits long for another. They do not depend
+    on the number of jobs, so neither do results.
+    """
+    limit = min(most, max(least or most, int(sizes.sum()) // _ENOUGH_SHARDS + 1))
     return np.split(items, np.flatnonzero(changes((np.cumsum(sizes) - sizes) // limit))[1:])
 
 

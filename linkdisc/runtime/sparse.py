@@ -12,11 +12,15 @@ from linkdisc.runtime.arrays import (
     bounds_of,
     changes,
     distinct,
+    falling,
     find,
+    numbered,
     owners,
     pair_key,
     pick,
     places_in_runs,
+    row_dots,
+    stable_order,
     unpair,
 )
 
@@ -36,7 +40,7 @@ def rows_of(matrix: csr_array) -> Array:
 
 def count_pairs(row: Array, column: Array, shape: tuple[int, int]) -> csr_array:
     """How often each pair of a row and a column occurs. A column of -1 is left out."""
-    keys = np.sort(pair_key(row, column)[column >= 0])
+    keys = np.sort(pair_key(row, column).compress(column >= 0))
     firsts = np.flatnonzero(changes(keys))
     return from_rows(*unpair(keys[firsts]), np.diff(firsts, append=len(keys)), shape)
 
@@ -45,7 +49,7 @@ def strongest(matrix: csr_array, count: int) -> csr_array:
     """Each row's `count` greatest positive entries, greatest first."""
     row = rows_of(matrix)
     order = best_first(row, matrix.data)
-    kept = order[(places_in_runs(row) < count) & (matrix.data[order] > 0)]
+    kept = order.compress((places_in_runs(row) < count) & (matrix.data[order] > 0))
     return from_rows(row[kept], matrix.indices[kept], matrix.data[kept], matrix.shape)
 
 
@@ -57,7 +61,7 @@ def best_in_rows(matrix: csr_array, count: int) -> csr_array:
         least[long] = np.partition(matrix.data[matrix.indptr[long] : matrix.indptr[long + 1]], -count)[-count]
     kept = np.flatnonzero(matrix.data >= least.repeat(sizes))
     row = np.searchsorted(matrix.indptr, kept, "right") - 1
-    kept = kept[np.lexsort((matrix.indices[kept], -matrix.data[kept], row))]
+    kept = kept[stable_order(row, falling(matrix.data[kept]), matrix.indices[kept])]
     wanted = places_in_runs(row) < count
     return from_rows(row[wanted], matrix.indices[kept[wanted]], matrix.data[kept[wanted]], matrix.shape)
 
@@ -114,9 +118,10 @@ class Profiles(Table):
 
     def dot(self, rows: Array, queries: DenseRows, query: Array) -> Array:
         """The product of each profile in `rows` with the matching row of `queries`."""
-        places = queries.column.take(self.columns.take(rows, 0))
-        places = places + (query * queries.values.shape[1]).astype(np.int32)[:, None]
-        return np.einsum("ij,ij->i", queries.values.take(places), self.weights.take(rows, 0)) * _UNIT
+        known, row = numbered(rows)
+        places = queries.column.take(self.columns.take(known, 0)).astype(np.int64).take(row, 0)
+        places += (query * queries.values.shape[1])[:, None]
+        return row_dots(queries.values.take(places), self.weights.take(rows, 0)) * _UNIT
 
     def matrix(self, width: int) -> csr_array:
         """The profiles as the rows of a matrix with `width` columns."""

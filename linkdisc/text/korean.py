@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 _SYLLABLES = range(0xAC00, 0xD7A4)
@@ -38,9 +39,10 @@ def _endings() -> re.Pattern[str]:
     return re.compile(f"(?={_LETTER})(?<=\\w)(?:{'|'.join(kinds)}){{1,5}}(?!{_LETTER})")
 
 
-def find_endings(text: str) -> list[tuple[int, int]]:
-    """The span of all that could be particles at the end of each word.
+def find_endings(text: str, words: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The span of all that could be particles at the end of each of these runs of Hangul.
 
     A noun's own last syllable may look like one. It then does so wherever the noun stands, so its mentions still agree.
     """
-    return [match.span() for match in _endings().finditer(text)]
+    matches = (_endings().search(text, start, end) for start, end in words)
+    return [match.span() for match in matches if match]

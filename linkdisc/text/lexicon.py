@@ -53,6 +53,8 @@ def _shape(form: str) -> int:
         return Shape.SPACELESS | Shape.HIRAGANA * ("\u3040" <= form[0] < "\u30a0")
     if form.islower():
         return 0
+    if form.isalpha() and form.istitle() and form.isascii():
+        return Shape.CAPITAL
     if form.isdigit():
         return Shape.NUMBER
     inner = 0 if form[1:] == form[1:].lower() else Shape.UPPER if form.isupper() else Shape.MIXED

@@ -7,6 +7,8 @@ import numpy as np
 
 from linkdisc.runtime.arrays import (
     Array,
+    Keys,
+    Rows,
     Table,
     distinct,
     find,
@@ -22,8 +24,8 @@ from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.spool import on_disk
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Lexicon, Locale, Shape
-from linkdisc.text.prose import Prose, Style
-from linkdisc.text.tokens import Tokens, tokenize
+from linkdisc.text.prose import Style
+from linkdisc.text.tokens import Tokens, tokenize_plain
 
 LONGEST = 32
 """Tokens in a phrase. It takes a script with one token a character to come near."""
@@ -68,7 +70,7 @@ class Words:
     @classmethod
     def of(cls, texts: Sequence[str], language: str) -> tuple["Words", Spans]:
         """The words of short plain texts, such as titles, and the span of each text."""
-        read = tokenize([Prose.plain(text) for text in texts])
+        read = tokenize_plain(texts)
         return cls(read.tokens, Lexicon.of(read.forms, language)), Spans(read.bounds[:-1], read.bounds[1:])
 
     @classmethod
@@ -76,7 +78,7 @@ class Words:
         """Like `of`, with each text in its own one of the `locales`."""
         if len(locales) == 1:
             return cls.of(texts, locales[0].language)
-        read = tokenize([Prose.plain(text) for text in texts])
+        read = tokenize_plain(texts)
         pairs, entries = numbered(pair_key(locale.repeat(np.diff(read.bounds)), read.tokens.form))
         own, forms = unpair(pairs)
         lexicon = Lexicon.in_locales([read.forms[form] for form in forms.tolist()], own, locales)
@@ -105,6 +107,13 @@ class Words:
         return self.lexicon.stem.take(self.entry)
 
     @cached_property
+    def terms(self) -> tuple[Keys, Rows]:
+        """The distinct stems in order, and each token's place among them."""
+        entries, entry = numbered(self.entry)
+        stems, term = numbered(self.lexicon.stem.take(entries))
+        return stems, term.take(entry)
+
+    @cached_property
     def folded(self) -> Array:
         return self.lexicon.folded.take(self.entry)
 
@@ -124,12 +133,12 @@ class Words:
     def keys(self, spans: Spans, words: Array | None = None) -> Array:
         """The key of each span, which is not empty, made of `words` (one hash a token) or else of stems."""
         words = self.stem if words is None else words
-        keys = words[spans.first]
+        keys = words.take(spans.first)
         growing, offset = np.flatnonzero(spans.last - spans.first > 1), 1
         while len(growing):
             at = spans.first[growing] + offset
             keys[growing] = extend(keys[growing], words[at] + self.pause[at])
-            growing, offset = growing[at + 1 < spans.last[growing]], offset + 1
+            growing, offset = growing.compress(at + 1 < spans.last[growing]), offset + 1
         return keys
 
     def prefixes(self, spans: Spans) -> Array:
@@ -213,14 +222,14 @@ class PhraseTable:
         With `first`, only those that begin at these tokens, and `stems_at` spares reading the rest of a long text.
         """
         tokens, stems_at, size = words.tokens, stems_at or words.stem.take, 1
-        first, keys = (np.arange(len(words)), words.stem) if first is None else (first, stems_at(first))
-        in_word = tokens.style.take(first) & Style.IN_WORD
-        if in_word.any():
-            first, keys = first[in_word == 0], keys[in_word == 0]
+        if first is None:
+            first, keys = np.arange(len(words)), words.stem
+            node = find(self.nodes, words.terms[0], self.node_index).take(words.terms[1])
+        else:
+            node = find(self.nodes, keys := stems_at(first), self.node_index)
+        node[tokens.style.take(first) & Style.IN_WORD > 0] = -1
         found = [Matches(first[:0], first[:0], self.node_phrase[:0])]
-        while len(first):
-            node = find(self.nodes, keys, self.node_index)
-            known = np.flatnonzero(node >= 0)
+        while len(known := np.flatnonzero(node >= 0)):
             first, keys, node = first.take(known), keys.take(known), node.take(known)
             phrase = self.node_phrase[node]
             whole = np.flatnonzero(phrase >= 0)
@@ -228,6 +237,6 @@ class PhraseTable:
             growing = np.flatnonzero(self.node_goes_on[node] & (tokens.after.take(first + size - 1) & Gap.BARRIER == 0))
             first, following = first[growing], first[growing] + size
             keys = extend(keys[growing], stems_at(following) + is_pause(tokens.before.take(following)))
-            size += 1
+            node, size = find(self.nodes, keys, self.node_index), size + 1
         matches = Matches.join(found)
         return matches[stable_order(matches.first)]

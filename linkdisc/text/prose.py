@@ -65,7 +65,8 @@ class Prose:
 
     def end_block(self, at: int) -> None:
         if self.texts and self.texts[-1] != BLOCK_END:
-            self.add(BLOCK_END, at, at)
+            self.texts.append(BLOCK_END)
+            self.spans += (at, at, self.style, self.scope)
 
     def truncate(self, pieces: int) -> None:
         del self.texts[pieces:], self.spans[4 * pieces :]
@@ -78,7 +79,7 @@ class Prose:
         self._outer.append((self.style, self.scope))
         self.style |= style
         if not is_link:
-            self.scope = self.new_scope()
+            self.scope = self._scopes = self._scopes + 1
 
     def leave(self) -> None:
         if self._outer:

@@ -26,7 +26,7 @@ def _dictionary_words(points: Array, inside: Mask) -> tuple[Array, Array]:
 def inside_words(points: Array, kinds: Array) -> Mask:
     """Whether each character continues a word of such a script. The text opens and ends with a block's end."""
     is_spaceless = kinds & (ALONE | HANGUL | KATAKANA) == ALONE
-    is_spaceless &= ~np.isin(points, _FUNCTION_WORDS)
+    is_spaceless[is_spaceless] = ~np.isin(points[is_spaceless], _FUNCTION_WORDS)
     inside = is_spaceless & np.roll(is_spaceless, 1)
     if inside.any():
         starts, sizes = _dictionary_words(points, inside)

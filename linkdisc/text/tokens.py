@@ -1,14 +1,14 @@
 """Cutting many documents' prose into tokens at once, with array operations."""
 
 import re
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Table, bounds_of, changes, covered, ranges, shifted
+from linkdisc.runtime.arrays import Array, Ints, Rows, Table, bounds_of, changes, covered, numbered, ranges, shifted
 from linkdisc.text.addresses import find_addresses, find_numbers
 from linkdisc.text.characters import ALONE, DIGIT, HANGUL, KATAKANA, LETTER, MARK, Gap, code_points, kinds_of
 from linkdisc.text.korean import find_endings
@@ -17,6 +17,7 @@ from linkdisc.text.segmentation import compound_joints, inside_words
 
 _BASE = 0x9E3779B97F4A7C15
 _ROW = 1024
+_NO_SPAN = 0, 0, 0, 0
 _PAGE_WORD = re.compile("(?:ガイド|リファレンス|マニュアル)(?![ァ-ヿ])")
 """At the end of a run of katakana, these say what kind of page the rest names."""
 _NUMBER_JOINTS = Gap.COMMA | Gap.COLON | Gap.SLASH | Gap.STOP
@@ -71,14 +72,15 @@ class _Pieces:
 
 
 def _lay_out(documents: Sequence[Prose]) -> tuple[str, _Pieces]:
-    texts, spans, firsts = [BLOCK_END], [[0, 0, 0, 0]], []
+    texts, spans, firsts = [BLOCK_END], array("q", _NO_SPAN), []
     for prose in documents:
         firsts.append(len(texts))
         texts += prose.texts
         texts.append(BLOCK_END)
-        spans += (prose.spans, spans[0])
+        spans.fromlist(prose.spans)
+        spans.extend(_NO_SPAN)
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))
-    start, end, style, scope = np.fromiter(chain.from_iterable(spans), np.int64, 4 * len(texts)).reshape(-1, 4).T
+    start, end, style, scope = np.frombuffer(spans, np.int64).reshape(-1, 4).T.copy()
     at = bounds_of(sizes)
     return "".join(texts), _Pieces(at, start, end, style, scope, end - start == sizes, at[[*firsts, len(texts)]])
 
@@ -111,6 +113,20 @@ def _join_symbols(points: Array, kinds: Array) -> None:
     kinds[dots[opens_word & np.isin(points[dots - 1], code_points(f" \n({BLOCK_END}"))]] = LETTER
 
 
+def _inside_syllabic_words(text: str, points: Ints, kinds: Ints) -> Rows:
+    """The characters of Hangul or katakana that continue a word. A particle does not, nor a compound's next part."""
+    inside, endings = np.flatnonzero(kinds[1:] & kinds[:-1] & (HANGUL | KATAKANA) > 0) + 1, []
+    if len(hangul := np.flatnonzero(kinds & HANGUL > 0)):
+        opens = changes(hangul - np.arange(len(hangul)))
+        endings += find_endings(
+            text, zip(hangul[opens].tolist(), (hangul[np.roll(opens, -1)] + 1).tolist(), strict=True)
+        )
+    if (kinds[inside] & KATAKANA).any():
+        endings += [(match.start(), match.start() + 1) for match in _PAGE_WORD.finditer(text)]
+    start, end = np.array(endings, np.int64).reshape(-1, 2).T
+    return inside[~np.isin(inside, np.append(ranges(start, end - start), compound_joints(points, kinds)))]
+
+
 def _cut(text: str, points: Array, kinds: Array) -> tuple[Array, Array]:
     """Where tokens begin and end."""
     marks = np.flatnonzero(kinds == MARK)
@@ -120,12 +136,7 @@ def _cut(text: str, points: Array, kinds: Array) -> tuple[Array, Array]:
     letter, alone = kinds & LETTER > 0, kinds & ALONE > 0
     joined = letter[1:] & letter[:-1] & ((kinds[1:] & MARK > 0) | ~(alone[1:] | alone[:-1]))
     if alone.any():
-        in_word = kinds[1:] & kinds[:-1] & (HANGUL | KATAKANA)
-        endings = find_endings(text) if (kinds & HANGUL).any() else []
-        if (kinds & KATAKANA).any():
-            endings += [(match.start(), match.start() + 1) for match in _PAGE_WORD.finditer(text)]
-        joined |= (in_word > 0) & ~covered(len(kinds), *np.array(endings, np.int64).reshape(-1, 2).T)[1:]
-        joined[compound_joints(points, kinds) - 1] = False
+        joined[_inside_syllabic_words(text, points, kinds) - 1] = True
     return np.flatnonzero(letter[1:] & ~joined) + 1, np.flatnonzero(letter[:-1] & ~joined) + 1
 
 
@@ -160,12 +171,12 @@ def _spellings(text: str, points: Array, first: Array, stop: Array) -> tuple[Arr
     hashes = (
         (sums.take(stop - 1) - sums.take(first - 1)) * high_inverse.take(first // _ROW) * low_inverse.take(first % _ROW)
     )
-    order = np.argsort(hashes)
-    opens = changes(hashes.take(order))
-    earliest = np.minimum.reduceat(order, np.flatnonzero(opens)) if len(order) else order
-    number, form = np.argsort(np.argsort(earliest)), np.empty(len(first), np.int32)
-    form[order] = number.take(np.cumsum(opens) - 1)
+    known, spelling = numbered(hashes)
+    earliest, number = np.empty(len(known), np.int64), np.empty(len(known), np.int32)
+    earliest[spelling[::-1]] = np.arange(len(first))[::-1]
     earliest.sort()
+    number[spelling[earliest]] = np.arange(len(known))
+    form = number.take(spelling)
     return form, [text[start:end] for start, end in zip(first[earliest].tolist(), stop[earliest].tolist(), strict=True)]
 
 
@@ -178,6 +189,16 @@ def _inseparable(kinds: Array, first: Array, stop: Array, before: Array, shares_
     last = shifted(kinds[stop - 1], 0)
     in_number = (before > 0) & (before | _NUMBER_JOINTS == _NUMBER_JOINTS) & (this & last & DIGIT > 0)
     return in_name | in_number | shares_source
+
+
+def tokenize_plain(texts: Sequence[str]) -> Tokenized:
+    """Tokenize short texts without markup, such as titles. Reading them as the blocks of one text is quicker."""
+    read = tokenize([Prose.plain(BLOCK_END.join(texts))])
+    starts = bounds_of([len(text) + 1 for text in texts])
+    bounds = np.searchsorted(read.tokens.at, starts)
+    for offsets in (read.tokens.start, read.tokens.end, read.tokens.at):
+        offsets -= starts[:-1].repeat(np.diff(bounds))
+    return Tokenized(read.tokens, bounds, read.forms, list(texts))
 
 
 def tokenize(documents: Sequence[Prose]) -> Tokenized:

@@ -47,7 +47,8 @@ _ENGLISH_ENDINGS = (
     (("ss", "us", "is"), 0),
     (("s",), WordClass.PLURAL),
 )
-_ANY_ENDING = tuple(ending for endings, _ in _ENGLISH_ENDINGS for ending in endings)
+_ENDINGS = {ending: bit for endings, bit in _ENGLISH_ENDINGS for ending in endings}
+_ANY_ENDING = tuple(_ENDINGS)
 
 
 def pointers(language: str) -> list[str]:
@@ -56,7 +57,7 @@ def pointers(language: str) -> list[str]:
 
 
 def _ending(word: str) -> int:
-    return next(bit for endings, bit in _ENGLISH_ENDINGS if word.endswith(endings))
+    return _ENDINGS.get(word[-4:]) or _ENDINGS.get(word[-3:]) or _ENDINGS.get(word[-2:], _ENDINGS.get(word[-1], 0))
 
 
 @cache
