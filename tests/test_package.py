@@ -35,3 +35,9 @@ def test_only_charts_need_matplotlib(pottery, cli, uninstall, monkeypatch, tmp_p
     assert report.status == 0 and "<table" in report.out and "pip install 'linkdisc[plot]'" in report.out
     run = cli("stats", pottery, "--plot", tmp_path / "links.png")
     assert run.status == 2 and "pip install 'linkdisc[plot]'" in run.err and not (tmp_path / "links.png").exists()
+
+
+def test_a_missing_matplotlib_is_reported_before_the_collection_is_read(cli, uninstall, tmp_path):
+    uninstall("matplotlib")
+    run = cli("stats", tmp_path / "no such folder", "--plot", tmp_path / "links.png")
+    assert run.fails_with("--plot needs the extra `plot`: pip install 'linkdisc[plot]'")

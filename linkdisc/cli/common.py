@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from linkdisc.errors import LinkdiscError, Unreadable, require_extra
 from linkdisc.methods import EXPANSIONS
 
 Command = Callable[..., Any]
@@ -40,10 +41,13 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]  # It is not generic i
 
 
 def _check_plot(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
-    if path is not None and not path.lower().endswith((".png", ".svg", ".pdf")):
+    if path is None:
+        return None
+    if not path.lower().endswith((".png", ".svg", ".pdf")):
         raise click.BadParameter("the name must end in .png, .svg or .pdf")
-    if path is not None and not os.path.isdir(os.path.dirname(path) or "."):
+    if not os.path.isdir(os.path.dirname(path) or "."):
         raise click.BadParameter(f"there is no folder {os.path.dirname(path)}")
+    require_extra("--plot", "matplotlib", "plot")
     return path
 
 
@@ -139,7 +143,6 @@ def records_from(name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Read JSON Lines from a file, or from standard input for `-`."""
     from pathlib import Path
 
-    from linkdisc.errors import LinkdiscError, Unreadable
     from linkdisc.formats.decoding import BOM, decode, read_text_file
     from linkdisc.formats.tables import json_records
 

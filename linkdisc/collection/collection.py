@@ -220,6 +220,11 @@ class Collection:
         return self.corpus.roles[: self.size] & Role.NO_PAGE == 0
 
     @cached_property
+    def unpublished(self) -> set[str]:
+        """The ids of the pages that the site's tool does not build."""
+        return self.site.unpublished(self.corpus.documents) if self.site.describes_pages else set()
+
+    @cached_property
     def is_internal(self) -> Array:
         """Which written links lead to another document."""
         return (self.resolved >= 0) & (self.resolved != self.corpus.link_sources)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,10 @@ import numpy as np
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.reading import Fault, join_parts, read_entries
 from linkdisc.errors import LinkdiscError
-from linkdisc.formats import json_lines
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of
-from linkdisc.formats.mediawiki_dump import Dump
 from linkdisc.formats.page import Entry
+from linkdisc.formats.readers import container_reader
 from linkdisc.formats.streams import STREAM_ERRORS, open_stream, trouble
 from linkdisc.runtime.shards import Runner
 
@@ -32,7 +30,7 @@ def _shards(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     yield shard
 
 
-def _opening_mark(path: Path) -> bytes:
+def _first_byte(path: Path) -> bytes:
     try:
         with open_stream(path) as stream:
             mark = re.search(rb"[^\s\0\xef\xbb\xbf\xfe\xff]", stream.read(4096))
@@ -44,17 +42,14 @@ def _opening_mark(path: Path) -> bytes:
 
 
 def read_container(path: Path, runner: Runner) -> tuple[Dialect, Corpus, list[Fault]]:
-    mark, dialect, faults = _opening_mark(path), Dialect(), list[Fault]()
-    if mark == b"{":
-        entries = json_lines.read_entries(path)
-    elif mark == b"<" and not format_of(path.name):
-        dump = Dump(path, faults)
-        rest = iter(dump)
-        entries, dialect = chain(list(islice(rest, 1)), rest), dump.dialect
-    else:
+    first, faults = _first_byte(path), list[Fault]()
+    # A single web page begins as a dump does.
+    is_page = first == b"<" and format_of(path.name)
+    if is_page or (reader := container_reader(first)) is None:
         hint = "; name its folder first, and then the file" if format_of(path.name) else ""
-        hint = hint or {b"": "; it is empty", b"[": "; write one object a line, not one array"}.get(mark, "")
+        hint = hint or {b"": "; it is empty", b"[": "; write one object a line, not one array"}.get(first, "")
         raise LinkdiscError(f"{path}: not a folder, a MediaWiki dump or JSON Lines{hint}")
+    dialect, entries = reader(path, faults)
     corpus = join_parts(runner.map(read_entries, _shards(entries), dialect, label="Reading", holds_gil=True), faults)
     # An export may list a page twice, in which case the later entry stands.
     latest = {name: number for number, name in enumerate(corpus.ids)}

@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from linkdisc.runtime.arrays import DocIds, Ints, Mask
+from linkdisc.sites.paths import as_original_path
 from linkdisc.text.language import is_like, tag_language
 
 _CODE = r"[a-z]{2}(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl|419))?"
@@ -17,7 +18,6 @@ _TAGS = (
     re.compile(rf"[._-]({_CODE})(?=\.\w+$)", re.I),
 )
 """`de/page.md` or `content.de/page.md`, and `page.de.md`."""
-_DOCUSAURUS = re.compile(r"i18n/docusaurus-plugin-content-(\w+)/(?:current/)?")
 _LEAST_IN_LANGUAGE = 0.2
 """Of a folder's pages, for `it/` to be Italian. The rest may wait for their translators."""
 _LEAST_CROSSING = 0.2
@@ -39,7 +39,7 @@ def has_tag(path: str) -> bool:
 
 def _plain(path: str) -> str:
     """What a page and its translations have in common once the tag is gone."""
-    return _DOCUSAURUS.sub(r"\1/", path).rpartition(".")[0].replace("/", "")
+    return as_original_path(path).rpartition(".")[0].replace("/", "")
 
 
 def _translated_tags(ids: Sequence[str], languages: Sequence[str], is_published: bool) -> set[str]:

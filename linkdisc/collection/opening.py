@@ -92,7 +92,8 @@ def _namesakes(pages: list[Document], old: Opened) -> list[int]:
         [match.end() for match in re.finditer(files.encode(), np.asarray(corpus.names.data).tobytes())] if pages else []
     )
     found = (np.searchsorted(corpus.names.bounds, ends) - 1).tolist()
-    names_file = _has_at(corpus.destinations, corpus.destinations.bounds[1:] - 3, b".md")
+    extension = old.collection.site.NOTE_EXTENSION.encode()
+    names_file = _has_at(corpus.destinations, corpus.destinations.bounds[1:] - len(extension), extension)
     if not (names_file & (corpus.links.syntax == Syntax.URL)).all():
         for page in pages:
             names = page.title, *page.aliases, name_from_path(page.id), posixpath.basename(without_extension(page.id))

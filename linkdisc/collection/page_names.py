@@ -81,7 +81,8 @@ class PageNames:
         if is_whole and name[0] == ".":
             name = posixpath.normpath(posixpath.join(self._site.home, folder, name))
         key = self._site.name_key(name).strip("/")
-        if format_of(name) and self.by_path(longer := self._site.name_key(f"{name}.md").strip("/")):
+        file_name = name + self._site.NOTE_EXTENSION
+        if format_of(name) and self.by_path(longer := self._site.name_key(file_name).strip("/")):
             # In `[[archive.org]]`, what looks like an extension may be part of the name.
             key = longer
         matches = self._matches(key)
@@ -94,8 +95,7 @@ class PageNames:
             by_folder = {}
         best, ids = exact or by_folder.get(folder) or by_folder.get("", []), self._corpus.ids
         # Names that differ only in their extension or letter case are told apart. A bare name is first of all a note's.
-        endings = name, f"{name}.md"
-        fitting = [n for n in best[:8] if ids[n].endswith(endings)]
+        fitting = [n for n in best[:8] if ids[n].endswith((name, file_name))]
         fitting += [n for n in best[:8] if without_extension(ids[n]).endswith(name)]
         return next(iter(fitting or best), None)
 

@@ -16,10 +16,10 @@ from linkdisc.collection.link_template import TemplatedPages
 from linkdisc.collection.page_keys import PageKeys, route_of
 from linkdisc.collection.page_names import PageNames
 from linkdisc.collection.routes import Mount, Routes
-from linkdisc.formats.extensions import format_of, without_extension
+from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document, Syntax
 from linkdisc.runtime.arrays import Array
-from linkdisc.sites.site import MARKDOWN, Site, name_key
+from linkdisc.sites.site import Site, name_key
 from linkdisc.sites.templates import SOURCE_TEMPLATE, without_base_template
 
 EXTERNAL: Final = -1
@@ -147,7 +147,7 @@ class Resolver:
         if not self._site.HAS_ADDRESSES or syntax != Syntax.URL:
             return from_folder(folder, destination, syntax)
         url = self._site.plain_url(folder, destination)
-        if SCHEME.match(url) or url.startswith(("/", "{")) or format_of(url_path(url)) in MARKDOWN:
+        if SCHEME.match(url) or url.startswith(("/", "{")) or self._site.names_source_file(url_path(url)):
             return from_folder(folder, url, syntax)
         served = self.served_path(source, url)
         found = self.routes.served.get(route_of(served)) if served else None

@@ -18,7 +18,7 @@ from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.readers import format_named, read_page
 from linkdisc.records import Document, Syntax
 from linkdisc.sites.site import lower_case
-from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE
+from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, counts_from_page, names_post
 
 _FRAGMENT = re.compile(r"""(?<!&)#(?:[^"'#]*(?=["'][^"']*\}\}$)|.*)|\Z""", re.S)
 _QUERY_AND_FRAGMENT = re.compile(r"\?.*|(?<!&)#.*|\Z", re.S)
@@ -59,9 +59,9 @@ class DestinationWriter:
     def _to_page(self, old: str, syntax: Syntax, page: int) -> str:
         link = self._writer.ends(self._source, page)
         if syntax in _ADDRESSES and (template := SOURCE_TEMPLATE.search(old)):
-            if "post_url" in template[1]:
+            if names_post(template[1]):
                 path = without_extension(posixpath.basename(link.target.id))
-            elif "ref" in template[1] and template[2][0] != "/":
+            elif counts_from_page(template[1]) and template[2][0] != "/":
                 path = link.relative
             else:
                 path = "/" * (template[2][0] == "/") + self._site.source_path(link.target)

@@ -13,7 +13,7 @@ from linkdisc.formats.extensions import format_in, format_of
 from linkdisc.formats.format import Format
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Syntax
-from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, base_template
+from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, base_template, names_post
 
 _SAMPLE = 20_000
 _COUNTED_SYNTAXES = (Syntax.URL, Syntax.WIKI, Syntax.LABEL, Syntax.XREF)
@@ -158,7 +158,7 @@ def learn_link_style(collection: Collection, kind: Format) -> LinkStyle:
         path = url_path(url)
         form = _form(collection, url)
         if template := SOURCE_TEMPLATE.search(url):
-            if "#" not in url and "post_url" not in url:
+            if "#" not in url and not names_post(url):
                 votes["source"][url.replace(template[2], PATH)] += 1
         elif form == "rooted":
             addresses[target] = path

@@ -79,10 +79,6 @@ class LinkWriter:
         return self._styles[kind.title]
 
     @cached_property
-    def _unpublished(self) -> set[str]:
-        return self._site.unpublished(self._collection.corpus.documents) if self._site.describes_pages else set()
-
-    @cached_property
     def _namesakes(self) -> Counter[str]:
         """The number of files of each name in the tool's whole folder, of which the collection may be a part."""
         root, depth = self._collection.root.resolve(), self._site.home.count("/")
@@ -94,7 +90,7 @@ class LinkWriter:
         """Return a link's two pages. The source of a link in an included file is the page that includes it."""
         collection = self._collection
         page = collection.corpus.document(target)
-        if not page.is_target and page.id in self._unpublished:
+        if not page.is_target and page.id in collection.unpublished:
             raise Refused(f"the site does not publish {page.id}")
         if source.properties.get(SHOWN_IN) == "":
             raise Refused("pages in different folders include this file, so no relative link works in all of them")
@@ -138,8 +134,8 @@ class LinkWriter:
 
     def wiki_name(self, link: LinkEnds, heading: Heading | None) -> str | None:
         """Return the name that a wikilink gives for the target, or `None` if no wikilink can lead there."""
-        page = link.target
-        names = [without_extension(path) if path.lower().endswith(".md") else path for path in self._path_names(link)]
+        page, implied = link.target, self._site.NOTE_EXTENSION
+        names = [without_extension(path) if path.lower().endswith(implied) else path for path in self._path_names(link)]
         if self.style(link.source).wiki_path == "id":
             names = [*self._site.page_ids(page), *names]
         for name in self._site.wikilink_names(link, names):

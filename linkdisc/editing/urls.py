@@ -15,7 +15,7 @@ from linkdisc.formats.readers import format_named
 from linkdisc.records import Document
 from linkdisc.sites.permalinks import relative_address
 from linkdisc.sites.site import LinkEnds
-from linkdisc.sites.templates import PATH, filled_with
+from linkdisc.sites.templates import PATH, counts_from_page, filled_with
 
 _YEAR = re.compile(r"(?<![^/])(?:19|20)\d\d/")
 
@@ -97,8 +97,7 @@ def _in_style(link: LinkEnds, collection: Collection, style: LinkStyle) -> Itera
         for path in _relative(link, collection, style):
             yield "./" * (style.dot_slash and not path.startswith(("./", "../"))) + style.escape(path)
     elif style.source_template and takes_templates and site.part(link.source) == site.part(page):
-        # A shortcode counts from the page, and a tag from the top of the site.
-        path = link.relative if "ref" in style.source_template else site.source_path(page)
+        path = link.relative if counts_from_page(style.source_template) else site.source_path(page)
         yield from filled_with(style.source_template, path)
 
 

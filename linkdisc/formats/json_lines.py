@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from linkdisc.errors import LinkdiscError
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.page import LARGEST_PAGE, Entry
 from linkdisc.formats.streams import STREAM_ERRORS, open_stream, trouble
 from linkdisc.formats.tables import Row, field, json_records
@@ -66,3 +67,7 @@ def read_entries(path: Path) -> Iterator[Entry]:
             {} if label is None else {"label": str(label)},
             tuple(_link(place, link, len(text)) for link in field(row, "links", list, required=False) or ()),
         )
+
+
+def open_json_lines(path: Path, _: list[tuple[str, str]]) -> tuple[Dialect, Iterator[Entry]]:
+    return Dialect(), read_entries(path)

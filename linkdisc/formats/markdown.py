@@ -255,6 +255,12 @@ _LISTS = LineLists(
     trailer=r"\(.+\)=\s*$|\[[^]]+\]:|<!--.*-->\s*$|\{%-? *(?:include|assign) .*%\}\s*$",
 )
 MARKDOWN = Format(
-    "Markdown", read_markdown, spell_markdown, is_site_source=True, lists=_LISTS, references=MarkdownReferences
+    "Markdown",
+    read_markdown,
+    spell_markdown,
+    is_site_source=True,
+    has_known_ids=True,
+    lists=_LISTS,
+    references=MarkdownReferences,
 )
 MDX = replace(MARKDOWN, read=partial(read_markdown, is_mdx=True))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import NoReturn
 from xml.parsers import expat
@@ -126,3 +127,11 @@ class Dump:
             target = self._fields.get("redirect")
             redirect = Link(0, 0, target, Syntax.TITLE) if target else None
             self._ready.append(Entry(title, "wikitext", text, title, redirect=redirect))
+
+
+def open_dump(path: Path, faults: list[tuple[str, str]]) -> tuple[Dialect, Iterator[Entry]]:
+    """Return a dump's dialect and its pages. The dialect is known once the first page has been read."""
+    dump = Dump(path, faults)
+    entries = iter(dump)
+    first = list(islice(entries, 1))
+    return dump.dialect, chain(first, entries)

@@ -1,11 +1,14 @@
-"""The table of formats."""
+"""The tables of formats, and of the files that hold a whole collection."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format
-from linkdisc.formats.page import Page
+from linkdisc.formats.page import Entry, Page
 from linkdisc.formats.switches import switched_off
 
 FORMATS: dict[str, tuple[str, ...]] = {
@@ -23,13 +26,28 @@ FORMATS: dict[str, tuple[str, ...]] = {
     "pdf": ("linkdisc.formats.pdf:PDF", "pdf", "pypdfium2"),
 }
 """Where each `Format` is defined, its files' extensions, and any module that it needs from the extra `office`."""
+CONTAINERS = {
+    b"{": "linkdisc.formats.json_lines:open_json_lines",
+    b"<": "linkdisc.formats.mediawiki_dump:open_dump",
+}
+"""Where the `ContainerReader` of a file that holds a whole collection is defined, by the file's first byte."""
+ContainerReader = Callable[[Path, list[tuple[str, str]]], tuple[Dialect, Iterable[Entry]]]
+"""Opens such a file. It adds each entry that it must skip, with the reason, to the list."""
+
+
+def _imported(place: str) -> Any:
+    module, _, attribute = place.partition(":")
+    return getattr(import_module(module), attribute)
 
 
 @cache
 def format_named(name: str) -> Format:
     """Each is imported when it is first needed, since most collections need one."""
-    module, _, attribute = FORMATS[name][0].partition(":")
-    return getattr(import_module(module), attribute)
+    return _imported(FORMATS[name][0])
+
+
+def container_reader(first_byte: bytes) -> ContainerReader | None:
+    return _imported(CONTAINERS[first_byte]) if first_byte in CONTAINERS else None
 
 
 def read_page(text: str, kind: str, dialect: Dialect) -> Page:

@@ -20,7 +20,7 @@ from linkdisc.runtime.git import repository_of
 from linkdisc.sites.registry import LEVELS_UP, survey_site
 from linkdisc.sites.site import Site
 
-_SETTINGS = re.compile(r"(?:.*/)?(?:[^/]+\.(?:ya?ml|toml|json|edn|[cm]?[jt]s)|conf\.py|SUMMARY\.md)")
+_SETTINGS = re.compile(r"[^/]+\.(?:ya?ml|toml|json|edn|[cm]?[jt]s)")
 _DEEPEST_SETTINGS = 2
 """The most folders between a tool's own folder and its settings, as in `config/_default/`."""
 
@@ -31,9 +31,10 @@ class EarlierState(NamedTuple):
     """The repository's files of any kind that were changed or removed since, by their paths from the collection."""
 
 
-def _is_setting(path: str, prefix: str) -> bool:
-    """Check whether a site's tool might read this file. `prefix` is the collection's path in the repository."""
-    if not _SETTINGS.fullmatch(path):
+def _is_setting(site: Site, path: str, prefix: str) -> bool:
+    """Check whether the site's tool might read this file. `prefix` is the collection's path in the repository."""
+    name = posixpath.basename(path)
+    if name not in site.SETTINGS_FILES and not _SETTINGS.fullmatch(name):
         return False
     return path.removeprefix(posixpath.commonpath([path, prefix])).strip("/").count("/") <= _DEEPEST_SETTINGS
 
@@ -43,7 +44,9 @@ def _earlier_site(collection: Collection, top: Path, files: dict[str, Blob]) -> 
     root, site = collection.root.resolve(), collection.site
     prefix = "".join(f"{name}/" for name in root.relative_to(top).parts)
     above = "".join(f"{name}/" for name in root.relative_to(top).parts[:-LEVELS_UP])
-    settings = {path: blob for path, blob in files.items() if path.startswith(above) and _is_setting(path, prefix)}
+    settings = {
+        path: blob for path, blob in files.items() if path.startswith(above) and _is_setting(site, path, prefix)
+    }
     if not any(blob.differs for blob in settings.values()):
         return site
     with tempfile.TemporaryDirectory() as folder, suppress(LinkdiscError):

@@ -17,7 +17,7 @@ from linkdisc.repairs.disk import Disk
 from linkdisc.repairs.faults import MISCASED, Fault
 from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.git import repository_of
-from linkdisc.sites.site import MARKDOWN, lower_case
+from linkdisc.sites.site import lower_case
 from linkdisc.sites.templates import SOURCE_TEMPLATE
 
 _HOST_NAME = re.compile(r"www\.|(?:[a-z0-9-]+\.)+(?:[a-z]{2}/|(?:com|org|net|edu|gov|dev|app)(?:/|$))")
@@ -36,7 +36,7 @@ class FileChecker:
             return None
         # Attachments, and notes that are excluded or lie in another folder of the vault, are found by name too.
         ending = lower_case(name).lstrip("./")
-        for spelling in (ending, f"{ending}.md") if self._collection.root.is_dir() else ():
+        for spelling in (ending, ending + self._site.NOTE_EXTENSION) if self._collection.root.is_dir() else ():
             paths = (path for path in self.disk.named(posixpath.basename(spelling)) if self._is_no_document(path))
             from_top = (posixpath.normpath(self._site.home + path) for path in paths)
             if any(f"/{lower_case(path)}".endswith(f"/{spelling}") for path in from_top):
@@ -65,10 +65,6 @@ class FileChecker:
 
     def _is_no_document(self, path: str) -> bool:
         return path not in self._collection.numbers
-
-    @cached_property
-    def unpublished(self) -> set[str]:
-        return self._site.unpublished(self._collection.corpus.documents) if self._site.describes_pages else set()
 
     @cached_property
     def needs_base(self) -> bool:
@@ -105,16 +101,16 @@ class FileChecker:
         if stored := self.disk.find(whole):
             if unicodedata.normalize("NFC", stored) != unicodedata.normalize("NFC", whole) and not site.ignores_case:
                 return Fault("letter-case", whole, stored, MISCASED)
-            is_reached = site.reaches(whole) or name in self.unpublished
+            is_reached = site.reaches(whole) or name in collection.unpublished
             return None if is_reached else Fault(problem, whole, why="it lies outside the folder that is published")
-        if format_of(path) not in MARKDOWN:
+        if not site.names_source_file(path):
             served = self._resolver.served_path(name, site.plain_url(folder, url))
             if (served and self._is_served(served)) or self._may_be_built(whole, problem):
                 return None
             if not is_file and not site.reaches(whole):
                 # Another site may be served beside this one.
                 return None
-        lacks_scheme = _HOST_NAME.match(path) is not None and format_of(path) not in MARKDOWN
+        lacks_scheme = _HOST_NAME.match(path) is not None and not site.names_source_file(path)
         return Fault(problem, whole, why="it looks like a web address without its https://" * lacks_scheme)
 
     def _may_be_built(self, path: str, problem: Problem) -> bool:
@@ -186,7 +182,7 @@ class FileChecker:
             is_ours = problem == "no-page" and self._is_whole_site and route.partition("/")[0] in tops
         else:
             is_ours = self._is_whole_site and site.HAS_ADDRESSES and (problem == "no-page" or not site.has_theme)
-            is_ours |= is_plain_tree and format_of(address) in MARKDOWN
+            is_ours |= is_plain_tree and site.names_source_file(address)
         if problem == "no-page":
             is_ours |= posixpath.dirname(route) in self._address_folders and (not is_hosted or "/" in route)
         else:

@@ -9,15 +9,16 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.page_keys import declared_paths, route_of
+from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.collection.resolver import BROKEN, NOWHERE, url_path
-from linkdisc.formats.extensions import format_of, without_extension
+from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document, Link, Problem, Syntax
 from linkdisc.repairs.faults import BY_NAME, MISCASED, DeadLink, Fault
 from linkdisc.repairs.file_checker import FileChecker
 from linkdisc.repairs.sections import Sections
 from linkdisc.runtime.arrays import DocIds, owners, ranges
 from linkdisc.runtime.cached import cached_property
-from linkdisc.sites.site import MARKDOWN, lower_case
+from linkdisc.sites.site import lower_case
 from linkdisc.sites.templates import SOURCE_TEMPLATE
 
 _NEVER_BROKEN = (Syntax.ID, Syntax.HINT, Syntax.TAG)
@@ -26,7 +27,7 @@ _NEVER_BROKEN = (Syntax.ID, Syntax.HINT, Syntax.TAG)
 def _steps(path: str) -> list[str]:
     """Split a path into its names, last first, without the extension and without the name of an index page."""
     steps = unicodedata.normalize("NFC", without_extension(path.strip("/"))).split("/")
-    return steps[::-1][lower_case(steps[-1]) in ("index", "_index", "readme") :]
+    return steps[::-1][lower_case(steps[-1]) in INDEX_NAMES :]
 
 
 def _is_miscased(written: str, spellings: list[str]) -> bool:
@@ -126,13 +127,14 @@ class LinkChecker:
         showing = self._collection.numbers[resolver.showing_page(self._collection.ids[source])]
         page, origin = self._document(target), self._document(showing)
         folder = posixpath.dirname(origin.id)
-        if page.id in self.files.unpublished and origin.id not in self.files.unpublished and origin.address:
+        unpublished = self._collection.unpublished
+        if page.id in unpublished and origin.id not in unpublished and origin.address:
             return Fault("no-page", page.id, why="the site does not publish that page")
         if SOURCE_TEMPLATE.search(url):
             return None
         plain, hosted = site.plain_url(folder, url), resolver.own_address(url)
         path = url_path(plain if hosted is None else hosted)
-        names_file = format_of(path) in MARKDOWN
+        names_file = site.names_source_file(path)
         whole = posixpath.normpath(posixpath.join(folder, path))
         if not path or ("%" in page.id and posixpath.basename(page.id) in url):
             return None
@@ -145,7 +147,7 @@ class LinkChecker:
         if names_file and site.HAS_ADDRESSES and origin.address:
             if site.FILE_LINKS == "never" and plain == url:
                 return wrong("the site does not follow links to files")
-            if not _is_same_file(path, page.id) and not _is_same_file(path, f"{page.address}.md"):
+            if not _is_same_file(path, page.id) and not _is_same_file(path, page.address + site.NOTE_EXTENSION):
                 return wrong("the page's file has another name")
         has_known_address = bool(page.address) and (site.base is not None or site.FILE_LINKS == "always")
         if site.HAS_ADDRESSES and has_known_address and not names_file and hosted is None:

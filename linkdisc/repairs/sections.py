@@ -10,7 +10,7 @@ from linkdisc.formats.fragments import heading_source
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Document
 from linkdisc.runtime.cached import cached_property
-from linkdisc.sites.site import MARKDOWN, Site, loose_key
+from linkdisc.sites.site import Site, loose_key
 
 _GIVEN_ID = re.compile(
     r"""(?i:\b(?:id|name))\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>}]+))|\{:?[^{}#\n]{0,200}#([^\s{}]+)"""
@@ -63,7 +63,7 @@ class Sections:
         """Whether the source shows every id of the built page, so that no template or include can add one."""
         if self._is_web_page:
             return "{{" not in self._text and "{%" not in self._text
-        is_known = self._document.format in (*MARKDOWN, "wikitext")
+        is_known = format_named(self._document.format).has_known_ids
         return is_known and not _GENERATES_CONTENT.search(_LITERAL.sub("", self._text))
 
     def _key(self, fragment: str, is_wiki: bool) -> str:

@@ -48,6 +48,7 @@ class MdBook(Site):
 
     DIALECT = Dialect(include=r"(?<!\\)\{\{\s*#include\s+([^\s:{}]+\.md)\b")
     MARKERS = ("book.toml",)
+    SETTINGS_FILES = ("SUMMARY.md",)
     NOT_PAGES = r"(?:.*/)?SUMMARY\.md|book/.*\.html|theme/.*"
 
     @classmethod

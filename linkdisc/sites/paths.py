@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+_DOCUSAURUS_TRANSLATION = re.compile(r"i18n/docusaurus-plugin-content-(\w+)/(?:current/)?")
+
 
 def relative_folder(start: Path, end: Path) -> str:
     """Return the path from one folder to another, with a closing slash. It is empty if they are the same."""
@@ -34,3 +36,11 @@ def base_path(address: str) -> str:
 def as_base(setting: str) -> str:
     """Spell a base path as `/docs`, whatever slashes the settings put around it. The site's top is empty."""
     return f"/{setting.strip('/')}".rstrip("/")
+
+
+def as_original_path(path: str) -> str:
+    """Map a translation's path, less its language tag, to its original's, if a generator keeps translations apart.
+
+    Such a layout is unmistakable, so it is read in any collection, even one whose generator is not recognised.
+    """
+    return _DOCUSAURUS_TRANSLATION.sub(r"\1/", path)

@@ -125,6 +125,8 @@ class Site:
     DIALECT: ClassVar[Dialect] = Dialect()
     MARKERS: ClassVar[tuple[str, ...]] = ()
     """Files or folders, any of which marks a project folder."""
+    SETTINGS_FILES: ClassVar[tuple[str, ...]] = ()
+    """The names of the files that `load` reads, besides YAML, TOML, JSON, EDN and JavaScript or TypeScript."""
     NOT_PAGES: ClassVar[str] = ""
     """A pattern for the paths of navigation, templates and build output."""
     HAS_ADDRESSES: ClassVar[bool] = False
@@ -136,6 +138,8 @@ class Site:
     ADDS_BASE: ClassVar[bool] = False
     """Whether the tool itself puts the site's base path before a root-relative link."""
     PREFERS_WIKILINKS: ClassVar[bool] = False
+    NOTE_EXTENSION: ClassVar[str] = ".md"
+    """The extension that a wikilink leaves out of a file's name, as an address does."""
     LISTS_FOLDERS: ClassVar[bool] = False
     """Whether a folder of pages gets a page that lists them."""
     ADVICE: ClassVar[str] = "set site-url in linkdisc.toml"
@@ -221,6 +225,10 @@ class Site:
     def plain_url(self, folder: str, url: str) -> str:
         """Rewrite a destination in the tool's own syntax, found in a page in `folder`, as an ordinary one."""
         return url
+
+    def names_source_file(self, path: str) -> bool:
+        """Tell whether a link's path names the file that a page is built from, and not an address or an attachment."""
+        return format_of(path) in MARKDOWN
 
     def page_ids(self, document: Document) -> Iterator[str]:
         """Yield the ids that a link may give in place of the page's name. By default they are a Zettelkasten's."""

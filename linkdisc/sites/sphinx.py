@@ -65,6 +65,7 @@ class Sphinx(Site):
     anchor_depth: int = 0
     """The deepest level of Markdown heading that has a slug."""
 
+    SETTINGS_FILES = ("conf.py",)
     DIALECT = Dialect(sphinx_roles=True, include=r"(?:```|:::)\{include\}[ \t]+(\S+)")
     NOT_PAGES = r"(?:.*/)?_(?:build|static|templates|themes?)/.*|build/(?:html|jupyter_execute)/.*"
 

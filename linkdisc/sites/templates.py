@@ -31,3 +31,13 @@ def base_template(url: str) -> str:
 def filled_with(template: str, path: str) -> list[str]:
     """Return a list of the template with the path filled in, or an empty list if the path would break it."""
     return [] if _BREAKS_TEMPLATE.search(path) else [template.replace(PATH, path)]
+
+
+def counts_from_page(template: str) -> bool:
+    """Tell whether a template's path counts from the page, as in `ref`. In a Liquid tag it counts from the top."""
+    return "ref" in template
+
+
+def names_post(template: str) -> bool:
+    """Tell whether a template names a post by its file's name alone, without folder or extension."""
+    return "post_url" in template
