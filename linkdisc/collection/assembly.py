@@ -1,4 +1,4 @@
-"""The second phase of reading: what depends on the whole collection."""
+"""The second phase of reading, which settles what depends on the whole collection: titles, redirects, boilerplate."""
 
 import posixpath
 from collections import defaultdict
@@ -18,18 +18,21 @@ _LONGEST_CHAIN = 20
 
 
 def _with_includes(documents: list[Document], site: Site, unpublished: set[str]) -> list[Document]:
-    """A relative link in an included file counts from the page that shows it. In several folders, none can work."""
-    hosts: dict[str, list[Document]] = defaultdict(list)
+    """Mark each included file with the page that shows it, since its relative links count from that page.
+
+    If pages in several folders show it, no relative link can work, so it is made no source.
+    """
+    includers: dict[str, list[Document]] = defaultdict(list)
     for document in documents:
         for path in document.properties.get(INCLUDES, "").splitlines():
-            hosts[site.included_file(document, path)].append(document)
+            includers[site.included_file(document, path)].append(document)
 
     def marked(document: Document) -> Document:
         pages, seen, waiting = set(), {document.id}, [document.id]
         while waiting:
             name = waiting.pop()
             pages |= {name} - unpublished
-            fresh = {host.id for host in hosts.get(name, ())} - seen
+            fresh = {includer.id for includer in includers.get(name, ())} - seen
             seen |= fresh
             waiting += fresh
         if len(set(map(posixpath.dirname, pages))) > 1:
@@ -37,24 +40,24 @@ def _with_includes(documents: list[Document], site: Site, unpublished: set[str])
         is_moved = pages and document.id not in pages
         return replace(document, properties={**document.properties, SHOWN_IN: min(pages)}) if is_moved else document
 
-    return [marked(document) if document.id in hosts else document for document in documents]
+    return [marked(document) if document.id in includers else document for document in documents]
 
 
 def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
     """Make each redirect an alias, and an address, of the page at the end of its chain."""
     documents, resolver = corpus.documents, Resolver(corpus, site)
-    onward = {n: resolver.resolve(d.id, *d.redirect[2:]) for n, d in enumerate(documents) if d.redirect}
-    arrivals = defaultdict(list)
-    for number, target in onward.items():
+    redirect_targets = {n: resolver.resolve(d.id, *d.redirect[2:]) for n, d in enumerate(documents) if d.redirect}
+    redirects_to = defaultdict(list)
+    for number, target in redirect_targets.items():
         for _ in range(_LONGEST_CHAIN):
-            target = onward.get(target, target)
-        arrivals[target].append(documents[number])
-    kept = [number for number in range(len(documents)) if number not in onward]
+            target = redirect_targets.get(target, target)
+        redirects_to[target].append(documents[number])
+    kept = [number for number in range(len(documents)) if number not in redirect_targets]
     pages = [
         replace(
             documents[number],
-            aliases=(*documents[number].aliases, *(redirect.title for redirect in arrivals[number])),
-            routes=(*documents[number].routes, *(redirect.id for redirect in arrivals[number])),
+            aliases=(*documents[number].aliases, *(redirect.title for redirect in redirects_to[number])),
+            routes=(*documents[number].routes, *(redirect.id for redirect in redirects_to[number])),
         )
         for number in kept
     ]
@@ -62,7 +65,7 @@ def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
 
 
 def _described(corpus: Corpus, site: Site) -> Corpus:
-    """With the titles and addresses that the tool gives the pages."""
+    """Give the pages the titles and addresses that the site's tool gives them."""
     unpublished = site.unpublished(corpus.documents)
     documents = [replace(page, is_target=False) if page.id in unpublished else page for page in corpus.documents]
     documents = _with_includes(list(map(site.described, documents)), site, unpublished)
@@ -76,12 +79,12 @@ def _described(corpus: Corpus, site: Site) -> Corpus:
 
 
 def stays_as_read(corpus: Corpus, site: Site) -> bool:
-    """Whether `assemble` has nothing to change."""
+    """Tell whether `assemble` would leave the corpus unchanged."""
     return not (site.describes_pages or (corpus.roles & (Role.WEB | Role.PLAIN | Role.REDIRECT)).any())
 
 
 def assemble(corpus: Corpus, site: Site, is_folder: bool) -> tuple[Corpus, int]:
-    """The corpus with titles and addresses settled and redirects and boilerplate gone, and the number of redirects."""
+    """Settle titles and addresses, and remove redirects and boilerplate. Also return the number of redirects."""
     if site.describes_pages or (corpus.roles & Role.WEB).any():
         corpus = _described(corpus, site)
     if redirects := int(np.count_nonzero(corpus.roles & Role.REDIRECT)):

@@ -13,11 +13,12 @@ from linkdisc.runtime.cached import primed
 
 
 def _outline(document: Document) -> Document:
+    """Strip a record of what changes with any edit to the body: its digest and its headings' offsets."""
     return replace(document, digest="", headings=tuple(heading._replace(start=0) for heading in document.headings))
 
 
 def with_new_bodies(as_read: Corpus, assembled: Corpus, edited: Corpus) -> Corpus | None:
-    """What assembling would give with the `edited` documents in `as_read`; `None` if more than their bodies differ."""
+    """Put the `edited` documents into the assembled corpus, or return `None` if more than their bodies changed."""
     earlier, places = as_read.find(edited.keys), assembled.find(edited.keys)
     # What is boilerplate in a web page or a plain text depends on the bodies of the others.
     if (places < 0).any() or (edited.roles & (Role.WEB | Role.PLAIN)).any():

@@ -1,4 +1,4 @@
-"""Boilerplate that markup does not give away: text that repeats from page to page, and the site's name in titles."""
+"""Finding boilerplate that no markup identifies: text that repeats across pages, and the site's name in titles."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ import numpy as np
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.reading import name_from_path
 from linkdisc.records import Document
-from linkdisc.runtime.arrays import Array, changes, covered, distinct, find, owners, ranges
+from linkdisc.runtime.arrays import DocIds, Ints, Keys, Rows, TokenIds, changes, covered, distinct, find, owners, ranges
 from linkdisc.runtime.shards import split
 from linkdisc.text.characters import Gap
 from linkdisc.text.phrases import extend
@@ -25,8 +25,8 @@ _SAMPLE = 100
 _TITLE_SEPARATOR = re.compile(r"( [-–—|·•»:]{1,2} )")
 
 
-def _held_by(keys: Array, owner: Array) -> Array:
-    """For each key, the number of documents that hold it."""
+def _document_frequency(keys: Keys, owner: Ints) -> Ints:
+    """Count, for each key, the documents that hold it."""
     order = np.lexsort((owner, keys))
     group = np.cumsum(changes(keys[order])) - 1
     holders = np.empty(len(keys), np.int64)
@@ -34,7 +34,7 @@ def _held_by(keys: Array, owner: Array) -> Array:
     return holders
 
 
-def without_repeated_blocks(corpus: Corpus, pages: Array) -> Corpus:
+def without_repeated_blocks(corpus: Corpus, pages: DocIds) -> Corpus:
     """Drop the blocks that many of these pages share, and runs of three that a few do, such as a section's menu."""
     token = ranges(corpus.bounds[pages], corpus.lengths[pages])
     if len(pages) < FEWEST_PAGES or not len(token):
@@ -44,19 +44,21 @@ def without_repeated_blocks(corpus: Corpus, pages: Array) -> Corpus:
     place = (np.arange(len(token)) - starts.repeat(sizes)).astype(np.uint64)
     mixed = extend(extend(corpus.tokens.form[token].astype(np.uint64) + np.uint64(1), place), place)
     keys, owner = np.add.reduceat(extend(mixed, mixed), starts), owners(corpus.lengths[pages])[starts]
-    is_boilerplate = _held_by(keys, owner) >= max(FEWEST_PAGES, BLOCK_SHARE * len(pages))
+    is_boilerplate = _document_frequency(keys, owner) >= max(FEWEST_PAGES, BLOCK_SHARE * len(pages))
     # Three headings in a row are an empty outline, not a menu.
     is_item = corpus.tokens.style[token[starts]] & Style.HEADING == 0
     first = np.flatnonzero((owner[:-2] == owner[2:]) & is_item[1:-1])
-    first = first[_held_by(extend(extend(keys[first], keys[first + 1]), keys[first + 2]), owner[first]) >= RUN_PAGES]
+    first = first[
+        _document_frequency(extend(extend(keys[first], keys[first + 1]), keys[first + 2]), owner[first]) >= RUN_PAGES
+    ]
     is_boilerplate |= covered(len(keys), first, first + 3)
     kept = np.ones(len(corpus.tokens), bool)
     kept[token[is_boilerplate.repeat(sizes)]] = False
     return corpus if kept.all() else corpus.with_tokens(kept)
 
 
-def _phrases(corpus: Corpus, pages: Array) -> tuple[Array, Array, Array]:
-    """Every run of a few tokens: its first token, its key and its page."""
+def _ngrams(corpus: Corpus, pages: DocIds) -> tuple[TokenIds, Keys, Rows]:
+    """Return the first token, the key and the page of every n-gram of `_PHRASE_TOKENS` tokens."""
     counts = np.maximum(corpus.lengths[pages] - _PHRASE_TOKENS + 1, 0)
     first = ranges(corpus.bounds[pages], counts)
     keys = np.zeros(len(first), np.uint64)
@@ -65,23 +67,23 @@ def _phrases(corpus: Corpus, pages: Array) -> tuple[Array, Array, Array]:
     return first, keys, owners(counts)
 
 
-def with_stock_phrases_barred(corpus: Corpus, pages: Array) -> Corpus:
+def with_stock_phrases_barred(corpus: Corpus, pages: DocIds) -> Corpus:
     """Keep anchors out of wording that most pages share, such as a licence line, even where it is no whole block."""
     sample = pages[:: len(pages) // _SAMPLE + 1]
-    _, keys, owner = _phrases(corpus, sample)
-    stock = distinct(keys[_held_by(keys, owner) >= max(PHRASE_PAGES, PHRASE_SHARE * len(sample))])
+    _, keys, owner = _ngrams(corpus, sample)
+    stock = distinct(keys[_document_frequency(keys, owner) >= max(PHRASE_PAGES, PHRASE_SHARE * len(sample))])
     if not len(stock):
         return corpus
     style = corpus.tokens.style.copy()
     for shard in split(pages, corpus.lengths[pages], 200_000):
-        first, keys, _ = _phrases(corpus, shard)
+        first, keys, _ = _ngrams(corpus, shard)
         first = first[find(stock, keys) >= 0]
         style[ranges(first, np.full(len(first), _PHRASE_TOKENS))] |= Style.BARRED
     return replace(corpus, tokens=replace(corpus.tokens, style=style))
 
 
 def without_site_name(pages: list[Document]) -> list[Document]:
-    """Strip from each end of the titles what most have there. A title that is nothing else gives way to the H1."""
+    """Strip the site's name, which most titles begin or end with. A page whose title is only that takes its H1."""
     titles = [_TITLE_SEPARATOR.split(page.title) if page.has_title else [] for page in pages]
     for end in (-1, -1, 0):
         name, count = Counter(parts[end] for parts in titles if parts).most_common(1)[0] if any(titles) else ("", 0)

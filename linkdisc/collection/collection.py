@@ -1,4 +1,4 @@
-"""A collection that is ready for work: its tokens, its languages and its resolved links."""
+"""`Collection`: a corpus with its site, languages and resolved links. `Batch`: the tokens of some of its documents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,6 @@ from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
 from linkdisc.formats.dialect import Dialect
 from linkdisc.runtime.arrays import (
-    Array,
     DocIds,
     Floats,
     Ints,
@@ -57,19 +56,19 @@ class Links(Spans):
     target: DocIds
 
     @cached_property
-    def pairs(self) -> Array:
+    def pairs(self) -> Ints:
         """The distinct (source, target) pairs, as sorted `pair_key`s."""
         return distinct(pair_key(self.source, self.target))
 
-    def rows_of(self, sources: Array) -> tuple[Array, Array]:
-        """The rows of these sources' links, and for each its place in `sources`."""
+    def rows_of(self, sources: DocIds) -> tuple[Rows, Rows]:
+        """Return the rows of these sources' links, and for each row its source's place in `sources`."""
         sources = sources.astype(self.source.dtype)
         low = np.searchsorted(self.source, sources)
         counts = np.searchsorted(self.source, sources, "right") - low
         return ranges(low, counts), owners(counts)
 
     def thinned(self, keep: float, seed: int, by_page: bool = False) -> "Links":
-        """A random share of the (source, target) pairs, or `by_page`, all the links of a share of the sources.
+        """Keep a random share of the (source, target) pairs or, `by_page`, all the links of a share of the sources.
 
         For one seed, a smaller share is a subset of a larger.
         """
@@ -93,7 +92,7 @@ class Proposals(Spans):
     target: DocIds
     score: Floats
     evidence: Ints
-    """Bits from which a reason is worded."""
+    """Flags from which the suggestion's explanation is written."""
 
     @classmethod
     def none(cls) -> "Proposals":
@@ -108,12 +107,12 @@ class Batch:
     documents: DocIds
     bounds: TokenIds
     shift: TokenIds
-    """What to add to a token's place here, by document, for its place in the collection."""
+    """For each document, the offset from its tokens' places in the batch to their places in the collection."""
     words: Words
     other_links: Spans
     """The labels of links that lead to no other document."""
     peers: Ints | None = None
-    """On a translated site, the pages in each document's circle, among which its words are rare or common."""
+    """On a translated site, the number of pages in each document's circle, for its words' document frequencies."""
 
     @cached_property
     def owner(self) -> Rows:
@@ -138,24 +137,25 @@ class Batch:
 
     @cached_property
     def _running(self) -> tuple[Ints, Ints]:
-        """Up to each token, the sealed tokens and the open brackets."""
+        """The running count of sealed tokens, and the depth of open brackets, at each token."""
         tokens = self.words.tokens
         brackets = (tokens.before & Gap.OPEN > 0).view(np.int8) - (tokens.before & Gap.CLOSE > 0)
         return bounds_of(self.sealed), np.cumsum(brackets * (tokens.style & Style.NO_START == 0))
 
     def local(self, links: Links) -> LocalLinks:
+        """Select the links of this batch's documents, and count their spans from the batch's start."""
         rows, owner = links.rows_of(self.documents)
         return LocalLinks(
             links.first[rows] - self.shift[owner], links.last[rows] - self.shift[owner], owner, links.target[rows]
         )
 
-    def is_clear(self, spans: Spans, links: LocalLinks) -> Array:
-        """Whether each span is outside the anchors of these links."""
+    def is_clear(self, spans: Spans, links: LocalLinks) -> Mask:
+        """Tell whether each span lies outside the anchors of these links."""
         seen = bounds_of(covered(len(self.sealed), links.first, links.last))
         return seen[spans.last] == seen[spans.first]
 
-    def may_anchor(self, spans: Spans, links: LocalLinks | None = None) -> Array:
-        """Whether a link could be written around each span, while `links` stand."""
+    def may_anchor(self, spans: Spans, links: LocalLinks | None = None) -> Mask:
+        """Tell whether a link could be written around each span, given the existing `links`."""
         (seen, depth), tokens, final = self._running, self.words.tokens, spans.last - 1
         unclosed = depth[final] - depth[spans.first]
         return (
@@ -170,6 +170,8 @@ class Batch:
 
 @dataclass(frozen=True)
 class Collection:
+    """The documents of a folder or dump, ready to be indexed, with the target of every written link."""
+
     root: Path
     settings: Settings
     site: Site
@@ -177,11 +179,11 @@ class Collection:
     corpus: Corpus
     languages: Languages
     lexicon: Lexicon
-    """Every form as the main language reads it."""
-    resolved: Array
+    """The entry of every form, in the main language."""
+    resolved: DocIds
     """For each written link, its target's number, or a negative number that says why it has none."""
     size: int
-    """The number of its own documents. Any after them are drafts from outside, which teach nothing."""
+    """The number of its own documents. Any after them are drafts from outside, which nothing is learned from."""
     redirects: int = 0
     notes: tuple[str, ...] = field(default=(), compare=False)
 
@@ -191,12 +193,12 @@ class Collection:
 
     @property
     def language(self) -> str:
-        """That of most pages."""
+        """The language of most pages."""
         return self.languages.main
 
     @cached_property
     def entries(self) -> Lexicon:
-        """The lexicon, and after it the forms as the other languages read them."""
+        """The main language's lexicon, followed by the entries of the forms in the other languages."""
         return Lexicon.join([self.lexicon, self.languages.variants]) if self.languages.are_several else self.lexicon
 
     @property
@@ -216,7 +218,7 @@ class Collection:
         return FolderRules.of(self.settings.folders, self.ids, self.languages.editions)
 
     @cached_property
-    def is_target(self) -> Array:
+    def is_target(self) -> Mask:
         return self.corpus.roles[: self.size] & Role.NO_PAGE == 0
 
     @cached_property
@@ -225,7 +227,7 @@ class Collection:
         return self.site.unpublished(self.corpus.documents) if self.site.describes_pages else set()
 
     @cached_property
-    def is_internal(self) -> Array:
+    def is_internal(self) -> Mask:
         """Which written links lead to another document."""
         return (self.resolved >= 0) & (self.resolved != self.corpus.link_sources)
 
@@ -238,14 +240,14 @@ class Collection:
         return Links(*map(on_disk, (base + first, base + last, source, target.astype(np.int64))))
 
     def with_corpus(self, corpus: Corpus) -> "Collection":
-        """With a corpus whose forms go on from this one's."""
+        """Swap in a corpus whose list of forms extends this one's, and extend the lexicon to match."""
         if len(corpus.forms) == len(self.lexicon):
             return replace(self, corpus=corpus)
         added = Lexicon.of(corpus.forms.slice(len(self.lexicon), len(corpus.forms)).tolist(), self.language)
         return replace(self, corpus=corpus, lexicon=Lexicon.join([self.lexicon, added]))
 
-    def subset(self, documents: Array) -> "Collection":
-        """As if there were only these documents, given in order, and links to the others had never been made."""
+    def subset(self, documents: DocIds) -> "Collection":
+        """Keep only these documents, given in order, and drop the links to the others."""
         number = np.full(len(self.corpus), -1, np.int32)
         number[documents] = np.arange(len(documents))
         resolved = self.resolved[number[self.corpus.link_sources] >= 0]
@@ -266,7 +268,7 @@ class Collection:
         return replace(self, lexicon=self.lexicon.unstemmed(), languages=languages)
 
     def words(self, tokens: Tokens, documents: DocIds, counts: Ints) -> Words:
-        """Tokens as their pages' languages read them: so many of each of these documents in turn."""
+        """Look up tokens in their pages' languages. `counts` says how many belong to each of `documents` in turn."""
         if not self.languages.are_several:
             return Words(tokens, self.lexicon)
         return Words(tokens, self.entries, self._entries_of(tokens.form, documents.repeat(counts)))
@@ -281,12 +283,13 @@ class Collection:
         variant = self.languages.variant_of(forms, documents)
         return np.where(variant < 0, forms, len(self.lexicon) + variant)
 
-    def shards(self, documents: Array | None = None) -> list[Array]:
+    def shards(self, documents: DocIds | None = None) -> list[DocIds]:
+        """Split these documents, or all, into shards of about equal work."""
         documents = np.arange(self.size) if documents is None else documents
         sizes = self.corpus.lengths[documents] + _DOCUMENT_COST
         return split(documents, sizes, SHARD_TOKENS, _LEAST_TOKENS)
 
-    def batch(self, documents: Array) -> Batch:
+    def batch(self, documents: DocIds) -> Batch:
         corpus = self.corpus
         lengths = corpus.lengths[documents]
         bounds = bounds_of(lengths)

@@ -1,4 +1,4 @@
-"""A collection that is one file: a MediaWiki dump, or JSON Lines."""
+"""Reading a collection that is one file, such as a wiki's dump."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -31,6 +31,7 @@ def _shards(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 
 def _first_byte(path: Path) -> bytes:
+    """Return the first byte of the unpacked file that is no white space and no part of a byte order mark."""
     try:
         with open_stream(path) as stream:
             mark = re.search(rb"[^\s\0\xef\xbb\xbf\xfe\xff]", stream.read(4096))

@@ -1,4 +1,4 @@
-"""Documents as they were read, each alone: arrays that can be cut, joined and stored."""
+"""`Corpus`: documents with their tokens and written links, as columns that can be sliced, joined and stored."""
 
 import json
 from collections import defaultdict
@@ -10,6 +10,7 @@ from typing import Any, Final
 
 import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
 from linkdisc.formats.page import Page
 from linkdisc.formats.readers import format_named
@@ -17,10 +18,13 @@ from linkdisc.records import Document, Heading, Link
 from linkdisc.runtime.arrays import (
     Array,
     DocIds,
+    Ints,
     Keys,
+    Mask,
     Rows,
     Strings,
     Table,
+    TokenIds,
     bounds_of,
     find,
     hash_index,
@@ -34,22 +38,24 @@ from linkdisc.runtime.spool import Spool
 from linkdisc.text.lexicon import word_keys
 from linkdisc.text.tokens import Tokens, tokenize
 
+Digests = NDArray[np.bytes_]
+"""Hashes of documents' texts, in hexadecimal."""
 _field_values = attrgetter(*(field.name for field in fields(Document)))
 _MOST_PIECES = 100
 
 
 class Role:
-    """Bits for what a document is, and may not be."""
+    """Flags that say what kind of page a document is, and whether it may be a source or a target."""
 
     NO_PAGE: Final = 1
-    """A disambiguation page or an unpublished one, which is no target for anyone."""
+    """A disambiguation page or an unpublished one, which is never a target."""
     NO_SOURCE: Final = 2
     NO_TARGET: Final = 4
     REDIRECT: Final = 8
     WEB: Final = 16
     PLAIN: Final = 32
     ROUTED: Final = 64
-    """It declares an address, beside its file's path."""
+    """The page declares an address besides its file's path."""
 
 
 _OPT_OUTS = {
@@ -69,20 +75,20 @@ def _role(document: Document) -> int:
     return bits | Role.NO_PAGE * (not document.is_target) | Role.REDIRECT * (document.redirect is not None)
 
 
-def _naming(document: Document) -> int:
+def _names_hash(document: Document) -> int:
     names = document.id, document.title, document.aliases, document.routes, document.is_target, document.address
     return xxhash.xxh3_64_intdigest(
         ascii((names, document.labels, [document.properties.get(key) for key in _ADDRESS_KEYS])).encode()
     )
 
 
-def _columns(documents: Sequence[Document]) -> tuple[Strings, Keys, Array, Array, Keys]:
+def _columns(documents: Sequence[Document]) -> tuple[Strings, Keys, Ints, Digests, Keys]:
     return (
         Strings.of(json.dumps(_field_values(document)) for document in documents),
         np.array([xxhash.xxh3_64_intdigest(ascii(document.id).encode()) for document in documents], np.uint64),
         np.array(list(map(_role, documents)), np.uint8),
         np.array([document.digest for document in documents], "S32"),
-        np.array(list(map(_naming, documents)), np.uint64),
+        np.array(list(map(_names_hash, documents)), np.uint64),
     )
 
 
@@ -90,14 +96,14 @@ def _columns(documents: Sequence[Document]) -> tuple[Strings, Keys, Array, Array
 class WrittenLinks(Table):
     """Links as written, broken and external ones too. `first` and `last` count the document's own tokens."""
 
-    first: Array
-    last: Array
-    start: Array
-    end: Array
-    syntax: Array
+    first: TokenIds
+    last: TokenIds
+    start: Ints
+    end: Ints
+    syntax: Ints
 
 
-_PLAIN = ("keys", "roles", "digests", "namings")
+_PER_DOCUMENT = ("keys", "roles", "digests", "namings")
 _BOUNDS = ("bounds", "link_bounds")
 _TEXTS = ("names", "records", "source", "visible", "destinations")
 _TABLES: dict[str, type] = {"tokens": Tokens, "links": WrittenLinks}
@@ -113,23 +119,25 @@ def _decode(record: str) -> Document:
 
 @dataclass(frozen=True)
 class Corpus:
+    """Documents as columns. `bounds` and `link_bounds` say where each one's `tokens` and `links` begin."""
+
     names: Strings
     records: Strings
-    """A `Document` each, as JSON, so that a large corpus opens without building an object for every one."""
+    """Each `Document` as JSON, so that a large corpus opens without building an object for every one."""
     keys: Keys
     """A hash of each id. Unlike a document's number, it stays the same when others come and go."""
-    roles: Array
-    digests: Array
+    roles: Ints
+    digests: Digests
     namings: Keys
-    """A hash of all by which a document can be named or linked to."""
+    """A hash of each document's names and addresses, which changes when a link to it may resolve differently."""
     source: Strings
     visible: Strings
-    bounds: Array
+    bounds: TokenIds
     tokens: Tokens
     forms: Strings
     form_keys: Keys
     """The distinct spellings of the tokens, and a hash of each."""
-    link_bounds: Array
+    link_bounds: Rows
     links: WrittenLinks
     destinations: Strings
 
@@ -148,48 +156,50 @@ class Corpus:
         return _decode(self.records[number])
 
     @cached_property
-    def by_key(self) -> tuple[DocIds, Keys, Array]:
+    def by_key(self) -> tuple[DocIds, Keys, Rows]:
+        """The table that `find` searches: the documents in order of key, those keys, and a hash index of them."""
         order = np.argsort(self.keys)
         return order, self.keys[order], hash_index(self.keys[order])
 
     def find(self, keys: Keys) -> DocIds:
-        """The number of the document with each key, or -1."""
+        """Return the number of the document with each key, or -1."""
         order, ordered, slots = self.by_key
         return pick(order, find(ordered, keys, slots), -1)
 
     @cached_property
-    def lengths(self) -> Array:
+    def lengths(self) -> Ints:
         return np.diff(self.bounds)
 
     @cached_property
-    def link_sources(self) -> Array:
+    def link_sources(self) -> DocIds:
         return owners(np.diff(self.link_bounds))
 
     def with_documents(self, documents: Sequence[Document]) -> "Corpus":
         records, keys, roles, digests, namings = _columns(documents)
         return replace(self, records=records, keys=keys, roles=roles, digests=digests, namings=namings)
 
-    def with_links(self, kept: Array) -> "Corpus":
-        """As if only these links had been written; the labels of the others are plain text."""
+    def with_links(self, kept: Mask) -> "Corpus":
+        """Keep only these links. The labels of the others become plain text."""
         counts = np.bincount(self.link_sources[kept], minlength=len(self))
         destinations = self.destinations.take(np.flatnonzero(kept))
         return replace(self, link_bounds=bounds_of(counts), links=self.links[kept], destinations=destinations)
 
-    def with_tokens(self, kept: Array) -> "Corpus":
-        """Without the other tokens, and without the links whose labels they were."""
+    def with_tokens(self, kept: Mask) -> "Corpus":
+        """Keep only these tokens, and drop each link that loses its whole label."""
         before, base = bounds_of(kept), self.bounds[self.link_sources]
         first, last = (before[base + edge] - before[base] for edge in (self.links.first, self.links.last))
         links = replace(self.links, first=first.astype(np.int32), last=last.astype(np.int32))
         trimmed = replace(self, bounds=before[self.bounds], tokens=self.tokens[kept], links=links)
         return trimmed.with_links((last > first) | (self.links.last == self.links.first))
 
-    def take(self, documents: Array) -> "Corpus":
-        """These documents, in this order."""
+    def take(self, documents: DocIds) -> "Corpus":
+        """Copy these documents, in this order."""
         runs = np.split(documents, np.flatnonzero(np.diff(documents) != 1) + 1)
         return Corpus.join(chain([self.slice(0, 0)], (self.slice(run[0], run[-1] + 1) for run in runs if len(run))))
 
     @classmethod
     def of(cls, documents: Sequence[Document], texts: Sequence[str], pages: Sequence[Page]) -> "Corpus":
+        """Tokenise the pages, and find the tokens of each link's label."""
         read = tokenize([page.prose for page in pages])
         links = list(chain.from_iterable(page.links for page in pages))
         counts = np.array([len(page.links) for page in pages], np.int64)
@@ -216,7 +226,7 @@ class Corpus:
         )
 
     def slice(self, start: int, stop: int) -> "Corpus":
-        """A view of consecutive documents, which keeps the whole list of forms."""
+        """Return a view of consecutive documents, which keeps the whole list of forms."""
         bounds, link_bounds = self.bounds[start : stop + 1], self.link_bounds[start : stop + 1]
         return Corpus(
             self.names.slice(start, stop),
@@ -246,8 +256,10 @@ class Corpus:
         return replace(self, tokens=tokens, forms=self.forms.take(used), form_keys=self.form_keys[used])
 
     def _flattened(self) -> dict[str, Array]:
-        """Every column in a form that can be joined end to end with another corpus's."""
-        columns = {name: getattr(self, name) for name in _PLAIN} | {n: np.diff(getattr(self, n)) for n in _BOUNDS}
+        """Return every column in a form that can be concatenated with another corpus's: bounds become sizes."""
+        columns = {name: getattr(self, name) for name in _PER_DOCUMENT} | {
+            n: np.diff(getattr(self, n)) for n in _BOUNDS
+        }
         for name in _TEXTS:
             columns |= {name: getattr(self, name).data, f"{name} sizes": np.diff(getattr(self, name).bounds)}
         for name in _TABLES:
@@ -256,7 +268,7 @@ class Corpus:
 
     @classmethod
     def _unflattened(cls, whole: dict[str, Array], forms: Strings, form_keys: Keys) -> "Corpus":
-        joined: dict[str, Any] = {name: np.asarray(whole[name]) for name in _PLAIN}
+        joined: dict[str, Any] = {name: np.asarray(whole[name]) for name in _PER_DOCUMENT}
         joined |= {name: bounds_of(whole[name]) for name in _BOUNDS}
         joined |= {name: Strings(whole[name], bounds_of(whole[f"{name} sizes"])) for name in _TEXTS}
         joined |= {name: kind(*(whole[f"{name} {key.name}"] for key in fields(kind))) for name, kind in _TABLES.items()}
@@ -264,7 +276,7 @@ class Corpus:
 
     @classmethod
     def join(cls, parts: Iterable["Corpus"]) -> "Corpus":
-        """The parts end to end, of which one at a time need be in memory. The first's forms keep their numbers."""
+        """Concatenate corpora, holding one at a time in memory. The forms of the first keep their numbers."""
         numbers: dict[int, int] = {}
         forms: list[Strings] = []
         spools: dict[str, Spool] = defaultdict(Spool)
@@ -283,7 +295,7 @@ class Corpus:
         return cls._unflattened(whole, Strings.join(forms), np.fromiter(numbers, np.uint64, len(numbers)))
 
     def merged(self, new: "Corpus", origin: Rows) -> "Corpus":
-        """Some of these documents and all of `new`, in the order that `origin` gives, as in `runs_of`.
+        """Interleave some of these documents with all of `new`, in the order that `origin` gives, as in `runs_of`.
 
         The forms keep their numbers. After a few changes, the long columns are shared with this corpus and not copied.
         """

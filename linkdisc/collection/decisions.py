@@ -11,11 +11,11 @@ import numpy as np
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.languages import Languages
-from linkdisc.collection.renames import follow_renames, while_pages_stay
+from linkdisc.collection.renames import cached_by_pages, follow_renames
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import Row, field
 from linkdisc.records import Decision
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import Keys
 from linkdisc.text.phrases import Spans, Words
 
 DECISIONS = "decisions.jsonl"
@@ -35,34 +35,34 @@ def _decision(row: Row) -> Decision:
 
 
 def read_decisions(collection: Collection) -> list[Decision]:
-    """The collection's decisions, with each page under its present name."""
+    """Read the collection's decisions, with each renamed page under its present name."""
 
     def read() -> list[Decision]:
         rows = follow_renames(collection, sidecar.read_records(collection.root, DECISIONS))
         return sorted(set(map(_decision, rows)), key=repr)
 
     records = sidecar.read_bytes(collection.root, DECISIONS)
-    return list(while_pages_stay(collection, (DECISIONS, records), read)) if records else []
+    return list(cached_by_pages(collection, (DECISIONS, records), read)) if records else []
 
 
-def _keys(words: Words, spans: Spans) -> Array:
+def _keys(words: Words, spans: Spans) -> Keys:
     keys, has_words = np.zeros(len(spans), np.uint64), spans.last > spans.first
     keys[has_words] = words.keys(spans[has_words])
     return keys
 
 
-def phrase_keys(phrases: Sequence[str], language: str) -> Array:
-    """Keys that are equal for the forms of one phrase. A phrase without words has 0, which no anchor has."""
+def phrase_keys(phrases: Sequence[str], language: str) -> Keys:
+    """Return a key for each phrase that is the same for all its inflections. A phrase without words has 0."""
     return _keys(*Words.of(phrases, language)) if len(phrases) else np.zeros(0, np.uint64)
 
 
-def keys_everywhere(phrases: Sequence[str], languages: Languages) -> Array:
-    """`phrase_keys` in each of a collection's locales in turn."""
+def keys_everywhere(phrases: Sequence[str], languages: Languages) -> Keys:
+    """Return the `phrase_keys` of all the phrases in the first locale, then of all in the next, and so on."""
     return _keys(*languages.words_everywhere(phrases)) if len(phrases) else np.zeros(0, np.uint64)
 
 
 def find_rejected(links: Sequence[Decision], decisions: Sequence[Decision], language: str) -> list[bool]:
-    """For each link, given as a decision, whether one of `decisions` rejects it.
+    """Tell for each link, given as a decision, whether one of `decisions` rejects it.
 
     The rejection of a phrase or a target everywhere does not hold against a link whose verdict is `accept`.
     """

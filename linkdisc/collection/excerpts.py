@@ -10,12 +10,12 @@ import numpy as np
 
 from linkdisc.collection.collection import Collection
 from linkdisc.formats.decoding import BOM
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import DocIds, Ints
 from linkdisc.text.phrases import Spans
 from linkdisc.text.prose import BLOCK_END, OBJECT, Style
 
 CONTEXT = 40
-"""Characters of source on each side of an anchor, by which it is found again in a changed file."""
+"""The number of characters kept on each side of an anchor, by which it is found again in a changed file."""
 _REACH = 70
 _SENTENCE_END = re.compile(rf"[.!?。．！？{BLOCK_END}](?:(?<![.!?])|\s+(?=[^a-z]))")
 _BLANKS = re.compile(r"\s{2,}|[^\S ]")
@@ -24,7 +24,7 @@ _BRACKETS = {")": "(", "）": "（"}
 
 
 class Excerpt(NamedTuple):
-    """The fields that every record about an anchor opens with."""
+    """The first fields of every record about an anchor."""
 
     source: str
     start: int
@@ -47,45 +47,47 @@ def line_and_column(starts: list[int], offset: int) -> tuple[int, int]:
     return line, offset - starts[line - 1] + 1
 
 
-def _closed(text: str, start: int, end: int) -> int:
-    """The end, moved past a bracket that the anchor opens: `Cone (six)`."""
+def _past_bracket(text: str, start: int, end: int) -> int:
+    """Move an anchor's end past the closing bracket, if the anchor opens one, as in `Cone (six)`."""
     closer = text[end : end + 1]
     return end + (closer in _BRACKETS and text.count(_BRACKETS[closer], start, end) > text.count(closer, start, end))
 
 
-def excerpts(collection: Collection, sources: Array, spans: Spans) -> Iterator[Excerpt]:
-    """One for each span. It is quickest when a source's spans stand together."""
+def excerpts(collection: Collection, sources: DocIds, spans: Spans) -> Iterator[Excerpt]:
+    """Yield an excerpt for each span. This is quickest when the spans are grouped by source."""
     corpus, current = collection.corpus, -1
     starts, ends = corpus.tokens.start[spans.first].tolist(), corpus.tokens.end[spans.last - 1].tolist()
     for source, start, end in zip(sources.tolist(), starts, ends, strict=True):
         if source != current:
             current, name, digest = source, corpus.ids[source], corpus.digests[source].decode()
             lines = line_starts(text := corpus.source[source])
-        end, (line, column) = _closed(text, start, end), line_and_column(lines, start)
+        end, (line, column) = _past_bracket(text, start, end), line_and_column(lines, start)
         before, after = text[start - CONTEXT if start > CONTEXT else 0 : start], text[end : end + CONTEXT]
         yield tuple.__new__(Excerpt, (name, start, end, line, column, text[start:end], before, after, digest))
 
 
-def visible_spans(collection: Collection, spans: Spans) -> tuple[Array, Array]:
-    """Where the spans begin and end in their documents' visible text."""
+def visible_spans(collection: Collection, spans: Spans) -> tuple[Ints, Ints]:
+    """Return where the spans begin and end in their documents' visible text."""
     tokens, final = collection.corpus.tokens, spans.last - 1
     return tokens.at[spans.first], tokens.at[final] + collection.lexicon.size[tokens.form[final]]
 
 
-def visible_texts(collection: Collection, sources: Array, spans: Spans) -> list[str]:
+def visible_texts(collection: Collection, sources: DocIds, spans: Spans) -> list[str]:
     texts = {source: collection.corpus.visible[source] for source in np.unique(sources).tolist()}
     starts, ends = visible_spans(collection, spans)
     return [texts[s][a:b] for s, a, b in zip(sources.tolist(), starts.tolist(), ends.tolist(), strict=True)]
 
 
 def tidy(text: str) -> str:
+    """Collapse white space, and show an ellipsis for an image or any other object."""
     if "  " not in text and OBJECT not in text and text.isprintable():
         return text
     return _BLANKS.sub(" ", _OBJECTS.sub("…", text) if OBJECT in text else text)
 
 
 def sentence_around(visible: str, start: int, end: int) -> tuple[str, str, str]:
-    end = _closed(visible, start, end)
+    """Return the sentence's text before, within and after a span. A long sentence is cut with an ellipsis."""
+    end = _past_bracket(visible, start, end)
     low = max(0, start - _REACH)
     before, after = visible[low:start], visible[end : end + _REACH]
     if len(pieces := _SENTENCE_END.split(before + "A")) > 1:
@@ -99,7 +101,7 @@ def sentence_around(visible: str, start: int, end: int) -> tuple[str, str, str]:
     return tidy(before).lstrip(), tidy(visible[start:end]), tidy(after).rstrip()
 
 
-def sentences(collection: Collection, sources: Array, spans: Spans) -> Iterator[tuple[str, str, str]]:
+def sentences(collection: Collection, sources: DocIds, spans: Spans) -> Iterator[tuple[str, str, str]]:
     current = -1
     starts, ends = visible_spans(collection, spans)
     for source, start, end in zip(sources.tolist(), starts.tolist(), ends.tolist(), strict=True):
@@ -109,7 +111,7 @@ def sentences(collection: Collection, sources: Array, spans: Spans) -> Iterator[
 
 
 def opening_of(collection: Collection, number: int, length: int) -> str:
-    """A document's first words of prose, up to the next heading."""
+    """Return a document's first words of prose, up to the next heading and at most about `length` characters."""
     low, high = collection.corpus.bounds[number : number + 2]
     tokens = collection.corpus.tokens[low : min(high, low + 500)]
     prose = tokens[tokens.style & (Style.HEADING | Style.BARRED) == 0]

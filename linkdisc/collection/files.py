@@ -30,23 +30,23 @@ class File(NamedTuple):
     path: str
     size: int
     stamp: int
-    """Changes whenever the file does."""
+    """A hash that changes whenever the file does, or `UNSETTLED`."""
 
 
 def real_path(path: Path) -> Path:
-    """Resolved, and spelled as it is stored. On macOS `Café.md` opens however its letters are cased or composed."""
+    """Resolve a path, and spell it as it is stored. On macOS, `Café.md` opens in any case and Unicode form."""
     anchor, *names = path.resolve().parts
     real = Path(anchor)
     for name in names:
         twin = unicodedata.normalize("NFD", name.swapcase())
         with suppress(OSError):
             if os.path.lexists(real / twin) and name not in (stored := os.listdir(real)):
-                name = next((other for other in stored if _blind(other) == _blind(name)), name)
+                name = next((other for other in stored if _caseless(other) == _caseless(name)), name)
         real /= name
     return real
 
 
-def _blind(name: str) -> str:
+def _caseless(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()
 
 
@@ -61,7 +61,7 @@ def file_at(document_id: str, path: str, status: os.stat_result) -> File:
 
 @contextmanager
 def _entries(folder: str) -> Iterator[list[os.DirEntry[str]]]:
-    """A folder's entries. Where it can be held open, a `stat` of one need not walk the whole path again."""
+    """List a folder. Where possible it is held open, so that a `stat` of an entry need not walk the whole path."""
     handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if os.scandir in os.supports_fd else folder
     try:
         with os.scandir(handle) as entries:
@@ -80,7 +80,7 @@ class _Walk:
         self.unread: Counter[str] = Counter()
         self._top = os.path.join(root.absolute(), "")
         self._is_excluded = Patterns(exclude).verdict if exclude else None
-        self._long_ago = time.time_ns() - _COARSE_TICK
+        self._settled_before = time.time_ns() - _COARSE_TICK
         self._waiting = [("", rules)]
         while self._waiting:
             folder, rules = self._waiting.pop()
@@ -98,7 +98,8 @@ class _Walk:
             rules = GitRules.of_repository(Path(self._top, folder), cut=len(folder))
         if ".gitignore" in hidden:
             rules = rules.with_file(Path(self._top, folder, ".gitignore"), cut=len(folder))
-        is_excluded, has_rules, top, long_ago = self._is_excluded, bool(rules.files), self._top, self._long_ago
+        is_excluded, has_rules = self._is_excluded, bool(rules.files)
+        top, settled_before = self._top, self._settled_before
         for entry in entries:
             name, is_file = entry.name, entry.is_file(follow_symlinks=False)
             stem, _, extension = name.rpartition(".")
@@ -133,7 +134,7 @@ class _Walk:
                     self.notes.append(f"{path}: skipped: {error.strerror}")
                     continue
                 modified, changed, size = status.st_mtime_ns, status.st_ctime_ns, status.st_size
-                if modified < long_ago > changed:
+                if modified < settled_before > changed:
                     # What `file_at` gives for an old file, without its look at the clock.
                     stamp = hash((modified, changed, status.st_ino, size))
                     self.files.append(tuple.__new__(File, (path, top + path, size, stamp)))
@@ -142,7 +143,7 @@ class _Walk:
 
 
 def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[File]:
-    """The documents below `root`, by id. Symbolic links are not followed, so none leads outside or into a loop."""
+    """List the documents below `root`, by id. Symbolic links are not followed, so none leads outside or loops."""
     inherited = GitRules.above(real_path(root))
     walk = _Walk(root, exclude, inherited)
     # A folder whose whole content its repository ignores, as by `site/*`, was still named on purpose.
@@ -158,7 +159,7 @@ def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[Fil
 
 
 def is_listed(root: Path, path: str, exclude: Sequence[str]) -> bool:
-    """Whether `find_files` would list a file at this path below `root`, were it there."""
+    """Tell whether `find_files` would list a file at this path below `root`, if it existed."""
     names, rules, folder = path.split("/"), GitRules.above(root.resolve()), ""
     if any(name[0] == "." or name == "node_modules" for name in names) or _NOT_PROSE.fullmatch(names[-1]):
         return False
@@ -171,7 +172,7 @@ def is_listed(root: Path, path: str, exclude: Sequence[str]) -> bool:
 
 
 def no_documents(root: Path, notes: list[str]) -> LinkdiscError:
-    """The error for an empty collection, with the first cause, and what could have been read."""
+    """Make the error for an empty collection, which gives the first cause and the formats that can be read."""
     cause, extensions = f" ({notes[0]})" if notes else "", " ".join(f".{name}" for name in FORMAT_BY_EXTENSION)
     return LinkdiscError(
         f"{root}: no readable documents{cause}; name a folder of {extensions} files, a MediaWiki dump or JSON Lines"

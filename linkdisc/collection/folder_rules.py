@@ -17,8 +17,9 @@ _STEP = re.compile(r"[^/]+/?")
 
 
 class _Groups(dict[str, str]):
-    """From a page's path to its group: the outermost folder that a pattern matches, or the pattern that matches the
-    file itself, such as `*.de.md`. Empty for a page that none matches.
+    """Maps a page's path to its group, which is empty if no pattern matches.
+
+    A group is the outermost folder that a pattern matches, or a pattern that matches the file, such as `*.de.md`.
     """
 
     def __init__(self, patterns: Sequence[str]) -> None:
@@ -41,18 +42,18 @@ _groups_by = lru_cache(maxsize=256)(_Groups)
 
 
 def _numbered_groups(patterns: tuple[str, ...], ids: Sequence[str]) -> Ints:
-    """A number for each page's group, 0 for none."""
+    """Return a number for each page's group, and 0 for a page in none."""
     groups, numbers = _groups_by(patterns), {"": 0}
     return np.array([numbers.setdefault(groups[name], len(numbers)) for name in ids], np.int32)
 
 
 @dataclass(frozen=True)
 class FolderRules:
-    """Each rule's groups of the pages, by its `from`, `only-to` and `never-to`. `None` for a key that it lacks."""
+    """For each rule, the pages' groups by its `from`, `only-to` and `never-to`, or `None` for a key that it lacks."""
 
     groups: list[tuple[Ints | None, ...]]
     editions: Editions | None = None
-    """The translations of a site keep to themselves without being told."""
+    """On a translated site, links also stay within their edition, without any rule."""
 
     @classmethod
     def of(cls, rules: Sequence[FolderRule], ids: Sequence[str], editions: Editions | None = None) -> "FolderRules":
@@ -62,7 +63,7 @@ class FolderRules:
         )
 
     def forbid(self, source: DocIds, target: DocIds) -> Mask:
-        """A link must pass every rule."""
+        """Tell which links break at least one rule."""
         forbidden = self.editions.forbid(source, target) if self.editions else np.zeros(len(source), bool)
         for sources, only_to, never_to in self.groups:
             applies = True if sources is None else sources[source] > 0
@@ -75,13 +76,13 @@ class FolderRules:
 
 
 def may_link(rules: Sequence[FolderRule], source: str, target: str) -> bool:
-    """Whether the rules allow one link, between two paths from the collection."""
+    """Tell whether the rules allow a link between the pages with these ids."""
     if not rules or source == target:
         return True
     return not FolderRules.of(rules, [source, target]).forbid(np.array([0]), np.array([1]))[0]
 
 
 def idle_patterns(rules: Sequence[FolderRule], ids: Sequence[str]) -> Iterator[str]:
-    """The patterns that match no page, and so are probably mistyped."""
+    """Yield the patterns that match no page, and so are probably mistyped."""
     patterns = {line: None for rule in rules for key in vars(rule).values() for line in key or () if line[:1] != "!"}
     return (line for line in patterns if not any(map(_groups_by((line,)).__getitem__, ids)))

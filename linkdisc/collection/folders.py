@@ -11,7 +11,7 @@ from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.files import UNSETTLED, File
 from linkdisc.collection.reading import Fault, join_parts, read_files
 from linkdisc.formats.dialect import Dialect
-from linkdisc.runtime.arrays import Array, Strings
+from linkdisc.runtime.arrays import Ints, Strings
 from linkdisc.runtime.shards import Runner, split
 
 SHARD_BYTES = 1_000_000
@@ -20,10 +20,10 @@ _LEAST_BYTES = 200_000
 
 @dataclass(frozen=True)
 class Reading:
-    """Files as they were read, each alone."""
+    """The result of the first phase of reading, with each file's stamp, by which a later run sees what changed."""
 
     files: Strings
-    stamps: Array
+    stamps: Ints
     dialect: Dialect
     corpus: Corpus
     faults: list[Fault]
@@ -38,7 +38,7 @@ class Reading:
         return dict(zip(self.files.tolist(), self.stamps.tolist(), strict=True))
 
     def holds(self, file: File) -> bool:
-        """Whether the file is as it was then."""
+        """Tell whether the file is unchanged since this reading."""
         return self._stamps.get(file.id) == file.stamp != UNSETTLED
 
 
@@ -50,7 +50,7 @@ def _read(files: list[File], dialect: Dialect, runner: Runner) -> tuple[Corpus, 
 
 
 def replaced(old: Corpus, gone: Iterable[str], new: Corpus) -> Corpus:
-    """Without the documents that are `gone`, and with the `new` ones, in order of id as both corpora are."""
+    """Remove the documents that are `gone` and insert the `new` ones. Both corpora and the result are sorted by id."""
     ids, is_kept = old.ids, np.ones(len(old), bool)
     is_kept[[place for name in gone if ids[(place := bisect_left(ids, name)) : place + 1] == [name]]] = False
     kept = np.flatnonzero(is_kept)
@@ -59,7 +59,7 @@ def replaced(old: Corpus, gone: Iterable[str], new: Corpus) -> Corpus:
 
 
 def read_folder(files: list[File], dialect: Dialect, earlier: Reading | None, runner: Runner) -> tuple[Reading, int]:
-    """Also how many files had to be read. The earlier reading's forms keep their numbers."""
+    """Read the files that changed since `earlier`, whose forms keep their numbers. Also return how many did."""
     same = {file.id for file in files if earlier.holds(file)} if earlier and earlier.dialect == dialect else set()
     if earlier and same and len(same) == len(files) == len(earlier.files):
         return earlier, 0

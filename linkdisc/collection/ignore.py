@@ -15,7 +15,7 @@ _IGNORES_CASE = re.compile(r"^\s*ignorecase\s*=\s*(?:true|yes|on|1)\s*$", re.I |
 
 @cache
 def _matcher(pattern: str, ignore_case: bool) -> Callable[[str], object]:
-    """The test of a path, in which a folder ends with a slash."""
+    """Compile a pattern into a test of a path. A folder's path ends with a slash."""
     from wcmatch import glob
 
     # To Git, a closing `/**` means what is inside a folder, and not the folder too.
@@ -25,7 +25,7 @@ def _matcher(pattern: str, ignore_case: bool) -> Callable[[str], object]:
 
 
 def _may_end(pattern: str, ending: str) -> bool:
-    """Whether a path with these last characters could match, going by the plain text that ends the pattern."""
+    """Tell whether a path with these last characters could match, going by the plain text that ends the pattern."""
     if pattern.endswith("/") and not ending.endswith("/"):
         return False
     tail, ending = re.split(r"[]*?\\/]", pattern.rstrip("/"))[-1].casefold(), ending.rstrip("/").casefold()
@@ -33,7 +33,7 @@ def _may_end(pattern: str, ending: str) -> bool:
 
 
 class Patterns:
-    """A list of patterns, of which the last to match decides. One that begins with `!` takes a path back in."""
+    """A list of patterns, of which the last to match decides. One that begins with `!` includes a path again."""
 
     def __init__(self, lines: Iterable[str], ignore_case: bool = False, skip_bad: bool = False) -> None:
         self._ignore_case = ignore_case
@@ -49,7 +49,7 @@ class Patterns:
                 raise LinkdiscError(f"bad exclusion pattern {line!r}: its last backslash escapes nothing")
 
     def verdict(self, path: str) -> bool | None:
-        """Whether this very file, or `folder/`, is excluded; `None` if no pattern speaks of it."""
+        """Tell whether this file, or `folder/`, is itself excluded. Return `None` if no pattern matches it."""
         # Documents end in a few extensions, which rule out most patterns of a long list once and for all.
         if (tests := self._by_ending.get(path[-3:])) is None:
             tests = self._by_ending[path[-3:]] = [
@@ -64,12 +64,12 @@ class Patterns:
         return None
 
     def match_file(self, path: str) -> bool:
-        """Whether a path is excluded, itself or by a folder that holds it."""
+        """Tell whether a path is excluded, itself or by a folder that holds it."""
         return any(self.verdict(path[: step.end()]) for step in re.finditer(r"[^/]+/?", path))
 
 
 def _read(path: Path) -> str:
-    """A file of Git's, which takes it as bytes. Empty if it is not there."""
+    """Read one of Git's files, which may hold any bytes. Return an empty string if it cannot be read."""
     try:
         return path.read_bytes().decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
     except (OSError, ValueError):
@@ -80,7 +80,7 @@ class GitRules(NamedTuple):
     """The ignore files in force in one folder. Paths count from the collection."""
 
     files: tuple[tuple[Patterns, str, int], ...] = ()
-    """Nearest first, each with what to put before a path and how much to cut off, to count from its own folder."""
+    """Each file's patterns, nearest first, with the prefix to add to a path and the length to cut from it."""
     ignore_case: bool = False
 
     def ignores(self, path: str) -> bool:
@@ -97,7 +97,7 @@ class GitRules(NamedTuple):
 
     @classmethod
     def of_repository(cls, top: Path, cut: int = 0) -> "GitRules":
-        """What holds for the whole of a repository: `info/exclude` and `core.ignoreCase`."""
+        """Read the rules for a whole repository: `info/exclude` and `core.ignoreCase`."""
         git = top / ".git"
         # In a worktree or a submodule, `.git` is a file that names the real folder.
         if git.is_file():
@@ -108,7 +108,7 @@ class GitRules(NamedTuple):
 
     @classmethod
     def above(cls, root: Path) -> "GitRules":
-        """The rules that reach a collection from its repository. None do if they ignore the collection itself."""
+        """Read the rules in the folders above a collection. If they ignore the collection itself, none apply."""
         top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
         way = "".join(f"{name}/" for name in root.relative_to(top).parts)
         rules, done = cls.of_repository(top), 0

@@ -1,15 +1,15 @@
-"""`Languages`: the language of each page, and what its words are in that language."""
+"""`Languages`: the language of each page, and the stems of its words in that language."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.editions import Editions, has_tag
 from linkdisc.runtime.arrays import (
-    Array,
     DocIds,
     Ints,
     Rows,
@@ -28,24 +28,26 @@ from linkdisc.text.lexicon import Lexicon, Locale
 from linkdisc.text.phrases import Spans, Words
 from linkdisc.text.prose import Style
 
+LanguageCodes = NDArray[np.bytes_]
+"""A code such as `b"en"` for each page."""
 _SAMPLE_PAGES = 200
 _SAMPLE_TOKENS = 100
 _PAGES_AT_ONCE = 5000
-_RAREST = 1 / 500
-"""A language with a smaller share of the pages is read as the usual one, since each costs a stemming of all titles."""
-_SHORTEST_TELLING = 15
-"""Tokens below which a page may seem to be in the usual language only for want of signs."""
+_LEAST_SHARE = 1 / 500
+"""The least share of the pages for a language to be used, since each one costs a stemming of all titles."""
+_FEWEST_TOKENS = 15
+"""The fewest tokens that show a page to be in the usual language. A shorter page gets it only by default."""
 
 
 def usual_language(corpus: Corpus, declared: str | None) -> str:
-    """The language of a sample of all the pages. A page is in it unless its own words say otherwise."""
+    """Return the declared language, or detect that of a sample of the pages. It is the default for every page."""
     if declared:
         return language_code(declared)
     sample = np.sort(np.argsort(corpus.keys)[:_SAMPLE_PAGES]).tolist()
     return detect_language(" ".join(corpus.visible[number][:1500] for number in sample))
 
 
-def _detect_some(corpus: Corpus, pages: DocIds, usual: str) -> Array:
+def _detect_some(corpus: Corpus, pages: DocIds, usual: str) -> LanguageCodes:
     lengths = corpus.lengths[pages]
     counts = np.minimum(lengths, _SAMPLE_TOKENS)
     page = owners(counts)
@@ -55,44 +57,44 @@ def _detect_some(corpus: Corpus, pages: DocIds, usual: str) -> Array:
     (forms, form), page = numbered(corpus.tokens.form[token[is_prose]].astype(np.int64)), page[is_prose]
     words = [word.casefold() for word in corpus.forms.take(forms).tolist()]
     # Only the few pages with more signs of another language than of the usual one are looked at singly.
-    leaning = np.bincount(page, np.array(word_evidence(words, usual), np.float32)[form], len(pages))
+    evidence = np.bincount(page, np.array(word_evidence(words, usual), np.float32)[form], len(pages))
     detected, bounds = np.full(len(pages), usual, "S3"), bounds_of(np.bincount(page, minlength=len(pages)))
-    for place in np.flatnonzero(leaning < 0).tolist():
+    for place in np.flatnonzero(evidence < 0).tolist():
         detected[place] = page_language([words[n] for n in form[bounds[place] : bounds[place + 1]].tolist()], usual)
     return detected
 
 
-def _detect(corpus: Corpus, pages: DocIds, usual: str) -> Array:
-    """The language of each page's prose, from tokens that are spread evenly over it."""
+def _detect(corpus: Corpus, pages: DocIds, usual: str) -> LanguageCodes:
+    """Detect the language of each page's prose, from tokens that are spread evenly over it."""
     parts = np.split(pages, range(_PAGES_AT_ONCE, len(pages), _PAGES_AT_ONCE))
     return np.concatenate([_detect_some(corpus, part, usual) for part in parts])
 
 
-def _commonest(languages: Array) -> str:
+def _commonest(languages: LanguageCodes) -> str:
     counts = Counter(languages.tolist())
     return max(sorted(counts), key=lambda code: (counts[code], code == b"en")).decode()
 
 
 def _languages_of(
-    corpus: Corpus, detected: Array, usual: str, resolved: Array, is_published: bool
-) -> tuple[Array, Editions | None]:
-    """The language in which each page is read, and the editions if the pages are translations."""
+    corpus: Corpus, detected: LanguageCodes, usual: str, resolved: DocIds, is_published: bool
+) -> tuple[LanguageCodes, Editions | None]:
+    """Choose the language in which each page is read, and find the editions if the pages are translations."""
     others = np.flatnonzero(detected != usual.encode())
     _, code, counts = np.unique(detected[others], return_inverse=True, return_counts=True)
     languages = detected.copy()
-    languages[others[counts[code] < _RAREST * len(corpus)]] = usual
+    languages[others[counts[code] < _LEAST_SHARE * len(corpus)]] = usual
     # A few stray pages in a large collection are no reason to look at every path.
     are_stray = (languages == usual.encode()).all()
     if are_stray and not any(map(has_tag, corpus.names.take(others).tolist())):
         return languages, None
-    told = np.where((corpus.lengths < _SHORTEST_TELLING) & (detected == usual.encode()), b"", detected)
-    if not (editions := Editions.of(corpus.ids, told.astype(str).tolist(), is_published)):
+    evident = np.where((corpus.lengths < _FEWEST_TOKENS) & (detected == usual.encode()), b"", detected)
+    if not (editions := Editions.of(corpus.ids, evident.astype(str).tolist(), is_published)):
         return languages, None
     tagged = np.array(list(map(tag_language, editions.tags)), "S3")[editions.edition]
-    originals = told[(tagged == b"") & (told != b"")]
+    originals = evident[(tagged == b"") & (evident != b"")]
     original = (_commonest(originals) if len(originals) else usual).encode()
-    is_untranslated = np.isin(told, [b"en", original] if len(originals) else [b"en"])
-    untagged = np.where(told == b"", original, languages)
+    is_untranslated = np.isin(evident, [b"en", original] if len(originals) else [b"en"])
+    untagged = np.where(evident == b"", original, languages)
     languages = np.where(tagged == b"", untagged, np.where(is_untranslated, detected, tagged))
     return languages, editions.with_links(corpus.link_sources[resolved >= 0], resolved[resolved >= 0])
 
@@ -102,10 +104,10 @@ class Languages:
     usual: str
     is_declared: bool
     """Whether the user, or a dump, has said that every page is in the usual language."""
-    detected: Array
+    detected: LanguageCodes
     """The code of the language of each page's text."""
     locales: tuple[Locale, ...]
-    """The first is that of the collection's lexicon, which has every form."""
+    """The locales in use. The first is that of the collection's lexicon, which has every form."""
     locale: Ints
     """Each page's place in `locales`."""
     editions: Editions | None
@@ -114,8 +116,8 @@ class Languages:
     """The entries of the forms that occur in the other locales, by the sorted `pair_key` of the locale and the form."""
 
     @classmethod
-    def of(cls, corpus: Corpus, declared: str | None, resolved: Array, is_published: bool) -> "Languages":
-        """`resolved` is as in `Collection`. `is_published` says that a generator makes a site of the pages."""
+    def of(cls, corpus: Corpus, declared: str | None, resolved: DocIds, is_published: bool) -> "Languages":
+        """Detect the languages. `resolved` is as in `Collection`, and `is_published` says that the pages are a site."""
         usual, pages = usual_language(corpus, declared), np.arange(len(corpus))
         detected = np.full(len(corpus), usual, "S3") if declared else _detect(corpus, pages, usual)
         languages, editions = _languages_of(corpus, detected, usual, resolved, is_published)
@@ -137,23 +139,23 @@ class Languages:
         return np.unique([locale.circle for locale in self.locales], return_inverse=True)[1]
 
     @cached_property
-    def codes(self) -> Array:
+    def codes(self) -> LanguageCodes:
         """Each page's language."""
         return np.array([locale.language for locale in self.locales], "S3")[self.locale]
 
     def holds_for(self, corpus: Corpus, declared: str | None) -> bool:
-        """Whether the choices that were made for the whole of an earlier corpus would be made for this one."""
+        """Tell whether a changed corpus still has the same usual and main language."""
         is_main = not self.are_several or _commonest(self.codes) == self.main
         return is_main and usual_language(corpus, declared) == self.usual
 
-    def updated(self, corpus: Corpus, origin: Rows, resolved: Array, is_published: bool) -> "Languages":
-        """For a later corpus. `origin` has each page's earlier number, or -1 if its text is new."""
+    def updated(self, corpus: Corpus, origin: Rows, resolved: DocIds, is_published: bool) -> "Languages":
+        """Detect the languages of the changed pages. `origin` has each page's earlier number, or -1 for a new text."""
         detected, new = self.detected[origin], np.flatnonzero(origin < 0)
         detected[new] = self.usual if self.is_declared or not len(new) else _detect(corpus, new, self.usual)
         moved = replace(self, detected=detected, locale=pick(self.locale, origin, -1))
         return moved._with_locales(corpus, *_languages_of(corpus, detected, self.usual, resolved, is_published))
 
-    def _with_locales(self, corpus: Corpus, languages: Array, editions: Editions | None) -> "Languages":
+    def _with_locales(self, corpus: Corpus, languages: LanguageCodes, editions: Editions | None) -> "Languages":
         locales, locale = self.locales[:1], np.zeros(len(corpus), np.int64)
         if editions or (languages != self.main.encode()).any():
             circles, (codes, code) = editions.circles if editions else [""], np.unique(languages, return_inverse=True)
@@ -168,7 +170,7 @@ class Languages:
         return placed._with_variants(corpus, np.arange(len(corpus)))
 
     def with_drafts(self, corpus: Corpus, size: int) -> "Languages":
-        """For the corpus with more documents at its end. Each is read as the first own page in its language is."""
+        """Add the drafts at the end of the corpus. Each gets the locale of the first page in its language."""
         known, drafts = len(self.locale), np.arange(len(self.locale), len(corpus))
         model = np.zeros(len(drafts), np.int64)
         if self.are_several:
@@ -186,6 +188,7 @@ class Languages:
         return replace(self, detected=self.detected[pages], locale=self.locale[pages], editions=editions)
 
     def _with_variants(self, corpus: Corpus, pages: DocIds) -> "Languages":
+        """Add to `variants` the forms of these pages that it lacks."""
         pages, wanted = pages[self.locale[pages] > 0], [self.variant_keys[:0]]
         for part in np.split(pages, range(_PAGES_AT_ONCE, len(pages), _PAGES_AT_ONCE)):
             forms = corpus.tokens.form[ranges(corpus.bounds[part], corpus.lengths[part])]
@@ -198,7 +201,7 @@ class Languages:
         return replace(self, variant_keys=keys[order], variants=Lexicon.join([self.variants, added])[order])
 
     def variant_of(self, forms: Ints, pages: DocIds) -> Rows:
-        """The row in `variants` of each form as it stands in each page, or -1."""
+        """Return the row in `variants` of each form in its page's locale, or -1."""
         locale, rows = self.locale[pages], np.full(len(forms), -1)
         other = np.flatnonzero(locale)
         keys, key = numbered(pair_key(locale[other], forms[other]))
@@ -206,10 +209,10 @@ class Languages:
         return rows
 
     def words_in(self, texts: Sequence[str], pages: DocIds) -> tuple[Words, Spans]:
-        """Each short text as it would be read in each of these pages."""
+        """Tokenise and stem each short text in the locale of its page."""
         return Words.in_locales(texts, self.locale[pages], self.locales)
 
     def words_everywhere(self, texts: Sequence[str]) -> tuple[Words, Spans]:
-        """Short texts as any page would read them: all the texts in the first locale, then all in the next."""
+        """Tokenise and stem all the short texts in the first locale, then all in the next, and so on."""
         locale = np.arange(len(self.locales)).repeat(len(texts))
         return Words.in_locales(list(texts) * len(self.locales), locale, self.locales)

@@ -1,4 +1,4 @@
-"""`link-template`: a link's destination, spelled as `linkdisc.toml` says."""
+"""The `link-template` setting: spelling a link's destination by it, and reading such destinations back."""
 
 import posixpath
 import re
@@ -38,7 +38,7 @@ def is_template(text: object) -> bool:
 
 
 def filled(template: str, page: Document, fragment: str = "", escape: Callable[[str], str] = str) -> str:
-    """The fragment goes where the template says, or else at its end."""
+    """Fill in the template for a page. The fragment goes where the template says, or else at its end."""
 
     def value(found: re.Match[str]) -> str:
         if found[1] == "fragment":
@@ -57,7 +57,7 @@ def _key(url: str) -> str:
 
 
 class TemplatedPages:
-    """The pages by what the template makes of them, so that links which were spelled by it are read back."""
+    """Finds a page by the destination that the template spells for it."""
 
     def __init__(self, template: str, corpus: Corpus) -> None:
         self._template, self._corpus = template, corpus
@@ -72,7 +72,7 @@ class TemplatedPages:
         return numbers
 
     def find(self, url: str) -> int | None:
-        """`None` if the destination is that of no page, or of several."""
+        """Return the page with this destination, or `None` if there is none or more than one."""
         if not url.startswith(self._opening) or url[:1] in "#":
             return None
         return self._numbers.get(_key(unquote(_FRAGMENT.sub("", url))))

@@ -1,4 +1,4 @@
-"""Which documents a user means by a path, an id or a title; and drafts from outside the collection."""
+"""Finding the documents that a user names by path, id or title, and reading drafts from outside the collection."""
 
 import difflib
 import os
@@ -16,18 +16,18 @@ from linkdisc.collection.reading import read_files
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.extensions import FORMAT_BY_EXTENSION, format_of, without_extension
 from linkdisc.records import Document
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import DocIds
 from linkdisc.text.lexicon import fold
 
 
 def _inside(collection: Collection, path: Path) -> str | None:
-    """The id that a path would have, if it lies in the collection's folder."""
+    """Return the id that a path would have, or `None` if it lies outside the collection's folder."""
     real, root = real_path(path), real_path(collection.root)
     return real.relative_to(root).as_posix() if real.is_relative_to(root) and root.is_dir() else None
 
 
 def _as_stored(path: str) -> str:
-    """A path with its accents composed or decomposed, as each name in it is stored. A keyboard gives composed ones."""
+    """Compose or decompose a path's accents, as each name in it is stored. A keyboard gives composed ones."""
     if path.isascii() or os.path.exists(path):
         return path
     stored = Path()
@@ -38,7 +38,7 @@ def _as_stored(path: str) -> str:
 
 
 def find_document(collection: Collection, name: str) -> int:
-    """The one document with this path, id, title or alias."""
+    """Return the one document with this path, id, title or alias, or raise an error that suggests a name."""
     name = _as_stored(name)
     for candidate in (_inside(collection, Path(name)) if os.path.exists(name) else None, name):
         if candidate in collection.numbers:
@@ -65,7 +65,7 @@ def find_document(collection: Collection, name: str) -> int:
 
 
 def document_finder(collection: Collection) -> Callable[[str, str], int]:
-    """A quick function from a name in some file, and its place there, to a document: by id, path, title or alias."""
+    """Return a cached look-up by id, path, title or alias. Its second argument is the place to cite in an error."""
     resolver, known = collection.resolver, dict(collection.numbers)
 
     def number_of(name: str, place: str) -> int:
@@ -107,8 +107,8 @@ def _with_drafts(collection: Collection, drafts: list[File]) -> Collection:
     )
 
 
-def select_sources(collection: Collection, names: Sequence[str]) -> tuple[Collection, Array]:
-    """The documents named, or all. A folder stands for what is in it, and a file from outside joins as a draft."""
+def select_sources(collection: Collection, names: Sequence[str]) -> tuple[Collection, DocIds]:
+    """Select the named documents, or all. A folder stands for its pages, and a file from outside joins as a draft."""
     if not names:
         return collection, np.arange(collection.size)
     numbers: set[int] = set()

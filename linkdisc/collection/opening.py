@@ -1,4 +1,4 @@
-"""From a path to a collection, and from a collection to the one that a few changed files make of it."""
+"""Opening a collection from a path, and updating it when a few files change."""
 
 import posixpath
 import re
@@ -22,7 +22,7 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.formats.extensions import format_in, without_extension
 from linkdisc.formats.page import Entry
 from linkdisc.records import Document, Syntax
-from linkdisc.runtime.arrays import Array, Mask, Strings, pick, ranges
+from linkdisc.runtime.arrays import Ints, Mask, Strings, pick, ranges
 from linkdisc.runtime.cached import primed
 from linkdisc.runtime.shards import Runner
 from linkdisc.sites.registry import survey_site
@@ -43,7 +43,7 @@ class Opened:
 
 
 def _is_published(site: Site) -> bool:
-    """Whether a generator makes a site of the pages, and they are not somebody's notes."""
+    """Tell whether the pages are the source of a generated site, and not somebody's notes."""
     return type(site) is not Site and not site.PREFERS_WIKILINKS
 
 
@@ -66,6 +66,7 @@ def _read(
 
 
 def _built(root: Path, settings: Settings, reading: Reading, site: Site, notes: list[str]) -> Opened:
+    """Build a collection from scratch: assemble the corpus, resolve every link, and detect the languages."""
     corpus, redirects = assemble(reading.corpus, site, root.is_dir())
     if not len(corpus):
         raise no_documents(root, notes)
@@ -79,14 +80,15 @@ def _built(root: Path, settings: Settings, reading: Reading, site: Site, notes: 
     return Opened(reading, Collection(root, settings, site, resolver.mounts, *whole))
 
 
-def _has_at(strings: Strings, places: Array, text: bytes) -> Mask:
+def _has_at(strings: Strings, places: Ints, text: bytes) -> Mask:
+    """Tell whether `text` stands at each of these offsets in the strings' bytes."""
     data = np.asarray(strings.data)
     found = (data.take(places + offset, mode="clip") == byte for offset, byte in enumerate(text))
     return np.logical_and.reduce(list(found)) if len(data) else np.zeros(len(places), bool)
 
 
 def _namesakes(pages: list[Document], old: Opened) -> list[int]:
-    """The pages of the earlier collection whose links may now mean one of these pages instead."""
+    """List the earlier pages that share a name with one of these, so that a link to them may now lead elsewhere."""
     corpus, files = old.collection.corpus, "|".join(re.escape(posixpath.basename(page.id)) for page in pages)
     ends = (
         [match.end() for match in re.finditer(files.encode(), np.asarray(corpus.names.data).tobytes())] if pages else []
@@ -101,14 +103,14 @@ def _namesakes(pages: list[Document], old: Opened) -> list[int]:
     return found
 
 
-def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus | None = None) -> Opened | None:
-    """What building anew would give, by resolving only the links that can have changed; or `None` if that cannot be.
+def _patched(old: Opened, reading: Reading, notes: list[str], assembled: Corpus | None = None) -> Opened | None:
+    """Update a collection by resolving only the links that can have changed, or return `None` if it must be rebuilt.
 
-    `rebodied` is the assembled corpus, where only bodies were edited.
+    If only bodies were edited, `assembled` is the new corpus, which saves assembling it.
     """
     before = old.collection
-    corpus, redirects = (rebodied, before.redirects) if rebodied else assemble(reading.corpus, before.site, True)
-    if not len(corpus) or (not rebodied and (corpus.roles & Role.WEB).any()):
+    corpus, redirects = (assembled, before.redirects) if assembled else assemble(reading.corpus, before.site, True)
+    if not len(corpus) or (not assembled and (corpus.roles & Role.WEB).any()):
         return None
     origin, successor = before.corpus.find(corpus.keys), corpus.find(before.corpus.keys)
     is_renamed = pick(before.corpus.namings, origin) != corpus.namings
@@ -146,19 +148,19 @@ def _patched(old: Opened, reading: Reading, notes: list[str], rebodied: Corpus |
         redirects=redirects,
         notes=tuple(notes),
     )
-    known = {"numbers": before.numbers} if rebodied else {}
+    known = {"numbers": before.numbers} if assembled else {}
     return Opened(reading, primed(collection, resolver=resolver, **known))
 
 
-def _is_sound(collection: Collection) -> bool:
-    """Whether what a patch took over from the whole earlier collection still holds."""
+def _is_still_valid(collection: Collection) -> bool:
+    """Tell whether the languages and mounts that a patch took over are still those that a rebuild would find."""
     declared = collection.settings.language or collection.dialect.language
     mounts = Resolver(collection.corpus, collection.site).mounts
     return collection.languages.holds_for(collection.corpus, declared) and list(mounts) == list(collection.mounts)
 
 
 def open_collection(root: Path, settings: Settings, runner: Runner, old: Opened | None) -> tuple[Opened, bool]:
-    """The collection as it is on disk, and whether it had to be built anew. Of `old`, all that still holds is used."""
+    """Read the collection from disk, reusing what is unchanged in `old`. Also return whether it was rebuilt."""
     notes, opened = list[str](), None
     reading, site, changed = _read(root, settings, old.reading if old else None, runner, notes)
     notes = sorted(notes + [f"{name}: {words}" for name, words in reading.faults])
@@ -167,7 +169,7 @@ def open_collection(root: Path, settings: Settings, runner: Runner, old: Opened 
             opened = old
         elif changed <= FEW * len(reading.files):
             opened = _patched(old, reading, notes)
-            opened = opened if opened and _is_sound(opened.collection) else None
+            opened = opened if opened and _is_still_valid(opened.collection) else None
     if opened is None:
         reading = replace(reading, corpus=reading.corpus.without_unused_forms()) if old else reading
         return _built(root, settings, reading, site, notes), True
@@ -177,7 +179,7 @@ def open_collection(root: Path, settings: Settings, runner: Runner, old: Opened 
 
 
 def edit_collection(old: Opened, texts: Mapping[str, str | None], site: Site | None = None) -> Opened:
-    """With these texts in the place of the files of those ids, and perhaps another site. `None` removes a document."""
+    """Replace the texts of the documents with these ids, and the site if one is given. `None` removes a document."""
     before, site = old.collection, site or old.collection.site
     entries = [
         Entry(name, format_in(before.dialect, name), text)
@@ -185,13 +187,13 @@ def edit_collection(old: Opened, texts: Mapping[str, str | None], site: Site | N
         if (text := texts[name]) is not None
     ]
     read, faults = read_entries(entries, before.dialect)
-    rebodied = with_new_bodies(old.reading.corpus, before.corpus, read) if len(read) == len(texts) else None
+    assembled = with_new_bodies(old.reading.corpus, before.corpus, read) if len(read) == len(texts) else None
     is_as_read = stays_as_read(old.reading.corpus, site)
     reading = replace(
-        old.reading, corpus=rebodied if rebodied and is_as_read else replaced(old.reading.corpus, texts, read)
+        old.reading, corpus=assembled if assembled and is_as_read else replaced(old.reading.corpus, texts, read)
     )
     notes = [note for note in before.notes if note.partition(": ")[0] not in texts]
     notes += [f"{name}: {words}" for name, words in faults]
     # A few pages can change the language of a small collection, which is quickly built.
-    opened = _patched(old, reading, notes, rebodied) if before.size > 20 and site == before.site else None
+    opened = _patched(old, reading, notes, assembled) if before.size > 20 and site == before.site else None
     return opened or _built(before.root, before.settings, reading, site, notes)

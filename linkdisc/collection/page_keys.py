@@ -1,4 +1,4 @@
-"""`PageKeys`: what each page can be found by, apart from its file's path."""
+"""`PageKeys`: the titles, aliases, ids and addresses by which pages are looked up."""
 
 import posixpath
 from collections.abc import Iterator
@@ -17,14 +17,14 @@ from linkdisc.sites.site import Site, lower_case
 
 @lru_cache(1 << 16)
 def route_of(path: str) -> str:
-    """A path without what differs between spellings of it: case, extension, and the name of an index page."""
+    """Strip a path of what differs between its spellings: case, extension, and the name of an index page."""
     path = lower_case(without_extension(path.strip("/")))
     folder, _, name = path.rpartition("/")
     return folder if name in INDEX_NAMES or name == "." else path
 
 
 def declared_paths(document: Document) -> Iterator[str]:
-    """Where a page says that it is served, the likeliest first."""
+    """Yield the addresses that a page's `permalink`, `url` and `slug` imply, the likeliest first."""
     properties, (folder, name) = document.properties, posixpath.split(without_extension(document.id))
     yield from (properties[key] for key in ("permalink", "url") if properties.get(key, "").startswith("/"))
     if "permalink" in properties:
@@ -34,8 +34,8 @@ def declared_paths(document: Document) -> Iterator[str]:
         yield slug
 
 
-class Keys(NamedTuple):
-    """Names as the site's `name_key` gives them, and addresses as routes."""
+class LookupKeys(NamedTuple):
+    """One page's names, normalised by the site's `name_key`, and its addresses, normalised by `route_of`."""
 
     title: str
     aliases: tuple[str, ...]
@@ -44,10 +44,10 @@ class Keys(NamedTuple):
     other_routes: tuple[str, ...]
 
 
-def _keys_of(page: Document, site: Site) -> Keys:
+def _keys_of(page: Document, site: Site) -> LookupKeys:
     is_settled = site.base is not None and bool(page.address)
     guesses = () if is_settled else (*declared_paths(page), *{site.source_path(page)} - {page.id})
-    return Keys(
+    return LookupKeys(
         site.name_key(page.title),
         tuple(set(map(site.name_key, page.aliases))),
         tuple(set(map(site.name_key, site.page_ids(page)))),
@@ -57,14 +57,14 @@ def _keys_of(page: Document, site: Site) -> Keys:
 
 
 class PageKeys:
-    """They are worked out when first needed. Those of an `earlier` state serve for every page that kept its names."""
+    """Computes the keys when they are first needed, reusing those of `earlier` for each page that kept its names."""
 
     def __init__(self, corpus: Corpus, site: Site, earlier: "PageKeys | None" = None) -> None:
         self._corpus, self._site = corpus, site
-        self._by_naming: dict[int, Keys] = earlier._by_naming if earlier else {}
+        self._by_naming: dict[int, LookupKeys] = earlier._by_naming if earlier else {}
 
     @cached_property
-    def of_pages(self) -> list[Keys]:
+    def of_pages(self) -> list[LookupKeys]:
         namings, known, corpus = self._corpus.namings.tolist(), self._by_naming, self._corpus
         document = corpus.document if known else corpus.documents.__getitem__
         keys = [known.get(naming) or _keys_of(document(number), self._site) for number, naming in enumerate(namings)]
@@ -72,8 +72,8 @@ class PageKeys:
         return keys
 
     @cached_property
-    def of_routed_pages(self) -> dict[int, Keys]:
-        """By number, for the pages that may have a route other than their path. In a plain folder, those are few."""
+    def of_routed_pages(self) -> dict[int, LookupKeys]:
+        """The keys of the pages that may have a route besides their path, by number. A plain folder has few."""
         corpus, site = self._corpus, self._site
         if site.describes_pages or site.home or site.source:
             return dict(enumerate(self.of_pages))

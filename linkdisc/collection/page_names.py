@@ -1,4 +1,4 @@
-"""`PageNames`: the pages that go by a name, as a wikilink gives it."""
+"""`PageNames`: finding the page that a wikilink names."""
 
 import posixpath
 from collections import defaultdict
@@ -15,13 +15,13 @@ class _Namesakes(NamedTuple):
     """Pages of one name, arranged so that choosing among them takes no longer for many than for two."""
 
     exact: list[int]
-    """Those whose whole path the name is."""
+    """The pages whose whole path is the name."""
     by_folder: dict[str, list[int]]
-    """Under each folder, the shallowest."""
+    """For each folder, the least deeply nested of the pages below it."""
 
 
 class PageNames:
-    """Each table is built when a name first needs it, so that one page's links cost little in a large collection."""
+    """Looks up pages by name. Each table is built when first needed, so one page's links are cheap to resolve."""
 
     def __init__(self, corpus: Corpus, site: Site, keys: PageKeys) -> None:
         self._corpus, self._site, self._page_keys = corpus, site, keys
@@ -34,7 +34,7 @@ class PageNames:
         return [key(home + name) for name in self._corpus.ids]
 
     def by_path(self, key: str) -> list[int]:
-        """The pages whose paths end so."""
+        """List the pages whose paths end with this key."""
         depth = key.count("/") + 1
         if depth not in self._endings:
             endings = self._endings.setdefault(depth, defaultdict(list))
@@ -47,7 +47,7 @@ class PageNames:
 
     @cached_property
     def by_title(self) -> dict[str, list[int]]:
-        """Aliases count too, unless some page has that title."""
+        """The pages by title, and by any alias that is not also a page's title."""
         titles, aliases = defaultdict(list), defaultdict(list)
         for number, page in enumerate(self._page_keys.of_pages):
             titles[page.title].append(number)
@@ -76,7 +76,7 @@ class PageNames:
         return next(filter(None, map(self.by_path, indexes)), [])
 
     def find(self, folder: str, name: str) -> int | None:
-        """The page that a link in `folder` names. Of several, the one whose whole path it is, else the nearest."""
+        """Find the page that a link in `folder` names. Of several, prefer a whole path, and then the nearest."""
         is_whole = name.startswith(("./", "../", "/"))
         if is_whole and name[0] == ".":
             name = posixpath.normpath(posixpath.join(self._site.home, folder, name))

@@ -18,13 +18,13 @@ from linkdisc.formats.readers import format_named, read_page
 from linkdisc.records import Document
 
 Fault = tuple[str, str]
-"""A document, and what is wrong with it."""
+"""A document's id, and a message that says what is wrong with it."""
 INDEX_NAMES = frozenset({"index", "_index", "readme"})
 _EXPORT_SUFFIX = re.compile(r"(.+)[_ ]([0-9a-f]{4}|[0-9a-f]{32})")
 
 
 def name_from_path(path: str) -> str:
-    """What a file's name says that it is about; an index page is about its folder."""
+    """Make a title from a file's name. An index page takes the name of its folder."""
     folder, _, name = without_extension(path).rpartition("/")
     if name.lower() in INDEX_NAMES and folder:
         name = posixpath.basename(folder)
@@ -61,7 +61,7 @@ def _entry(file: File, dialect: Dialect, notes: list[Fault]) -> Entry:
 
 
 def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, list[Fault]]:
-    """The readable entries, and the faults."""
+    """Parse the entries into a corpus, skipping unreadable ones. Also return the faults."""
     documents, texts, pages, notes = [], [], [], []
     for entry in entries:
         try:
@@ -108,6 +108,8 @@ def read_files(files: Sequence[File], dialect: Dialect) -> tuple[Corpus, list[Fa
 
 
 def join_parts(results: Iterable[tuple[Corpus, list[Fault]]], faults: list[Fault]) -> Corpus:
+    """Join the shards' corpora, and add their faults to `faults`."""
+
     def parts() -> Iterator[Corpus]:
         for part, found in results:
             faults.extend(found)

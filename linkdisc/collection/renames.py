@@ -27,7 +27,7 @@ T = TypeVar("T")
 PAGES = "pages.jsonl"
 _SENTENCES = 6
 _OPENING = 1500
-"""Characters of a page in which its first sentences are looked for."""
+"""The number of characters at the start of a page in which its first sentences are looked for."""
 _SENTENCE = re.compile(rf"[^.!?。！？{BLOCK_END}]{{4,}}")
 
 
@@ -47,7 +47,7 @@ class Fingerprints:
 
     @cached_property
     def _pages(self) -> dict[str, list[str]]:
-        """By sentence."""
+        """The ids of the pages that open with each sentence, by the sentence's hash."""
         pages = defaultdict(list)
         for number, name in enumerate(self._ids):
             for sentence in set(self._sentences(number)):
@@ -55,7 +55,7 @@ class Fingerprints:
         return pages
 
     def _stored(self) -> dict[str, set[str]]:
-        """A merge can leave two for one page, and then both count."""
+        """Read the stored fingerprints. A merge can leave two for one page, and then both count."""
         stored: dict[str, set[str]] = defaultdict(set)
         for row in sidecar.read_records(self._collection.root, PAGES):
             stored[field(row, "page", str)].update((field(row, "sentences", str, required=False) or "").split())
@@ -66,13 +66,13 @@ class Fingerprints:
         return sidecar.line_of(page=name, sentences=" ".join(own))
 
     def added_to(self, lines: sidecar.Lines) -> sidecar.Lines:
-        """The lines, with a fingerprint for each page that they name and that has none yet."""
+        """Add to the lines a fingerprint for each page that they name and that has none yet."""
         named = _pages_named(json.loads(line) for group in lines.values() for line in group)
         new = {name for name in named if name in self._collection.numbers} - self._stored().keys()
         return {**lines, PAGES: list(map(self._line, new))}
 
     def new_names(self, missing: set[str]) -> dict[str, str]:
-        """For each missing page, the one that has at least half of its fingerprint, and more than any other has.
+        """Map each missing page to the one that has at least half of its fingerprint, and more than any other has.
 
         Without a fingerprint, it is the only page with the same file name, unless the missing one is merely excluded.
         """
@@ -108,8 +108,8 @@ def _slot(*_: Hashable) -> list[Any]:
     return []
 
 
-def while_pages_stay(collection: Collection, key: Hashable, compute: Callable[[], T]) -> T:
-    """`compute()`, done once for as long as `key`, the pages' names and their fingerprints stay the same.
+def cached_by_pages(collection: Collection, key: Hashable, compute: Callable[[], T]) -> T:
+    """Cache the result of `compute` for as long as `key`, the pages' ids and their fingerprints stay the same.
 
     An open workspace asks after every keystroke.
     """
@@ -120,11 +120,11 @@ def while_pages_stay(collection: Collection, key: Hashable, compute: Callable[[]
 
 
 def follow_renames(collection: Collection, rows: list[Row]) -> list[Row]:
-    """The records, with the present name of each source and target that no longer exists under its own."""
+    """Give each renamed source and target in the records its present name."""
     missing = {name for name in _pages_named(record for _, record in rows) if name not in collection.numbers}
     if not missing:
         return rows
-    names = while_pages_stay(collection, frozenset(missing), lambda: Fingerprints(collection).new_names(missing))
+    names = cached_by_pages(collection, frozenset(missing), lambda: Fingerprints(collection).new_names(missing))
     return [
         (place, record | {key: names[record[key]] for key in ("source", "target") if str(record.get(key)) in names})
         for place, record in rows

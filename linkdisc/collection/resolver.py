@@ -18,15 +18,15 @@ from linkdisc.collection.page_names import PageNames
 from linkdisc.collection.routes import Mount, Routes
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document, Syntax
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import DocIds
 from linkdisc.sites.site import Site, name_key
 from linkdisc.sites.templates import SOURCE_TEMPLATE, without_base_template
 
 EXTERNAL: Final = -1
-"""Another site, or a file that is no document."""
+"""The link leads to another site, or to a file that is no document."""
 BROKEN: Final = -2
 NOWHERE: Final = -3
-"""A place in the same page, an image, a tag without a page, or a reference that is defined elsewhere."""
+"""The link is to a place in its own page, an image, a tag without a page, or a reference defined elsewhere."""
 
 SHOWN_IN = "linkdisc.shown-in"
 """The property of a file that other pages include: the one page that shows it, if there is only one."""
@@ -45,22 +45,22 @@ __all__ = ["ASSET", "BROKEN", "EXTERNAL", "NOWHERE", "SCHEME", "SHOWN_IN", "Reso
 
 
 def url_path(url: str) -> str:
-    """Without its query and fragment, and decoded."""
+    """Return a URL's percent-decoded path, without its query and fragment."""
     return unquote(_PATH_END.split(without_base_template(url) if "{" in url else url, maxsplit=1)[0])
 
 
 def _capitalised(title: str) -> str:
-    """As MediaWiki does it, which leaves a letter such as `ß` that has no capital of one letter."""
+    """Capitalise a wiki title's first letter, unless its capital is two letters, as that of `ß` is."""
     return first + title[1:] if len(first := title[:1].upper()) == 1 else title
 
 
 def label_key(label: str, syntax: int = Syntax.LABEL) -> str:
-    """For a page's label, or for the destination of a link to a label or a glossary's term."""
+    """Normalise a page's label, or the destination of a link to a label or a glossary term, for comparison."""
     return " ".join(("term:" * (syntax == Syntax.TERM) + label).lower().split())
 
 
 class Resolver:
-    """It is lenient: a link counts if its meaning is plain, even where a letter's case or an extension is wrong.
+    """Finds each link's target. It is lenient, and accepts a wrong letter case or extension if the meaning is plain.
 
     `mounts` are learned from the corpus's own links unless they are given. The resolver of an `earlier` state of the
     same site saves looking at the pages that kept their names.
@@ -88,8 +88,8 @@ class Resolver:
             {route_of(path) for path in paths if path[:1] == "/" and not ASSET.search(path)}
         )
 
-    def resolve_all(self, corpus: Corpus) -> Array:
-        """The targets of the links in `corpus`, which is this one or a few of its documents."""
+    def resolve_all(self, corpus: Corpus) -> DocIds:
+        """Resolve every link in `corpus`, which is the resolver's own or a part of it."""
         from_folder, pages = cache(self._from_folder), list(map(self.showing_page, corpus.ids))
         folders = [name.rpartition("/")[0] for name in pages]
         sources, links = corpus.link_sources.tolist(), (corpus.destinations.tolist(), corpus.links.syntax.tolist())
@@ -99,22 +99,22 @@ class Resolver:
         return np.fromiter(map(from_folder, places[1], *links), np.int32)
 
     def resolve(self, source: str, destination: str, syntax: int) -> int:
-        """The number of the document that a link in `source` leads to, or `EXTERNAL`, `BROKEN` or `NOWHERE`."""
+        """Return the number of the document that a link in `source` leads to, or `EXTERNAL`, `BROKEN` or `NOWHERE`."""
         page = self.showing_page(source)
         return self._resolve(page, posixpath.dirname(page), destination, syntax, self._from_folder)
 
     def named(self, name: str) -> list[int]:
-        """The documents whose whole path this is, or else whose path ends so, or whose title or alias it is."""
+        """List the documents with this whole path, or else this end of a path, or else this title or alias."""
         key, ids = self._site.name_key(name).strip("/"), self._corpus.ids
         matches = self.names.by_path(key) or self.names.by_title.get(key, [])
         return [number for number in matches if self._site.name_key(ids[number]) == key] or matches
 
     def by_link_template(self, url: str) -> int | None:
-        """The page for which `link-template` spells this destination, if there is one."""
+        """Return the page for which `link-template` spells this destination, if there is one."""
         return self._templated.find(url) if self._templated else None
 
     def showing_page(self, source: str) -> str:
-        """The page from which the relative links in a file count: itself, or the one that includes it."""
+        """Return the page from which a file's relative links count: itself, or the one that includes it."""
         document = self._document(source) if self._site.dialect.include else None
         return (document and document.properties.get(SHOWN_IN)) or source
 
@@ -123,14 +123,14 @@ class Resolver:
         return document is not None and SHOWN_IN in document.properties
 
     def own_address(self, url: str) -> str | None:
-        """What follows the live site's address, in a link that begins with it."""
+        """Return the rest of a URL that begins with the live site's address, or `None` for any other URL."""
         if not self._own_url or not (host := _HOST.match(url)):
             return None
         start, rest = url[host.end() : host.end() + len(self._own_url)], url[host.end() + len(self._own_url) :]
         return "/" + rest.removeprefix("/") if start.lower() == self._own_url and rest[:1] in "/#?" else None
 
     def served_path(self, source: str, url: str) -> str:
-        """Where a browser follows a relative link to, from where its page is served. Empty if that is not known."""
+        """Resolve a relative URL against its page's address, as a browser does. It is empty if that is not known."""
         document = self._document(source) if self._site.HAS_ADDRESSES else None
         if document is None or not document.address or not (path := url_path(url)):
             return ""
@@ -258,12 +258,12 @@ class Resolver:
 
     @cached_property
     def _labels(self) -> dict[str, int]:
-        """A label that several pages have is the first one's."""
+        """The page that defines each label. If several do, it is the first."""
         documents = reversed(list(enumerate(self._corpus.documents)))
         return {label_key(label): number for number, document in documents for label in document.labels}
 
     def _by_hint(self, hint: str) -> int:
-        """`topic kilns` or `Glossary kiln`: the one page of that name in a folder that the first word names."""
+        """Resolve a hint such as `topic kilns` to the one page of that name in a folder named by the first word."""
         kind, _, name = hint.partition(" ")
         word, key, by_path = _LAST_WORD.search(kind), name_key(name.partition("#")[0]), self.names.by_path
         if not word or len(word[0]) < 4 or not key or word[0].lower() not in self._folder_names:

@@ -17,11 +17,13 @@ _FEWEST_AGAINST_SETTINGS = 3
 
 
 def own_mounts(site: Site) -> list[Mount]:
-    """Links are written with the site's base address, or without it where the generator adds it."""
+    """List the mounts that the settings imply: with the site's base address, and without, as a generator may add it."""
     return [(f"{route_of(site.base)}/", ""), ("", "")] if site.base else [("", "")]
 
 
 class Routes:
+    """Looks up pages by route, which is a path or an address as `route_of` normalises it."""
+
     def __init__(self, corpus: Corpus, site: Site, keys: PageKeys) -> None:
         self._corpus, self._site, self._keys = corpus, site, keys
 
@@ -42,7 +44,7 @@ class Routes:
 
     @cached_property
     def addresses(self) -> dict[str, int]:
-        """Every route to a page. Where the site's settings give a page's address, its file's path is none."""
+        """The page of every route. Where the site's settings give a page's address, its file's path is not a route."""
         keys, routes = self._keys.of_routed_pages, self.of_files
         if self._site.base is not None:
             served = {number for number, page in keys.items() if page.address is not None}
@@ -54,12 +56,12 @@ class Routes:
         return routes
 
     def find(self, route: str) -> int | None:
-        """A file's own path comes first."""
+        """Find the page whose file has this route, or else the one that is served there."""
         found = self.of_files.get(route)
         return self.addresses.get(route) if found is None else found
 
     def find_address(self, route: str) -> int | None:
-        """The page that is served there, counted from the site's base address."""
+        """Find the page that is served at this route, which counts from the site's base address."""
         return self.addresses.get(route)
 
     def find_mounted(self, route: str, mounts: Iterable[Mount]) -> int | None:
@@ -71,7 +73,7 @@ class Routes:
         return None
 
     def learn_mounts(self, addresses: set[str]) -> list[Mount]:
-        """The mounts that explain these root-relative routes. The site's settings come before any guess."""
+        """Find the mounts that explain these root-relative routes. The site's settings come before any guess."""
         if self._site.base is None:
             return self._guess_mounts(addresses, 1)
         votes = Counter(
@@ -83,7 +85,7 @@ class Routes:
         return [mount for mount, _ in votes.most_common(1)] or self._guess_mounts(addresses, _FEWEST_AGAINST_SETTINGS)
 
     def _guess_mounts(self, addresses: set[str], fewest: int) -> list[Mount]:
-        """The commonest, and any that most of its addresses fit."""
+        """Choose the mount that explains most addresses, and any other that explains half of those below it."""
         by_name = defaultdict(list)
         for route in self.addresses if addresses else ():
             by_name[route.rpartition("/")[2]].append(route)

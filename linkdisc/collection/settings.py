@@ -1,4 +1,4 @@
-"""`linkdisc.toml`."""
+"""Reading and checking `linkdisc.toml`."""
 
 import difflib
 import re
@@ -42,11 +42,11 @@ class Settings:
     never_phrases: tuple[str, ...] = ()
     never_targets: tuple[str, ...] = ()
     pins: tuple[tuple[str, str], ...] = ()
-    """Each phrase with each of its pages."""
+    """The (phrase, page) pairs of the `[pins]` table."""
     folders: tuple[FolderRule, ...] = ()
 
     def overridden(self, exclude: tuple[str, ...] = (), **flags: Any) -> "Settings":
-        """With each flag that was given in place of the file's value. Exclusions add up."""
+        """Replace the file's values by the flags that were given. Exclusions are added to the file's."""
         given = {name: value for name, value in flags.items() if value is not None}
         return replace(self, exclude=self.exclude + exclude, **given)
 
@@ -76,7 +76,7 @@ def _is_text_or_texts(value: Any) -> bool:
 
 
 def _is_patterns(value: Any) -> bool:
-    """A Windows path would be read as a pattern with escapes, and like an empty one, match nothing."""
+    """Check for patterns, refusing an empty one and a Windows path, since neither would match anything."""
     return _is_text_or_texts(value) and not any(re.search(r"\\(?:\w|$)|^\s*$", text) for text in _as_texts(value))
 
 
@@ -84,9 +84,9 @@ def _is_tables(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
 
-Keys = dict[str, tuple[Callable[[Any], bool], str]]
-"""For each key, the test of its value, and what that must be."""
-_KEYS: Keys = {
+_Schema = dict[str, tuple[Callable[[Any], bool], str]]
+"""For each key, a test of its value, and the words that say what is expected."""
+_KEYS: _Schema = {
     "exclude": (_is_texts, "a list of patterns"),
     "language": (_is_text, "a language code"),
     "dialect": (lambda value: _is_text(value) and value in SITES, f"one of {', '.join(SITES)}"),
@@ -102,15 +102,15 @@ _KEYS: Keys = {
     "pins": (lambda value: isinstance(value, dict), 'a table [pins] with lines such as "wood ash" = "Ash.md"'),
     "folders": (_is_tables, "tables that each begin with [[folders]]"),
 }
-_FOLDER_KEYS: Keys = dict.fromkeys(
+_FOLDER_KEYS: _Schema = dict.fromkeys(
     ("from", "only-to", "never-to"), (_is_patterns, "a pattern with forward slashes, or a list of them")
 )
 _MISPLACED = "a setting must stand before the first table"
 _FORMER_KEYS = {"chrome-selector": "boilerplate-selector"}
 
 
-def _checked(table: dict[str, Any], keys: Keys, place: str) -> dict[str, Any]:
-    """The table with its keys spelled one way, once they and their values have passed."""
+def _checked(table: dict[str, Any], keys: _Schema, place: str) -> dict[str, Any]:
+    """Check a table's keys and values, and return it with the keys in their standard spelling."""
     values = {}
     for key, value in table.items():
         name = key.lower().replace("_", "-")
@@ -145,7 +145,7 @@ def _folder_rule(table: dict[str, Any], place: str) -> FolderRule:
 
 
 def read_settings(root: Path) -> Settings:
-    """The settings at a folder's root, or beside a collection that is one file."""
+    """Read the settings at a folder's root, or beside a collection that is one file."""
     path = (root if root.is_dir() else root.parent) / FILE_NAME
     if not path.exists():
         return Settings()

@@ -38,14 +38,14 @@ class Rewrite(NamedTuple):
 
 
 def line_of(**fields: Any) -> str:
-    """A record as a line, without its empty fields."""
+    """Write a record as a line of JSON, without its empty fields."""
     text = json.dumps({"version": FORMAT_VERSION} | {k: v for k, v in fields.items() if v}, ensure_ascii=False)
     # A file name that is not UTF-8 holds lone surrogates, and this spells them as JSON does.
     return text.encode(errors="backslashreplace").decode()
 
 
 def read_bytes(root: Path, name: str) -> bytes:
-    """Empty if there is no such file."""
+    """Read a file, or return no bytes if there is none."""
     return path.read_bytes() if (path := root / FOLDER / name).is_file() else b""
 
 
@@ -58,7 +58,7 @@ def _split(text: str) -> list[str]:
 
 
 def read_lines(root: Path, name: str) -> list[str]:
-    """A file's lines. The marks of a merge conflict are blanked, since both sides are wanted."""
+    """Read a file's lines. The marks of a merge conflict are blanked, since both sides are wanted."""
     return ["" if line.startswith(CONFLICT_MARKS) else line.strip() for line in _split(_text(root / FOLDER / name))]
 
 
@@ -71,7 +71,7 @@ def read_records(root: Path, name: str) -> list[Row]:
 
 
 def check_writable(root: Path) -> None:
-    """Raise now what a later `update` would, by writing and removing a file."""
+    """Write and remove a file, to raise now any error that a later `update` would."""
     folder = root / FOLDER
     try:
         if folder.is_symlink() or any(path.is_symlink() for path in folder.glob("*")):
@@ -87,7 +87,7 @@ def check_writable(root: Path) -> None:
 
 
 def _rewrite(root: Path, name: str, added: Collection[str], removed: Collection[str]) -> Rewrite:
-    """Other lines keep their order and line ends. New ones are sorted in, so that merges seldom meet."""
+    """Plan one file's change. Other lines keep their order and ends; new ones are sorted in, to avoid conflicts."""
     path = root / FOLDER / name
     if path.is_symlink() or path.parent.is_symlink():
         raise LinkdiscError(f"{path}: linkdisc does not write through a symbolic link")
@@ -103,7 +103,7 @@ def _rewrite(root: Path, name: str, added: Collection[str], removed: Collection[
 
 
 def rewrites(root: Path, added: Lines, removed: Lines) -> list[Rewrite]:
-    """What adding and removing these lines would do. A file comes and goes with its line in `.gitattributes`."""
+    """Plan the adding and removing of these lines. `.gitattributes` keeps a line for each file that exists."""
     names = sorted(name for name in {*added, *removed} if added.get(name) or removed.get(name))
     files = [_rewrite(root, name, added.get(name, ()), removed.get(name, ())) for name in names]
     will_exist = {path.name: True for path in (root / FOLDER).glob("*.jsonl")}

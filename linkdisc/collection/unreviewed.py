@@ -7,15 +7,16 @@ import numpy as np
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.renames import follow_renames, while_pages_stay
+from linkdisc.collection.corpus import Digests
+from linkdisc.collection.renames import cached_by_pages, follow_renames
 from linkdisc.formats.tables import field
-from linkdisc.runtime.arrays import Array, pair_key
+from linkdisc.runtime.arrays import Ints, Mask, Rows, pair_key
 
 UNREVIEWED = "unreviewed.jsonl"
 
 
 def _one_line(anchor: str) -> str:
-    """Line ends differ between clones, and paragraphs get wrapped again."""
+    """Collapse an anchor's white space, since line ends differ between clones and paragraphs get wrapped again."""
     return " ".join(anchor.split())
 
 
@@ -24,7 +25,7 @@ def unreviewed_line(source: str, anchor: str, target: str) -> str:
 
 
 class _Matcher:
-    """The records, by page number. It remembers its last result, so that after an edit only that page is read."""
+    """Matches the records to the collection's links. It keeps its last result, so only edited pages are read again."""
 
     def __init__(self, collection: Collection) -> None:
         rows, numbers = (
@@ -34,10 +35,10 @@ class _Matcher:
         named = [(field(row, "source", str), field(row, "anchor", str), field(row, "target", str)) for row in rows]
         self._wanted = {(numbers[s], anchor, numbers[t]) for s, anchor, t in named if s in numbers and t in numbers}
         self._pairs = np.unique(np.array([source << 32 | target for source, _, target in self._wanted], np.int64))
-        self._last: tuple[Array, Array, Array] | None = None
+        self._last: tuple[Digests, Ints, Mask] | None = None
         """The pages' digests, and for the links that had a recorded pair, that pair and whether they matched."""
 
-    def _matches(self, collection: Collection, rows: Array) -> list[bool]:
+    def _matches(self, collection: Collection, rows: Rows) -> list[bool]:
         links, corpus = collection.links, collection.corpus
         written, current, text, seen = corpus.links[np.flatnonzero(collection.is_internal)[rows]], -1, "", set()
         columns, matches = (links.source[rows], links.target[rows], written.start, written.end), []
@@ -50,7 +51,7 @@ class _Matcher:
             seen.add(key)
         return matches
 
-    def mask(self, collection: Collection) -> Array:
+    def mask(self, collection: Collection) -> Mask:
         links, digests = collection.links, collection.corpus.digests
         pairs = pair_key(links.source, links.target)
         rows = np.flatnonzero(np.isin(pairs, self._pairs))
@@ -65,8 +66,8 @@ class _Matcher:
         return mask
 
 
-def unreviewed_mask(collection: Collection) -> Array:
-    """For each of `collection.links`, whether it is unreviewed. A link whose label or target was changed is not."""
+def unreviewed_mask(collection: Collection) -> Mask:
+    """Tell which of `collection.links` are unreviewed. A link whose label or target was changed counts as reviewed."""
     if not (records := sidecar.read_bytes(collection.root, UNREVIEWED)):
         return np.zeros(len(collection.links), bool)
-    return while_pages_stay(collection, records, lambda: _Matcher(collection)).mask(collection)
+    return cached_by_pages(collection, records, lambda: _Matcher(collection)).mask(collection)

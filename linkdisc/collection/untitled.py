@@ -1,4 +1,4 @@
-"""A collection as it would be if its pages had no titles: the intranet of Erbs, Zesch and Gurevych."""
+"""Removing the pages' titles, to imitate the intranet of Erbs, Zesch and Gurevych."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from linkdisc.text.prose import Style
 
 
 def without_titles(collection: Collection, share: float, seed: int) -> Collection:
-    """This share of the pages lose their titles, aliases, file names, folders, and a heading that they open with.
+    """Strip this share of the pages of their titles, aliases, file names, folders, and any opening heading.
 
     Documents, tokens and links keep their numbers.
     """

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decoding a file's bytes, whose encoding may have to be guessed."""
 
 import logging
 import re
@@ -22,10 +22,10 @@ _OBSOLETE = [
 
 class Decoded(NamedTuple):
     text: str
-    """With its byte order mark, if it has one, and its own line ends."""
+    """The text, with its own line ends and any byte order mark."""
     encoding: str
     doubt: str = ""
-    """If the encoding is a guess, the place of the first byte that is not UTF-8."""
+    """If the encoding is a guess, a message that gives the place of the first byte that is not UTF-8."""
 
 
 def _first_bad_byte(data: bytes) -> str:
@@ -36,7 +36,7 @@ def _first_bad_byte(data: bytes) -> str:
 
 
 def _is_damaged_utf8(data: bytes) -> bool:
-    """In a code page, a whole run of bytes beyond ASCII is seldom valid UTF-8, and most such bytes never are."""
+    """Tell UTF-8 with a few bad bytes from a code page, in which a run of non-ASCII bytes is seldom valid UTF-8."""
     runs = re.findall(r"[^\x00-\x7f]+", data.decode(errors="surrogateescape"))
     bad = [len(_BAD_BYTE.findall(run)) for run in runs]
     return 5 * bad.count(0) >= len(runs) or 2 * sum(bad) <= sum(map(len, runs))
@@ -61,7 +61,7 @@ def digest_of(text: str) -> str:
 
 
 def read_text_file(path: Path) -> str:
-    """A small file of settings or records, without its byte order mark."""
+    """Read a small file of settings or records, without its byte order mark."""
     try:
         return decode(path.read_bytes()).text.removeprefix(BOM)
     except OSError as error:

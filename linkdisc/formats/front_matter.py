@@ -47,7 +47,10 @@ def read_front_matter(text: str, page: Page) -> int:
 
 
 def _for_generators(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """What decides a page's address, or whether it has one, and lies deeper than the plain values."""
+    """Flatten the nested values that decide a page's address, or whether it is built, into dotted properties.
+
+    These are Jekyll's `categories`, and Hugo's `build` and `cascade`.
+    """
     if isinstance(values.get("categories"), list):
         yield f"{prefix}categories.all", "/".join(map(str, values["categories"]))
     for key in ("build", "_build"):
@@ -76,6 +79,7 @@ def parse_toml(block: str) -> Any:
 
 
 def take_properties(values: dict[str, Any], page: Page) -> None:
+    """Set the page's title, aliases, routes and properties. Of a list, a property keeps the first item."""
     firsts = {key: value[0] if isinstance(value, list) and value else value for key, value in values.items()}
     page.properties.update({key: str(value) for key, value in firsts.items() if _is_plain(value)})
     page.title = " ".join(page.properties.pop("title", page.title).split())

@@ -36,7 +36,7 @@ _OPTIONS = (
 _INLINE = {"Emphasis": Style.EMPHASIS, "Strong": Style.STRONG, "Strikethrough": 0}
 _CONTAINERS = {"Item": Style.LIST, "TableCell": Style.TABLE, "BlockQuote": Style.QUOTE, "Heading": Style.HEADING}
 _LONE_CR = re.compile(r"\r(?!\n)")
-_SEALED_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|var|pre|script|style|math|svg|button|textarea)(?=[\s>])", re.I)
+_BARRING_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|var|pre|script|style|math|svg|button|textarea)(?=[\s>])", re.I)
 _MACRO = re.compile(r"""\{\{\s*(\w+)\(\s*["']([^"']+)""")
 _EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
 _URL = Syntax.URL
@@ -48,12 +48,12 @@ _SOURCE = re.compile(_HREF.pattern.replace("<a", "<img").replace(r"\bhref", r"(?
 
 
 def _undefined_reference(_: Any) -> tuple[str, str]:
-    """Site generators define references elsewhere, so bracketed text is taken for a link that leads nowhere known."""
+    """Take bracketed text for a link with no destination, since site generators define references elsewhere."""
     return "", ""
 
 
 def _character_offsets(body: str, shift: int) -> Sequence[int]:
-    """For each UTF-8 byte of the body, and for its end, the offset of its character in the file."""
+    """Map each UTF-8 byte of the body, and its end, to the offset of its character in the file."""
     if body.isascii():
         return np.arange(shift, shift + len(body) + 1).data
     begins = np.frombuffer(body.encode() + b" ", np.uint8) & 0xC0 != 0x80
@@ -61,17 +61,22 @@ def _character_offsets(body: str, shift: int) -> Sequence[int]:
 
 
 class _Reader:
+    """Fills a `Page` from the parser's events."""
+
     def __init__(self, page: Page, masked: Masked, dialect: Dialect) -> None:
         self.page, self.prose, self._masked, self._dialect = page, page.prose, masked, dialect
         self.literal = page.code
         self.opens_with_heading = self.has_undefined_links = False
         self._heading: tuple[int, dict[str, Any]] = 0, {}
         self._links: list[tuple[int, dict[str, Any]]] = []
-        self._muted = 0
-        self._sealed = 0
+        self._hidden_depth = 0
+        self._barred_depth = 0
 
     def read(self, shift: int) -> None:
-        """Text, paragraphs, emphasis and plain links are nine events in ten, so the loop deals with those itself."""
+        """Read the body, which begins at `shift`.
+
+        Text, paragraphs, emphasis and plain links are nine events in ten, so for speed the loop handles those itself.
+        """
         body, prose = self._masked.text[shift:], self.prose
         place, texts, spans = _character_offsets(body, shift), prose.texts, prose.spans
         links, is_plain = self.page.links, not self._masked.destinations
@@ -81,14 +86,14 @@ class _Reader:
                 start = place[span["start"]]
                 prose.add("\n", start, start + 1) if event == "SoftBreak" else prose.add_object(start)
             elif "Text" in event:
-                if not self._muted:
+                if not self._hidden_depth:
                     texts.append(event["Text"])
-                    style = prose.style | Style.BARRED if self._sealed else prose.style
+                    style = prose.style | Style.BARRED if self._barred_depth else prose.style
                     spans += (place[span["start"]], place[span["end"]], style, prose.scope)
             elif "Start" in event:
                 if (tag := event["Start"]) == "Paragraph":
                     prose.end_block(place[span["start"]])
-                    self._sealed = 0
+                    self._barred_depth = 0
                 elif tag.__class__ is dict and "Link" in tag:
                     self._links.append((len(spans), tag["Link"]))
                 elif tag.__class__ is str and tag in _INLINE:
@@ -98,7 +103,7 @@ class _Reader:
             elif "End" in event:
                 if (tag := event["End"]) == "Link":
                     first, details = self._links.pop()
-                    if details["link_type"] == "Inline" and len(spans) > first and is_plain and not self._muted:
+                    if details["link_type"] == "Inline" and len(spans) > first and is_plain and not self._hidden_depth:
                         links.append(tuple.__new__(Link, (spans[first], spans[-3], details["dest_url"], _URL)))
                     else:
                         self._end_link(first, details, place[span["start"]], place[span["end"]])
@@ -109,28 +114,28 @@ class _Reader:
                 else:
                     name = tag if tag.__class__ is str else next(iter(tag))
                     self._end(name, place[span["start"]], place[span["end"]])
-            elif not self._muted:
+            elif not self._hidden_depth:
                 ((kind, value),) = event.items()
                 self._leaf(kind, value, place[span["start"]], place[span["end"]])
 
     def _start(self, tag: Any, start: int, end: int) -> None:
         name, details = (tag, _NO_DETAILS) if tag.__class__ is str else next(iter(tag.items()))
         if name == "Image":
-            self._muted += 1
+            self._hidden_depth += 1
             self.prose.add_object(start)
             if "WikiLink" in details["link_type"]:
                 self.page.links.append(Link(start, start, details["dest_url"].rstrip("\\"), Syntax.EMBED))
-            elif self._muted == 1:
+            elif self._hidden_depth == 1:
                 self._image(start, self._masked.destinations.get(end, details["dest_url"]))
         else:
             self.prose.end_block(start)
-            self._sealed = 0
+            self._barred_depth = 0
             if name in _CONTAINERS:
                 self._enter(0 if start in self._masked.false_headings else _CONTAINERS[name])
                 if name == "Heading":
                     self._heading = len(self.prose.texts), details
             elif name == "CodeBlock":
-                self._muted += 1
+                self._hidden_depth += 1
                 self.literal.append((start, end))
 
     def _image(self, at: int, address: str) -> None:
@@ -144,7 +149,7 @@ class _Reader:
 
     def _end(self, name: str, start: int, end: int) -> None:
         if name in ("Image", "CodeBlock"):
-            self._muted -= 1
+            self._hidden_depth -= 1
         else:
             if name == "Heading" and start - 4 not in self._masked.false_headings:
                 first, details = self._heading
@@ -155,7 +160,7 @@ class _Reader:
             self.prose.end_block(end)
 
     def _end_link(self, first_span: int, details: dict[str, Any], start: int, end: int) -> None:
-        if self._muted:
+        if self._hidden_depth:
             return
         if len(self.prose.spans) == first_span:
             self.prose.add_object(start)
@@ -179,12 +184,12 @@ class _Reader:
         if kind == "Code":
             is_query = value.startswith(self._dialect.query_prefixes)
             if not (self._dialect.sphinx_roles and myst.add_role(self._masked.text, start, end, self.page)):
-                self.prose.add(value, start, end, Style.CODE | (Style.BARRED if self._sealed or is_query else 0))
+                self.prose.add(value, start, end, Style.CODE | (Style.BARRED if self._barred_depth or is_query else 0))
             self.literal.append((start, end))
         elif kind in ("InlineHtml", "Html"):
             self.prose.add_object(start)
-            if (tag := _SEALED_TAG.match(value)) and not value.endswith("/>"):
-                self._sealed = max(0, self._sealed + (-1 if tag[1] else 1))
+            if (tag := _BARRING_TAG.match(value)) and not value.endswith("/>"):
+                self._barred_depth = max(0, self._barred_depth + (-1 if tag[1] else 1))
             if not value.lstrip().startswith("<!--"):
                 for href in _HREF.finditer(value):
                     self.page.links.append(Link(start, start, html.unescape(href[href.lastindex or 0]), Syntax.URL))
@@ -198,13 +203,13 @@ class _Reader:
 
 
 def _title(page: Page, opens_with_heading: bool) -> str:
-    """An H1 is the title when it opens the page, or is the first heading and the only H1."""
+    """Return the first heading's text if it is an H1 that opens the page or is the only H1."""
     tops = [heading for heading in page.headings if heading.level == 1]
     return tops[0].text if tops and tops[0] is page.headings[0] and (opens_with_heading or len(tops) == 1) else ""
 
 
 def _macro_links(text: str, templates: list[tuple[int, int]]) -> Iterator[Link]:
-    """A macro may make a link, in which case that link is not missing."""
+    """Yield the links that macros and embeds may make, so that they are not suggested again."""
     for start, end in templates:
         if macro := _MACRO.match(text, start, end):
             yield Link(start, start, f"{macro[1]} {macro[2]}", Syntax.HINT)

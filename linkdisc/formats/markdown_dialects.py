@@ -28,7 +28,7 @@ _EVERYWHERE = {
     ),
     ":": re.compile(r":(?<![\w:]:)[a-z0-9_+-]{2,40}:(?![\w:])"),  # emoji
 }
-"""Each by some text that it must hold, which is far quicker to look for."""
+"""The extra syntax of any dialect. Each pattern's key is text that a match must hold, and is quicker to find."""
 _CALLOUT_TITLE = re.compile(_EVERYWHERE["[!"].pattern + r"([^\r\n]+)")
 _MDX = (
     re.compile(r"^(?:import|export) [^\r\n]*(?:\r?\n[^\r\n]+)*+", re.M),
@@ -44,14 +44,17 @@ _TAGS_PROPERTY = re.compile(r"^[ \t]*(?:- )?tags::? ([^\r\n]+)", re.M | re.I)
 
 @dataclass
 class Masked:
+    """The text that the parser is given, with notes on what was replaced in it."""
+
     text: str
     false_headings: set[int] = field(default_factory=set)
-    """Where an admonition begins, which is parsed as a list item whose first line is a heading."""
+    """The offsets of admonitions, each of which is parsed as a list item whose first line is a heading."""
     destinations: dict[int, str] = field(default_factory=dict)
     """Destinations that are templates or wikilinks, by where their links end."""
 
 
 def mask(text: str, dialect: Dialect) -> Masked:
+    """Replace admonitions, an outline's indents and templated destinations by plain Markdown of the same length."""
     masked = Masked(text)
 
     def admonition(match: re.Match[str]) -> str:
@@ -73,14 +76,14 @@ def mask(text: str, dialect: Dialect) -> Masked:
 
 
 def extra_syntax(text: str, start: int, dialect: Dialect, is_mdx: bool) -> list[tuple[int, int]]:
-    """Short stretches that are markup to the collection's tool, and text to the parser."""
+    """Find the spans that are markup to the collection's tool, but text to the parser."""
     patterns = [pattern for sign, pattern in _EVERYWHERE.items() if text.find(sign, start) >= 0]
     patterns += (*map(re.compile, dialect.markup), *(_MDX if is_mdx else ()))
     return [match.span() for pattern in patterns for match in pattern.finditer(text, start)]
 
 
 def read_properties(text: str, start: int, dialect: Dialect, page: Page) -> None:
-    """`key:: value` lines may hold links, but get no new ones. Those that open an outline name it."""
+    """Bar new links from `key:: value` lines, and take an outline's properties from those that open it."""
     if dialect.python_markdown and not start and (fields := _LEADING_FIELD.match(text)):
         page.prose.hidden.append(fields.span(1))
     if "::" not in text:
@@ -95,7 +98,7 @@ def read_properties(text: str, start: int, dialect: Dialect, page: Page) -> None
 
 
 def _tags(text: str) -> list[tuple[int, str]]:
-    """Each `#tag`, and each bare name in a `tags::` property, with its offset."""
+    """List each `#tag`, and each bare name in a `tags::` property, with its offset."""
     tags = [(tag.start(), tag[1].rstrip(".:")) for tag in _TAG.finditer(text)]
     for line in _TAGS_PROPERTY.finditer(text):
         tags += [(line.start(1), name.strip()) for name in line[1].split(",") if not re.search(r'[][#"]', name)]

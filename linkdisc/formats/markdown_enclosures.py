@@ -1,4 +1,4 @@
-"""Stretches that look like Markdown, but that the site's generator passes on unrendered."""
+"""Finding the blocks that look like Markdown, but that the site's generator passes on unrendered."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _ENCLOSURES = {"shortcode": _SHORTCODE, "html": _BLOCK_TAG}
 
 
 def _enclosed(marks: Iterator[re.Match[str]], text: str) -> Iterator[tuple[re.Match[str], int]]:
-    """Each opener, and where it is closed."""
+    """Yield each opening tag with the offset of its closing one. An unclosed `<div>` that opens a line never ends."""
     unclosed: dict[str, list[re.Match[str]]] = defaultdict(list)
     for mark in marks:
         openers = unclosed[mark[2].lower()]
@@ -31,8 +31,10 @@ def _enclosed(marks: Iterator[re.Match[str]], text: str) -> Iterator[tuple[re.Ma
 
 
 def find_unrendered(text: str, start: int, dialect: Dialect, literal: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """By the dialect's `raw_blocks`, the body of a `{{< name >}}`, which only its template could render, or a block of
-    HTML, blank lines or not, unless it has the attribute `markdown`.
+    """Find the bodies of the blocks that the dialect's `raw_blocks` names.
+
+    Those are either `{{< name >}}` shortcodes, which only their templates could render, or HTML blocks without the
+    attribute `markdown`, even if they hold blank lines.
     """
     if (pattern := _ENCLOSURES.get(dialect.raw_blocks)) is None:
         return []

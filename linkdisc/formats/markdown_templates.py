@@ -1,4 +1,4 @@
-"""Stretches of a page that another program reads or writes: templates, comments, TeX and generated parts."""
+"""Finding the parts of a page that another program reads or writes: templates, comments, TeX and generated text."""
 
 import re
 from bisect import bisect_right
@@ -7,8 +7,8 @@ from operator import itemgetter
 
 # On one line, `\[` is an escaped bracket unless a sign of TeX follows.
 _DISPLAY = r"\\\[(?=[ \t]*[\r\n]|(?=[^\]\r\n]{0,300}?(?:\\[a-zA-Z]|[=^]))[^\r\n]{1,400}?\\\])"
-_SURE = re.compile(r"\$\$|\\\(|\\begin\{|<%|\{\{(?=[^{}<>]{1,400}\}\})|" + _DISPLAY)
-_OPENER = re.compile(r"\{\{|\{%|%%|\$\{|#\+BEGIN_(SRC|QUERY|EXAMPLE|EXPORT|COMMENT)|" + _SURE.pattern)
+_UNAMBIGUOUS = re.compile(r"\$\$|\\\(|\\begin\{|<%|\{\{(?=[^{}<>]{1,400}\}\})|" + _DISPLAY)
+_OPENER = re.compile(r"\{\{|\{%|%%|\$\{|#\+BEGIN_(SRC|QUERY|EXAMPLE|EXPORT|COMMENT)|" + _UNAMBIGUOUS.pattern)
 _CLOSER = {
     "{{": "}}",
     "{%": "%}",
@@ -33,13 +33,13 @@ _GENERATED = {
     r"(?:AUTO-GENERATED-CONTENT|ALL-CONTRIBUTORS-LIST):START": r"[A-Z-]{1,30}:END",
     r"(?i:(?:begin|start)[ _:-]{1,2}(?:auto-?)?generated)": r"(?i:end[ _:-]{1,2}(?:auto-?)?generated)",
 }
-"""How the comments begin that open and close a part which some tool writes anew."""
+"""The starts of the comments that open and close generated text. They are unmistakable, so hold in any collection."""
 _COMMENT = r"<!-- ?"
 _GENERATOR = re.compile(_COMMENT + "(?:" + "|".join(f"({opener})" for opener in _GENERATED) + ")")
 
 
 class _Closers:
-    """Finds what closes an opener. A closer that is missing once is missing from then on, which keeps this linear."""
+    """Finds the delimiter that closes an opening one. It remembers which are missing, so the search stays linear."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -83,11 +83,11 @@ def _is_literal(place: int, literal: list[tuple[int, int]]) -> bool:
 def find_templates(
     text: str, start: int, literal: list[tuple[int, int]], sure_only: bool = False
 ) -> Iterator[tuple[int, int]]:
-    """Their spans, in order. An opener inside one of the sorted `literal` ranges (code, formulas) opens nothing."""
+    """Yield the spans of templates, comments and TeX, in order. None opens in the sorted `literal` ranges (code)."""
     if not any(sign in text for sign in "{%$\\+"):
         return
     closers = _Closers(text)
-    while opener := (_SURE if sure_only else _OPENER).search(text, start):
+    while opener := (_UNAMBIGUOUS if sure_only else _OPENER).search(text, start):
         start = opener.end()
         if not _is_literal(opener.start(), literal) and (end := closers.end_of(opener)):
             yield opener.start(), end
@@ -95,7 +95,7 @@ def find_templates(
 
 
 def find_generated(text: str, start: int, literal: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """Parts that a tool writes anew, which would wipe out any link."""
+    """Yield the spans that a tool generates, where its next run would wipe out a new link."""
     closers, endings = _Closers(text), list(_GENERATED.values())
     while opener := _GENERATOR.search(text, start):
         start = opener.end()

@@ -42,7 +42,7 @@ def _imported(place: str) -> Any:
 
 @cache
 def format_named(name: str) -> Format:
-    """Each is imported when it is first needed, since most collections need one."""
+    """Return a format, importing it when it is first needed, since most collections need only one."""
     return _imported(FORMATS[name][0])
 
 
