@@ -175,7 +175,7 @@ def test_a_link_of_little_use_scores_half(folder, monkeypatch, name, text, is_id
         return next(link.score for link in found if link.target == "Loom.md")
 
     actual = score()
-    monkeypatch.setattr(linker, "IDLE", 1)
+    monkeypatch.setattr(linker, "LOW_VALUE_FACTOR", 1)
     assert actual == pytest.approx(score() * (0.5 if is_idle else 1), abs=1e-4) and actual > 0
 
 

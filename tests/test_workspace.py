@@ -74,7 +74,7 @@ def test_an_updated_index_equals_a_fresh_one(pottery, tmp_path, fits, seed):
         assert updated.collection.ids == whole.ids
         assert updated.collection.resolved.tolist() == whole.resolved.tolist()
         assert updated.graph.pairs.tolist() == fresh.graph.pairs.tolist()
-        for name in ("usage", "spellings", "link_counts", "stats.terms", "stats.offers"):
+        for name in ("usage", "spellings", "link_counts", "stats.terms", "stats.name_counts"):
             ours, theirs = (getattr(i.stats if "." in name else i, name.split(".")[-1]) for i in (updated, fresh))
             assert ours[theirs.segment.keys].tolist() == theirs.segment.counts.tolist(), name
         for name in ("full_names", "partial_names"):

@@ -11,7 +11,7 @@ from linkdisc.analysis.density import Density, chance_share, class_matrix, intra
 from linkdisc.analysis.splits import Splits
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.evaluation.simulation import Spread
-from linkdisc.linker.decode import Fate, decode
+from linkdisc.linker.decode import Status, decode
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.rules import Rules
 from linkdisc.model.model import Model
@@ -59,7 +59,7 @@ def blind_suggestions(collection: Collection, model: Model, runner: Runner) -> P
     blind = replace(collection, corpus=corpus, resolved=order[:0], languages=collection.languages.take(order))
     everything, rules = np.arange(blind.size), Rules.of(blind, [], min(THRESHOLDS), learn=False)
     found = Linker.fit(blind, blind.links, model, runner).propose_all(everything, blind.links, runner, rules.min_score)
-    found = found[decode(found, everything, blind, blind.links, rules)[1] == Fate.SUGGESTED]
+    found = found[decode(found, everything, blind, blind.links, rules)[1] == Status.SUGGESTED]
     return replace(found, source=order[found.source], target=order[found.target])
 
 

@@ -1,4 +1,4 @@
-"""Related pages."""
+"""Answering `related` on a snapshot."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from linkdisc.records import RelatedPage
 from linkdisc.runtime.arrays import DocIds, falling, stable_order
 
 WORTH_SHOWING = 0.05
-"""The score from which another command mentions a related page unasked."""
+"""The least score at which another command, such as `suggest --to`, mentions a related page."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +39,7 @@ class RelatedPages:
 
 
 def page_pairs(snapshot: Snapshot, top: int, min_score: float = 0, targets: DocIds | None = None) -> PagePairs:
-    """Each source's `top` related pages, of all or of the `targets`."""
+    """Return each source's `top` related pages. With `targets`, consider only those pages."""
     collection, to = snapshot.collection, None
     rules = Rules.of(collection, read_decisions(collection), min_score, learn=False)
     if targets is not None:
@@ -50,6 +50,7 @@ def page_pairs(snapshot: Snapshot, top: int, min_score: float = 0, targets: DocI
 
 
 def related_in(snapshot: Snapshot, top: int = 5, to: Location | None = None, min_score: float = 0) -> RelatedPages:
+    """Return the related pages of the snapshot's sources. `linkdisc.related` describes the arguments."""
     within(1, top=top)
     within(0, min_score=min_score)
     narrowed, target = snapshot.towards(to)

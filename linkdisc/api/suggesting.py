@@ -1,4 +1,4 @@
-"""Suggestions and their explanations."""
+"""Answering `suggest` and `explain` on a snapshot."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from linkdisc.collection.settings import CHECK_MIN_SCORE, DEFAULT_MIN_SCORE
 from linkdisc.errors import LinkdiscError
 from linkdisc.gate.finding import missing_link
 from linkdisc.gate.gate import Gate
-from linkdisc.linker.decode import BELOW, Alternatives, Proposer, best_of, records, suggest_shard
+from linkdisc.linker.decode import BELOW, Alternatives, Proposer, best_of, suggest_shard, suggestion_records
 from linkdisc.linker.exact_mentions import ExactNames, mentions_in_shard
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.model_cache import TOLERANCE
@@ -35,12 +35,14 @@ class Suggestions:
     collection: Collection
     chosen: Proposals
     others: Alternatives
+    """The alternative targets of each row of `chosen`."""
     min_score: float
     below: int
     """How many more score under `min_score`, or were cut by a limit."""
     searched: int
     """The number of source documents."""
     best_below: Proposals
+    """The best few proposals that score under `min_score`."""
     old: int = 0
     """How many more were passed over, as recorded in the baseline or on a changed page's unchanged lines."""
 
@@ -55,11 +57,11 @@ class Suggestions:
     def __iter__(self) -> Iterator[Suggestion]:
         for start in range(0, len(self), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            yield from records(self.collection, self.chosen[rows], self.others[rows])
+            yield from suggestion_records(self.collection, self.chosen[rows], self.others[rows])
 
     def near_misses(self) -> list[Suggestion]:
-        """The best few that score under `min_score`."""
-        return list(records(self.collection, self.best_below, Alternatives.none(len(self.best_below))))
+        """Return the best few suggestions that score under `min_score`."""
+        return list(suggestion_records(self.collection, self.best_below, Alternatives.none(len(self.best_below))))
 
     def __repr__(self) -> str:
         return f"<{len(self)} suggestions>"
@@ -69,10 +71,13 @@ def _pins_of(collection: Collection) -> Pins | None:
     return Pins.of(collection) if collection.settings.pins else None
 
 
-def _method(
+def _proposer_and_rules(
     snapshot: Snapshot, methods: Methods | None, min_score: float | None, default: float, pins: Pins | None
 ) -> tuple[Proposer, Rules]:
-    """The paper's methods have scores of their own, to which neither the threshold nor rescoring applies."""
+    """Return what proposes links (the linker, or the paper's `methods`) and the rules for decoding them.
+
+    The paper's methods have their own scale of scores, so the default threshold and rescoring do not apply to them.
+    """
     collection = snapshot.collection
     decisions = read_decisions(collection)
     within(0, min_score=min_score)
@@ -90,8 +95,13 @@ def _method(
     return snapshot.linker(), replace(rules, pins=pins)
 
 
-def _suggested(snapshot: Snapshot, proposer: Proposer, rules: Rules, wanted: int | ExactNames | None) -> Suggestions:
-    """`wanted` is one target, or `None` for any, or the names of which every mention is to be listed."""
+def _score_and_decode(
+    snapshot: Snapshot, proposer: Proposer, rules: Rules, wanted: int | ExactNames | None
+) -> Suggestions:
+    """Score and decode all the snapshot's sources.
+
+    `wanted` is one target, `None` for any target, or the names whose every mention is to be listed.
+    """
     collection = snapshot.collection
     # Some of the paper's methods count over the whole collection, which is best done once for all sources.
     shards = collection.shards(snapshot.sources) if isinstance(proposer, Linker) else [snapshot.sources]
@@ -105,7 +115,8 @@ def _suggested(snapshot: Snapshot, proposer: Proposer, rules: Rules, wanted: int
     return Suggestions(collection, chosen, others, rules.min_score, below, searched, best_below)
 
 
-def _new(found: Suggestions, gate: Gate) -> Suggestions:
+def _only_new(found: Suggestions, gate: Gate) -> Suggestions:
+    """Keep only the suggestions that are new since the gate's revision or baseline."""
     is_new = gate.new_among(list(map(missing_link, found)))
     chosen, others, old = found.chosen[is_new], found.others[is_new], int((~is_new).sum())
     return replace(found, chosen=chosen, others=others, below=0, best_below=chosen[:0], old=old)
@@ -123,6 +134,7 @@ def suggestions_in(
     baseline: Location | None = None,
     write_baseline: Location | None = None,
 ) -> Suggestions:
+    """Return the suggestions for the snapshot's sources. `linkdisc.suggest` describes the arguments."""
     within(1, limit=limit)
     collection, is_recording = snapshot.collection, write_baseline is not None
     if is_recording and (to is not None or limit is not None):
@@ -134,16 +146,17 @@ def suggestions_in(
     is_traceable = methods is None and not mentions and not (pins and target in pins.targets)
     narrowed = snapshot.towards(to)[0] if is_traceable else snapshot
     threshold = 0 if mentions and min_score is None else min_score
-    proposer, rules = _method(narrowed, methods, threshold, CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE, pins)
+    default = CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE
+    proposer, rules = _proposer_and_rules(narrowed, methods, threshold, default, pins)
     rules = replace(rules, min_score=rules.min_score * _BASELINE_MARGIN) if is_recording else rules
     wanted = ExactNames.of(collection, target) if mentions else target
-    found = _suggested(narrowed, proposer, rules, wanted)
+    found = _score_and_decode(narrowed, proposer, rules, wanted)
     # A check must not depend on the cache, so a close call is made again by a fresh fit.
     is_close = (np.abs(np.append(found.chosen.score, found.best_below.score) - rules.min_score) < TOLERANCE).any()
     if confident and is_close and isinstance(proposer, Linker) and not proposer.index.is_fresh:
-        found = _suggested(narrowed, narrowed.linker(exact=True), rules, wanted)
+        found = _score_and_decode(narrowed, narrowed.linker(exact=True), rules, wanted)
     gate.record(map(missing_link, found), snapshot.sources)
-    found = replace(_new(found, gate) if gate.is_narrow else found, searched=len(snapshot.sources))
+    found = replace(_only_new(found, gate) if gate.is_narrow else found, searched=len(snapshot.sources))
     if limit is not None and limit < len(found):
         best = np.sort(np.argsort(-found.chosen.score, kind="stable")[:limit])
         found = replace(
@@ -159,8 +172,11 @@ def explanations_in(
     min_score: float | None = None,
     methods: Methods | None = None,
 ) -> list[Explanation]:
+    """Explain the phrase in each of the snapshot's sources. `linkdisc.explain` describes the arguments."""
     from linkdisc.linker.explanations import explain
 
     target = snapshot.towards(to, narrow=False)[1]
-    proposer, rules = _method(snapshot, methods, min_score, DEFAULT_MIN_SCORE, _pins_of(snapshot.collection))
+    proposer, rules = _proposer_and_rules(
+        snapshot, methods, min_score, DEFAULT_MIN_SCORE, _pins_of(snapshot.collection)
+    )
     return list(explain(phrase, snapshot.sources, snapshot.collection, snapshot.links, proposer, rules, target))

@@ -1,4 +1,4 @@
-"""An open collection. The commands, the functions of the API and the server all go through it."""
+"""`Workspace`: an open collection. The commands, the API's functions and the server all go through it."""
 
 import posixpath
 import threading
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Saved:
-    """What the cache holds of a collection."""
+    """The cache's entry for a collection: the parsed files, and the linker that was fitted to them, if any."""
 
     opened: Opened
     linker: Linker | None
@@ -80,12 +80,12 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        """Write the cache, and let go of the cluster if there is one."""
+        """Write the cache, and disconnect from the cluster if there is one."""
         self.save()
         self._resources.close()
 
     def save(self) -> None:
-        """Write the cache if there is something new for it. Text that is not in the files is never cached."""
+        """Write the cache if it is out of date. Text that is not in the files is never cached."""
         with self._lock:
             linker, fits = self._models.linker, self._models.fits
             if not self._texts and (self._is_unsaved or fits > self._saved_fits):
@@ -94,7 +94,7 @@ class Workspace:
                 self._is_unsaved, self._saved_fits = False, fits
 
     def holds(self, document: str) -> bool:
-        """Whether a file with this id, its path from the collection's folder, would be one of its documents."""
+        """Tell whether a file with this id (its path from the collection's folder) would be a document."""
         collection = self._opened.collection
         is_plain = document == posixpath.normpath(document) and not document.startswith("/") and document.isprintable()
         is_page = is_plain and self.root.is_dir() and is_listed(self.root, document, collection.settings.exclude)
@@ -111,15 +111,15 @@ class Workspace:
             self._texts[document] = text
 
     def update(self, document: str, text: str) -> None:
-        """Take `text` for the document with this id, new or not, whatever its file holds. No file is written."""
+        """Set the text of a new or existing document, whatever its file holds. No file is written."""
         self._edit(document, text)
 
     def remove(self, document: str) -> None:
-        """Go on as if the document's file were gone."""
+        """Treat the document as deleted. Its file is not touched."""
         self._edit(document, None)
 
     def refresh(self, *reverted: str) -> None:
-        """Read the settings and the changed files again. Updates and removals stand, but for the `reverted` ids."""
+        """Read the settings and the changed files again. Keep updates and removals, except of the `reverted` ids."""
         with self._lock:
             texts = {name: text for name, text in self._texts.items() if name not in reverted}
             self._on_disk, is_rebuilt = self._open(self._on_disk)
@@ -129,7 +129,7 @@ class Workspace:
                 self._opened = edit_collection(self._on_disk, self._texts)
 
     def snapshot(self, documents: Sequence[Location] = ()) -> Snapshot:
-        """The present state, with these documents as the sources, or all. What was skipped is logged, once."""
+        """Return the present state, with these documents (or all) as the sources. Log each new warning once."""
         whole, removed = self._opened.collection, [name for name, text in self._texts.copy().items() if text is None]
         collection, sources = select_sources(whole, as_list(documents))
         idle = idle_patterns(whole.settings.folders, whole.ids) if whole.settings.folders else ()
@@ -152,19 +152,19 @@ class Workspace:
         self._models.fit(snapshot.collection, snapshot.links)
 
     def suggest(self, documents: Sequence[Location] = (), **request: Any) -> Suggestions:
-        """As `linkdisc.suggest`."""
+        """Return the missing links of these documents, or of all. The arguments are those of `linkdisc.suggest`."""
         return suggestions_in(self.snapshot(documents), **request)
 
     def explain(self, phrase: str, documents: Sequence[Location] = (), **request: Any) -> list[Explanation]:
-        """As `linkdisc.explain`."""
+        """Say why a phrase is or is not suggested. The arguments are those of `linkdisc.explain`."""
         return explanations_in(self.snapshot(documents), phrase, **request)
 
     def related(self, documents: Sequence[Location] = (), **request: Any) -> RelatedPages:
-        """As `linkdisc.related`."""
+        """Return the pages that these documents should link to. The arguments are those of `linkdisc.related`."""
         return related_in(self.snapshot(documents), **request)
 
     def repair(self, documents: Sequence[Location] = (), **request: Any) -> "BrokenLinks":
-        """As `linkdisc.repair`."""
+        """Return the broken links with their likely targets. The arguments are those of `linkdisc.repair`."""
         from linkdisc.api.repairing import repairs_in
         from linkdisc.gate.earlier import earlier_state
 
@@ -173,9 +173,9 @@ class Workspace:
         return repairs_in(snapshot, state_at, **request)
 
     def broken_links(self, documents: Sequence[Location] = ()) -> list[BrokenLink]:
-        """What `repair` lists, without the targets, and so at a cost that follows the size of the documents.
+        """Return the broken links without ranking targets for them, in time proportional to the documents' size.
 
-        Every wikilink to a missing page counts as a wish here.
+        Every wikilink to a missing page is marked as a `wish`: a page that is yet to be written.
         """
         from linkdisc.repairs.broken_links import Repairs
 
@@ -183,7 +183,7 @@ class Workspace:
         return list(Repairs(snapshot.collection, removed=snapshot.removed).findings(snapshot.sources))
 
     def unplaced(self, found: Suggestions, to: Location, documents: Sequence[Location] = ()) -> list[RelatedPage]:
-        """The documents that should link to a page, but for which `found` has no suggestion."""
+        """Return the documents that should link to the page `to`, but for which `found` has no suggestion."""
         snapshot = self.snapshot(documents)
         others = snapshot.narrowed(snapshot.sources[~np.isin(snapshot.sources, found.chosen.source)])
         return list(related_in(others, to=to, min_score=WORTH_SHOWING))
@@ -191,6 +191,6 @@ class Workspace:
 
 @contextmanager
 def working_on(location: Location, options: Options | None, documents: Sequence[Location] = ()) -> Iterator[Snapshot]:
-    """A workspace for one question."""
+    """Open a workspace for one question, yield its snapshot, and close it."""
     with Workspace(location, options) as workspace:
         yield workspace.snapshot(documents)

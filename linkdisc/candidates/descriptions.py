@@ -1,4 +1,4 @@
-"""The generator for pages that are described but not named: first the page, then the sentence, then the phrase."""
+"""The generator for pages that a text describes without naming. It picks the page, the sentence, then the phrase."""
 
 import numpy as np
 
@@ -37,7 +37,7 @@ _TO = word_keys(["to"])[0]
 
 
 def _unnamed_pages(mentions: Mentions) -> Pairs:
-    """The targets most like each source, and the more of them the longer it is. One that it names keeps that anchor."""
+    """Return the targets most similar to each source that it does not name. A longer source gets more of them."""
     sources, similar = mentions.sources, mentions.sources.similar
     pairs = Pairs(rows_of(similar), similar.indices)
     names = sources.index.stats.pages.names.take(pairs.target, 0)
@@ -49,7 +49,7 @@ def _unnamed_pages(mentions: Mentions) -> Pairs:
 
 
 def _shared_words(sources: SourceBatch, pairs: Pairs) -> tuple[Rows, TokenIds, Array]:
-    """Each pair with the source's tokens that are in the target's title or weigh much in its text, and that weight."""
+    """Find the source's tokens that are the target's title terms or top terms. Return pair, token and weight."""
     batch, topics = sources.batch, sources.index.stats.topics
     title, share = sources.titles(pairs.target)
     columns = np.hstack([title, topics.columns.take(pairs.target, 0)[:, :_PROFILE_TERMS]])
@@ -67,7 +67,7 @@ def _shared_words(sources: SourceBatch, pairs: Pairs) -> tuple[Rows, TokenIds, A
 
 
 def _whole_phrases(sources: SourceBatch, anchors: Anchors) -> Anchors:
-    """Grown by a word on each side where that completes a run of content words, and over `post on` before it."""
+    """Extend anchors by a word on each side to complete a run of content words, and over a leading `post on`."""
     words = sources.batch.words
     is_content = words.shape & (Shape.STOP | Shape.SPACELESS | WordClass.FUNCTION) == 0
     joins = np.append(is_content & np.roll(is_content, 1) & (words.pause == 0), [False, False])
@@ -83,7 +83,7 @@ def _whole_phrases(sources: SourceBatch, anchors: Anchors) -> Anchors:
 
 
 def _with_page_words(mentions: Mentions) -> Anchors:
-    """A page's full name with the word for a page beside it: `sidebar guide`, `guide to sidebars`."""
+    """Find full names together with an adjacent word for a page: `sidebar guide`, `guide to sidebars`."""
     batch, words = mentions.sources.batch, mentions.sources.batch.words
     senses = mentions.knowledge.senses[mentions.knowledge.senses.by_full_name]
     senses = senses[changes(senses.phrase)]
@@ -105,7 +105,7 @@ def _with_page_words(mentions: Mentions) -> Anchors:
 
 
 def _described(mentions: Mentions) -> Anchors:
-    """For each similar page, the runs of words that say most of it, in the sentences that do."""
+    """Find, for each similar page, the runs of words that share most with it, in the sentences that share most."""
     sources, batch = mentions.sources, mentions.sources.batch
     pairs, words = _unnamed_pages(mentions), batch.words
     pair, token, weight = _shared_words(sources, pairs)
@@ -120,12 +120,10 @@ def _described(mentions: Mentions) -> Anchors:
         return Anchors(token, token, token)
     sentence = np.cumsum(changes(pair, batch.sentence[token])) - 1
     has_cue = np.bincount(batch.sentence, words.shape & (WordClass.SEE | WordClass.PAGE) > 0) > 0
-    merit = np.add.reduceat(weight, firsts) + 0.5 * np.bincount(sentence, weight)[sentence[firsts]]
-    merit *= 1 + 0.3 * has_cue[batch.sentence[token[firsts]]]
-    runs, pair = (
-        Anchors(token[firsts], np.maximum.reduceat(token, firsts) + 1, pairs.target[pair[firsts]]),
-        pair[firsts],
-    )
+    priority = np.add.reduceat(weight, firsts) + 0.5 * np.bincount(sentence, weight)[sentence[firsts]]
+    priority *= 1 + 0.3 * has_cue[batch.sentence[token[firsts]]]
+    runs = Anchors(token[firsts], np.maximum.reduceat(token, firsts) + 1, pairs.target[pair[firsts]])
+    pair = pair[firsts]
     size, is_spaceless = runs.last - runs.first, words.shape[runs.first] & Shape.SPACELESS > 0
     fits = np.where(is_spaceless, (size > 1) & (size <= _LONGEST_SPACELESS), size <= _LONGEST)
     # One shared word describes nothing, unless it is of the title.
@@ -133,8 +131,9 @@ def _described(mentions: Mentions) -> Anchors:
     title = sources.titles(runs.target)[0]
     fits &= (shared[sentence[firsts]] > 1) | (title == sources.buckets[runs.first, None]).any(axis=1)
     kept = np.flatnonzero(fits & batch.may_anchor(runs, sources.links))
-    return _whole_phrases(sources, runs[kept[rank_within(pair[kept], merit[kept]) < _PLACES]])
+    return _whole_phrases(sources, runs[kept[rank_within(pair[kept], priority[kept]) < _PLACES]])
 
 
 def descriptions(mentions: Mentions) -> Anchors:
+    """Propose phrases that describe a similar page, and names that are extended by a word such as `guide`."""
     return Anchors.join([_described(mentions), _with_page_words(mentions)])

@@ -1,4 +1,4 @@
-"""Candidates: what the generators propose for a batch of documents, joined and looked up."""
+"""The table of candidate generators, and `find_candidates`, which runs them on a batch and merges their results."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from linkdisc.candidates.descriptions import descriptions
 from linkdisc.candidates.knowledge_base import KnowledgeBase
 from linkdisc.candidates.known_phrases import full_names, link_anchors, partial_names
-from linkdisc.candidates.mentions import Anchors, Crossings, Mentions, link_chances
+from linkdisc.candidates.mentions import Anchors, Crossings, Mentions, link_frequencies
 from linkdisc.candidates.sources import Pairs, SourceBatch
 from linkdisc.index.link_counts import View
 from linkdisc.index.names import Names
@@ -26,14 +26,14 @@ GENERATORS: dict[str, Callable[[Mentions], Anchors]] = {
 
 @dataclass(frozen=True)
 class SurfaceForms(Matches):
-    """The distinct spans that are proposed, in order. `phrase` is -1 unless it is a name or an anchor elsewhere."""
+    """The distinct spans that are proposed, sorted. `phrase` is -1 unless it is a name, or an anchor elsewhere."""
 
     owner: Rows
     key: Keys
     folded: Keys
     linked: Floats
     seen: Floats
-    """Other documents that link the phrase, and that have links and could."""
+    """The number of other documents that link the phrase, and of those that have links and could link it."""
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,20 @@ class Candidates(Pairs):
 
     form: Rows
     sense: Rows
-    """Its row in the knowledge base, or -1."""
+    """The candidate's row in `KnowledgeBase.senses`, or -1."""
     generators: Ints
     """A bit for each of `GENERATORS` that proposed it."""
     linked: Floats
     inward: Floats
-    """Other documents that link this phrase to this target, and that link to the target at all."""
+    """The number of other documents that link this phrase to this target, and that link to the target at all."""
     topic: Floats
+    """The cosine of the source's and the target's latent vectors."""
 
 
 @dataclass(frozen=True)
 class CandidateBatch:
+    """The candidates of a batch of documents, with all that their features are computed from."""
+
     sources: SourceBatch
     knowledge: KnowledgeBase
     crossings: Crossings
@@ -83,6 +86,7 @@ def _form_mentions(mentions: Mentions, spans: Spans) -> FormMentions:
 
 
 def find_candidates(sources: SourceBatch, generators: Iterable[str] = GENERATORS) -> CandidateBatch:
+    """Run the named generators, merge their duplicates, and look up each candidate's link counts."""
     mentions, batch, pages = Mentions.of(sources), sources.batch, sources.index.collection.corpus.keys
     found = {1 << n: generate(mentions) for n, (name, generate) in enumerate(GENERATORS.items()) if name in generators}
     anchors, bit = Anchors.join(list(found.values())), np.repeat(list(found), list(map(len, found.values())))
@@ -99,12 +103,12 @@ def find_candidates(sources: SourceBatch, generators: Iterable[str] = GENERATORS
 
     sense = knowledge.sense_of(phrase[form], target)
     sense_keys = View.PHRASE_AND_TARGET.key(key[form], pages[target])
-    to_target = sources.others(sense_keys, pairs.owner, pick(knowledge.senses.linked, sense))
+    to_target = sources.other_linkers(sense_keys, pairs.owner, pick(knowledge.senses.linked, sense))
     hidden = to_target * sources.sees_as_new(pairs)
-    linked, seen = link_chances(sources, knowledge, phrase, owner)
+    linked, seen = link_frequencies(sources, knowledge, phrase, owner)
     linked = np.maximum(linked - np.bincount(form, hidden, len(spans)), 0).astype(np.float32)
     # A phrase that is in the index only because this document links it would give that link away.
-    is_known = (linked > 0) | pick(knowledge.offers, phrase).any(axis=1)
+    is_known = (linked > 0) | pick(knowledge.name_counts, phrase).any(axis=1)
     phrase, seen = np.where(is_known, phrase, -1), seen * is_known
     folded = batch.words.keys(spans, batch.words.folded)
     forms = SurfaceForms(spans.first, spans.last, phrase, owner, key, folded, linked, seen)

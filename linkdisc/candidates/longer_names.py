@@ -1,4 +1,4 @@
-"""Candidates that are only a piece of somebody else's name, which no page has."""
+"""Lowering the scores of candidates that are only part of a longer proper name, which no page has."""
 
 import numpy as np
 
@@ -8,16 +8,16 @@ from linkdisc.runtime.arrays import Floats, Mask, TokenIds
 from linkdisc.text.phrases import Spans, opens_sentence
 from linkdisc.text.proper_names import has_capitals, name_after, name_before
 
-OF_TITLE = 0.35
-"""What is left of the score of a whole title within a longer name: `Washington` in `George Washington`."""
-OF_SHORT_NAME = 0.1
-"""And of an alias or a part of the title: `Marie`, for Marie Curie, in `Marie Antoinette`."""
+TITLE_FACTOR = 0.35
+"""The factor on the score of a whole title within a longer name: `Washington` in `George Washington`."""
+SHORT_NAME_FACTOR = 0.1
+"""The factor for an alias or a part of the title: `Marie`, for Marie Curie, in `Marie Antoinette`."""
 _LEAST_SCORE = 0.02
 _NOUNS_HAVE_CAPITALS = b"de"
 
 
-def discount_pieces(found: CandidateBatch, score: Floats) -> Floats:
-    """The scores, lowered where the name goes on with a word that the target lacks and no author has linked it so."""
+def discount_name_parts(found: CandidateBatch, score: Floats) -> Floats:
+    """Lower the score where the name continues with a word that the target lacks, unless authors make that link."""
     sources, forms, words = found.sources, found.forms, found.sources.batch.words
     rows = np.flatnonzero(score > _LEAST_SCORE)
     form = found.candidates.form[rows]
@@ -33,15 +33,15 @@ def discount_pieces(found: CandidateBatch, score: Floats) -> Floats:
     is_title = found.names.kind[rows] & (Kind.TITLE | Kind.BARE) > 0
     own_words = np.hstack([sources.titles(target)[0], stats.topics.columns.take(target, 0)])
 
-    def is_strange(token: TokenIds) -> Mask:
+    def is_foreign_to_target(token: TokenIds) -> Mask:
         return (token >= 0) & ~(own_words == sources.buckets[token, None]).any(axis=1)
 
     # In `Paris in the United States` a second name begins. In German, capitals say nothing across other words.
-    is_apart = (stats.offers[words.stem[after]][:, 0] > 0) & (after > spans.last + 1)
+    is_apart = (stats.name_counts[words.stem[after]][:, 0] > 0) & (after > spans.last + 1)
     is_apart |= (sources.index.collection.languages.codes[target] == _NOUNS_HAVE_CAPITALS) & (after > spans.last)
     # Any word may open a sentence, and before a whole title it is seldom a first name.
     is_opening = opens_sentence(words.tokens.before[before]) & is_title
-    is_piece = (is_strange(after) & ~is_apart) | (is_strange(before) & ~is_opening)
+    is_piece = (is_foreign_to_target(after) & ~is_apart) | (is_foreign_to_target(before) & ~is_opening)
     score = score.copy()
-    score[rows[is_piece]] *= np.where(is_title[is_piece], OF_TITLE, OF_SHORT_NAME)
+    score[rows[is_piece]] *= np.where(is_title[is_piece], TITLE_FACTOR, SHORT_NAME_FACTOR)
     return score

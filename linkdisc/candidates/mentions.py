@@ -25,7 +25,7 @@ from linkdisc.runtime.arrays import (
     stable_order,
 )
 from linkdisc.text.phrases import Matches, Spans
-from linkdisc.text.proper_names import seem_pieces
+from linkdisc.text.proper_names import seem_part_of_name
 
 _OPENING = 12
 
@@ -39,24 +39,26 @@ class Anchors(Spans):
 
 @dataclass(frozen=True)
 class Crossings:
-    """For each boundary between two tokens, what reaches across it."""
+    """For each boundary between two tokens, whether a full name, a name of any kind or an anchor spans it."""
 
     full_name: Mask
     any_name: Mask
     anchor: Floats
-    """The best anchor probability of such a phrase."""
+    """The highest anchor probability of a phrase that spans the boundary."""
 
 
 def _across(size: int, matches: Spans, values: Floats) -> Floats:
-    """For each boundary between tokens, the greatest value of a match that reaches across it."""
+    """Return for each boundary between tokens the greatest value of a match that spans it."""
     long = np.flatnonzero((matches.last - matches.first > 1) & (values > 0))
     inner = matches.last[long] - matches.first[long] - 1
     return group_max(ranges(matches.first[long] + 1, inner), values[long].repeat(inner), size + 1)
 
 
-def link_chances(sources: SourceBatch, knowledge: KnowledgeBase, phrase: Rows, owner: Rows) -> tuple[Floats, Floats]:
-    """The other documents that link each phrase, and those that have links and could."""
-    linked = sources.others(View.PHRASE.key(pick(knowledge.keys, phrase)), owner, pick(knowledge.linked, phrase))
+def link_frequencies(
+    sources: SourceBatch, knowledge: KnowledgeBase, phrase: Rows, owner: Rows
+) -> tuple[Floats, Floats]:
+    """Count, for each phrase, the other documents that link it, and those that have links and could link it."""
+    linked = sources.other_linkers(View.PHRASE.key(pick(knowledge.keys, phrase)), owner, pick(knowledge.linked, phrase))
     return linked, np.maximum(pick(knowledge.usage[:, LINKABLE], phrase) - sources.counted[owner], linked)
 
 
@@ -70,7 +72,7 @@ class Mentions:
     named: Ints
     """The sorted `pair_key` of each document and each phrase that it mentions and that is some page's full name."""
     spans: Matches
-    """By group, and then by position."""
+    """All the mentions, sorted by group and then by position."""
     bounds: Rows
     """Where each group begins in `spans`."""
     chosen: Matches
@@ -78,23 +80,22 @@ class Mentions:
 
     @classmethod
     def of(cls, sources: SourceBatch) -> "Mentions":
+        """Find the known phrases in the sources, and keep the mentions that could be anchors."""
         batch = sources.batch
         found, keys = sources.index.match(batch.words)
         usable = np.flatnonzero(is_mention(batch.words, found) & batch.may_anchor(found))
         keys, phrase = numbered(keys[usable])
-        knowledge, matches = (
-            KnowledgeBase.of(sources.index, keys),
-            Matches(found.first[usable], found.last[usable], phrase),
-        )
+        knowledge = KnowledgeBase.of(sources.index, keys)
+        matches = Matches(found.first[usable], found.last[usable], phrase)
 
         long = matches[matches.last - matches.first > 1]
-        linked, seen = link_chances(sources, knowledge, long.phrase, batch.owner[long.first])
+        linked, seen = link_frequencies(sources, knowledge, long.phrase, batch.owner[long.first])
         any_name, full_name = (
-            _across(len(batch.words), long, offers) > 0 for offers in knowledge.offers[long.phrase].T
+            _across(len(batch.words), long, name_counts) > 0 for name_counts in knowledge.name_counts[long.phrase].T
         )
         crossings = Crossings(full_name, any_name, _across(len(batch.words), long, linked / (seen + 1)))
 
-        senses, names = knowledge.senses, matches[knowledge.offers[matches.phrase, 1] > 0]
+        senses, names = knowledge.senses, matches[knowledge.name_counts[matches.phrase, 1] > 0]
         named = distinct(pair_key(batch.owner[names.first], names.phrase))
         has_sense = np.zeros(len(keys), bool)
         has_sense[senses.phrase[senses.is_scored]] = True
@@ -114,7 +115,7 @@ class Mentions:
         matches = matches[order]
         firsts = np.flatnonzero(changes(owner[order], matches.phrase, spelling[order]))
         is_cut = full_name | (crossings.anchor > 0.3)
-        is_piece = is_cut[matches.first] | is_cut[matches.last] | seem_pieces(batch.words, matches)
+        is_piece = is_cut[matches.first] | is_cut[matches.last] | seem_part_of_name(batch.words, matches)
         ranked = pair_key(is_piece, np.arange(len(matches)))
         chosen = np.minimum.reduceat(ranked, firsts) & 0xFFFFFFFF if len(firsts) else firsts
         return cls(sources, knowledge, crossings, named, matches, np.append(firsts, len(matches)), matches[chosen])

@@ -20,8 +20,8 @@ _LONGEST_HEADING = 3
 _LONGEST_LABEL = 8
 
 
-def _in_record(batch: Batch, collection: Collection) -> Mask:
-    """The tokens of changelogs and licences, and those under a short heading that opens one, or a list of attendees."""
+def _in_changelog_or_licence(batch: Batch, collection: Collection) -> Mask:
+    """Mark the tokens of changelogs, licences and lists of attendees, whether whole pages, sections or blocks."""
     tokens, folded = batch.words.tokens, batch.words.folded
     is_page = np.array([bool(_RECORD.search(collection.ids[n])) for n in batch.documents.tolist()], bool)
     opens_block, is_heading = tokens.before & Gap.BLOCK > 0, tokens.style & Style.HEADING > 0
@@ -37,15 +37,15 @@ def _in_record(batch: Batch, collection: Collection) -> Mask:
 
 
 def _in_label(batch: Batch) -> Mask:
-    """The tokens of a short line that serves as a heading: it is all bold, and no item of a list."""
+    """Mark the tokens of short lines that serve as headings: all bold, and not in a list."""
     tokens = batch.words.tokens
     block = batch.block
     size, bold = np.bincount(block), np.bincount(block, tokens.style & (Style.STRONG | Style.LIST) == Style.STRONG)
     return ((bold == size) & (size <= _LONGEST_LABEL))[block]
 
 
-def is_idle(found: CandidateBatch, collection: Collection) -> Mask:
-    """Whether each candidate stands in such a place, is a label or its page's own name, or is a bare number.
+def is_low_value(found: CandidateBatch, collection: Collection) -> Mask:
+    """Tell for each candidate whether it is in such a place, or is a label, its own page's title or a bare number.
 
     A label is a whole line that ends in a colon. A number may still be its target's whole name, as a year is.
     """
@@ -53,7 +53,7 @@ def is_idle(found: CandidateBatch, collection: Collection) -> Mask:
     before, after = batch.words.tokens.before[forms.first], batch.words.tokens.after[forms.last - 1]
     is_label = (before & after & Gap.BLOCK > 0) & (after & Gap.COLON > 0)
     is_own = found.knowledge.kind_of(forms.phrase, found.sources.number[forms.owner]) & Kind.TITLE > 0
-    in_place = (_in_record(batch, collection) | _in_label(batch))[forms.first]
+    in_place = (_in_changelog_or_licence(batch, collection) | _in_label(batch))[forms.first]
     words = bounds_of(batch.words.shape & Shape.NUMBER == 0)
     is_number = (words[forms.last] == words[forms.first])[form]
     return (in_place | is_label | is_own)[form] | (is_number & (found.names.kind & Kind.FULL == 0))

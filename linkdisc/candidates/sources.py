@@ -12,7 +12,6 @@ from linkdisc.index.link_counts import BatchLinks
 from linkdisc.index.terms import Bags, bucket_of
 from linkdisc.index.topics import unit
 from linkdisc.runtime.arrays import (
-    Array,
     DocIds,
     Floats,
     Ints,
@@ -50,16 +49,16 @@ class Pairs(Table):
 
 @dataclass(frozen=True)
 class SourceBatch:
-    """A batch of documents as the index sees them. No document's own links are evidence for it."""
+    """A batch of source documents, with what the index says of them. A document's own links are never its evidence."""
 
     index: Index
     batch: Batch
     links: LocalLinks
-    """The links that stand in them. Their anchors are taken, and their targets are context."""
+    """The links that the documents already have. Their anchors are taken, and their targets are context."""
     new_share: float = 0
-    """For learning, the share of targets that each source sees as a new page, to which nothing links yet."""
+    """In training, the share of targets that each source treats as new pages, to which nothing links yet."""
     folder_rules: FolderRules = field(default_factory=lambda: FolderRules([]))
-    """A page that they forbid is no candidate, lest it weaken its namesake in the source's own version."""
+    """Forbidden pages are not candidates, or they would lower the score of an allowed page with the same name."""
 
     def __len__(self) -> int:
         return len(self.batch.documents)
@@ -77,11 +76,12 @@ class SourceBatch:
 
     @cached_property
     def keys(self) -> Keys:
+        """Each document's key, or 0 for a draft."""
         return pick(self.index.collection.corpus.keys, self.number)
 
     @cached_property
     def counted(self) -> Floats:
-        """1 where a document is among those with links, and so must be taken out of their counts."""
+        """1 for each document that has links in the index, and so must be subtracted from counts of such documents."""
         return pick(self.index.graph.has_links, self.number).astype(np.float32)
 
     @cached_property
@@ -90,13 +90,16 @@ class SourceBatch:
         return BatchLinks.of(self.batch, index.links, index.collection.corpus.keys, index.stats.pages.folder)
 
     @cached_property
-    def _own_link_keys(self) -> tuple[Keys, Array]:
-        """Those of the batch's own links, each mixed with its document, and their hash index."""
+    def _own_link_keys(self) -> tuple[Keys, Ints]:
+        """The `View` keys of the batch's own links, each mixed with its document, and their `hash_index`."""
         keys = distinct(mix(self._own_links.keys, self._own_links.owner))
         return keys, hash_index(keys)
 
-    def others(self, keys: Keys, owner: Rows, totals: Floats | None = None) -> Floats:
-        """How many documents but the `owner` make a link with each `View` key. `totals` spares looking them up."""
+    def other_linkers(self, keys: Keys, owner: Rows, totals: Floats | None = None) -> Floats:
+        """Count the documents, except the `owner`, that make a link with each `View` key.
+
+        A caller that has already looked the keys up in the index passes the result as `totals`.
+        """
         counts = self.index.link_counts[keys][:, 0] if totals is None else totals.copy()
         made = np.flatnonzero(counts > 0)
         own, slots = self._own_link_keys
@@ -104,12 +107,13 @@ class SourceBatch:
         return counts
 
     def sees_as_new(self, pairs: Pairs) -> Mask:
+        """Tell for each pair whether the links to its target are hidden from its source. See `new_share`."""
         if not self.new_share:
             return np.zeros(len(pairs), bool)
         return uniform(mix(self.keys[pairs.owner], self.index.collection.corpus.keys[pairs.target]), 2) < self.new_share
 
     def inward(self, pairs: Pairs) -> Floats:
-        """How many other documents link to each target."""
+        """Count the documents, except the source, that link to each target."""
         own = self._own_links.every
         is_own = find(distinct(pair_key(own.owner, own.target)), pair_key(pairs.owner, pairs.target)) >= 0
         return (self.index.graph.in_degree[pairs.target] - is_own) * ~self.sees_as_new(pairs)
@@ -120,7 +124,7 @@ class SourceBatch:
 
     @cached_property
     def weights(self) -> csr_array:
-        """The documents' tf.idf vectors, with the columns of stored profiles."""
+        """The documents' tf.idf vectors, over the `BUCKETS`."""
         return self.bags.hashed(self.bags.weights)
 
     @cached_property
@@ -129,31 +133,32 @@ class SourceBatch:
 
     @cached_property
     def axes(self) -> Floats:
-        """The projection of each of the batch's terms."""
+        """The latent vector of each of the batch's terms."""
         return self.index.stats.projection.axes_of(self.bags.stems)
 
     @cached_property
     def vectors(self) -> Floats:
+        """The latent vector of each document."""
         return unit(self.bags.weights @ self.axes)
 
     def topic(self, pairs: Pairs) -> Floats:
-        """The cosine of source and target among the latent topics."""
+        """Return the cosine of each source's and target's latent vectors."""
         return row_dots(self.vectors.take(pairs.owner, 0), self.index.stats.topics.vector.take(pairs.target, 0))
 
     def cosine(self, pairs: Pairs) -> Floats:
-        """The cosine of the source's terms and the target's weightiest ones."""
+        """Return the tf.idf cosine of each source's terms and its target's top terms."""
         return self.index.stats.topics.profiles.dot(pairs.target, self._dense_weights, pairs.owner)
 
     def titles(self, pages: DocIds) -> tuple[Ints, Floats]:
-        """The buckets of each page's title terms, and their shares of the title by idf; a row for each page."""
-        naming = self.index.naming(pages)
-        return naming.title_terms, naming.title_shares * (pages >= 0)[:, None]
+        """Return the buckets of each page's title terms, and their shares of the title by idf, a row for each page."""
+        name_stats = self.index.name_stats(pages)
+        return name_stats.title_terms, name_stats.title_shares * (pages >= 0)[:, None]
 
     @cached_property
     def similar(self) -> csr_array:
-        """The `cosine` with the pages most like each source, and with the likest of those that have links.
+        """The `cosine` of each source with its most similar pages, and with the most similar of those that have links.
 
-        They are found through short lists of the pages that weigh each term most, so no page meets all others.
+        They are found through a short list of pages for each term, so no page is compared with all others.
         """
         index, query = self.index, strongest(self.weights, _QUERY_TERMS)
         terms, column = numbered(query.indices)
@@ -175,5 +180,5 @@ class SourceBatch:
 
     @cached_property
     def buckets(self) -> Ints:
-        """Each token's term as a column of stored profiles, or -1 for a stop word."""
+        """Each token's term as one of the `BUCKETS`, or -1 for a stop word."""
         return pick(bucket_of(self.bags.stems), self.bags.content, -1)

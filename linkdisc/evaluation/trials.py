@@ -15,7 +15,7 @@ from linkdisc.erbs.system import link_to_best
 from linkdisc.evaluation.splits import Fold
 from linkdisc.evaluation.stage_measures import MOST_TARGETS, AnchorTally, judge_anchors, judge_targets
 from linkdisc.evaluation.whole_links import Predictions
-from linkdisc.linker.decode import Fate, decode
+from linkdisc.linker.decode import Status, decode
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.rules import Rules
 from linkdisc.methods import Methods
@@ -54,9 +54,9 @@ class Trial:
 
 def predictions_of(proposals: Proposals, knowledge: PriorKnowledge, rules: Rules, with_beaten: bool) -> Predictions:
     """Decode the proposals as `suggest` does. Those that lose to a better one are only needed to measure reach."""
-    proposals, fate = decode(proposals, distinct(proposals.source), knowledge.collection, knowledge.links, rules)
-    is_beaten = fate == Fate.BEATEN
-    kept = (fate == Fate.SUGGESTED) | (is_beaten & with_beaten)
+    proposals, status = decode(proposals, distinct(proposals.source), knowledge.collection, knowledge.links, rules)
+    is_beaten = status == Status.BEATEN
+    kept = (status == Status.SUGGESTED) | (is_beaten & with_beaten)
     return Predictions.of(knowledge.collection, proposals[kept], is_beaten[kept])
 
 

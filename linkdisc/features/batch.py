@@ -16,10 +16,17 @@ OF_CANDIDATE = (sense.name_match, sense.target_use, sense.description_match, sen
 OF_LIKELY = (sense.sentence_match, sense.surroundings, links.spelling_links)
 OF_LIKELY_PAGES = (pages.likeness, pages.graph_links, pages.sibling_links)
 OF_FIRST_PASS = (rivals.rivals, rivals.relatedness)
+"""The groups, by what they describe.
+
+Both passes read `OF_FORM` and `OF_CANDIDATE`. The others are computed only for the candidates that the first pass finds
+likely, and `OF_FIRST_PASS` is given its scores.
+"""
 
 
 @dataclass(frozen=True)
 class FeatureBatch:
+    """The features of a batch's candidates, computed as the model asks for them."""
+
     found: CandidateBatch
 
     @cached_property
@@ -34,10 +41,15 @@ class FeatureBatch:
         return [self.forms.take(self.found.candidates.form[rows]), self.candidates.take(rows)]
 
     def first_pass(self, rows: Rows) -> Features:
+        """Return the features that the small network reads, for these candidates."""
         return Features.join(self._first(rows))
 
     def second_pass(self, rows: Rows, chance: Floats, excess: Floats, wanted: Rows) -> Features:
-        """Of the `wanted` among the likely `rows`; the others count only as their rivals, by their `excess` chance."""
+        """Return the features that the large network reads, for the candidates `rows[wanted]`.
+
+        `rows` are the likely candidates, and `chance` their first-pass scores. Each counts as a rival with the weight
+        `excess`.
+        """
         likely, found = self.found.candidates[rows], self.found
         others = Features.of([group(found, likely, excess) for group in OF_FIRST_PASS]).take(wanted)
         likely = likely[wanted]

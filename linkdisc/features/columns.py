@@ -11,12 +11,14 @@ Columns = dict[str, Array]
 
 
 def log(values: Array) -> Floats:
-    """log(1 + x). numpy's `log1p` is five times slower on processors without AVX-512."""
+    """Return log(1 + x). numpy's `log1p` is five times slower on processors without AVX-512."""
     return np.log(np.add(values, 1, dtype=np.float32))
 
 
 @dataclass(frozen=True)
 class Features:
+    """A matrix of features, with a name for each row."""
+
     names: tuple[str, ...]
     values: Floats
     """Of shape (features, items)."""
@@ -31,6 +33,7 @@ class Features:
 
     @classmethod
     def join(cls, parts: Sequence["Features"]) -> "Features":
+        """Stack different features of the same items."""
         return cls(sum((part.names for part in parts), ()), np.concatenate([part.values for part in parts]))
 
     def __getitem__(self, name: str) -> Floats:

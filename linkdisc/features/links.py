@@ -10,11 +10,12 @@ from linkdisc.runtime.arrays import Floats, Keys, TokenIds, pick
 
 
 def _surprise(linked: Floats, seen: Floats, rate: float) -> Floats:
-    """The log of links made to links expected at the collection's rate, which is 0 where nothing is known."""
+    """Return the log ratio of links made to links expected at the collection's rate. It is 0 without evidence."""
     return np.log((linked + 0.3) / (seen * np.float32(min(rate, 1)) + 0.3))
 
 
 def phrase_links(found: CandidateBatch) -> Columns:
+    """Describe how often other documents use the phrase as an anchor, whatever its target."""
     forms, rate, crossing = found.forms, found.sources.index.link_rate, found.crossings.anchor
     return {
         "link_rate": np.full(len(forms), np.sqrt(min(rate, 0.5)), np.float32),
@@ -25,11 +26,9 @@ def phrase_links(found: CandidateBatch) -> Columns:
 
 
 def target_links(sources: SourceBatch, pairs: Pairs, inward: Floats) -> Columns:
-    """How the target's links compare with its mentions, unless it has none: then it may just be new."""
-    named, rate = (
-        np.maximum(sources.index.naming(pairs.target).named_by_linkers - sources.counted[pairs.owner], 0),
-        sources.index.link_rate,
-    )
+    """Compare the target's links with its mentions. A target without links may be new, and is only flagged."""
+    named = np.maximum(sources.index.name_stats(pairs.target).named_by_linkers - sources.counted[pairs.owner], 0)
+    rate = sources.index.link_rate
     return {
         "inward_links": log(inward),
         "target_surprise": _surprise(inward, named, rate) * (inward > 0),
@@ -38,6 +37,7 @@ def target_links(sources: SourceBatch, pairs: Pairs, inward: Floats) -> Columns:
 
 
 def sense_links(found: CandidateBatch) -> Columns:
+    """Describe how often other documents link the phrase to this target."""
     forms, rows, rate = found.forms, found.candidates, found.sources.index.link_rate
     linked, seen = forms.linked[rows.form], forms.seen[rows.form]
     return {
@@ -53,17 +53,17 @@ def sense_links(found: CandidateBatch) -> Columns:
 
 
 def spelling_links(found: CandidateBatch, rows: Candidates) -> Columns:
-    """How often this very spelling is an anchor, and how often the words in it and beside it go with one."""
+    """Describe how often this spelling is an anchor, and how often its edge words and neighbours go with one."""
     sources, index, words = found.sources, found.sources.index, found.sources.batch.words
     forms, counted = found.forms[rows.form], sources.counted[rows.owner]
     spelling, is_known = words.keys(forms, words.cased), rows.inward + forms.linked > 0
-    cased = np.minimum(sources.others(View.SPELLING.key(spelling), rows.owner), forms.linked)
+    cased = np.minimum(sources.other_linkers(View.SPELLING.key(spelling), rows.owner), forms.linked)
     cased_seen = np.maximum(index.spellings[spelling][:, 0] - counted, cased)
     to_target = View.SPELLING_AND_TARGET.key(forms.folded, index.collection.corpus.keys[rows.target])
     linking_share = np.float32(index.graph.has_links.mean())
 
     def word_rate(view: View, stem: Keys, token: TokenIds) -> Floats:
-        linked = sources.others(view.key(stem), rows.owner) * (stem != 0)
+        linked = sources.other_linkers(view.key(stem), rows.owner) * (stem != 0)
         holders = pick(sources.bags.frequency, sources.batch.words.terms[1].take(token, mode="clip")) - 1
         return _surprise(linked, np.maximum(holders * linking_share, linked) * (stem != 0), index.link_rate / 3)
 
@@ -71,7 +71,7 @@ def spelling_links(found: CandidateBatch, rows: Candidates) -> Columns:
     return {
         "spelling_probability": np.sqrt(cased / (cased_seen + 1)),
         "spelling_links": log(cased),
-        "spelling_share": np.minimum(sources.others(to_target, rows.owner), rows.linked) / (rows.linked + 0.5),
+        "spelling_share": np.minimum(sources.other_linkers(to_target, rows.owner), rows.linked) / (rows.linked + 0.5),
         "word_before_links": word_rate(View.WORD_BEFORE, left, forms.first - 1),
         "word_after_links": word_rate(View.WORD_AFTER, right, forms.last),
         "first_word_links": word_rate(View.FIRST_WORD, words.stem[forms.first], forms.first) * is_known,

@@ -5,8 +5,8 @@ import numpy as np
 from linkdisc.candidates.generators import CandidateBatch
 from linkdisc.features.columns import Columns, log
 from linkdisc.index.titles import Kind
-from linkdisc.index.usage import DOCUMENTS, FIRST_HABIT, HABITS, MENTIONS, Context
-from linkdisc.runtime.arrays import Array, bounds_of, group_max, mix, numbered, owners, pick
+from linkdisc.index.usage import CONTEXT_FLAGS, DOCUMENTS, FIRST_FLAG, MENTIONS, Context
+from linkdisc.runtime.arrays import Array, Floats, Ints, Mask, bounds_of, group_max, mix, numbered, owners, pick
 from linkdisc.text.characters import Gap
 from linkdisc.text.lexicon import Shape
 from linkdisc.text.phrases import is_pause
@@ -41,22 +41,24 @@ _GAPS = {
 _STYLES = {"code": Style.CODE, "emphasis": Style.EMPHASIS | Style.STRONG, "list": Style.LIST | Style.TABLE}
 
 
-def _bits(prefix: str, values: Array, bits: dict[str, int]) -> Columns:
+def _bits(prefix: str, values: Ints, bits: dict[str, int]) -> Columns:
     return {f"{prefix}_{name}": values & bit > 0 for name, bit in bits.items()}
 
 
-def _span_sums(found: CandidateBatch, values: Array) -> Array:
+def _span_sums(found: CandidateBatch, values: Array) -> Floats:
+    """Sum a value per token over each surface form."""
     sizes = found.forms.last - found.forms.first
     return np.bincount(owners(sizes), values[found.forms.tokens()], len(sizes)).astype(np.float32)
 
 
-def letters_of(found: CandidateBatch) -> Array:
+def letters_of(found: CandidateBatch) -> Floats:
+    """Return each surface form's length in letters."""
     words = found.sources.batch.words
     return _span_sums(found, words.letters)
 
 
 def look(found: CandidateBatch) -> Columns:
-    """The form's own letters."""
+    """Describe how the form is written: its length, its capitals, and the classes of its first and last words."""
     forms, shape = found.forms, found.sources.batch.words.shape
     size = (forms.last - forms.first).astype(np.float32)
     first, final = shape[forms.first], shape[forms.last - 1]
@@ -77,13 +79,13 @@ def look(found: CandidateBatch) -> Columns:
 
 
 def context(found: CandidateBatch) -> Columns:
-    """The words and marks around the chosen mention, and around the form's other mentions."""
+    """Describe the words and punctuation around the chosen mention, and around the form's other mentions."""
     batch, mentions, forms = found.sources.batch, found.mentions, found.forms
     tokens, shape = batch.words.tokens, batch.words.shape
     every, chosen = Context.of(batch.words, mentions), Context.of(batch.words, forms)
     count = np.bincount(mentions.form, minlength=len(forms)).astype(np.float32)
 
-    def share(values: Array) -> Array:
+    def share(values: Mask) -> Floats:
         return np.bincount(mentions.form[values], minlength=len(forms)) / count
 
     sentence = np.cumsum(tokens.before & (Gap.BLOCK | Gap.STOP) > 0)
@@ -103,7 +105,7 @@ def context(found: CandidateBatch) -> Columns:
         every.style & Style.CODE > 0
     )
     fills = marked & (edge_left | (every.before & Gap.BLOCK > 0)) & (edge_right | (every.after & Gap.BLOCK > 0))
-    habits, named = every.habits(), found.crossings.full_name
+    flags, named = every.flags(), found.crossings.full_name
     return {
         **_bits("left", chosen.left, _NEIGHBOURS),
         **_bits("right", chosen.right, _NEIGHBOURS),
@@ -117,7 +119,7 @@ def context(found: CandidateBatch) -> Columns:
         "run_on_left": (chosen.before == 0) & (chosen.left & script == chosen.shape & script),
         "run_on_right": (chosen.after == 0) & (chosen.right & script == shape[forms.last - 1] & script),
         "spaced_out": (chosen.shape & Shape.SPACELESS > 0) & (chosen.before & chosen.after & Gap.SPACE > 0),
-        "capital_mid_sentence": share(habits["capital_mid_sentence"]) > 0,
+        "capital_mid_sentence": share(flags["capital_mid_sentence"]) > 0,
         "lower_somewhere": share(every.shape & Shape.CAPITAL == 0) > 0,
         "after_see": share(after_see & (shape[see] & WordClass.SEE > 0)) > 0,
         "after_called": share(every.left & WordClass.CALLED > 0) > 0,
@@ -127,9 +129,9 @@ def context(found: CandidateBatch) -> Columns:
         "fills_block": share(every.whole_block) > 0,
         "opens_item": share((every.before & Gap.BLOCK > 0) & is_pause(every.after)) > 0,
         "between_pauses": share(is_pause(every.before) & is_pause(every.after)),
-        "free_on_left": share(habits["left_free"]),
-        "free_on_right": share(habits["right_free"]),
-        "free_on_both": share(habits["left_free"] & habits["right_free"]) > 0,
+        "free_on_left": share(flags["left_free"]),
+        "free_on_right": share(flags["right_free"]),
+        "free_on_both": share(flags["left_free"] & flags["right_free"]) > 0,
         "name_on_left": named[forms.first],
         "name_on_right": named[forms.last],
         "part_on_edge": found.crossings.any_name[forms.first] | found.crossings.any_name[forms.last],
@@ -139,7 +141,7 @@ def context(found: CandidateBatch) -> Columns:
 
 
 def lead_in(found: CandidateBatch) -> Columns:
-    """Whether the heading above, or the line that opens the list, announces links: `See also`, `Read more:`."""
+    """Tell whether the heading above, or the line that opens the list, announces links: `See also`, `Read more:`."""
     batch, first = found.sources.batch, found.forms.first
     tokens, opens = batch.words.tokens, batch.words.tokens.before & Gap.BLOCK > 0
     block, style = batch.block - 1, tokens.style[opens]
@@ -160,7 +162,7 @@ def lead_in(found: CandidateBatch) -> Columns:
 
 
 def place(found: CandidateBatch) -> Columns:
-    """Where in the document it stands, and how often."""
+    """Describe where and how often the form occurs in its document, and whether it is one of that document's names."""
     sources, forms = found.sources, found.forms
     batch = sources.batch
     length = np.diff(batch.bounds)[forms.owner]
@@ -192,18 +194,14 @@ def place(found: CandidateBatch) -> Columns:
 
 
 def usage(found: CandidateBatch) -> Columns:
-    """How the whole collection uses the phrase."""
+    """Describe how the whole collection uses the phrase."""
     forms, size, batch = found.forms, found.sources.peers[found.forms.owner], found.sources.batch
-    counts, (offers, homonyms) = (
-        pick(found.knowledge.usage, forms.phrase).T,
-        pick(found.knowledge.offers, forms.phrase).T,
-    )
-    documents, mentions, habits = (
-        counts[DOCUMENTS],
-        counts[MENTIONS],
-        dict(zip(HABITS, counts[FIRST_HABIT:], strict=True)),
-    )
-    mid_sentence, capital = habits.pop("mid_sentence"), habits.pop("capital_mid_sentence")
+    counts = pick(found.knowledge.usage, forms.phrase).T
+    named_pages, homonyms = pick(found.knowledge.name_counts, forms.phrase).T
+    documents = counts[DOCUMENTS]
+    mentions = counts[MENTIONS]
+    flags = dict(zip(CONTEXT_FLAGS, counts[FIRST_FLAG:], strict=True))
+    mid_sentence, capital = flags.pop("mid_sentence"), flags.pop("capital_mid_sentence")
     frequency, scale = found.sources.bags.frequency[batch.words.terms[1]], np.log(size + 2)
     rarest = np.minimum(frequency[forms.first], frequency[forms.last - 1])
     # The index counts a single word even where it is no name.
@@ -218,8 +216,8 @@ def usage(found: CandidateBatch) -> Columns:
         "burstiness": np.log((np.maximum(mentions, documents) + 1) / (documents + 1)),
         "usually_capital": (capital + 0.3) / (mid_sentence + 1),
         "usually_mid_sentence": (mid_sentence + 0.7) / (mentions + 1),
-        **{f"usually_{name}": np.sqrt(values / (mentions + 1)) for name, values in habits.items()},
+        **{f"usually_{name}": np.sqrt(values / (mentions + 1)) for name, values in flags.items()},
         "homonyms": log(homonyms),
-        "offers": log(offers),
-        "offered_share": offers / (np.maximum(documents, offers) + 1),
+        "offers": log(named_pages),
+        "offered_share": named_pages / (np.maximum(documents, named_pages) + 1),
     }

@@ -15,10 +15,14 @@ _VOTED = 10
 
 
 def related_features(found: CandidateBatch, score: Floats) -> tuple[Pairs, Features]:
-    """The pages are the best-scored targets, similar pages, what those link to, and pages that link here."""
+    """Choose the candidates for related pages, and compute their features.
+
+    They are each source's best-scored targets, its similar pages, the pages that those link to, and the pages that link
+    to it.
+    """
     sources, rows, index = found.sources, found.candidates, found.sources.index
     voted = strongest(pages.spread(sources, pages.voters(sources)), _VOTED)
-    lists = pages.surest_targets(sources, rows, score), sources.similar, voted
+    lists = pages.likeliest_targets(sources, rows, score), sources.similar, voted
     linkers = pair_key(*index.graph.sources_of(sources.number, _LINKERS))
     keys = np.concatenate([linkers, *(pair_key(rows_of(some), some.indices) for some in lists)])
     pairs = Pairs(*unpair(distinct(keys)))

@@ -19,7 +19,10 @@ from linkdisc.text.characters import Gap
 
 
 def rivals(found: CandidateBatch, rows: Candidates, chance: Floats) -> Columns:
-    """Each is weighed by its chance, so that a candidate on the verge of being likely changes little."""
+    """Describe the candidates that compete for the same span or target, and the density of likely links nearby.
+
+    Each is weighted by its `chance`, so that a candidate on the verge of being likely changes little.
+    """
     batch, forms = found.sources.batch, found.forms
     first, last = forms.first[rows.form], forms.last[rows.form]
     pair = numbered_pairs(rows.owner, rows.target)[2]
@@ -59,4 +62,5 @@ def rivals(found: CandidateBatch, rows: Candidates, chance: Floats) -> Columns:
 
 
 def relatedness(found: CandidateBatch, rows: Candidates, chance: Floats) -> Columns:
+    """Apply `pages.relatedness` to the likely candidates."""
     return pages.relatedness(found.sources, rows, chance)

@@ -20,18 +20,18 @@ _PROFILE_TERMS = 16
 _KINDS = {name.lower(): bit for name, bit in vars(Kind).items() if name.isupper() and name != "FULL"}
 
 
-def _lead(form: Rows, cosine: Floats) -> Floats:
-    """By how much a cosine beats that of the form's best other target; 0 for its only target."""
+def _margin(form: Rows, cosine: Floats) -> Floats:
+    """Return by how much a value exceeds that of the form's best other target, or 0 if the form has only one target."""
     rival = best_other(form, cosine + 2)
     return np.where(rival > 0, cosine + 2 - rival, 0)
 
 
 def name_match(found: CandidateBatch) -> Columns:
-    """In what way the form names the target, and how exactly."""
+    """Describe in what way the form names the target, and how exactly."""
     words, forms, rows, name = found.sources.batch.words, found.forms, found.candidates, found.names
     folded, shape = forms.folded[rows.form], words.shape[forms.first][rows.form]
     is_exact, is_full = (folded == name.folded) | (folded == name.other_folded), name.kind & Kind.FULL > 0
-    merit = (is_full * 2 + is_exact + (name.kind & Kind.TITLE > 0) + name.share).astype(np.float32)
+    priority = (is_full * 2 + is_exact + (name.kind & Kind.TITLE > 0) + name.share).astype(np.float32)
     growth = np.clip(letters_of(found)[rows.form] - name.letters, -4, 4) * ((name.kind > 0) & ~is_exact)
     return {
         **{f"by_{kind}": name.kind & bit > 0 for kind, bit in _KINDS.items()},
@@ -44,12 +44,12 @@ def name_match(found: CandidateBatch) -> Columns:
         "longer_than_name": np.maximum(growth, 0),
         "shorter_than_name": np.maximum(-growth, 0),
         "share_of_title": name.share,
-        "lead_in_match": merit - best_other(rows.form, merit),
+        "lead_in_match": priority - best_other(rows.form, priority),
     }
 
 
 def target_use(found: CandidateBatch) -> Columns:
-    """What the target makes of the phrase."""
+    """Describe how often and how early the target's own text uses the phrase."""
     rows, sources = found.candidates, found.sources
     count, mid_sentence, capital, position = found.names.own_use.T.astype(np.float32)
     mentions = pick(found.knowledge.usage[:, MENTIONS], found.forms.phrase)[rows.form]
@@ -61,14 +61,14 @@ def target_use(found: CandidateBatch) -> Columns:
         "target_earliness": (count > 0) / (1 + log(position)),
         "target_share": np.sqrt(count / (np.maximum(mentions, count) + 1)),
         "target_density": density,
-        "lead_in_density": _lead(rows.form, 3 * density),
-        "lead_in_count": _lead(rows.form, log(count)),
+        "lead_in_density": _margin(rows.form, 3 * density),
+        "lead_in_count": _margin(rows.form, log(count)),
         "target_case_agrees": np.where(is_capital, capital_share, 1 - capital_share),
     }
 
 
 def description_match(found: CandidateBatch) -> Columns:
-    """For a form that is not the target's name, how much of the target's title and text it holds."""
+    """Measure how much of the target's title and text a form holds, unless it is the target's title or alias."""
     sources, rows = found.sources, np.flatnonzero(found.names.kind & (Kind.TITLE | Kind.ALIAS) == 0)
     target, forms = found.candidates.target[rows], found.forms[found.candidates.form[rows]]
     row, bucket = owners(forms.last - forms.first), sources.buckets[forms.tokens()]
@@ -84,18 +84,18 @@ def description_match(found: CandidateBatch) -> Columns:
     return {
         "title_in_anchor": np.minimum(columns[0], 1),
         "text_in_anchor": np.sqrt(columns[1]),
-        "lead_in_text": _lead(found.candidates.form, np.sqrt(columns[1])),
+        "lead_in_text": _margin(found.candidates.form, np.sqrt(columns[1])),
         "anchor_in_title": columns[2],
         "anchor_in_neither": columns[3],
     }
 
 
 def nearness(found: CandidateBatch) -> Columns:
-    """How near the source and the target are, in subject and in the folder tree."""
+    """Measure how near the source and the target are, in subject and in the folder tree."""
     rows, sources = found.candidates, found.sources
     return {
         "topic": rows.topic,
-        "topic_lead": _lead(rows.form, rows.topic),
+        "topic_lead": _margin(rows.form, rows.topic),
         "among_similar": np.sqrt(entries(sources.similar, rows.owner, rows.target)),
         **pages.layout(sources, rows),
         **pages.target(sources, rows),
@@ -103,7 +103,7 @@ def nearness(found: CandidateBatch) -> Columns:
 
 
 def sentence_match(found: CandidateBatch, rows: Candidates) -> Columns:
-    """How much of the target's title and text the mention's sentence holds, and whether it points somewhere."""
+    """Measure how much of the target's title and text the mention's sentence holds, and find cues such as `see`."""
     sources, batch = found.sources, found.sources.batch
     sentence, topics = batch.sentence[found.forms.first[rows.form]], sources.index.stats.topics
     title, share = sources.titles(rows.target)
@@ -133,7 +133,7 @@ def sentence_match(found: CandidateBatch, rows: Candidates) -> Columns:
 
 
 def surroundings(found: CandidateBatch, rows: Candidates) -> Columns:
-    """How like the target the words around the mention are, which tells apart two senses in one document."""
+    """Measure how similar the words around the mention are to the target. This separates two senses in one document."""
     sources, batch, first = found.sources, found.sources.batch, found.forms.first[rows.form]
     term, axes = sources.bags.content, sources.axes
     weight = pick(sources.bags.idf, term)

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkdisc.collection.collection import Links
 from linkdisc.index.terms import idf_of
-from linkdisc.runtime.arrays import Array, DocIds, Floats, Mask, Rows, find, owners, pair_key, pick, ranges, unpair
+from linkdisc.runtime.arrays import DocIds, Floats, Mask, Rows, find, owners, pair_key, pick, ranges, unpair
 from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.sparse import Profiles, from_rows
 from linkdisc.runtime.spool import on_disk
@@ -16,7 +16,9 @@ _WIDTH = 32
 
 @dataclass(frozen=True)
 class Graph:
-    pairs: Array
+    """The link graph, with one edge for each source and target."""
+
+    pairs: Rows
     """The sorted `pair_key` of each source and target."""
     bounds: Rows
     """Where each source's pairs begin."""
@@ -37,21 +39,22 @@ class Graph:
         return self.out_degree > 0
 
     def holds(self, source: DocIds, target: DocIds) -> Mask:
+        """Tell for each source whether it links to its target."""
         return find(self.pairs, pair_key(source, target)) >= 0
 
     def profiles(self, sources: DocIds) -> Profiles:
-        """The rarest few targets of each of these documents, weighted by their rarity."""
+        """Return the least linked few targets of each of these documents, weighted by idf."""
         size, counts = len(self.in_degree), self.out_degree[sources]
         target = unpair(self.pairs[ranges(self.bounds[sources], counts)])[1]
         weight = idf_of(self.in_degree[target], size)
         return Profiles.of(from_rows(owners(counts), target, weight, (len(sources), size)), _WIDTH)
 
     @cached_property
-    def _reversed(self) -> Array:
+    def _reversed(self) -> Rows:
         return np.sort(pair_key(*unpair(self.pairs)[::-1]))
 
     def sources_of(self, targets: DocIds, most: int) -> tuple[Rows, DocIds]:
-        """Up to `most` documents that link to each target, and for each its target's place in `targets`."""
+        """Find up to `most` documents that link to each target. Return their places in `targets`, and their numbers."""
         low = np.searchsorted(self._reversed, pair_key(targets, np.zeros_like(targets)))
         counts = np.minimum(pick(self.in_degree, targets), most).astype(np.int64)
         return owners(counts), unpair(self._reversed[ranges(low, counts)])[1]

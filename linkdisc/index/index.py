@@ -11,9 +11,9 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.index.graph import Graph
 from linkdisc.index.link_counts import LinkTally, distinct_senses
-from linkdisc.index.naming import Naming
+from linkdisc.index.name_stats import NameStats
 from linkdisc.index.stats import Contribution, CorpusStats
-from linkdisc.index.usage import FIRST_HABIT, HABITS, Usage, usage_everywhere, usage_in
+from linkdisc.index.usage import CONTEXT_FLAGS, FIRST_FLAG, Usage, usage_everywhere, usage_in
 from linkdisc.runtime.arrays import DocIds, Floats, Keys, mix, numbered, pick
 from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.shards import Runner
@@ -35,13 +35,13 @@ def _usage(documents: DocIds, collection: Collection, table: PhraseTable, graph:
 
 
 def _usable(links: Links, collection: Collection) -> Links:
-    """Drafts teach nothing, and nor does a link to a page that is no target."""
+    """Drop the links that are no evidence: those in drafts, and those to pages that are not targets."""
     is_usable = (links.source < collection.size) & collection.is_target[links.target]
     return links if is_usable.all() else links[is_usable]
 
 
 def _fingerprints(collection: Collection, links: Links) -> Keys:
-    """A key for each document that changes with its text, its names or the targets of its links."""
+    """Return a key for each document that changes with its text, its names or the targets of its links."""
     corpus, size = collection.corpus, collection.size
     running = np.zeros(len(links) + 1, np.uint64)
     np.cumsum(corpus.keys[links.target], out=running[1:])
@@ -54,31 +54,35 @@ def _fingerprints(collection: Collection, links: Links) -> Keys:
 
 @dataclass(frozen=True)
 class Index:
+    """The names, term statistics and link counts of a collection."""
+
     collection: Collection
     links: Links
-    """The links that it has learned from."""
+    """The links from which the link counts were made."""
     fingerprints: Keys
+    """A key for each document, by which `updated` tells whether it has changed."""
     stats: CorpusStats
     graph: Graph
     phrases: tuple[PhraseTable, PhraseTable]
-    """Every name and anchor: the segment, and those that came since."""
+    """Every name and anchor, in two tables: those known at the build, and those added since."""
     usage: Counts
+    """For each phrase, the counts of `Usage.phrases`."""
     spellings: Counts
-    """As in `Usage`."""
+    """For each exact spelling of a phrase, the count of `Usage.spellings`."""
     link_counts: Counts
-    """By `View`."""
+    """For each `View` key, the number of documents that make such a link."""
     link_senses: Postings[Posting]
-    """The pages to which each phrase has led."""
-    built_naming: Naming
+    """For each phrase, the pages that it has been an anchor for."""
+    built_name_stats: NameStats
     built_profiles: Profiles
-    """Those of all pages, which serve until the first update."""
+    """`name_stats` and `link_profiles` for every page, computed by `build`. They are not used after an update."""
     link_rate: float
-    """Links for each mention of a page's name, in the documents that have links, when it was built."""
+    """The number of links per mention of a page's name, in the documents that have links. Only `build` sets it."""
     updates: int = 0
 
     @classmethod
     def build(cls, collection: Collection, links: Links, runner: Runner, stats: CorpusStats | None = None) -> "Index":
-        """Experiments that try many sets of links on one text pass its `stats`, to build them once."""
+        """Index a collection with these links. Pass `stats` to reuse them across several sets of links."""
         stats, links = stats or CorpusStats.build(collection, runner), _usable(links, collection)
         graph = Graph.of(links, collection.size)
         shards = collection.shards(np.flatnonzero(graph.has_links))
@@ -90,24 +94,37 @@ class Index:
         table = PhraseTable.union([stats.phrases, *anchors]).on_disk()
         del anchors
 
-        tables = runner.beside(
+        link_tables = runner.beside(
             lambda: (Counts.of(counts.total()), Postings.of(distinct_senses(senses.joined(Posting))))
         )
-        usage, spellings = np.zeros((len(table), FIRST_HABIT + len(HABITS)), np.int32), RunningTally()
+        usage, spellings = np.zeros((len(table), FIRST_FLAG + len(CONTEXT_FLAGS)), np.int32), RunningTally()
         for part in runner.map(_usage, collection.shards(), collection, table, graph, label="Counting phrases"):
             usage[np.searchsorted(table.keys, part.phrases.keys)] += part.phrases.counts
             spellings.add(part.spellings)
         counted = Counts.of(Tally(table.keys, on_disk(usage)))
         phrases = table, PhraseTable.of(table.keys[:0], table.keys[:0])
-        naming = spooled(Naming, (Naming.of(shard, stats, counted) for shard in collection.shards()))
+        name_stats = spooled(NameStats, (NameStats.of(shard, stats, counted) for shard in collection.shards()))
         anchored = len(graph.pairs) * np.count_nonzero(links.last > links.first) / max(len(links), 1)
-        rate = float(anchored / (naming.named_by_linkers[collection.is_target].sum() + 10))
-        (link_counts, link_senses), profiles = tables(), spooled(Profiles, map(graph.profiles, collection.shards()))
-        built = counted, Counts.of(spellings.total()), link_counts, link_senses, naming, profiles, rate
-        return cls(collection, links, _fingerprints(collection, links), stats, graph, phrases, *built)
+        rate = float(anchored / (name_stats.named_by_linkers[collection.is_target].sum() + 10))
+        link_counts, link_senses = link_tables()
+        return cls(
+            collection=collection,
+            links=links,
+            fingerprints=_fingerprints(collection, links),
+            stats=stats,
+            graph=graph,
+            phrases=phrases,
+            usage=counted,
+            spellings=Counts.of(spellings.total()),
+            link_counts=link_counts,
+            link_senses=link_senses,
+            built_name_stats=name_stats,
+            built_profiles=spooled(Profiles, map(graph.profiles, collection.shards())),
+            link_rate=rate,
+        )
 
     def updated(self, collection: Collection, links: Links) -> "Index | None":
-        """The index of a later state, at a cost that follows the documents that differ; `None` if they are many."""
+        """Return the index of a later state by recounting only the changed documents, or `None` if they are many."""
         before, links = self.collection, _usable(links, collection)
         if (collection.languages.locales, collection.dialect) != (before.languages.locales, before.dialect):
             return None
@@ -124,15 +141,15 @@ class Index:
             return None
 
         old, new = before.batch(np.flatnonzero(~is_kept)), collection.batch(np.flatnonzero(origin < 0))
-        come, graph = Contribution.of(new, collection), Graph.of(links, collection.size)
-        stats = self.stats.updated(Contribution.of(old, before), come, new, origin)
+        added, graph = Contribution.of(new, collection), Graph.of(links, collection.size)
+        stats = self.stats.updated(Contribution.of(old, before), added, new, origin)
         unlinked = LinkTally.of(old, self.links, before.corpus.keys, self.stats.pages.folder)
         linked = LinkTally.of(new, links, collection.corpus.keys, stats.pages.folder)
 
         tables = [table for table in self.phrases if len(table)]
         usage = [-usage_in(old, table, self.graph.has_links) for table in tables]
         usage += [usage_in(new, table, graph.has_links) for table in tables]
-        phrases = Phrases.join([come.phrases, linked.phrases])
+        phrases = Phrases.join([added.phrases, linked.phrases])
         unknown = phrases[~(self.phrases[0].holds(phrases.key) | self.phrases[1].holds(phrases.key))]
         if len(unknown):
             usage.append(usage_everywhere(unknown, collection, stats.terms, graph.has_links))
@@ -155,24 +172,25 @@ class Index:
         return self.collection.size
 
     def match(self, words: Words) -> tuple[Spans, Keys]:
-        """Every occurrence of a name or an anchor, and its key."""
+        """Find every occurrence of a name or an anchor. Return the spans and their phrase keys."""
         found = [(table, table.match(words)) for table in self.phrases[: 1 + bool(self.phrases[1])]]
         spans = Spans.join([Spans(matches.first, matches.last) for _, matches in found])
         return spans, np.concatenate([table.keys[matches.phrase] for table, matches in found])
 
-    def naming(self, pages: DocIds) -> Naming:
+    def name_stats(self, pages: DocIds) -> NameStats:
+        """Return the statistics of these pages' names. The row for a page of -1 is meaningless."""
         if self.is_fresh:
-            return self.built_naming[pages % self.size]
+            return self.built_name_stats[pages % self.size]
         known, place = numbered(pages % self.size)
-        return Naming.of(known, self.stats, self.usage)[place]
+        return NameStats.of(known, self.stats, self.usage)[place]
 
     def link_profiles(self, pages: DocIds) -> Profiles:
-        """The rarest few targets of each of these pages."""
+        """Return the least linked few targets of each of these pages, weighted by idf."""
         return self.built_profiles[pages] if self.is_fresh else self.graph.profiles(pages)
 
     @cached_property
     def linked_in_folder(self) -> Floats:
-        """How many documents of each one's folder have links."""
+        """For each document, the number of documents in its folder that have links."""
         return np.bincount(self.stats.folder, self.graph.has_links).astype(np.float32)[self.stats.folder]
 
     @cached_property

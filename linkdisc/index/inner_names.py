@@ -34,14 +34,14 @@ _LONGEST_SPACELESS_RUN = 16
 _MOST_HEADINGS = 60
 _MOST_TERMS = 40
 _KEYWORDS = {1: (3, 8), 2: (2, 5), 3: (0, 2)}
-"""By their length in words, how many key phrases a document gets: one with a title, and one without."""
+"""For each length in words, the number of key phrases to take from a document with a title, and from one without."""
 _OPENING = 16
-"""Tokens of prose within which a document says what it is about."""
-_SLIGHT = Shape.NUMBER | Shape.STOP | WordClass.FUNCTION
+"""The length in tokens of a document's opening, in which it is expected to say what it is about."""
+_NO_KEYWORD = Shape.NUMBER | Shape.STOP | WordClass.FUNCTION
 
 
 def _runs(batch: Batch, style: int, most: int) -> Spans:
-    """Each document's first `most` short runs of tokens that have this style."""
+    """Return each document's first `most` short runs of tokens that have this style."""
     tokens, shape = batch.words.tokens, batch.words.shape
     marked = tokens.style & style > 0
     begins = changes(marked) | (tokens.before & Gap.BARRIER > 0)
@@ -59,14 +59,14 @@ class _Repeated(Spans):
     """The first mention of each phrase that a document repeats."""
 
     key: Keys
-    """Of the phrase and the document."""
-    merit: Floats
+    """A hash of the phrase and the document."""
+    priority: Floats
 
 
 def _repeated(batch: Batch, size: int, wanted: Mask, prose: TokenIds) -> _Repeated:
-    """Phrases of `size` words in the `wanted` documents. Long and early ones count for more."""
+    """Find the repeated phrases of `size` words in the `wanted` documents, favouring long and early ones."""
     words = batch.words
-    is_word = words.shape & (_SLIGHT | Shape.SPACELESS | WordClass.PAGE) == 0
+    is_word = words.shape & (_NO_KEYWORD | Shape.SPACELESS | WordClass.PAGE) == 0
     first = np.flatnonzero(is_word & wanted[batch.owner])
     if size > 1:
         first, pauses = first[first + size <= len(words)], bounds_of(words.pause)
@@ -79,28 +79,28 @@ def _repeated(batch: Batch, size: int, wanted: Mask, prose: TokenIds) -> _Repeat
     first, key, count = first[count > 1], key[count > 1], count[count > 1]
     length = np.sqrt(words.letters[first].clip(0, 9)) if size == 1 else 2.5 * size
     is_verbal = words.shape[first + size - 1] & (WordClass.PARTICIPLE | WordClass.ADJECTIVE) > 0
-    merit = (
+    priority = (
         (count - 0.5 * size + 0.5)
         * length
         * (1 + (first < prose[batch.owner[first]] + _OPENING))
         / (1 + 0.3 * is_verbal)
     )
-    return _Repeated(first, first + size, key, merit)
+    return _Repeated(first, first + size, key, priority)
 
 
 def _first_prose(batch: Batch) -> TokenIds:
-    """Each document's first token that is in no heading, or its end."""
+    """Return each document's first token that is neither in a heading nor barred, or else the document's end."""
     prose = np.append(np.flatnonzero(batch.words.tokens.style & (Style.HEADING | Style.BARRED) == 0), len(batch.words))
     return np.minimum(prose[np.searchsorted(prose, batch.bounds[:-1])], batch.bounds[1:])
 
 
 def _firsts(batch: Batch, spans: Spans) -> Spans:
-    """Of each document's spans, the one that is listed first."""
+    """Keep only the first listed span of each document."""
     return spans[np.unique(batch.owner[spans.first], return_index=True)[1]]
 
 
 def _subjects(batch: Batch, prose: TokenIds, terms: Spans) -> Spans:
-    """What the opening sets in bold or italics, or what stands before its first `is`: `In pottery, a [kiln] is`."""
+    """Find each document's subject: what its opening emphasises, or puts before `is` (`In pottery, a [kiln] is`)."""
     words = batch.words
     place: Rows = np.arange(len(words)) - prose[batch.owner]
     is_early = (place >= 0) & (place < _OPENING)
@@ -123,7 +123,7 @@ def _subjects(batch: Batch, prose: TokenIds, terms: Spans) -> Spans:
 
 
 def inner_names(batch: Batch, untitled: Mask) -> NameSpans:
-    """Headings, marked terms, key words and subjects; and for the `untitled`, opening words and an inferred name."""
+    """Find headings, marked terms, key words and subjects; for the `untitled`, also openings and inferred names."""
     prose = _first_prose(batch)
     terms = _runs(batch, Style.EMPHASIS | Style.STRONG | Style.CODE, _MOST_TERMS)
     subjects, best = _subjects(batch, prose, terms), []
@@ -131,21 +131,19 @@ def inner_names(batch: Batch, untitled: Mask) -> NameSpans:
         most = np.where(untitled, more, usual)
         repeated = _repeated(batch, size, most > 0, prose)
         owner = batch.owner[repeated.first]
-        best.append(repeated[rank_within(owner, repeated.merit) < most[owner]])
+        best.append(repeated[rank_within(owner, repeated.priority) < most[owner]])
     keywords = _Repeated.join(best)
-    keywords = keywords[np.argsort(-keywords.merit, kind="stable")]
+    keywords = keywords[np.argsort(-keywords.priority, kind="stable")]
     # A subject names the page if the page keeps to it, or if it is in bold and all but the first words.
-    owner, stems = (
-        batch.owner[subjects.first],
-        distinct(mix(batch.words.stem[keywords.tokens()], batch.owner[keywords.tokens()])),
-    )
-    is_kept_to = find(stems, mix(batch.words.stem[subjects.last - 1], owner)) >= 0
+    owner = batch.owner[subjects.first]
+    stems = distinct(mix(batch.words.stem[keywords.tokens()], batch.owner[keywords.tokens()]))
+    is_keyword = find(stems, mix(batch.words.stem[subjects.last - 1], owner)) >= 0
     is_lead = (batch.words.tokens.style[subjects.first] & Style.STRONG > 0) & (
         subjects.first < prose[owner] + _OPENING // 2
     )
     is_brief = np.diff(batch.bounds)[owner] < 4 * _OPENING
     plain = Spans(keywords.first, keywords.last)
-    inferred = _firsts(batch, Spans.join([subjects[is_kept_to | is_lead | is_brief], plain, subjects]))
+    inferred = _firsts(batch, Spans.join([subjects[is_keyword | is_lead | is_brief], plain, subjects]))
     found = {
         Kind.HEADING: _runs(batch, Style.HEADING, _MOST_HEADINGS),
         Kind.TERM: terms,
@@ -163,7 +161,7 @@ def inner_names(batch: Batch, untitled: Mask) -> NameSpans:
 
 
 def titles_of(collection: Collection, documents: dict[int, Document]) -> dict[int, str]:
-    """The title to show for each document, by number: its own, or if that says nothing, the inferred name."""
+    """Return the title to show for each document, by number: its own, or the inferred name if it is untitled."""
     titles = {number: document.title for number, document in documents.items()}
     untitled = np.array(sorted(number for number, document in documents.items() if is_untitled(document)), np.int64)
     for shard in collection.shards(untitled) if len(untitled) else ():
@@ -177,4 +175,5 @@ def titles_of(collection: Collection, documents: dict[int, Document]) -> dict[in
 
 
 def title_of(collection: Collection, number: int) -> str:
+    """Return the title to show for one document. See `titles_of`."""
     return titles_of(collection, {number: collection.corpus.document(number)})[number]

@@ -19,9 +19,9 @@ class View(IntEnum):
     PHRASE = 1
     PHRASE_AND_TARGET = 2
     SPELLING = 3
-    """With its letter case."""
+    """The anchor's spelling, with its letter case."""
     SPELLING_AND_TARGET = 4
-    """Without it."""
+    """The anchor's spelling without letter case, and the target."""
     FOLDER_AND_TARGET = 5
     WORD_BEFORE = 6
     WORD_AFTER = 7
@@ -29,12 +29,12 @@ class View(IntEnum):
     LAST_WORD = 9
 
     def key(self, one: Keys, target: Keys | None = None) -> Keys:
-        """All views share one table, so each salts its keys."""
+        """Return the keys under which this view is counted. All views share one table, so each salts its keys."""
         return mix(one, int(self) if target is None else target + np.uint64(self))
 
 
 def neighbour_words(words: Words, spans: Spans) -> tuple[Keys, Keys]:
-    """The stems on each side of the spans, or 0 at a block's edge."""
+    """Return the stem before each span and the stem after it, or 0 at a block's edge."""
     before, after = words.tokens.before[spans.first], words.tokens.after[spans.last - 1]
     left = np.where(before & Gap.BLOCK, np.uint64(0), words.stem[spans.first - 1])
     return left, np.where(after & Gap.BLOCK, np.uint64(0), words.stem.take(spans.last, mode="clip"))
@@ -50,6 +50,7 @@ class BatchLinks:
     """The links that a batch's documents make, keyed for counting."""
 
     every: LocalLinks
+    """All the links. `anchors` has only those whose anchors can be phrases."""
     anchors: LocalLinks
     senses: Posting
     """Each anchor's phrase, with the page that it leads to."""
@@ -59,7 +60,7 @@ class BatchLinks:
 
     @classmethod
     def of(cls, batch: Batch, links: Links, pages: Keys, folders: Keys) -> "BatchLinks":
-        """`pages` and `folders` have the key of each document of the collection, and of its folder."""
+        """Key the batch's links. `pages` and `folders` hold the key of every document, and of its folder."""
         every, words = batch.local(links), batch.words
         anchors = anchors_among(every)
         phrase, target, (before, after) = words.keys(anchors), pages[anchors.target], neighbour_words(words, anchors)
@@ -79,6 +80,7 @@ class BatchLinks:
 
 
 def distinct_senses(senses: Posting) -> Posting:
+    """Drop repeated pairs of a phrase and a page."""
     pair = mix(senses.key, senses.page)
     order = np.argsort(pair)
     return senses[order[changes(pair[order])]]

@@ -9,11 +9,11 @@ from linkdisc.index.inner_names import inner_names
 from linkdisc.index.titles import Kind, NameSpans, is_untitled, parts_of, title_names
 from linkdisc.index.usage import Context, is_mention, sum_runs
 from linkdisc.runtime.arrays import (
-    Array,
     Floats,
     Ints,
     Keys,
     Mask,
+    Rows,
     bounds_of,
     changes,
     find,
@@ -29,29 +29,35 @@ from linkdisc.text.phrases import Phrases, PhraseTable, Words
 
 @dataclass(frozen=True)
 class Names(Posting):
-    """A row for each phrase, `key`, and each `page` that it names."""
+    """The names of pages: a row for each phrase (`key`) and each `page` that it names."""
 
     kind: Ints
+    """The `Kind` bits of all the ways in which the phrase names the page."""
     folded: Keys
     other_folded: Keys
     """Two spellings without letter case, since a title and an alias often share their stems."""
     cased: Keys
+    """The key of the name's spelling with its letter case."""
     shape: Ints
-    """Of its first token."""
+    """The `Shape` of the name's first token."""
     letters: Ints
     share: Floats
+    """The share of the title's words that the name has."""
     heading: Ints
     """For a heading, where it stands in the page's source; otherwise 0."""
     own_use: Ints
-    """Of shape (names, 4): the page's own mentions, those in mid-sentence, those with a capital there, and the place of
-    the first."""
+    """How the page itself uses the name. Of shape (names, 4).
+
+    The columns are its mentions, those in mid-sentence, those with a capital there, and the position of the first.
+    """
 
 
 @dataclass(frozen=True)
 class FoundNames:
-    """The names of a batch's documents, as spans of their titles' words and of their own."""
+    """The names of a batch's documents, as spans of words."""
 
     sides: list[tuple[Words, NameSpans]]
+    """Two sets of words, each with the names in it: the titles and aliases, and the documents' text."""
     untitled: Mask
 
     @classmethod
@@ -80,8 +86,8 @@ def _rows(words: Words, spans: NameSpans, pages: Keys) -> Names:
     )
 
 
-def _merged(names: Names, pair: Array) -> Names:
-    """One row for each pair of a phrase and a page, in order. It has all their kinds, and the surest's spelling."""
+def _merged(names: Names, pair: Rows) -> Names:
+    """Merge the rows of each phrase and page into one, with all their kinds and the spelling of the most reliable."""
     order = np.lexsort((names.folded, -names.share, names.kind, pair))
     names, opens = names[order], changes(pair[order])
     best, group = names[opens], np.cumsum(opens) - 1
@@ -91,23 +97,23 @@ def _merged(names: Names, pair: Array) -> Names:
     return replace(best, heading=group_max(group, names.heading, len(best)))
 
 
-def _own_use(batch: Batch, table: PhraseTable, pairs: Array) -> Ints:
-    """`Names.own_use` for sorted pairs of a document and a phrase of the table."""
+def _own_use(batch: Batch, table: PhraseTable, pairs: Rows) -> Ints:
+    """Compute `Names.own_use` for the sorted `pair_key`s of a document and a phrase of the table."""
     matches = table.match(batch.words)
     matches = matches[is_mention(batch.words, matches)]
     name = find(pairs, pair_key(batch.documents[batch.owner[matches.first]], matches.phrase))
     order = np.flatnonzero(name >= 0)
     order = order[stable_order(name[order])]
     matches, name = matches[order], name[order]
-    habits, firsts = Context.of(batch.words, matches).habits(), np.flatnonzero(changes(name))
-    counts = sum_runs([name >= 0, habits["mid_sentence"], habits["capital_mid_sentence"]], firsts)
+    flags, firsts = Context.of(batch.words, matches).flags(), np.flatnonzero(changes(name))
+    counts = sum_runs([name >= 0, flags["mid_sentence"], flags["capital_mid_sentence"]], firsts)
     first = matches.first[firsts]
     use = np.column_stack([counts, first - batch.bounds[batch.owner[first]]])
     return pick(use, find(name[firsts], np.arange(len(pairs)))).clip(0, 2**16 - 1).astype(np.uint16)
 
 
 def names_of(batch: Batch, found: FoundNames, collection: Collection) -> tuple[Names, Phrases]:
-    """A row for each name of each of the batch's targets."""
+    """Return a row for each name of each target in the batch, and the names' phrases."""
     sides = [(words, spans[collection.is_target[spans.target]]) for words, spans in found.sides]
     names = Names.join([_rows(*side, collection.corpus.keys) for side in sides])
     phrases = Phrases.join([Phrases.of(*side) for side in sides])

@@ -18,7 +18,10 @@ TITLE_TERMS = 8
 
 
 def _places(name: str, is_file: bool, is_dotted: bool) -> tuple[str, str, str]:
-    """An index page stands for its folder, and so lies in the one above."""
+    """Return a document's path without its extension, its folder, and its top folder.
+
+    An index page stands for its folder, and so lies in the one above.
+    """
     place = without_extension(name) if is_file else name.replace("/", " ")
     place = place.replace(".", "/") if is_dotted else place
     if place.rpartition("/")[2].lower() in INDEX_NAMES:
@@ -28,7 +31,7 @@ def _places(name: str, is_file: bool, is_dotted: bool) -> tuple[str, str, str]:
 
 
 def _first_keys(found: list[tuple[DocIds, Keys]], documents: DocIds, most: int) -> Keys:
-    """Of shape (documents, `most`): each document's first distinct keys, padded with 0."""
+    """Return each document's first `most` distinct keys, padded with 0. Of shape (documents, `most`)."""
     target, keys = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((keys, target))
     kept = order[changes(target[order], keys[order])]
@@ -42,6 +45,8 @@ def _first_keys(found: list[tuple[DocIds, Keys]], documents: DocIds, most: int) 
 
 @dataclass(frozen=True)
 class Pages(Table):
+    """The path, names and title terms of each document, a row for each."""
+
     place: Keys
     folder: Keys
     top: Keys

@@ -44,7 +44,8 @@ class Contribution:
         return self.names[self.names.kind & Kind.FULL == 0]
 
     @property
-    def offers(self) -> Tally:
+    def name_counts(self) -> Tally:
+        """The documents' part of `CorpusStats.name_counts`."""
         is_full = self.names.kind & Kind.FULL > 0
         return Tally(self.names.key, np.column_stack([np.ones(len(is_full), np.int32), is_full]))
 
@@ -59,28 +60,31 @@ def _topics(documents: DocIds, collection: Collection, terms: Counts, projection
 
 @dataclass(frozen=True)
 class CorpusStats:
+    """The statistics of a collection's text, which do not depend on its links."""
+
     terms: Counts
-    """The documents that hold each term."""
+    """For each term, the number of documents that hold it."""
     full_names: Postings[Names]
-    """Titles, aliases and file names."""
+    """For each phrase, the pages that have it as a title, an alias, a file name or an inferred name."""
     partial_names: Postings[Names]
-    offers: Counts
-    """For each phrase, the pages that have it as a name of any kind, and those that have it as a full name."""
+    """For each phrase, the pages that have it as a weaker name, such as a heading or part of a title."""
+    name_counts: Counts
+    """For each phrase, two counts: the pages that have it as a name of any kind, and as a full name."""
     phrases: PhraseTable
-    """The names at the time that it was built."""
+    """The phrases of all names that `build` found. Updates do not add to it."""
     pages: Pages
     projection: Projection
     topics: Topics
     term_pages: Postings[TermPosting]
-    """For each term, the documents in which it weighs much, the weightiest first."""
+    """For each term, the documents in which it has a high weight, highest first."""
 
     @classmethod
     def build(cls, collection: Collection, runner: Runner) -> "CorpusStats":
-        terms, offers, tables = RunningTally(), RunningTally(), []
+        terms, name_counts, tables = RunningTally(), RunningTally(), []
         full, partial, pages = TableSpool(), TableSpool(), TableSpool()
         for part in runner.map(_contribution, collection.shards(), collection, label="Indexing"):
             terms.add(part.terms)
-            offers.add(part.offers)
+            name_counts.add(part.name_counts)
             full.add(part.full_names)
             partial.add(part.partial_names)
             pages.add(part.pages)
@@ -91,24 +95,29 @@ class CorpusStats:
         projection = Projection.fit(collection, frequencies, runner)
         topics = spooled(Topics, runner.map(_topics, collection.shards(), collection, frequencies, projection))
         posted = spooled(TermPosting, (topics[s].postings(collection.corpus.keys[s]) for s in collection.shards()))
-        rest = Counts.of(offers.total()), PhraseTable.union(tables).on_disk(), pages.joined(Pages), projection, topics
+        counts, phrases, all_pages = (
+            Counts.of(name_counts.total()),
+            PhraseTable.union(tables).on_disk(),
+            pages.joined(Pages),
+        )
         full_names, partial_names = names()
-        return cls(frequencies, full_names, partial_names, *rest, Postings.of(posted, falling(posted.weight)))
+        term_pages = Postings.of(posted, falling(posted.weight))
+        return cls(frequencies, full_names, partial_names, counts, phrases, all_pages, projection, topics, term_pages)
 
-    def updated(self, gone: Contribution, come: Contribution, batch: Batch, origin: Rows) -> "CorpusStats":
-        """After the documents of `batch` took the place of others. `origin` is as in `runs_of`."""
-        terms, pages = self.terms.plus(-gone.terms, come.terms), gone.keys
+    def updated(self, removed: Contribution, added: Contribution, batch: Batch, origin: Rows) -> "CorpusStats":
+        """Subtract the changed documents' old versions, and add the new ones in `batch`. `runs_of` defines `origin`."""
+        terms, pages = self.terms.plus(-removed.terms, added.terms), removed.keys
         topics = Topics.of(Bags.of(batch, terms, len(origin)), self.projection)
         return CorpusStats(
             terms,
-            self.full_names.replaced(pages, come.full_names),
-            self.partial_names.replaced(pages, come.partial_names),
-            self.offers.plus(-gone.offers, come.offers),
+            self.full_names.replaced(pages, added.full_names),
+            self.partial_names.replaced(pages, added.partial_names),
+            self.name_counts.plus(-removed.name_counts, added.name_counts),
             self.phrases,
-            merged(self.pages, come.pages, origin),
+            merged(self.pages, added.pages, origin),
             self.projection,
             merged(self.topics, topics, origin),
-            self.term_pages.replaced(pages, topics.postings(come.keys)),
+            self.term_pages.replaced(pages, topics.postings(added.keys)),
         )
 
     @cached_property
@@ -123,4 +132,5 @@ class CorpusStats:
 
     @cached_property
     def title_size(self) -> Ints:
+        """The number of terms in each document's title."""
         return np.count_nonzero(np.asarray(self.pages.title_terms), axis=1)

@@ -13,20 +13,21 @@ from linkdisc.runtime.tables import Counts, Tally
 from linkdisc.text.lexicon import Shape
 
 BUCKETS = 1 << 20
-"""Columns that stored term vectors share by hashing, so that they need no vocabulary."""
+"""The number of columns of a stored term vector. Terms are hashed into them, so that no vocabulary is needed."""
 
 
 def bucket_of(stems: Keys) -> Ints:
+    """Return each stem's column among the `BUCKETS`."""
     return (stems >> np.uint64(44)).astype(np.int32)
 
 
 def idf_of(frequency: Array, documents: int | Ints) -> Floats:
-    """Lucene's inverse document frequency, which stays positive in a tiny collection."""
+    """Return Lucene's inverse document frequency, which stays positive in a tiny collection."""
     return np.log1p((documents - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)
 
 
 def tally_terms(batch: Batch) -> Tally:
-    """How many of the batch's documents hold each term."""
+    """Count the batch's documents that hold each term."""
     stems, term = batch.words.terms
     counts = np.bincount(unpair(distinct(pair_key(batch.owner, term)))[1], minlength=len(stems))
     return Tally(stems, counts.astype(np.int32)[:, None])
@@ -34,7 +35,7 @@ def tally_terms(batch: Batch) -> Tally:
 
 @dataclass(frozen=True)
 class Bags:
-    """A batch's terms, weighed by the whole collection."""
+    """A batch's documents as bags of terms, with document frequencies from the whole collection."""
 
     batch: Batch
     frequency: Floats
@@ -52,6 +53,7 @@ class Bags:
 
     @property
     def stems(self) -> Keys:
+        """The batch's distinct terms, sorted."""
         return self.batch.words.terms[0]
 
     @cached_property
@@ -60,17 +62,17 @@ class Bags:
         return np.where(self.batch.words.shape & Shape.STOP, -1, self.batch.words.terms[1])
 
     def weigh(self, row: Rows, term: Rows, rows: int) -> csr_array:
-        """Unit tf.idf vectors over `stems`, from the row and the term of some tokens."""
+        """Build unit tf.idf vectors over `stems`, from the row and the term of each of some tokens."""
         counts = count_pairs(row, term, (rows, len(self.stems)))
         data = (1 + np.log(counts.data)) * self.idf[counts.indices]
         return scale_rows(csr_array((data, counts.indices, counts.indptr), shape=counts.shape))
 
     @cached_property
     def weights(self) -> csr_array:
-        """A row for each document."""
+        """The unit tf.idf vector of each document, over `stems`."""
         return self.weigh(self.batch.owner, self.content, len(self.batch.documents))
 
     def hashed(self, weights: csr_array) -> csr_array:
-        """The same rows with `BUCKETS` columns."""
+        """Convert vectors over `stems` to vectors over the `BUCKETS`."""
         columns = bucket_of(self.stems)[weights.indices]
         return csr_array((weights.data, columns, weights.indptr), shape=(weights.shape[0], BUCKETS))

@@ -19,7 +19,7 @@ from linkdisc.text.word_classes import WordClass
 
 
 class Kind:
-    """Bits for the ways in which a phrase names a document, the surest first."""
+    """Bits for the ways in which a phrase names a document, the most reliable first. Weights refer to them by name."""
 
     TITLE: Final = 1
     ALIAS: Final = 2
@@ -70,20 +70,22 @@ class NameSpans(Spans):
     target: DocIds
     kind: Ints
     share: Floats
-    """How much of the title a name is."""
+    """The share of the title's words that the name has."""
 
     def usable(self) -> "NameSpans":
+        """Drop the names that are empty, or too long to be phrases."""
         return self[(self.last > self.first) & (self.last - self.first <= LONGEST)]
 
 
 def is_untitled(document: Document) -> bool:
-    """Whether its title says nothing: `Untitled 3`, or a file name such as `004512`. A day is a journal's title."""
+    """Tell whether a title says nothing: `Untitled 3`, or a file name such as `004512`. A date is a real title."""
     title = document.title[:_LONGEST_NAME]
     is_serial = not document.has_title and _SERIAL.fullmatch(title) and not _DAY.fullmatch(title)
     return bool(is_serial or _PLACEHOLDER.fullmatch(title))
 
 
 def title_spellings(document: Document, is_file: bool, is_dotted: bool) -> Iterator[tuple[str, int]]:
+    """Yield each text, with its `Kind`, that the document's title, aliases and file name give as a name."""
     title = document.title[:_LONGEST_NAME]
     yield title, Kind.TITLE
     for alias in document.aliases:
@@ -108,12 +110,12 @@ def title_spellings(document: Document, is_file: bool, is_dotted: bool) -> Itera
 
 
 def is_filler(shape: Ints) -> Mask:
-    """Whether a token is too slight to begin or end a name."""
+    """Tell for each token whether it is a function word or hiragana, which cannot begin or end a name."""
     return shape & (WordClass.FUNCTION | Shape.HIRAGANA) > 0
 
 
 def parts_of(words: Words, spans: NameSpans) -> NameSpans:
-    """Runs of words within the spans. In a script without spaces, a run holds two characters or more."""
+    """Return the short runs of words within names. In a script without spaces, a run has two characters or more."""
     sizes = spans.last - spans.first
     first, name = ranges(spans.first, sizes), owners(sizes)
     spaceless = words.shape[first] & Shape.SPACELESS > 0
@@ -135,13 +137,13 @@ def parts_of(words: Words, spans: NameSpans) -> NameSpans:
 
 
 def _without_repeats(words: Words, names: NameSpans) -> NameSpans:
-    """Without the borrowed names whose stems are those of one that the page has anyway."""
+    """Drop the `BORROWED` names that have the same stems as one of the page's own full names."""
     keys, is_own = mix(words.keys(names), names.target), names.kind & Kind.BORROWED == 0
     return names[is_own | ~np.isin(keys, keys[is_own & (names.kind & Kind.FULL > 0)])]
 
 
 def title_names(collection: Collection, documents: Mapping[int, Document] | None = None) -> tuple[Words, NameSpans]:
-    """The whole names of these documents, by number, or of all targets."""
+    """Tokenize the `title_spellings` of these documents, given by number, or of all targets."""
     if documents is None:
         documents = {n: collection.corpus.documents[n] for n in np.flatnonzero(collection.is_target).tolist()}
     is_file, is_dotted = collection.root.is_dir(), collection.dialect.dotted_names

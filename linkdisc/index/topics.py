@@ -33,17 +33,17 @@ _FILTER_BITS = 4096
 _MOST_DOCUMENTS = 4000
 _MOST_TOKENS = 1_500_000
 _MOST_TERMS = 30_000
-_FAINT = 0.04
+_NORM_FLOOR = 0.04
 _RARE = 4
 
 
 def unit(vectors: Floats) -> Floats:
-    """Scale each row to a length of about 1. One that is all but nothing, and so points anywhere, stays short."""
-    return vectors / np.sqrt(row_dots(vectors, vectors) + np.float32(_FAINT**2))[:, None]
+    """Scale each row to a length of about 1. A row near zero has no reliable direction, and stays short."""
+    return vectors / np.sqrt(row_dots(vectors, vectors) + np.float32(_NORM_FLOOR**2))[:, None]
 
 
 def _latent_axes(sample: csr_array, pages: Keys) -> Floats:
-    """The leading right singular vectors, by randomised subspace iteration (Halko, Martinsson and Tropp 2011).
+    """Compute the leading right singular vectors by randomised subspace iteration (Halko, Martinsson and Tropp 2011).
 
     Each page draws its random start from its own key, so the result moves little when one page comes or goes. The first
     vector is dropped where there are many: it is the words that all documents share.
@@ -90,7 +90,7 @@ class Projection:
         return cls(stems[common], _latent_axes(matrix, pages[sample]) * trust[:, None])
 
     def axes_of(self, stems: Keys) -> Floats:
-        """A row for each stem; zeros for one that is too rare."""
+        """Return each stem's latent vector, or zeros for a stem that is too rare."""
         return pick(self.axes, find(self.stems, stems))
 
 
@@ -103,13 +103,13 @@ class TermPosting(Posting):
 
 @dataclass(frozen=True)
 class Topics(Table):
-    """A row for each document."""
+    """The latent vector and the main terms of each document, a row for each."""
 
     vector: Floats
     """Of shape (documents, `DIMENSIONS`), and of length 1."""
     columns: Ints
     weights: Floats
-    """Its `PROFILE_TERMS` weightiest terms, as `profiles`."""
+    """The buckets and tf.idf weights of its top terms. Both of shape (documents, `PROFILE_TERMS`)."""
     term_filter: Ints
     """Of shape (documents, bytes): a Bloom filter of all its terms, with one hash."""
     filled: Floats
@@ -124,14 +124,12 @@ class Topics(Table):
         return cls(vector, profiles.columns, profiles.weights, np.packbits(bits, 1, "little"), filled)
 
     def share_held(self, pages: DocIds, buckets: Ints, weights: Floats) -> Floats:
-        """For each page and its row of terms, the weight of those that it holds, less the filter's chance hits."""
+        """Sum, for each page, the weights of the given terms that it holds, corrected for the filter's false hits."""
         known, row = numbered(pages)
         bit = buckets & (_FILTER_BITS - 1)
         byte = self.term_filter.take(known, 0).take((bit >> 3) + (row * (_FILTER_BITS // 8)).astype(np.int32)[:, None])
-        held, chance = (
-            row_dots((byte >> (bit & 7).astype(np.uint8)) & 1, weights),
-            self.filled.take(known)[row],
-        )
+        held = row_dots((byte >> (bit & 7).astype(np.uint8)) & 1, weights)
+        chance = self.filled.take(known)[row]
         return np.maximum(held - chance * weights.sum(1), 0) / (1.01 - chance)
 
     @property
@@ -139,5 +137,6 @@ class Topics(Table):
         return Profiles(self.columns, self.weights)
 
     def postings(self, pages: Keys) -> TermPosting:
+        """Return a posting for each document's top terms. `pages` has the documents' keys."""
         row, place = np.nonzero(self.weights[:, :_POSTED_TERMS])
         return TermPosting(self.columns[row, place].astype(np.uint64), pages[row], self.weights[row, place])

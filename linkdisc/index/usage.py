@@ -7,7 +7,6 @@ import numpy as np
 
 from linkdisc.collection.collection import Batch, Collection
 from linkdisc.runtime.arrays import (
-    Array,
     DocIds,
     Ints,
     Keys,
@@ -36,7 +35,7 @@ from linkdisc.text.word_classes import WordClass
 _TOKENS_AT_ONCE = 100_000
 _MARKED = Style.CODE | Style.EMPHASIS | Style.STRONG
 
-HABITS = (
+CONTEXT_FLAGS = (
     "mid_sentence",
     "capital_mid_sentence",
     "code",
@@ -50,21 +49,21 @@ HABITS = (
     "as_verb",
     "after_cue",
 )
-"""The ways in which a phrase can stand in a text."""
-DOCUMENTS, LINKABLE, MENTIONS, FIRST_HABIT = range(4)
+"""The properties of a mention's context that are counted for each phrase. `Context.flags` computes them."""
+DOCUMENTS, LINKABLE, MENTIONS, FIRST_FLAG = range(4)
 """The columns of a phrase's counts. `LINKABLE` counts the documents that make links and could link it."""
 
 
 @dataclass(frozen=True)
 class Context:
-    """The immediate surroundings of some spans."""
+    """The immediate surroundings of some spans: the `Gap` on each side, and the first token's `Style` and `Shape`."""
 
-    before: Array
-    after: Array
-    style: Array
-    shape: Array
-    left: Array
-    right: Array
+    before: Ints
+    after: Ints
+    style: Ints
+    shape: Ints
+    left: Ints
+    right: Ints
     """The shape of the word on each side, or 0 where punctuation or a block's edge comes first."""
 
     @classmethod
@@ -76,14 +75,15 @@ class Context:
         return cls(before, after, tokens.style[spans.first], shape[spans.first], left, right)
 
     @property
-    def mid_sentence(self) -> Array:
+    def mid_sentence(self) -> Mask:
         return self.before & (Gap.BLOCK | Gap.STOP) == 0
 
     @property
-    def whole_block(self) -> Array:
+    def whole_block(self) -> Mask:
         return (self.before & self.after & Gap.BLOCK > 0) & (self.style & Style.HEADING == 0)
 
-    def habits(self) -> dict[str, Mask]:
+    def flags(self) -> dict[str, Mask]:
+        """Return a mask over the spans for each of the `CONTEXT_FLAGS`."""
         in_prose = self.mid_sentence & (self.style & Style.HEADING == 0)
         return {
             "mid_sentence": in_prose,
@@ -109,14 +109,14 @@ def sum_runs(columns: Sequence[Mask], firsts: Rows) -> Ints:
 
 
 def once_a_document(keys: Keys, document: DocIds) -> Keys:
-    """The keys, without the repeats within one document."""
+    """Drop the repeats of a key within one document."""
     salted = mix(keys, document)
     order = np.argsort(salted)
     return keys[order.compress(changes(salted[order]))]
 
 
 def is_mention(words: Words, spans: Spans) -> Mask:
-    """Whether each match may name something. A lone function word does not, unless it is set off: `for`, IT, May."""
+    """Tell for each match whether it may name something. A lone function word must be set off: `for`, IT, May."""
     shape, tokens = words.shape, words.tokens
     has_own_capital = (shape & Shape.CAPITAL > 0) & (tokens.before & (Gap.BLOCK | Gap.STOP) == 0)
     is_set_off = has_own_capital | (shape & Shape.UPPER > 0) | (tokens.style & _MARKED > 0)
@@ -125,13 +125,16 @@ def is_mention(words: Words, spans: Spans) -> Mask:
 
 @dataclass(frozen=True)
 class Usage:
+    """Counts of how some documents use phrases."""
+
     phrases: Tally
+    """For each phrase, the columns `DOCUMENTS`, `LINKABLE` and `MENTIONS`, and one for each of the `CONTEXT_FLAGS`."""
     spellings: Tally
     """For each exact spelling of a phrase, the documents that make links and could link it."""
 
     @classmethod
     def of(cls, table: PhraseTable, words: Words, matches: Matches, source: DocIds, has_links: Mask) -> "Usage":
-        """From matches in text order, each with its document."""
+        """Count matches that are in text order. `source` has the document of each."""
         order = np.flatnonzero(is_mention(words, matches))
         order = order[stable_order(matches.phrase[order])]
         matches, source = matches[order], source[order]
@@ -140,9 +143,9 @@ class Usage:
         linkable = np.flatnonzero(~is_barred & (tokens.style[matches.last - 1] & Style.NO_END == 0) & has_links[source])
         opens_linkable = np.zeros(len(matches), bool)
         opens_linkable[linkable[changes(matches.phrase[linkable], source[linkable])]] = True
-        habits, firsts = context.habits(), np.flatnonzero(changes(matches.phrase))
+        flags, firsts = context.flags(), np.flatnonzero(changes(matches.phrase))
         columns = changes(matches.phrase, source), opens_linkable, np.ones(len(matches), bool)
-        counts = sum_runs([*columns, *(habits[name] for name in HABITS)], firsts)
+        counts = sum_runs([*columns, *(flags[name] for name in CONTEXT_FLAGS)], firsts)
         spellings = once_a_document(words.keys(matches[linkable], words.cased), source[linkable])
         return cls(Tally(table.keys[matches.phrase[firsts]], counts), Tally.of(spellings))
 
@@ -151,12 +154,13 @@ class Usage:
 
 
 def usage_in(batch: Batch, table: PhraseTable, has_links: Mask) -> Usage:
+    """Count the usage of the table's phrases in one batch."""
     matches = table.match(batch.words)
     return Usage.of(table, batch.words, matches, batch.documents[batch.owner[matches.first]], has_links)
 
 
 def search(phrases: Phrases, collection: Collection, terms: Counts) -> tuple[Matches, DocIds]:
-    """Every occurrence of a few phrases, and its document.
+    """Find every occurrence of a few phrases in the whole collection. Return the matches, and the document of each.
 
     One pass over a single column finds each one's rarest word, so there is no inverted index to keep.
     """
@@ -182,7 +186,7 @@ def search(phrases: Phrases, collection: Collection, terms: Counts) -> tuple[Mat
 
 
 def usage_everywhere(phrases: Phrases, collection: Collection, terms: Counts, has_links: Mask) -> Usage:
-    """The usage of a few phrases in the whole collection, from their occurrences and a token on each side."""
+    """Count the usage of a few phrases in the whole collection, reading only their matches and the adjacent tokens."""
     matches, source = search(phrases, collection, terms)
     sizes = matches.last - matches.first + 2
     windows = collection.corpus.tokens[ranges(matches.first - 1, sizes).clip(0, len(collection.corpus.tokens) - 1)]

@@ -12,12 +12,15 @@ from linkdisc.runtime.arrays import DocIds, distinct, unpair
 from linkdisc.text.phrases import Phrases
 
 _SMALLEST = 300_000
-"""Tokens below which every document is scored."""
+"""The number of tokens below which every document is scored."""
 _MOST_LINKERS = 2000
 
 
 def possible_sources(index: Index, target: int) -> DocIds:
-    """Those that mention a name or an anchor of the page, those that are like it, and those that it links to."""
+    """Return the documents that could link to the target.
+
+    They mention one of its names or anchors, are similar to it, or are linked from it.
+    """
     collection = index.collection
     if len(collection.corpus.tokens) < _SMALLEST:
         return np.arange(index.size)

@@ -14,10 +14,10 @@ from linkdisc.linker.reasons import PINNED, reason, section_of
 from linkdisc.linker.rules import Rules
 from linkdisc.records import Alternative, Suggestion
 from linkdisc.runtime.arrays import (
-    Array,
     DocIds,
     Floats,
     Ints,
+    Keys,
     Mask,
     Rows,
     Table,
@@ -33,33 +33,47 @@ from linkdisc.runtime.overlaps import greedy
 from linkdisc.text.phrases import Spans
 
 ALTERNATIVES = 3
+"""The number of other targets that a suggestion lists at most."""
 BELOW = 3
+"""The number of near misses, under the threshold, that are kept."""
 DECIMALS = 4
 
 
 class Proposer(Protocol):
-    def propose(self, documents: Array, collection: Collection, links: Links) -> Proposals: ...
+    """Anything that scores possible links: the `Linker`, or a system of the paper's methods."""
+
+    def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals: ...
 
 
-class Fate(IntEnum):
+class Status(IntEnum):
+    """What the decoder did with a proposal."""
+
     SUGGESTED = 0
     LOW = 1
     """Chosen, but under the threshold."""
     BEATEN = 2
+    """A better proposal overlaps it, or has the same source and target."""
     LINKED = 3
     """The document already links to the target."""
     FORBIDDEN = 4
+    """The user's rules forbid the link."""
     CAPPED = 5
+    """The document has reached `max-links`."""
     TAKEN = 6
     """The anchor overlaps an unreviewed link."""
     OUTRANKED = 7
     """The anchor overlaps a pinned phrase."""
 
 
+def rounded(score: Floats) -> Floats:
+    """Round scores as they are shown, so that the threshold applies to what the user sees."""
+    return np.round(score.astype(np.float64), DECIMALS)
+
+
 def proposals_for(
     documents: DocIds, collection: Collection, links: Links, proposer: Proposer, rules: Rules
 ) -> Proposals:
-    """The proposer's, and those of the pins."""
+    """Return the proposer's proposals for these documents, followed by those for pinned phrases."""
     proposals = proposer.propose(documents, collection, links)
     if rules.pins is None:
         return proposals
@@ -67,19 +81,21 @@ def proposals_for(
     return Proposals.join([proposals, rules.pins.propose(documents, collection, links, rules.forbids_pages, index)])
 
 
-def phrase_keys_of(documents: Array, collection: Collection, proposals: Proposals) -> Array:
+def phrase_keys_of(documents: DocIds, collection: Collection, proposals: Proposals) -> Keys:
+    """Return the phrase key of each proposal's anchor. `documents` are the sorted sources."""
     batch = collection.batch(documents)
     shift = batch.shift[np.searchsorted(documents, proposals.source)]
     return batch.words.keys(Spans(proposals.first - shift, proposals.last - shift))
 
 
 def _overlap(spans: Spans, others: Spans) -> Mask:
+    """Tell for each span whether it shares a token with any of the `others`."""
     tokens = np.sort(others.tokens())
     return np.searchsorted(tokens, spans.first) < np.searchsorted(tokens, spans.last)
 
 
 def choose(proposals: Proposals) -> Rows:
-    """The rows to keep, best first: one link to a target from a document, and no overlaps."""
+    """Return the rows to keep, pinned and best first: one link from a document to a target, and no overlaps."""
     order = stable_order(falling(proposals.score), proposals.first - proposals.last, proposals.first, proposals.target)
     order = order[np.argsort(proposals.evidence[order] & PINNED == 0, kind="stable")]
     return greedy(proposals.first, proposals.last, pair_key(proposals.source, proposals.target), order)
@@ -88,28 +104,31 @@ def choose(proposals: Proposals) -> Rows:
 def decode(
     proposals: Proposals, documents: DocIds, collection: Collection, written: Links, rules: Rules
 ) -> tuple[Proposals, Ints]:
-    """The proposals for these documents as the decisions rescore them, and the `Fate` of each among `written` links."""
+    """Rescore the proposals by the user's decisions, and return them with the `Status` of each.
+
+    `written` are the links that exist already. A suggestion may neither overlap nor repeat one.
+    """
     phrase = phrase_keys_of(documents, collection, proposals) if rules.needs_phrases else None
     if phrase is not None and rules.verdicts:
         proposals = replace(proposals, score=rules.rescored(proposals, phrase))
     written = written[written.rows_of(documents)[0]]
     standing, is_pinned = written.pairs, proposals.evidence & PINNED > 0
-    fate = np.where(rules.forbids(proposals, phrase), Fate.FORBIDDEN, Fate.BEATEN).astype(np.int8)
+    status = np.where(rules.forbids(proposals, phrase), Status.FORBIDDEN, Status.BEATEN).astype(np.int8)
     if is_pinned.any():
-        fate[~is_pinned & _overlap(proposals, proposals[is_pinned])] = Fate.OUTRANKED
-        fate[proposals.source == proposals.target] = Fate.FORBIDDEN
-    fate[_overlap(proposals, written)] = Fate.TAKEN
-    fate[find(standing, pair_key(proposals.source, proposals.target)) >= 0] = Fate.LINKED
-    open_rows = np.flatnonzero(fate == Fate.BEATEN)
+        status[~is_pinned & _overlap(proposals, proposals[is_pinned])] = Status.OUTRANKED
+        status[proposals.source == proposals.target] = Status.FORBIDDEN
+    status[_overlap(proposals, written)] = Status.TAKEN
+    status[find(standing, pair_key(proposals.source, proposals.target)) >= 0] = Status.LINKED
+    open_rows = np.flatnonzero(status == Status.BEATEN)
     chosen = open_rows[choose(proposals[open_rows])]
-    is_high = np.round(proposals.score[chosen].astype(np.float64), DECIMALS) >= rules.min_score
-    fate[chosen] = np.where(is_high | is_pinned[chosen], Fate.SUGGESTED, Fate.LOW)
+    is_high = rounded(proposals.score[chosen]) >= rules.min_score
+    status[chosen] = np.where(is_high | is_pinned[chosen], Status.SUGGESTED, Status.LOW)
     if rules.most_links is not None:
         chosen = chosen[np.argsort(proposals.source[chosen], kind="stable")]
         source = proposals.source[chosen]
         has = np.searchsorted(standing >> 32, source, "right") - np.searchsorted(standing >> 32, source)
-        fate[chosen[has + places_in_runs(source) >= rules.most_links]] = Fate.CAPPED
-    return proposals, fate
+        status[chosen[has + places_in_runs(source) >= rules.most_links]] = Status.CAPPED
+    return proposals, status
 
 
 @dataclass(frozen=True)
@@ -121,19 +140,24 @@ class Alternatives(Table):
 
     @classmethod
     def none(cls, rows: int = 0) -> "Alternatives":
+        """Return `rows` rows of padding."""
         return cls(np.full((rows, ALTERNATIVES), -1, np.int32), np.zeros((rows, ALTERNATIVES), np.float32))
 
 
 @dataclass(frozen=True)
 class Chosen:
+    """The suggestions of one shard."""
+
     proposals: Proposals
     alternatives: Alternatives
     below: int
+    """The number of proposals that were chosen but score under the threshold."""
     best_below: Proposals
-    """The best few of the `below` that score under the threshold."""
+    """The best few of those."""
 
 
 def alternatives_to(chosen: Proposals, proposals: Proposals) -> Alternatives:
+    """Return for each chosen anchor the best other targets that `proposals` have for the same span."""
     spans = pair_key(chosen.first, chosen.last - chosen.first)
     order = np.argsort(spans)
     row = pick(order, find(spans[order], pair_key(proposals.first, proposals.last - proposals.first)), -1)
@@ -142,40 +166,43 @@ def alternatives_to(chosen: Proposals, proposals: Proposals) -> Alternatives:
     place = places_in_runs(row[rival])
     rival, place = rival[place < ALTERNATIVES], place[place < ALTERNATIVES]
     alternatives = Alternatives.none(len(chosen))
-    alternatives.target[row[rival], place], alternatives.score[row[rival], place] = (
-        proposals.target[rival],
-        proposals.score[rival],
-    )
+    alternatives.target[row[rival], place] = proposals.target[rival]
+    alternatives.score[row[rival], place] = proposals.score[rival]
     return alternatives
 
 
 def best_of(proposals: Proposals, count: int) -> Proposals:
+    """Return the `count` proposals with the highest scores, best first."""
     return proposals[stable_order(falling(proposals.score))[:count]]
 
 
 def suggest_shard(
-    documents: Array, collection: Collection, links: Links, proposer: Proposer, rules: Rules, to: int | None
+    documents: DocIds, collection: Collection, links: Links, proposer: Proposer, rules: Rules, to: int | None
 ) -> Chosen:
-    """A shard's suggestions, by source and falling score. They are scored by `links`, but must fit among all."""
+    """Return a shard's suggestions, by source and falling score. With `to`, keep only those of that target.
+
+    Scoring sees only `links`, but decoding respects all the collection's links, unreviewed ones too.
+    """
     proposals = proposals_for(documents, collection, links, proposer, rules)
-    proposals, fate = decode(proposals, documents, collection, collection.links, rules)
-    wanted = np.ones(len(fate), bool) if to is None else proposals.target == to
-    chosen = proposals[(fate == Fate.SUGGESTED) & wanted]
+    proposals, status = decode(proposals, documents, collection, collection.links, rules)
+    wanted = np.ones(len(status), bool) if to is None else proposals.target == to
+    chosen = proposals[(status == Status.SUGGESTED) & wanted]
     chosen = chosen[np.lexsort((chosen.first, -chosen.score, chosen.source))]
-    low = proposals[(fate == Fate.LOW) & wanted]
-    return Chosen(chosen, alternatives_to(chosen, proposals[fate == Fate.BEATEN]), len(low), best_of(low, BELOW))
+    low = proposals[(status == Status.LOW) & wanted]
+    return Chosen(chosen, alternatives_to(chosen, proposals[status == Status.BEATEN]), len(low), best_of(low, BELOW))
 
 
-def records(collection: Collection, chosen: Proposals, alternatives: Alternatives) -> Iterator[Suggestion]:
+def suggestion_records(collection: Collection, chosen: Proposals, alternatives: Alternatives) -> Iterator[Suggestion]:
+    """Turn chosen proposals into `Suggestion` records, with their text, lines and reasons."""
     names = collection.ids
     rows = zip(
         excerpts(collection, chosen.source, chosen),
         sentences(collection, chosen.source, chosen),
         chosen.target.tolist(),
-        np.round(chosen.score.astype(np.float64), DECIMALS).tolist(),
+        rounded(chosen.score).tolist(),
         chosen.evidence.tolist(),
         alternatives.target.tolist(),
-        np.round(alternatives.score.astype(np.float64), DECIMALS).tolist(),
+        rounded(alternatives.score).tolist(),
         strict=True,
     )
     for excerpt, sentence, target, score, evidence, targets, scores in rows:

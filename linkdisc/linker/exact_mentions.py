@@ -4,17 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from linkdisc.candidates.known_phrases import NEAREST_HOMONYMS
 from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.collection.reading import name_from_path
 from linkdisc.index.titles import Kind, NameSpans
 from linkdisc.linker.decode import (
-    DECIMALS,
     Alternatives,
     Chosen,
     Proposer,
     alternatives_to,
     phrase_keys_of,
     proposals_for,
+    rounded,
 )
 from linkdisc.linker.reasons import name_evidence
 from linkdisc.linker.rules import Rules
@@ -37,11 +38,9 @@ from linkdisc.runtime.arrays import (
 from linkdisc.runtime.overlaps import nested
 from linkdisc.text.phrases import PhraseTable
 
-_NEAREST_HOMONYMS = 40
-
 
 def _best_scores(keys: Keys, scores: Floats, wanted: Keys) -> Floats:
-    """The best score under each wanted key, or -1."""
+    """Return the best score under each wanted key, or -1 if there is none."""
     known, row = numbered(keys)
     return pick(group_max(row, scores, len(known)), find(known, wanted), -1)
 
@@ -54,9 +53,11 @@ class ExactNames:
     senses: Ints
     """The sorted `pair_key` of each phrase's row and each page that it names."""
     kind: Ints
+    """The `Kind` of name of each sense."""
 
     @classmethod
     def of(cls, collection: Collection, to: int | None) -> "ExactNames":
+        """Gather the names of the page `to`, or of all targets."""
         names = []
         for number in np.flatnonzero(collection.is_target).tolist():
             if to in (None, number):
@@ -75,13 +76,16 @@ class ExactNames:
         return cls(table, senses, usable.kind[row])
 
     def mentions(self, documents: DocIds, collection: Collection) -> Proposals:
-        """Each mention with each other page of that name, unscored. Of very many, those nearest in the folder tree."""
+        """Pair each mention with each other page of that name, with a score of 0.
+
+        Of very many pages with one name, only those nearest in the folder tree are kept.
+        """
         batch = collection.batch(documents)
         matches = self.table.match(batch.words.unstemmed())
         matches = matches[batch.may_anchor(matches, batch.local(collection.links))]
         owner, (phrase, target) = batch.owner[matches.first], unpair(self.senses)
         low, high = np.searchsorted(phrase, matches.phrase), np.searchsorted(phrase, matches.phrase, "right")
-        counts = np.minimum(high - low, _NEAREST_HOMONYMS)
+        counts = np.minimum(high - low, NEAREST_HOMONYMS)
         middle = np.searchsorted(self.senses, pair_key(matches.phrase, documents[owner]))
         sense, row = ranges(np.clip(middle - counts // 2, low, high - counts), counts), owners(counts)
         shift, source = batch.shift[owner[row]], documents[owner[row]]
@@ -91,8 +95,9 @@ class ExactNames:
 
 
 def _scored(found: Proposals, proposals: Proposals, documents: DocIds, collection: Collection) -> Proposals:
-    """A ranker scores one mention of a phrase in a page. The others share its score, unless they lie in a longer name.
-    What it does not score at all has 0.
+    """Give each exact mention in `found` its score from the ranker's `proposals`, or 0 if it has none.
+
+    The ranker scores one mention of a phrase in a page. The others share that score, unless they lie in a longer name.
     """
 
     def by_place(rows: Proposals) -> Keys:
@@ -109,7 +114,7 @@ def _scored(found: Proposals, proposals: Proposals, documents: DocIds, collectio
 def mentions_in_shard(
     documents: DocIds, collection: Collection, links: Links, proposer: Proposer, rules: Rules, names: ExactNames
 ) -> Chosen:
-    """A shard's mentions, by source and falling score, each with its likeliest page. They may overlap and repeat."""
+    """Return a shard's mentions by source and falling score, each with its best page. They may overlap and repeat."""
     found = names.mentions(documents, collection)
     phrase = phrase_keys_of(documents, collection, found)
     is_allowed = ~rules.forbids(found, phrase)
@@ -123,5 +128,5 @@ def mentions_in_shard(
     found = found[np.lexsort((np.abs(found.target - found.source), -found.score, found.last, found.first))]
     best = found[changes(found.first, found.last)]
     best = best[np.lexsort((best.first, -best.score, best.source))]
-    is_high = np.round(best.score.astype(np.float64), DECIMALS) >= rules.min_score
+    is_high = rounded(best.score) >= rules.min_score
     return Chosen(best[is_high], alternatives_to(best[is_high], found), int((~is_high).sum()), best[:0])

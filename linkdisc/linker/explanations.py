@@ -9,12 +9,12 @@ from linkdisc.collection.collection import Batch, Collection, Links, Proposals
 from linkdisc.collection.excerpts import excerpts, line_and_column, line_starts
 from linkdisc.errors import LinkdiscError
 from linkdisc.index.titles import Kind, title_names
-from linkdisc.linker.decode import Fate, Proposer, decode, proposals_for
+from linkdisc.linker.decode import Proposer, Status, decode, proposals_for
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.reasons import reason
 from linkdisc.linker.rules import Rules
 from linkdisc.records import Explanation
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import DocIds, Ints
 from linkdisc.text.phrases import LONGEST, PhraseTable, Spans
 from linkdisc.text.prose import Style
 
@@ -22,7 +22,7 @@ _TARGETS_SHOWN = 3
 
 
 def _obstacle(batch: Batch, collection: Collection, links: Links, span: Spans) -> str | None:
-    """Why no link can be written around a span of the batch, if none can."""
+    """Say why no link can be written around a span of the batch, or return `None` if one can."""
     standing, first, last = batch.local(links), span.first[0], span.last[0]
     if batch.may_anchor(span, standing)[0]:
         return None
@@ -39,28 +39,27 @@ def _obstacle(batch: Batch, collection: Collection, links: Links, span: Spans) -
     return "it is part of a longer name, or crosses the edge of some markup"
 
 
-def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int, rules: Rules) -> str:
+def _verdict(collection: Collection, proposals: Proposals, status: Ints, row: int, rules: Rules) -> str:
+    """Say in words what the decoder did with one proposal, and why."""
     head = f"{collection.ids[proposals.target[row]]} scores {proposals.score[row]:.2f}"
     if why := reason(int(proposals.evidence[row])):
         head += f" ({why})"
     if proposals.target[row] == proposals.source[row]:
         return f"{head}, but a page does not link to itself"
-    if fate[row] != Fate.BEATEN:
-        return (
-            head
-            + {
-                Fate.SUGGESTED: " and is suggested",
-                Fate.LOW: f", under the threshold of {rules.min_score:g}",
-                Fate.LINKED: ", but this page already links there",
-                Fate.TAKEN: ", but it is already in a link",
-                Fate.FORBIDDEN: ", but a decision, a setting, a page's opt-out or its language forbids it",
-                Fate.OUTRANKED: ", but a pin outranks it",
-                Fate.CAPPED: f", but this page has reached max-links, {rules.most_links}",
-            }[fate[row]]
-        )
+    if status[row] != Status.BEATEN:
+        endings = {
+            Status.SUGGESTED: " and is suggested",
+            Status.LOW: f", under the threshold of {rules.min_score:g}",
+            Status.LINKED: ", but this page already links there",
+            Status.TAKEN: ", but it is already in a link",
+            Status.FORBIDDEN: ", but a decision, a setting, a page's opt-out or its language forbids it",
+            Status.OUTRANKED: ", but a pin outranks it",
+            Status.CAPPED: f", but this page has reached max-links, {rules.most_links}",
+        }
+        return head + endings[status[row]]
     same_pair = (proposals.source == proposals.source[row]) & (proposals.target == proposals.target[row])
     overlaps = (proposals.first < proposals.last[row]) & (proposals.first[row] < proposals.last)
-    rivals = proposals[(same_pair | overlaps) & np.isin(fate, (Fate.SUGGESTED, Fate.LOW, Fate.CAPPED))]
+    rivals = proposals[(same_pair | overlaps) & np.isin(status, (Status.SUGGESTED, Status.LOW, Status.CAPPED))]
     winner = rivals[np.argsort(-rivals.score)[:1]]
     best = next(excerpts(collection, winner.source, winner))
     target = collection.ids[winner.target[0]]
@@ -68,7 +67,7 @@ def _verdict(collection: Collection, proposals: Proposals, fate: Array, row: int
 
 
 def _absence(collection: Collection, proposer: Proposer, phrase: str, is_name: bool, to: int | None) -> str:
-    """Why a phrase that could be an anchor is not scored at all."""
+    """Say why a phrase that could be an anchor is not scored at all."""
     if not isinstance(proposer, Linker):
         return "these methods do not select it, rank it below the cut of --density, or give it no such target"
     if is_name:
@@ -82,8 +81,8 @@ def _absence(collection: Collection, proposer: Proposer, phrase: str, is_name: b
     return f"{page} known by this phrase; an alias would make it so"
 
 
-def _unused_pin(collection: Collection, rules: Rules, source: int, targets: Array) -> str | None:
-    """Why a phrase that is pinned to these pages, if any, is not proposed where it could be an anchor."""
+def _unused_pin(collection: Collection, rules: Rules, source: int, targets: DocIds) -> str | None:
+    """Say why a phrase that is pinned to `targets` is not proposed, or return `None` if it is not pinned."""
     if not len(targets):
         return None
     head = f"it is pinned to {collection.ids[targets[0]]}"
@@ -93,6 +92,7 @@ def _unused_pin(collection: Collection, rules: Rules, source: int, targets: Arra
 
 
 def _outside_prose(collection: Collection, source: int, phrase: str) -> Iterator[Explanation]:
+    """Yield an explanation if the phrase occurs in the file, though not in its prose."""
     text = collection.corpus.source[source]
     if found := re.search(r"(?<!\w)" + r"\s+".join(map(re.escape, phrase.split())) + r"(?!\w)", text, re.IGNORECASE):
         line, column = line_and_column(line_starts(text), found.start())
@@ -101,9 +101,9 @@ def _outside_prose(collection: Collection, source: int, phrase: str) -> Iterator
 
 
 def explain(
-    phrase: str, sources: Array, collection: Collection, links: Links, proposer: Proposer, rules: Rules, to: int | None
+    phrase: str, sources: DocIds, collection: Collection, links: Links, proposer: Proposer, rules: Rules, to: int | None
 ) -> Iterator[Explanation]:
-    """For each source that holds the phrase, what became of its most promising mention."""
+    """Yield, for each source that holds the phrase, an explanation of its best-scored mention."""
     words, whole = collection.languages.words_everywhere([phrase])
     if not 0 < whole.last[0] <= LONGEST:
         raise LinkdiscError(f"a phrase to explain needs from 1 to {LONGEST} words")
@@ -116,7 +116,7 @@ def explain(
         batch = collection.batch(shard)
         matches = table.match(batch.words)
         proposals = proposals_for(shard, collection, links, proposer, rules) if len(matches) else Proposals.none()
-        proposals, fate = decode(proposals, shard, collection, collection.links, rules)
+        proposals, status = decode(proposals, shard, collection, collection.links, rules)
         for owner, source in enumerate(shard.tolist()):
             here = matches[batch.owner[matches.first] == owner]
             if not len(here):
@@ -127,12 +127,12 @@ def explain(
                 np.isin(proposals.first, here.first + shift) & (proposals.last - proposals.first == len(words))
             )
             rows = rows if to is None else rows[proposals.target[rows] == to]
-            rows = rows[np.lexsort((-proposals.score[rows], fate[rows] != Fate.SUGGESTED))]
+            rows = rows[np.lexsort((-proposals.score[rows], status[rows] != Status.SUGGESTED))]
             reasons = ["it is this page's own name"] * (source in named)
             if len(rows):
                 span: Spans = proposals[rows[:1]]
                 rows = rows[proposals.first[rows] == span.first[0]][:_TARGETS_SHOWN]
-                reasons += [_verdict(collection, proposals, fate, row, rules) for row in rows]
+                reasons += [_verdict(collection, proposals, status, row, rules) for row in rows]
             else:
                 local = here[np.argsort(~batch.may_anchor(here, batch.local(links)), kind="stable")[:1]]
                 span = Spans(local.first + shift, local.last + shift)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkdisc.candidates.generators import CandidateBatch, find_candidates
-from linkdisc.candidates.longer_names import discount_pieces
-from linkdisc.candidates.places import is_idle
+from linkdisc.candidates.longer_names import discount_name_parts
+from linkdisc.candidates.places import is_low_value
 from linkdisc.candidates.sources import SourceBatch
 from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.features.batch import FeatureBatch
@@ -18,12 +18,14 @@ from linkdisc.model.model import Model
 from linkdisc.runtime.arrays import DocIds, Floats
 from linkdisc.runtime.shards import Runner
 
-IDLE = np.float32(0.5)
-"""What is left of a score in a place where authors do link, but readers gain little by it."""
+LOW_VALUE_FACTOR = np.float32(0.5)
+"""The factor on a score in a place where authors do link but readers gain little, such as a changelog."""
 
 
 @dataclass(frozen=True)
 class Linker:
+    """An index of a collection, and the model that scores its candidates."""
+
     index: Index
     model: Model
 
@@ -31,25 +33,30 @@ class Linker:
     def fit(
         cls, collection: Collection, links: Links, model: Model, runner: Runner, stats: CorpusStats | None = None
     ) -> "Linker":
+        """Build the index from these links, and fine-tune the model on them."""
         index = Index.build(collection, links, runner, stats)
         return cls(index, finetune(model, index, runner))
 
     def score(self, documents: DocIds, collection: Collection, links: Links) -> tuple[CandidateBatch, Floats]:
-        """Every candidate in a shard of documents, and its chance, while `links` stand. Some may be drafts."""
+        """Find and score every candidate in a shard of documents, which may include drafts.
+
+        `links` are the links that the documents are taken to have already.
+        """
         batch = collection.batch(documents)
         sources = SourceBatch(self.index, batch, batch.local(links), folder_rules=collection.folder_rules)
         found = find_candidates(sources, self.model.generators)
-        score = discount_pieces(found, self.model.score(FeatureBatch(found)))
-        return found, score * np.where(is_idle(found, collection), IDLE, np.float32(1))
+        score = discount_name_parts(found, self.model.score(FeatureBatch(found)))
+        return found, score * np.where(is_low_value(found, collection), LOW_VALUE_FACTOR, np.float32(1))
 
     def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals:
+        """Return the result of `score` as proposals, with spans counted in the whole collection's tokens."""
         found, score = self.score(documents, collection, links)
         rows, forms, shift = found.candidates, found.forms, found.sources.batch.shift[found.candidates.owner]
         spans = forms.first[rows.form] + shift, forms.last[rows.form] + shift
         return Proposals(*spans, documents[rows.owner], rows.target, score, evidence_of(found))
 
     def propose_all(self, documents: DocIds, links: Links, runner: Runner, min_score: float = 0) -> Proposals:
-        """For experiments: the proposals of any number of the index's documents."""
+        """Return the proposals of any number of the index's documents, scored shard by shard. Experiments use this."""
         shards = self.index.collection.shards(documents)
         return Proposals.join(list(runner.map(_proposals, shards, self, links, min_score, label="Scoring")))
 

@@ -11,31 +11,34 @@ from linkdisc.model.model import Model
 from linkdisc.runtime.shards import Runner
 
 SMALLEST = 200_000
-"""Tokens below which one page moves the fit, and fitting is quick."""
+"""The number of tokens below which a collection is always refitted: one page moves the fit, and fitting is quick."""
 MOST_DRIFT = 0.005
 """The share of terms or of links that may change before the fit is stale."""
 MOST_SOURCES = 0.05
-"""The share of documents above which scoring takes so long that fitting adds little."""
+"""The share of the documents above which a question refits first, since scoring them takes much longer anyway."""
 TOLERANCE = 0.03
-"""By how much a score of an updated linker may differ from that of a fresh one."""
+"""The most by which an updated linker's score is expected to differ from a freshly fitted one's."""
 
 
 def is_stale(linker: Linker) -> bool:
+    """Tell whether the collection has changed enough since the fit to call for a new one."""
     index = linker.index
     return not index.is_fresh and (len(index.collection.corpus.tokens) < SMALLEST or index.drift > MOST_DRIFT)
 
 
 class ModelCache:
+    """Holds a workspace's linker, and updates or refits it as the collection changes. It is thread-safe."""
+
     def __init__(self, model: Callable[[], Model], runner: Runner, linker: Linker | None, auto_refit: bool) -> None:
         self.linker, self.fits = linker, 0
         self.is_fitted = True
-        """False while a new index is served with the weights as they were loaded."""
+        """False while the linker has a new index, but its weights are not yet fine-tuned."""
         self._model, self._runner, self._auto_refit = model, runner, auto_refit
         self._links: Links | None = None
         self._lock = threading.Lock()
 
     def fit(self, collection: Collection, links: Links) -> Linker:
-        """Other threads go on with the earlier linker meanwhile."""
+        """Fit a new linker and keep it. Other threads use the earlier one meanwhile."""
         if not self.is_fitted and (known := self.updated(collection, links)) and known.index.is_fresh:
             linker = Linker(known.index, finetune(self._model(), known.index, self._runner))
         else:
@@ -46,13 +49,14 @@ class ModelCache:
         return linker
 
     def _indexed(self, collection: Collection, links: Links) -> Linker:
+        """Build and keep a linker without fine-tuning it."""
         linker = Linker(Index.build(collection, links, self._runner), self._model())
         with self._lock:
             self.linker, self._links, self.is_fitted = linker, links, False
         return linker
 
     def updated(self, collection: Collection, links: Links) -> Linker | None:
-        """The earlier fit with an index of this state, if there is one and few documents differ."""
+        """Update the kept linker's index to this state. Return `None` if there is none, or too much has changed."""
         with self._lock:
             if self.linker and (self.linker.index.collection is not collection or self._links is not links):
                 index = (
@@ -62,7 +66,7 @@ class ModelCache:
             return self.linker
 
     def get(self, collection: Collection, links: Links, sources: int, exact: bool = False) -> Linker:
-        """A linker for scoring so many sources. An `exact` one is what a run without the cache would have."""
+        """Return a linker for scoring this many `sources`. With `exact`, it equals that of a run without the cache."""
         linker = self.updated(collection, links)
         if linker and linker.index.is_fresh and self.is_fitted:
             return linker

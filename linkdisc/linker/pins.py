@@ -22,13 +22,17 @@ from linkdisc.text.tokens import tokenize_plain
 
 @dataclass(frozen=True)
 class Pin:
+    """A pinned phrase as the user spelt it, with its target."""
+
     words: list[str]
     target: int
     evidence: int
 
     def fits(self, words: list[str]) -> bool:
-        """Stems alone would take `operation` for `operator`, and `go` for `Go`. So a word may only gain an ending,
-        and one with a capital keeps its letter case.
+        """Tell whether a mention with the same stems is spelt closely enough to count.
+
+        Stems alone would take `operation` for `operator`, and `go` for `Go`. So a word may only gain an ending, and one
+        with a capital keeps its letter case.
         """
         return all(
             fold(word).startswith(fold(own)) if own == own.lower() else word.startswith(own)
@@ -37,7 +41,7 @@ class Pin:
 
 
 def _destination(collection: Collection, phrase: str, name: str) -> tuple[int, int] | None:
-    """The page that a pin names, and the place of the heading after its `#`, or 0. `None` if the page is excluded."""
+    """Return the page that a pin names, and the offset of its `#heading` or 0. Return `None` for an excluded page."""
 
     def named(page: str) -> list[int]:
         return [collection.numbers[page]] if page in collection.numbers else collection.resolver.named(page)
@@ -62,18 +66,20 @@ def _destination(collection: Collection, phrase: str, name: str) -> tuple[int, i
 
 
 def _full_names(index: Index, batch: Batch) -> Spans:
-    """The mentions of several words that are some page's whole name."""
+    """Return the mentions of more than one word that are some page's full name."""
     spans, keys = index.match(batch.words)
     is_long = spans.last - spans.first > 1
     keys, phrase = numbered(keys[is_long])
-    return spans[is_long][KnowledgeBase.of(index, keys).offers[phrase, 1] > 0]
+    return spans[is_long][KnowledgeBase.of(index, keys).name_counts[phrase, 1] > 0]
 
 
 @dataclass(frozen=True)
 class Pins:
+    """All of a collection's pins, and a table that finds their mentions."""
+
     table: PhraseTable
     by_key: dict[int, list[Pin]]
-    """In the order of the file."""
+    """The pins of each phrase key, in the order of the settings file."""
 
     @classmethod
     def of(cls, collection: Collection) -> "Pins":
@@ -103,9 +109,9 @@ class Pins:
         forbids: Callable[[DocIds, DocIds], Mask],
         index: Index | None,
     ) -> Proposals:
-        """Each mention of a pinned phrase, with the first of its pages that the source may link to.
+        """Pair each mention of a pinned phrase with the first of its pages that the source may link to.
 
-        One that is only a piece of a longer pin, or of a longer name in the `index`, is no mention.
+        A mention is skipped if it is only part of a longer pin, or of a longer name in the `index`.
         """
         batch = collection.batch(documents)
         matches, forms = self.table.match(batch.words), batch.words.tokens.form

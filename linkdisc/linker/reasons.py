@@ -1,4 +1,4 @@
-"""A few words on why a link is proposed."""
+"""Why a link is proposed: the evidence is packed into one integer, and put into words only when it is shown."""
 
 from functools import lru_cache
 
@@ -7,7 +7,7 @@ import numpy as np
 from linkdisc.candidates.generators import CandidateBatch
 from linkdisc.collection.collection import Collection
 from linkdisc.index.titles import Kind
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import Ints
 
 PINNED, _SCORED, _SIMILAR = 1 << 14, 1 << 15, 1 << 16
 _PAGES_SHIFT, _HEADING_SHIFT = 17, 38
@@ -31,8 +31,12 @@ _KINDS = {
 }
 
 
-def evidence_of(found: CandidateBatch) -> Array:
-    """From the low bits up: the kinds of name, a similar subject, pages that link so, and the place of a heading."""
+def evidence_of(found: CandidateBatch) -> Ints:
+    """Pack each candidate's evidence into an integer.
+
+    From the low bits up, it holds the `Kind` of name, three flags, the number of pages that make the same link, and the
+    offset of the heading that the anchor names.
+    """
     rows, kind = found.candidates, found.names.kind
     heading = np.where(kind & _OF_THE_PAGE, 0, found.names.heading).astype(np.int64)
     pages = np.minimum(rows.linked.astype(np.int64), _MOST_PAGES)
@@ -45,16 +49,19 @@ def evidence_of(found: CandidateBatch) -> Array:
     )
 
 
-def name_evidence(kind: Array) -> Array:
+def name_evidence(kind: Ints) -> Ints:
+    """Return the evidence of exact mentions, which is only their `Kind` of name."""
     return kind | _SCORED
 
 
 def pinned_evidence(heading: int) -> int:
+    """Return the evidence of a pin that leads to the heading at this offset, or to the whole page for 0."""
     return heading << _HEADING_SHIFT | PINNED
 
 
 @lru_cache(maxsize=4096)
 def reason(evidence: int) -> str:
+    """Put packed evidence into words, such as `its title, similar subject`."""
     if evidence & PINNED:
         return "pinned in linkdisc.toml"
     reasons = [words for bit, words in _KINDS.items() if evidence & bit][:1]
@@ -67,7 +74,7 @@ def reason(evidence: int) -> str:
 
 
 def section_of(collection: Collection, target: int, evidence: int) -> str | None:
-    """The heading that the anchor names, unless it names the whole page too, or the heading opens the page."""
+    """Return the heading that the anchor names, unless it also names the whole page or the heading opens the page."""
     if not (place := evidence >> _HEADING_SHIFT):
         return None
     corpus = collection.corpus

@@ -8,7 +8,7 @@ import numpy as np
 from linkdisc.candidates.sources import Pairs, SourceBatch
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.features.related import related_features
-from linkdisc.linker.decode import DECIMALS
+from linkdisc.linker.decode import DECIMALS, rounded
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.rules import Rules
 from linkdisc.model.network import sigmoid
@@ -23,23 +23,24 @@ _REASONS = {
     "links_back": (0.5, "it links here"),
     "similar_documents_link": (0.45, "similar pages link to it"),
 }
-"""A feature, the value from which it is worth a word, and the words."""
+"""For each feature that can explain a related page: the value that it must exceed, and the words to show."""
 
 
 @dataclass(frozen=True)
 class PagePairs(Table):
-    """By source, and then by falling score."""
+    """Scored pairs of a source and a related page, sorted by source and then by falling score."""
 
     source: DocIds
     target: DocIds
     score: Floats
     reasons: Mask
-    """Of shape (pairs, `_REASONS`)."""
+    """Which of the `_REASONS` hold. Of shape (pairs, reasons)."""
     words: Ints
-    """Of shape (pairs, `_TERMS_SHOWN`): the forms of the weightiest words that both have, padded with -1."""
+    """Of shape (pairs, `_TERMS_SHOWN`): the forms of the shared words with the highest weights, padded with -1."""
 
 
 def _shared_words(sources: SourceBatch, pairs: Pairs) -> Ints:
+    """Return `PagePairs.words` for these pairs."""
     topics, words = sources.index.stats.topics, sources.batch.words
     columns, weights = topics.columns.take(pairs.target, 0), topics.weights.take(pairs.target, 0)
     owner = pairs.owner.repeat(columns.shape[1])
@@ -64,7 +65,7 @@ def related_in_shard(
     top: int,
     to: Mask | None,
 ) -> PagePairs:
-    """Each document's `top` pages to which no `written` link leads yet, of all or of those for which `to` is true."""
+    """Return each document's `top` pages to which no `written` link leads yet. `to` masks the allowed targets."""
     found, chance = linker.score(documents, collection, links)
     pairs, features = related_features(found, chance)
     score = sigmoid(linker.model.related.logits(features))
@@ -78,7 +79,8 @@ def related_in_shard(
 
 
 def related_records(collection: Collection, pairs: PagePairs) -> Iterator[RelatedPage]:
-    scores = np.round(pairs.score.astype(np.float64), DECIMALS).tolist()
+    """Turn scored pairs into `RelatedPage` records, each with its reasons in words."""
+    scores = rounded(pairs.score).tolist()
     columns = pairs.source.tolist(), pairs.target.tolist(), scores, pairs.reasons.tolist(), pairs.words.tolist()
     for source, target, score, holds, forms in zip(*columns, strict=True):
         words = " and ".join(collection.corpus.forms[form] for form in forms if form >= 0)

@@ -24,41 +24,41 @@ Mask = NDArray[np.bool_]
 _FITS_IN_CACHE = 4000
 _MANY = 1000
 _DENSE = 16
-"""Numbers that are at most this many times as large as they are many are numbered through a table, without sorting."""
+"""`numbered` uses a table, and no sort, when the greatest key is under this many times the number of keys."""
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 def bounds_of(counts: Array | Sequence[int]) -> Array:
-    """Where consecutive groups of these sizes begin, and where the last ends."""
+    """Return where consecutive groups of these sizes begin, and where the last ends: `[2, 1]` gives `[0, 2, 3]`."""
     bounds = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=bounds[1:])
     return bounds
 
 
-def owners(counts: Array) -> Array:
-    """The group of each item, for consecutive groups of these sizes."""
+def owners(counts: Ints) -> Rows:
+    """Return the group of each item, for consecutive groups of these sizes: `[2, 1]` gives `[0, 0, 1]`."""
     return np.repeat(np.arange(len(counts)), counts)
 
 
-def ranges(starts: Array, counts: Array) -> Array:
-    """The concatenation of `range(start, start + count)` for each pair."""
+def ranges(starts: Array, counts: Ints) -> Rows:
+    """Concatenate `range(start, start + count)` for each start and count."""
     bounds = bounds_of(counts)
     return np.repeat(starts - bounds[:-1], counts) + np.arange(bounds[-1])
 
 
-def covered(size: int, starts: Array, ends: Array) -> Array:
-    """Which of `size` places lie in some half-open range."""
+def covered(size: int, starts: Ints, ends: Ints) -> Mask:
+    """Tell for each of `size` places whether it lies in any of the half-open ranges."""
     mask = np.zeros(size, bool)
     mask[ranges(starts, np.maximum(ends - starts, 0))] = True
     return mask
 
 
 def shifted(values: Array, first: int) -> Array:
-    """The value before each, with `first` before them all."""
+    """Shift the values one place to the right, and put `first` in front."""
     return np.concatenate(([first], values))[:-1]
 
 
-def _search(table: Array, keys: Array) -> Array:
+def _search(table: Array, keys: Array) -> Rows:
     if len(table) > _FITS_IN_CACHE and len(keys) > _MANY and (keys[1:] < keys[:-1]).any():
         # Searches in order stay in the processor's cache, which more than pays for the sorting.
         order, place = np.argsort(keys), np.empty(len(keys), np.int64)
@@ -74,15 +74,15 @@ def _scrambled(keys: Ints) -> Keys:
     return (keys.view(np.uint64) if keys.itemsize == 8 else keys.astype(np.uint64)) * _GOLDEN
 
 
-def _slots(keys: Array, count: int) -> Array:
-    """Fibonacci hashing into a number of slots that is a power of two."""
+def _slots(keys: Array, count: int) -> Rows:
+    """Map keys to `count` slots, a power of two, by Fibonacci hashing."""
     slots = _scrambled(keys)
     slots >>= np.uint64(65 - count.bit_length())
     return slots.view(np.int64)
 
 
 def mix(keys: Array, salt: Array | int) -> Keys:
-    """A key for each pair of a key and another key or number."""
+    """Hash each key together with a second key or number."""
     mixed = _scrambled(keys)
     mixed ^= mixed >> np.uint64(29)
     mixed += np.asarray(salt).astype(np.uint64)
@@ -91,13 +91,16 @@ def mix(keys: Array, salt: Array | int) -> Keys:
 
 
 def uniform(keys: Array, seed: int) -> Floats:
-    """A random number in [0, 1) for each key, which no other key changes. Each seed draws independently."""
+    """Return a pseudo-random number in [0, 1) for each key, which depends only on that key and the seed."""
     # After one mixing, another seed would only shift every number by the same amount.
     return (mix(mix(keys, seed), 0) >> np.uint64(11)) / 2.0**53
 
 
-def hash_index(table: Array) -> Array:
-    """For each slot: 0 if no key falls in it, or a key's place plus 1, negated if other keys fall there too."""
+def hash_index(table: Array) -> Ints:
+    """Build a hash table that speeds up `find` in a sorted table of keys.
+
+    A slot holds 0 if no key falls in it, or else a key's place plus 1, negated if other keys fall there too.
+    """
     index = np.zeros(1 << (4 * len(table) + 1).bit_length(), np.int32)
     slots, places = _slots(table, len(index)), np.arange(1, len(table) + 1, dtype=np.int32)
     index[slots[::-1]] = places[::-1]
@@ -106,8 +109,8 @@ def hash_index(table: Array) -> Array:
     return index
 
 
-def find(table: Array, keys: Array, index: Array | None = None) -> Array:
-    """Each key's place in a sorted table of integers, or -1. The table's `hash_index` spares most binary searches."""
+def find(table: Array, keys: Array, index: Array | None = None) -> Rows:
+    """Return each key's place in a sorted table of integers, or -1. Pass the table's `hash_index` to reuse it."""
     if not len(table):
         return np.full(len(keys), -1)
     if index is None:
@@ -125,8 +128,8 @@ def find(table: Array, keys: Array, index: Array | None = None) -> Array:
     return place
 
 
-def pick(values: Array, places: Array, missing: float = 0) -> Array:
-    """`values[places]`, with `missing` where a place is -1."""
+def pick(values: Array, places: Ints, missing: float = 0) -> Array:
+    """Return `values[places]`, with `missing` where a place is -1."""
     if not len(values):
         return np.full((len(places), *values.shape[1:]), missing, values.dtype)
     picked = values.take(places, 0)
@@ -134,8 +137,8 @@ def pick(values: Array, places: Array, missing: float = 0) -> Array:
     return picked
 
 
-def changes(*columns: Array) -> Array:
-    """Which rows differ from the row before; the first does."""
+def changes(*columns: Array) -> Mask:
+    """Tell for each row whether it differs in any column from the row before. The first row always does."""
     changed = np.zeros(len(columns[0]), bool)
     changed[:1] = True
     for column in columns:
@@ -144,13 +147,13 @@ def changes(*columns: Array) -> Array:
 
 
 def distinct(keys: Array) -> Array:
-    """The distinct keys in order. Sorting is several times faster than `np.unique`'s hash table on large arrays."""
+    """Return the sorted distinct keys. Sorting is several times faster than `np.unique` on large arrays."""
     ordered = np.sort(keys)
     return ordered.compress(changes(ordered))
 
 
 def numbered(keys: Array) -> tuple[Array, Rows]:
-    """The distinct keys in order, and each key's place among them."""
+    """Return the sorted distinct keys, and each key's place among them."""
     if len(keys) > _MANY and keys.min() >= 0 and (size := int(keys.max()) + 1) < _DENSE * len(keys):
         is_used, place = np.zeros(size, bool), np.empty(size, np.int64)
         is_used[keys] = True
@@ -161,14 +164,14 @@ def numbered(keys: Array) -> tuple[Array, Rows]:
     return known, find(known, keys)
 
 
-def pair_key(major: Array, minor: Array) -> Array:
-    """One integer that sorts as the pair of 32-bit numbers does."""
+def pair_key(major: Array, minor: Array) -> Rows:
+    """Pack each pair of 32-bit numbers into one integer that sorts as the pair does."""
     keys = np.left_shift(major, 32, dtype=np.int64)
     return np.bitwise_or(keys, minor, out=keys)
 
 
 def numbered_pairs(major: Ints, minor: Ints) -> tuple[Rows, Rows, Rows]:
-    """The distinct pairs of non-negative numbers in order, as two columns, and each pair's place among them."""
+    """Return the sorted distinct pairs of non-negative numbers as two columns, and each pair's place among them."""
     low, row_bits = int(minor.max(initial=0)).bit_length(), len(major).bit_length()
     keys = major.astype(np.int64) << low | minor
     if int(keys.max(initial=0)).bit_length() + row_bits > 63:
@@ -182,13 +185,13 @@ def numbered_pairs(major: Ints, minor: Ints) -> tuple[Rows, Rows, Rows]:
     return known >> low, known & ((1 << low) - 1), place
 
 
-def unpair(keys: Array) -> tuple[Array, Array]:
-    """The inverse of `pair_key`."""
+def unpair(keys: Array) -> tuple[Rows, Rows]:
+    """Split keys that `pair_key` made into their two numbers."""
     return keys >> 32, keys & 0xFFFFFFFF
 
 
-def stable_order(*columns: Array) -> Array:
-    """The order that sorts rows of 32-bit whole numbers by the first column, then the next, keeping ties as they stand.
+def stable_order(*columns: Array) -> Rows:
+    """Return the stable order that sorts rows of 32-bit integers by the first column, then by the next, and so on.
 
     numpy sorts plain integers with vector instructions, several times faster than it finds a stable order. So as many
     columns as fit are packed into one integer, above the row's number.
@@ -206,25 +209,25 @@ def stable_order(*columns: Array) -> Array:
     return order.take(np.sort(packed) & ((1 << bits) - 1))
 
 
-def falling(score: Array) -> Array:
-    """Whole numbers that rise as the scores, taken at single precision, fall."""
+def falling(score: Array) -> Ints:
+    """Map scores, at single precision, to integers that sort in the opposite order, for `stable_order`."""
     bits = (score.astype(np.float32) + np.float32(0)).view(np.int32)
     return (bits & 0x7FFFFFFF) * (~(bits >> 31) | 1)
 
 
-def best_first(group: Array, score: Array) -> Array:
-    """The order that sorts rows by group, then by falling score, keeping ties as they stand."""
+def best_first(group: Ints, score: Array) -> Rows:
+    """Return the stable order that sorts rows by group, and then by falling score."""
     return stable_order(group, falling(score))
 
 
-def places_in_runs(group: Array) -> Array:
-    """Each row's place, from 0, in its run of equal values."""
+def places_in_runs(group: Array) -> Rows:
+    """Return each row's place in its run of equal values: `[7, 7, 9]` gives `[0, 1, 0]`."""
     index = np.arange(len(group))
     return index - np.maximum.accumulate(index * changes(group))
 
 
-def rank_within(group: Array, score: Array) -> Array:
-    """Each row's rank, from 0, by falling score among the rows of its group."""
+def rank_within(group: Ints, score: Array) -> Rows:
+    """Return each row's rank in its group, from 0, by falling score."""
     order = best_first(group, score)
     rank = np.empty(len(group), np.int64)
     rank[order] = places_in_runs(group[order])
@@ -232,19 +235,19 @@ def rank_within(group: Array, score: Array) -> Array:
 
 
 def row_dots(one: Array, other: Array) -> Floats:
-    """The dot product of each row of one matrix with the same row of the other."""
+    """Return the dot product of each row of one matrix with the same row of the other."""
     return np.einsum("ij,ij->i", one.astype(np.float32, copy=False), other.astype(np.float32, copy=False))
 
 
-def group_max(group: Array, values: Array, size: int, initial: float = 0) -> Array:
-    """The greatest value in each of `size` groups."""
+def group_max(group: Ints, values: Array, size: int, initial: float = 0) -> Array:
+    """Return the greatest value in each of `size` groups, and at least `initial`."""
     best = np.full(size, initial, values.dtype)
     np.maximum.at(best, group, values)
     return best
 
 
-def best_other(group: Array, values: Array) -> Array:
-    """For each row, the greatest non-negative value among the other rows of its group, or 0."""
+def best_other(group: Ints, values: Floats) -> Floats:
+    """Return for each row the greatest non-negative value among the other rows of its group, or 0."""
     size = int(group.max(initial=-1)) + 1
     top = group_max(group, values, size).take(group)
     # Of the rows that share the top, one is the holder, and the others are among its rivals.
@@ -271,6 +274,7 @@ class Table:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
+        """Concatenate tables, column by column."""
         return cls(*[np.concatenate([getattr(part, name) for part in parts]) for name in cls.__dataclass_fields__])
 
 
@@ -279,7 +283,8 @@ class Strings:
     """A list of strings as two arrays, so that it can be stored and mapped like any other column."""
 
     data: Array
-    bounds: Array
+    bounds: Rows
+    """Where each string begins in `data`, which is UTF-8, and where the last ends."""
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Strings":

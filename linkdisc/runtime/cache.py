@@ -20,7 +20,7 @@ _ABANDONED_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Cache:
-    """Without a `root`, it holds nothing."""
+    """Stores one value of each type for the collection at `root`. Without a `root`, it stores nothing."""
 
     root: Path | None = None
 
@@ -28,6 +28,7 @@ class Cache:
         return private_folder(cache_home() / "collections") / f"{name_for(root)}.{kind.__name__.lower()}"
 
     def get(self, kind: type[T]) -> T | None:
+        """Return the stored value of this type, or `None` if it is missing, damaged or out of date."""
         if self.root is None:
             return None
         try:
@@ -40,6 +41,7 @@ class Cache:
         return value if isinstance(value, kind) and libraries == store.library_key() else None
 
     def put(self, value: Any) -> None:
+        """Store the value unless it is too large, and evict old entries."""
         if self.root is None:
             return
         if (size := store.size_of(value)) > MOST_BYTES:
@@ -52,14 +54,13 @@ class Cache:
 
 
 def _trim(folder: Path) -> None:
-    """Remove what was used longest ago, and what killed runs left half-written."""
+    """Evict the least recently used entries, those that have expired, and files that killed runs left half-written."""
     total, now = 0, time.time()
     for status, path in sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda item: -item[0].st_mtime):
         is_scratch = path.suffix == ".tmp"
         size = 0 if is_scratch else status.st_size
-        if total + size > MOST_BYTES or now - status.st_mtime > (
-            _ABANDONED_SECONDS if is_scratch else MOST_DAYS * 86400
-        ):
+        lifetime = _ABANDONED_SECONDS if is_scratch else MOST_DAYS * 86400
+        if total + size > MOST_BYTES or now - status.st_mtime > lifetime:
             path.unlink(missing_ok=True)
         else:
             total += size

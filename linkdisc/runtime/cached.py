@@ -1,4 +1,4 @@
-"""Cached properties: as they are from Python 3.12 on, and filled in from an earlier object."""
+"""A `cached_property` without a shared lock, as in Python 3.12, and a way to set such a property in advance."""
 
 import functools
 from typing import TYPE_CHECKING, Any, TypeVar

@@ -1,4 +1,4 @@
-"""Shards on a Dask cluster. What they share goes once through the cache folder, which the workers must see too."""
+"""Running shards on a Dask cluster. Shared arguments go once through the cache folder, which workers must see too."""
 
 import logging
 import tempfile
@@ -35,6 +35,8 @@ def _work(function: Callable[..., Any], shard: Any, paths: list[Path]) -> Any:
 
 
 class Cluster:
+    """A connection to Dask, with a folder through which its workers receive the shared arguments."""
+
     def __init__(self, client: Any, folder: Path) -> None:
         self._client, self._folder = client, folder
         self._saved: dict[int, tuple[Any, Path]] = {}
@@ -46,6 +48,7 @@ class Cluster:
         return self._saved[id(value)][1]
 
     def map(self, function: Callable[..., Any], shards: Iterator[Any], shared: tuple[Any, ...]) -> Iterator[Any]:
+        """Yield `function(shard, *shared)` for each shard in order, computed on the workers."""
         from distributed import KilledWorker
 
         paths, ahead = [self._path(value) for value in shared], 2 * sum(self._client.nthreads().values())
@@ -62,6 +65,7 @@ class Cluster:
 
 @contextmanager
 def connected(address: str) -> Iterator[Cluster]:
+    """Connect to a Dask scheduler, and wait until it has a worker."""
     try:
         from distributed import Client
     except ImportError:

@@ -44,7 +44,7 @@ def _copy_attributes(old: Path, new: Path) -> None:
 
 @contextlib.contextmanager
 def _temporary_file(path: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
-    """A hidden file beside `path` that holds `data`, with the attributes of `path` if that exists."""
+    """Create a hidden file beside `path` that holds `data`, with the attributes of `path` if that exists."""
     temporary, replaces = path.with_name(f".linkdisc-{secrets.token_hex(8)}.tmp"), path.exists()
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
@@ -70,7 +70,7 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
 
 
 def _exchange(one: Path, other: Path) -> bool:
-    """Swap two files' names in one step. False if the system or the file system cannot."""
+    """Swap two files' names atomically. Return `False` if the system or the file system cannot."""
     first, second = os.fsencode(one), os.fsencode(other)
     library = None if sys.platform == "win32" else ctypes.CDLL(None)
     if call := getattr(library, "renameat2", None):
@@ -80,7 +80,7 @@ def _exchange(one: Path, other: Path) -> bool:
 
 
 def _is_open_for_writing(path: Path) -> bool:
-    """Only Linux tells: it grants no read lease on such a file."""
+    """Tell whether any process has the file open for writing. Only Linux can tell: it then grants no read lease."""
     if sys.platform == "linux":
         import fcntl
 

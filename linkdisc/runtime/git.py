@@ -17,13 +17,13 @@ class GitFailed(LinkdiscError):
 
 
 def repository_of(path: Path) -> Path | None:
-    """The top folder of the repository that holds a path."""
+    """Return the top folder of the repository that holds a path, if any does."""
     real = path.resolve()
     return next((folder for folder in (real, *real.parents) if (folder / ".git").exists()), None)
 
 
 def git(folder: Path, *arguments: str, feed: bytes = b"", timeout: float | None = None, **variables: str) -> bytes:
-    """The output of a command that is run in a folder, with `variables` added to its environment."""
+    """Run a Git command in a folder and return its output. `variables` are added to its environment."""
     environment = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
     environment |= {"GIT_TERMINAL_PROMPT": "0", **variables}
     try:

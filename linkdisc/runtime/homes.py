@@ -22,7 +22,7 @@ def cache_home() -> Path:
 
 
 def private_folder(path: Path) -> Path:
-    """Make the folder, and its parent if need be, for the user alone."""
+    """Create the folder, and its parent if need be, so that only the user can read it."""
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     path.mkdir(0o700, exist_ok=True)
     if path.stat().st_mode & 0o077:
@@ -31,5 +31,5 @@ def private_folder(path: Path) -> Path:
 
 
 def name_for(root: Path) -> str:
-    """A file name that stands for a collection."""
+    """Return a file name that identifies the collection at `root`."""
     return blake2b(os.fsencode(root.resolve()), digest_size=12).hexdigest()

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, changes, numbered, owners, pair_key, ranges, unpair
+from linkdisc.runtime.arrays import Ints, Mask, Rows, changes, numbered, owners, pair_key, ranges, unpair
 
 
-def greedy(first: Array, last: Array, pair: Array, order: Array) -> Array:
-    """The rows that a pass in this order keeps, when a row is lost to a kept one that overlaps it or has its pair.
+def greedy(first: Ints, last: Ints, pair: Ints, order: Rows) -> Rows:
+    """Go through the rows in `order`, and return those that neither overlap a kept row nor share its `pair`.
 
-    Each round keeps every row that comes before all it conflicts with, which is the same result without a Python loop
-    over rows.
+    Each round keeps every row that comes before all it conflicts with. That gives the same result as a loop over rows.
     """
     sizes = (last - first)[order]
     # A row claims each of its places, and its pair.
@@ -29,8 +28,8 @@ def greedy(first: Array, last: Array, pair: Array, order: Array) -> Array:
     return order[kept]
 
 
-def nested(first: Array, last: Array, outer_first: Array, outer_last: Array) -> Array:
-    """Which spans lie inside a longer one of the outer spans."""
+def nested(first: Ints, last: Ints, outer_first: Ints, outer_last: Ints) -> Mask:
+    """Tell for each span whether it lies inside a longer one of the outer spans."""
     order = np.argsort(outer_first)
     starts, reach = outer_first[order], np.append(-1, np.maximum.accumulate(outer_last[order]))
     return (reach[np.searchsorted(starts, first)] >= last) | (reach[np.searchsorted(starts, first, "right")] > last)

@@ -14,11 +14,11 @@ from linkdisc.runtime.arrays import Array, Rows, Table
 T = TypeVar("T", bound=Table)
 
 SMALLEST = 1_000_000
-"""Bytes below which copying a column is quicker than keeping its pieces."""
+"""The size in bytes below which copying a column is quicker than keeping its pieces."""
 
 
 class Rope(NDArrayOperatorsMixin):
-    """Pieces of arrays that read as one array. Indexing touches only the pieces it needs; all else joins them first."""
+    """Several arrays that behave as one. Indexing touches only the pieces it needs; any other use joins them first."""
 
     def __init__(self, pieces: list[Array]) -> None:
         self.pieces, self.dtype = pieces, pieces[0].dtype
@@ -67,7 +67,7 @@ def pieces_of(column: Array | Rope) -> list[Array]:
 
 
 def spliced(columns: Iterable[Array]) -> Array:
-    """What `np.concatenate` gives, but a long result shares the memory of its parts."""
+    """Concatenate columns. A long result is a `Rope`, which shares the memory of its parts."""
     every = [piece for column in columns for piece in pieces_of(column)]
     pieces = [piece for piece in every if len(piece)] or every[:1]
     if len(pieces) == 1:
@@ -76,11 +76,12 @@ def spliced(columns: Iterable[Array]) -> Array:
 
 
 def spliced_tables(parts: Sequence[T]) -> T:
+    """Concatenate tables, with each column `spliced`."""
     return type(parts[0])(*(spliced(getattr(part, field.name) for part in parts) for field in fields(parts[0])))
 
 
 def runs_of(origin: Rows) -> Iterator[tuple[bool, int, int]]:
-    """How to splice a table from runs of an old and of a new one: whether a run is new, where it starts and stops.
+    """Yield the runs of rows that make up a merged table: whether each is of the new table, its start and its stop.
 
     `origin` has for each row its place in the old table, or -1 for the next row of the new one.
     """
@@ -92,5 +93,5 @@ def runs_of(origin: Rows) -> Iterator[tuple[bool, int, int]]:
 
 
 def merged(old: T, new: T, origin: Rows) -> T:
-    """The rows of two tables in the order that `origin` gives, as in `runs_of`."""
+    """Merge the rows of an old and a new table in the order that `origin` gives. See `runs_of`."""
     return spliced_tables([old[:0], *((new if is_new else old)[a:b] for is_new, a, b in runs_of(origin))])

@@ -65,7 +65,7 @@ class Runner:
         label: str = "",
         holds_gil: bool = False,
     ) -> Iterator[Result]:
-        """Array work runs in threads, which share their memory; work that `holds_gil` runs in processes."""
+        """Yield the results in order. Use threads, which share memory, or processes if the function `holds_gil`."""
         total = len(shards) if isinstance(shards, Sized) else None
         rest = iter(shards)
         head = list(islice(rest, 2))
@@ -78,7 +78,7 @@ class Runner:
             yield from progress(self._in_pool(function, chain(head, rest), shared, holds_gil), label, total)
 
     def beside(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
-        """Start work that has no shards, while the caller goes on. Calling what is returned gives the result."""
+        """Start one call in the background. Return a function that waits for its result."""
         if self.jobs == 1:
             return lambda: function(*arguments)
         from concurrent.futures import ThreadPoolExecutor
@@ -109,7 +109,7 @@ class Runner:
 
 
 def in_order(submit: Callable[[Shard], Future[Result]], shards: Iterable[Shard], ahead: int) -> Iterator[Result]:
-    """Results in the shards' order, with at most `ahead` under way, so that a stream is never read whole."""
+    """Yield results in the shards' order. Only `ahead` shards are submitted early, so a stream is never read whole."""
     waiting: deque[Future[Result]] = deque()
     for shard in shards:
         waiting.append(submit(shard))

@@ -14,11 +14,11 @@ from linkdisc.runtime.arrays import Array, Table
 T = TypeVar("T", bound=Table)
 
 IN_MEMORY = 4_000_000
-"""Bytes of one column."""
+"""The size in bytes up to which a column stays in memory."""
 
 
 class Spool:
-    """Joins the parts of a column as they arrive. Every part has the type and the row shape of the first."""
+    """Collects the parts of a column, in a temporary file once they are large. All take the first part's type."""
 
     def __init__(self) -> None:
         self._parts: list[Array] = []
@@ -38,6 +38,7 @@ class Spool:
             self._parts = [self._parts[0][:0].copy()]
 
     def joined(self) -> Array:
+        """Return the whole column. Call this once, after the last `add`."""
         parts, self._parts = self._parts, []
         if self._file is None:
             return np.concatenate(parts, dtype=parts[0].dtype)
@@ -48,7 +49,7 @@ class Spool:
 
 
 def on_disk(column: Array) -> Array:
-    """The same column, which takes no memory of its own if it is large."""
+    """Return a large column as a memory-mapped copy, and a small one as it is."""
     if column.nbytes <= IN_MEMORY:
         return column
     spool = Spool()
@@ -71,7 +72,7 @@ class TableSpool:
 
 
 def spooled(kind: type[T], parts: Iterable[T]) -> T:
-    """The tables end to end, of which one at a time need be in memory."""
+    """Concatenate tables, holding only one of them in memory at a time."""
     spool = TableSpool()
     for part in parts:
         spool.add(part)

@@ -37,7 +37,7 @@ class Damaged(Exception):
 
 @cache
 def program_key() -> bytes:
-    """Changes with any line of the program, so that no format version can be forgotten."""
+    """Hash all the program's source, so that a file written by any other version is refused."""
     key = xxhash.xxh3_128(f"{sys.version_info[:2]} {sys.byteorder}".encode())
     for path in sorted(Path(__file__).parent.parent.glob("**/*.py")):
         key.update(path.read_bytes())
@@ -45,13 +45,13 @@ def program_key() -> bytes:
 
 
 def library_key() -> list[int]:
-    """Changes when a library that takes part in reading is installed anew."""
+    """Return a key that changes when a library that is used in reading documents is reinstalled."""
     return [os.stat(spec.origin).st_mtime_ns for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
 
 
 class _Writer:
     def __init__(self, file: IO[bytes] | None) -> None:
-        """Without a file, it only measures."""
+        """Without a file, only count the bytes that would be written."""
         self._file, self.checksum, self.size = file, xxhash.xxh3_128(program_key()), 0
         self._written: dict[int, tuple[Array | Rope, list[Any]]] = {}
 
@@ -70,6 +70,7 @@ class _Writer:
         return self._written[id(array)][1]
 
     def describe(self, value: Any) -> Any:
+        """Write the value's arrays, and return its structure as JSON data, from which `_build` restores it."""
         if isinstance(value, np.ndarray | Rope):
             return self._array(value)
         if isinstance(value, csr_array):
@@ -103,13 +104,13 @@ def _build(node: Any, data: mmap.mmap) -> Any:
 
 
 def size_of(value: Any) -> int:
-    """About how many bytes `save` would write."""
+    """Estimate how many bytes `save` would write."""
     writer = _Writer(None)
     return len(json.dumps(writer.describe(value))) + writer.size
 
 
 def save(value: Any, path: Path) -> None:
-    """For the user alone. The file appears whole or not at all, and whoever has the old one mapped keeps it."""
+    """Write the value atomically, to a file that only the user can read. A mapping of the old file stays valid."""
     descriptor, scratch = tempfile.mkstemp(".tmp", dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -124,6 +125,7 @@ def save(value: Any, path: Path) -> None:
 
 
 def load(path: Path) -> Any:
+    """Read what `save` wrote, with its arrays memory-mapped. Raise `Damaged` if the checksum does not match."""
     with path.open("rb", buffering=0) as file:
         size, checksum = os.fstat(file.fileno()).st_size - _END.size, xxhash.xxh3_128(program_key())
         if size <= 0:

@@ -39,13 +39,13 @@ class Tally(Table):
 
     @classmethod
     def of(cls, keys: Keys) -> Self:
-        """How often each key occurs."""
+        """Count how often each key occurs."""
         ordered = np.sort(keys)
         firsts = np.flatnonzero(changes(ordered))
         return cls(ordered[firsts], np.diff(firsts, append=len(ordered)).astype(np.int32)[:, None])
 
     def summed(self) -> Self:
-        """One row for each key, in order, without the rows that come to nothing."""
+        """Add up the rows of each key, sort them by key, and drop those that are all zero."""
         keys = distinct(self.keys)
         place, counts = find(keys, self.keys), np.zeros((len(keys), self.counts.shape[1]), np.int32)
         for column in range(counts.shape[1]):
@@ -78,10 +78,11 @@ class RunningTally:
 
 @dataclass(frozen=True)
 class Counts:
-    """A row of counts for each key; zeros for a key that it does not hold."""
+    """A map from a key to a row of counts. A missing key has zeros."""
 
     segment: Tally
-    slots: Array
+    slots: Ints
+    """The `hash_index` of the segment's keys."""
     overlay: Tally
     total: int
     """The sum of the segment's first column."""
@@ -91,18 +92,19 @@ class Counts:
         return cls(summed, on_disk(hash_index(summed.keys)), summed[:0], int(summed.counts[:, 0].sum()))
 
     def __getitem__(self, keys: Keys) -> Floats:
-        """Of shape (keys, columns)."""
+        """Return the counts of these keys, of shape (keys, columns)."""
         counts = pick(self.segment.counts, find(self.segment.keys, keys, self.slots))
         if len(self.overlay):
             counts += pick(self.overlay.counts, find(self.overlay.keys, keys))
         return np.maximum(counts, 0, dtype=np.float32, casting="unsafe")
 
     def plus(self, *changed: Tally) -> Self:
+        """Return a new table with these tallies added. Negative counts subtract."""
         return replace(self, overlay=Tally.join([self.overlay, *changed]).summed())
 
     @property
     def changed_share(self) -> float:
-        """The size of the overlay against that of the segment."""
+        """The sum of the changes in the first column, as a share of that column's total in the segment."""
         return float(np.abs(self.overlay.counts[:, 0]).sum() / (self.total + 1))
 
 
@@ -120,8 +122,10 @@ P = TypeVar("P", bound=Posting)
 
 @dataclass(frozen=True)
 class _Lists(Generic[P]):
+    """Rows grouped by key. Those of `keys[i]` are `rows[bounds[i] : bounds[i + 1]]`."""
+
     keys: Keys
-    slots: Array
+    slots: Ints
     bounds: Rows
     rows: P
 
@@ -144,7 +148,7 @@ class _Lists(Generic[P]):
 
 @dataclass(frozen=True)
 class Postings(Generic[P]):
-    """A list of rows for each key."""
+    """A map from a key to a list of rows, each about one page."""
 
     segment: _Lists[P]
     deleted: Keys
@@ -153,13 +157,13 @@ class Postings(Generic[P]):
 
     @classmethod
     def of(cls, rows: P, *ties: Array) -> "Postings[P]":
-        """The rows of one key are put in the order of `ties`, which are columns of 32-bit numbers."""
+        """Group the rows by key. Those of one key are sorted by `ties`, which are columns of 32-bit numbers."""
         return cls(_Lists.of(rows, *ties), np.zeros(0, np.uint64), _Lists.of(rows[:0]))
 
     def get(self, keys: Keys, most: int | None = None) -> tuple[Rows, P]:
-        """The rows of these keys, and for each its key's place in `keys`.
+        """Look up the keys. Return, for each row found, its key's place in `keys`; and the rows themselves.
 
-        With `most`, a key's rows include the first so many of the segment and all of the overlay.
+        With `most`, a key's rows include at least the first so many of the segment, and all of the overlay.
         """
         place, rows = self.segment.get(keys, most and most + len(self.deleted))
         if len(self.deleted):
@@ -171,7 +175,7 @@ class Postings(Generic[P]):
         return place, rows
 
     def replaced(self, pages: Keys, rows: P) -> "Postings[P]":
-        """Without the rows about `pages`, and with these."""
+        """Return a new table in which the rows about `pages` are removed, and `rows` are added."""
         kept = self.overlay.rows[~np.isin(self.overlay.rows.page, pages)]
         deleted = distinct(np.concatenate([self.deleted, pages]))
         return Postings(self.segment, deleted, _Lists.of(type(rows).join([kept, rows])))

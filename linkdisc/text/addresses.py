@@ -18,22 +18,25 @@ _YEARS = re.compile(r"\d{3,4}-\d{3,4}")
 _LONGEST_HEAD = 64
 
 
+def _start_of(match: re.Match[str], text: str) -> int:
+    """Return where a match begins once it is extended backwards over letters, digits and their joiners."""
+    head = _HEAD.match(text[max(0, match.start() - _LONGEST_HEAD) : match.start()][::-1])
+    return match.start() - (head.end() if head else 0)
+
+
 def find_addresses(text: str) -> Iterator[tuple[int, int]]:
-    """The spans of URLs, e-mail addresses, @mentions and #tags."""
+    """Yield the spans of URLs, e-mail addresses, @mentions and #tags."""
     for pattern in _AROUND:
         for match in pattern.finditer(text):
-            start = match.start()
-            head = _HEAD.match(text[max(0, start - _LONGEST_HEAD) : start][::-1])
-            yield start - (head.end() if head else 0), match.end()
+            yield _start_of(match, text), match.end()
     for match in _TAG.finditer(text):
         yield match.span()
 
 
 def find_numbers(text: str) -> Iterator[tuple[int, int]]:
-    """The spans of dates and versions with hyphens: `2024-03-05`, `5-Mar-24`, `1.2-beta`. A range of years is two."""
+    """Yield the spans of dates and versions with hyphens: `2024-03-05`, `1.2-beta`. A range of years is left out."""
     for match in _HYPHEN_IN_NUMBER.finditer(text):
-        head = _HEAD.match(text[max(0, match.start() - _LONGEST_HEAD) : match.start()][::-1])
-        start = match.start() - (head.end() if head else 0)
+        start = _start_of(match, text)
         number = text[start : match.end()]
         is_compound = "." not in number and not any(map(str.isdigit, match[0]))
         if not (is_compound or _YEARS.fullmatch(number)):

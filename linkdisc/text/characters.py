@@ -6,7 +6,7 @@ from typing import Final
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array
+from linkdisc.runtime.arrays import Ints
 from linkdisc.text.prose import BLOCK_END, OBJECT
 
 
@@ -35,10 +35,12 @@ class Gap:
 
 LETTER: Final = 1 << 16
 MARK: Final = 1 << 17
-"""Continues whatever token it follows."""
+"""A combining mark or a joiner, which continues the token that it follows."""
 ALONE: Final = 1 << 18
-"""Of a script in which words cannot be told apart by spaces, so that each character is a token. Runs of katakana,
-and Korean words up to their particles, are joined again."""
+"""A character that is a token by itself, since its script does not separate words by spaces.
+
+Runs of katakana, and Korean words up to their particles, are joined again.
+"""
 DIGIT: Final = 1 << 19
 HANGUL: Final = 1 << 20
 KATAKANA: Final = 1 << 21
@@ -81,6 +83,7 @@ _PUNCTUATION = {
 
 @cache
 def kind_of(character: str) -> int:
+    """Classify a character: return its `Gap` bits if it separates tokens, or else `LETTER`, `MARK` and the like."""
     if character in _PUNCTUATION:
         return _PUNCTUATION[character]
     point, category = ord(character), unicodedata.category(character)
@@ -100,12 +103,12 @@ def kind_of(character: str) -> int:
     return {"Ps": Gap.OPEN, "Pe": Gap.CLOSE}.get(category, Gap.OTHER)
 
 
-def code_points(text: str) -> Array:
+def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def kinds_of(points: Array) -> Array:
-    """`kind_of` for a whole array of code points."""
+def kinds_of(points: Ints) -> Ints:
+    """Apply `kind_of` to an array of code points."""
     table = np.zeros(int(points.max(initial=0)) + 1, np.int32)
     table[:128] = table[points[points >= 128]] = 1
     present = np.flatnonzero(table)

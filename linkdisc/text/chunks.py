@@ -43,7 +43,7 @@ def chunker(grammar: str) -> Any:
 
 
 def chunks(words: Words, forms: list[str], grammar: str) -> Spans:
-    """The spans whose tags fit the grammar. None crosses punctuation."""
+    """Return the spans whose part-of-speech tags fit the grammar. None crosses punctuation."""
     spelt, pause = [forms[form] for form in words.tokens.form.tolist()], words.pause.tolist()
     found = []
     for start, stop in pairwise([*np.flatnonzero(opens_sentence(words.tokens.before)).tolist(), len(spelt)]):

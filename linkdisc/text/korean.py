@@ -40,7 +40,7 @@ def _endings() -> re.Pattern[str]:
 
 
 def find_endings(text: str, words: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The span of all that could be particles at the end of each of these runs of Hangul.
+    """Return the span of the possible particles at the end of each of these runs of Hangul.
 
     A noun's own last syllable may look like one. It then does so wherever the noun stands, so its mentions still agree.
     """

@@ -35,7 +35,7 @@ _LANGUAGE_OF_SCRIPT = {
     "TAMIL": "ta",
     "THAI": "th",
 }
-"""The likeliest, where no stop word tells."""
+"""The likeliest language of each script, for when no stop word decides."""
 _LETTERS_A_CHARACTER = {"zh": 4, "ja": 3, "ko": 3}
 _SHORT_ENGLISH = frozenset(
     re.findall(r"\w+", "am an as at be by do go he if in is it me my no of on or so to up us we")
@@ -54,7 +54,10 @@ _OWN_LETTERS = {
 _LANGUAGE_OF_LETTER = {letter: language for language, letters in _OWN_LETTERS.items() for letter in letters}
 _TELLING_LETTER = re.compile(f"[{''.join(_LANGUAGE_OF_LETTER)}]")
 _LETTER_VOTE = 0.7
-"""A few short notes may have no stop words to tell by. One foreign name must not outvote English."""
+"""The vote of a letter that only one language has.
+
+It decides for short notes without stop words, but is too weak for one foreign name to outvote English.
+"""
 _SHARED_SCRIPTS = {
     **dict.fromkeys(("be", "bg", "kk", "mk", "sr", "uk"), "ru"),
     **dict.fromkeys(("fa", "ku", "ur"), "ar"),
@@ -62,7 +65,7 @@ _SHARED_SCRIPTS = {
 }
 _LONGEST_WITHOUT_KANA = 30
 _LEAST_IN_SCRIPT = 0.4
-"""A page with less of its words in another script only quotes it."""
+"""The share of a page's words that must be in another script for the page to count as written in it."""
 _FEWEST_LATIN = 10
 _LEAST_SIGNS = 0.08
 """The share of a page's words that must be stop words of another language alone."""
@@ -78,7 +81,7 @@ def _script_language(character: str) -> str:
 
 @cache
 def _stop_lists() -> dict[str, list[str]]:
-    """For each stop word, the languages that have it."""
+    """Map each stop word to the languages that have it."""
     import stopwordsiso
 
     lists = defaultdict(list)
@@ -91,7 +94,7 @@ def _stop_lists() -> dict[str, list[str]]:
 
 
 def detect_language(sample: str) -> str:
-    """The sample's language code, by its main script and then its stop words. Too little Latin text is English."""
+    """Detect a sample's language by its main script and then its stop words. Short Latin text counts as English."""
     words = _WORD.findall(sample.casefold())
     words = words[:: len(words) // _SAMPLE_WORDS + 1]
     scripts: Counter[str] = Counter()
@@ -116,12 +119,12 @@ def detect_language(sample: str) -> str:
 
 
 def _script_of(language: str) -> str:
-    """As `_script_language` calls it."""
+    """Return a language's script, named as `_script_language` names it: by the script's likeliest language."""
     return _SHARED_SCRIPTS.get(language) or (language if language in _LANGUAGE_OF_SCRIPT.values() else "en")
 
 
 def word_evidence(words: list[str], language: str) -> list[float]:
-    """How much each case-folded word speaks for a language, or if negative, for some other."""
+    """Return how strongly each case-folded word indicates the language, or if negative, some other."""
     lists, script = _stop_lists(), _script_of(language)
 
     def evidence(word: str) -> float:
@@ -136,7 +139,7 @@ def word_evidence(words: list[str], language: str) -> list[float]:
 
 
 def page_language(words: list[str], usual: str) -> str:
-    """The language of a page's case-folded words. It is the collection's usual one unless they clearly differ."""
+    """Return the language of a page's case-folded words: the collection's `usual` one, unless they clearly differ."""
     found = detect_language(" ".join(words))
     if (found, usual) == ("zh", "ja"):
         return found if len(words) >= _LONGEST_WITHOUT_KANA else usual
@@ -157,19 +160,19 @@ def page_language(words: list[str], usual: str) -> str:
 
 
 def tag_language(tag: str) -> str:
-    """The language of a tag in a path, such as `pt-BR`; or nothing, if those letters are the code of none."""
+    """Return the language of a tag in a path, such as `pt-BR`, or an empty string if it names none."""
     code = tag[:2].lower()
     return _TAG_SYNONYMS.get(code) or (code if code in _TAG_CODES else "")
 
 
 def is_like(detected: str, language: str) -> bool:
-    """Whether a text in `language` could have been detected so. Stop words do not tell close relatives apart."""
+    """Tell whether a text in `language` could be detected as `detected`. Stop words confuse close relatives."""
     is_same_script = _script_of(detected) == _script_of(language) != "en"
     return detected == language or is_same_script or any({detected, language} <= set(g.split()) for g in _RELATIVES)
 
 
 def language_code(name: str) -> str:
-    """The code that a user means by `de`, `DE`, `deu` or `de-AT`."""
+    """Normalise a code that the user gave: `DE`, `deu` and `de-AT` all become `de`."""
     match = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", name.strip().lower())
     if not match:
         raise LinkdiscError(f"{name!r} is not a language code such as en, de or zh")

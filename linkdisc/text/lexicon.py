@@ -8,7 +8,7 @@ from typing import Final
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from linkdisc.runtime.arrays import Array, Table
+from linkdisc.runtime.arrays import Ints, Keys, Table
 from linkdisc.text.characters import ALONE, HANGUL, KATAKANA, kind_of
 from linkdisc.text.language import stop_words
 from linkdisc.text.stems import stems_of
@@ -20,6 +20,8 @@ _TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
 
 
 class Shape:
+    """Bits that describe how a word is written."""
+
     CAPITAL: Final = 1
     UPPER: Final = 2
     """Two or more capitals and no small letter."""
@@ -34,15 +36,15 @@ class Shape:
 
 
 def fold(text: str) -> str:
-    """The text without differences of case, Unicode form and soft hyphens."""
+    """Remove differences of letter case, Unicode form and soft hyphens."""
     if text.isascii():
         return text.lower()
     small = unicodedata.normalize("NFKC", text.translate(_INVISIBLE)).replace("İ", "i").casefold()
     return unicodedata.normalize("NFKC", small)
 
 
-def word_keys(words: list[str]) -> Array:
-    """64-bit hashes that are the same in every run and collection, so that knowledge needs no shared vocabulary."""
+def word_keys(words: list[str]) -> Keys:
+    """Hash each word to 64 bits. The keys are the same in every run and collection, so no vocabulary is needed."""
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, words)), np.uint64, len(words))
 
 
@@ -63,7 +65,7 @@ def _shape(form: str) -> int:
 
 @dataclass(frozen=True, order=True)
 class Locale:
-    """How a page's words are read."""
+    """The language in which a page's words are stemmed, and the group of translations that the page belongs to."""
 
     language: str
     circle: str = ""
@@ -73,13 +75,13 @@ class Locale:
 
 @dataclass(frozen=True)
 class Lexicon(Table):
-    """A row for each form."""
+    """The stem, case-folded spelling, shape and length of each form, a row for each."""
 
-    stem: Array
-    folded: Array
-    shape: Array
+    stem: Keys
+    folded: Keys
+    shape: Ints
     """`Shape` and `WordClass` bits."""
-    size: Array
+    size: Ints
 
     @classmethod
     def of(cls, forms: list[str], language: str) -> "Lexicon":
@@ -94,8 +96,8 @@ class Lexicon(Table):
         return cls(stems, word_keys(folded), shape, np.array(list(map(len, forms)), np.int32))
 
     @classmethod
-    def in_locales(cls, forms: list[str], locale: Array, locales: Sequence[Locale]) -> "Lexicon":
-        """Each form as its own locale reads it. `locale` is sorted."""
+    def in_locales(cls, forms: list[str], locale: Ints, locales: Sequence[Locale]) -> "Lexicon":
+        """Build a lexicon in which each form is read in its own locale. `locale` has sorted places in `locales`."""
         parts, bounds = list[Lexicon](), np.searchsorted(locale, np.arange(len(locales) + 1)).tolist()
         for own, start, stop in zip(locales, bounds, bounds[1:], strict=False):
             if stop > start or not parts:
@@ -104,4 +106,5 @@ class Lexicon(Table):
         return cls.join(parts)
 
     def unstemmed(self) -> "Lexicon":
+        """Return a lexicon whose stems are the case-folded words, for matching without changes of ending."""
         return replace(self, stem=self.folded)

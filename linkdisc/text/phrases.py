@@ -7,9 +7,12 @@ import numpy as np
 
 from linkdisc.runtime.arrays import (
     Array,
+    Ints,
     Keys,
+    Mask,
     Rows,
     Table,
+    TokenIds,
     distinct,
     find,
     hash_index,
@@ -28,22 +31,23 @@ from linkdisc.text.prose import Style
 from linkdisc.text.tokens import Tokens, tokenize_plain
 
 LONGEST = 32
-"""Tokens in a phrase. It takes a script with one token a character to come near."""
+"""The most tokens in a phrase. Only a script with one token a character comes near it."""
 _JOINERS = Gap.BLANK | Gap.HYPHEN | Gap.APOSTROPHE | Gap.SLASH | Gap.UNDERSCORE
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def extend(keys: Array, words: Array) -> Array:
-    """The keys of phrases that are one word longer."""
+def extend(keys: Keys, words: Array) -> Keys:
+    """Return the keys of the phrases after one more word is appended to each."""
     return (keys ^ (keys >> np.uint64(29))) * _MULTIPLIER + words
 
 
-def is_pause(gap: Array) -> Array:
-    """Whether punctuation parts two words. A hyphen does not, nor does the dot of `Node.js`."""
+def is_pause(gap: Ints) -> Mask:
+    """Tell for each gap whether it is a pause: punctuation between words, but no hyphen, nor the dot of `Node.js`."""
     return (gap | _JOINERS != _JOINERS) & (gap != Gap.STOP)
 
 
-def opens_sentence(before: Array) -> Array:
+def opens_sentence(before: Ints) -> Mask:
+    """Tell from the gap before each token whether the token begins a sentence."""
     return (before & Gap.BLOCK > 0) | ((before & Gap.STOP > 0) & (before & Gap.SPACE > 0))
 
 
@@ -51,10 +55,12 @@ def opens_sentence(before: Array) -> Array:
 class Spans(Table):
     """Half-open ranges of tokens."""
 
-    first: Array
-    last: Array
+    first: TokenIds
+    last: TokenIds
+    """One past the span's final token."""
 
-    def tokens(self) -> Array:
+    def tokens(self) -> TokenIds:
+        """Return the tokens of all the spans, end to end."""
         return ranges(self.first, self.last - self.first)
 
 
@@ -64,18 +70,18 @@ class Words:
 
     tokens: Tokens
     lexicon: Lexicon
-    entries: Array | None = None
-    """Each token's row in the lexicon, where that is not its form's: in a collection of several languages."""
+    entries: Rows | None = None
+    """Each token's row in the lexicon, in a collection of several languages. With `None`, the row is its form."""
 
     @classmethod
     def of(cls, texts: Sequence[str], language: str) -> tuple["Words", Spans]:
-        """The words of short plain texts, such as titles, and the span of each text."""
+        """Tokenize short plain texts, such as titles. Return their words, and the span of each text."""
         read = tokenize_plain(texts)
         return cls(read.tokens, Lexicon.of(read.forms, language)), Spans(read.bounds[:-1], read.bounds[1:])
 
     @classmethod
-    def in_locales(cls, texts: Sequence[str], locale: Array, locales: Sequence[Locale]) -> tuple["Words", Spans]:
-        """Like `of`, with each text in its own one of the `locales`."""
+    def in_locales(cls, texts: Sequence[str], locale: Ints, locales: Sequence[Locale]) -> tuple["Words", Spans]:
+        """Do as `of` does, but read each text in its own locale, which `locale` gives as a place in `locales`."""
         if len(locales) == 1:
             return cls.of(texts, locales[0].language)
         read = tokenize_plain(texts)
@@ -94,16 +100,17 @@ class Words:
         return Words(self.tokens, self.lexicon.unstemmed(), self.entries)
 
     @property
-    def entry(self) -> Array:
+    def entry(self) -> Rows:
+        """Each token's row in the lexicon."""
         return self.tokens.form if self.entries is None else self.entries
 
     @cached_property
-    def letters(self) -> Array:
-        """Each token's length, as it would be in an alphabet."""
+    def letters(self) -> Ints:
+        """Each token's length in letters. A character of katakana or Hangul counts as two."""
         return self.lexicon.size.take(self.entry) << (self.shape & Shape.SYLLABIC > 0)
 
     @cached_property
-    def stem(self) -> Array:
+    def stem(self) -> Keys:
         return self.lexicon.stem.take(self.entry)
 
     @cached_property
@@ -114,24 +121,25 @@ class Words:
         return stems, term.take(entry)
 
     @cached_property
-    def folded(self) -> Array:
+    def folded(self) -> Keys:
         return self.lexicon.folded.take(self.entry)
 
     @cached_property
-    def shape(self) -> Array:
+    def shape(self) -> Ints:
         return self.lexicon.shape.take(self.entry)
 
     @cached_property
-    def cased(self) -> Array:
+    def cased(self) -> Keys:
         """A hash for each token that tells `set`, `Set` and `SET` apart."""
         return self.folded + 2 * (self.shape & (Shape.CAPITAL | Shape.UPPER | Shape.MIXED)).astype(np.uint64)
 
     @cached_property
     def pause(self) -> Array:
+        """1 for each token that follows a pause (see `is_pause`), and 0 for the others."""
         return is_pause(self.tokens.before).astype(np.uint8)
 
-    def keys(self, spans: Spans, words: Array | None = None) -> Array:
-        """The key of each span, which is not empty, made of `words` (one hash a token) or else of stems."""
+    def keys(self, spans: Spans, words: Keys | None = None) -> Keys:
+        """Return the phrase key of each non-empty span, made from its stems, or else from `words` (a key a token)."""
         words = self.stem if words is None else words
         keys = words.take(spans.first)
         growing, offset = np.flatnonzero(spans.last - spans.first > 1), 1
@@ -141,8 +149,8 @@ class Words:
             growing, offset = growing.compress(at + 1 < spans.last[growing]), offset + 1
         return keys
 
-    def prefixes(self, spans: Spans) -> Array:
-        """The keys of all the spans' proper prefixes."""
+    def prefixes(self, spans: Spans) -> Keys:
+        """Return the distinct keys of all the spans' proper prefixes."""
         keys, at, last = self.stem[spans.first], spans.first + 1, spans.last
         found = [keys[:0]]
         while (growing := at < last).any():
@@ -154,17 +162,21 @@ class Words:
 
 @dataclass(frozen=True)
 class Matches(Spans):
-    phrase: Array
+    """Occurrences of known phrases."""
+
+    phrase: Rows
+    """The phrase's place in a list of keys, such as `PhraseTable.keys`."""
 
 
 @dataclass(frozen=True)
 class Phrases(Table):
-    """Phrases on their way into a `PhraseTable`: a row for each token, with the key of the phrase up to there."""
+    """Phrases from which a `PhraseTable` can be built, with a row for each of their tokens."""
 
-    key: Array
-    prefix: Array
-    stem: Array
-    place: Array
+    key: Keys
+    prefix: Keys
+    """The key of the whole phrase, and that of its tokens up to and including this one."""
+    stem: Keys
+    place: Rows
     """The token's own stem, and its place in the phrase."""
 
     @classmethod
@@ -184,14 +196,16 @@ class Phrases(Table):
 class PhraseTable:
     """A trie flattened into sorted keys: a node for each phrase and each prefix of one."""
 
-    keys: Array
-    nodes: Array
-    node_phrase: Array
-    node_goes_on: Array
-    node_index: Array
+    keys: Keys
+    nodes: Keys
+    node_phrase: Rows
+    """Each node's place in `keys`, or -1 if it is only a prefix."""
+    node_goes_on: Mask
+    """Whether each node is the prefix of a longer phrase."""
+    node_index: Ints
 
     @classmethod
-    def of(cls, keys: Array, prefixes: Array) -> "PhraseTable":
+    def of(cls, keys: Keys, prefixes: Keys) -> "PhraseTable":
         keys, prefixes = distinct(keys), distinct(prefixes)
         nodes = distinct(np.concatenate([keys, prefixes]))
         return cls(keys, nodes, find(keys, nodes).astype(np.int32), find(prefixes, nodes) >= 0, hash_index(nodes))
@@ -207,19 +221,21 @@ class PhraseTable:
     def on_disk(self) -> "PhraseTable":
         return PhraseTable(*map(on_disk, vars(self).values()))
 
-    def holds(self, keys: Array) -> Array:
+    def holds(self, keys: Keys) -> Mask:
+        """Tell for each key whether it is a whole phrase of the table."""
         return pick(self.node_phrase, find(self.nodes, keys, self.node_index), -1) >= 0
 
     @property
-    def prefixes(self) -> Array:
+    def prefixes(self) -> Keys:
         return self.nodes[self.node_goes_on]
 
     def match(
-        self, words: Words, first: Array | None = None, stems_at: Callable[[Array], Array] | None = None
+        self, words: Words, first: TokenIds | None = None, stems_at: Callable[[TokenIds], Keys] | None = None
     ) -> Matches:
-        """Every occurrence of every phrase, overlapping ones too, by start and then by length.
+        """Find every occurrence of every phrase, overlapping ones too, sorted by start and then by length.
 
-        With `first`, only those that begin at these tokens, and `stems_at` spares reading the rest of a long text.
+        With `first`, find only those that begin at these tokens. `stems_at` then looks up just the stems that are
+        needed.
         """
         tokens, stems_at, size = words.tokens, stems_at or words.stem.take, 1
         if first is None:

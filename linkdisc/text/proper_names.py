@@ -15,12 +15,12 @@ _HONORIFIC_KEYS, _PARTICLE_KEYS = word_keys(_HONORIFICS.split()), word_keys(_PAR
 
 
 def _is_joined(words: Words, token: TokenIds) -> Mask:
-    """Whether only a space or a line's end parts each token from the one before."""
+    """Tell for each token whether only a space or a line end separates it from the one before."""
     return words.tokens.before.take(token, mode="wrap") | Gap.NEWLINE == Gap.BLANK
 
 
 def _is_name(words: Words, token: TokenIds, like: TokenIds) -> Mask:
-    """Whether each token is a plain word with a capital, in the same markup as the token `like`."""
+    """Tell for each token whether it is a plain word with a capital, in the same markup as the token `like`."""
     token, tokens = token % len(words), words.tokens
     is_alike = (tokens.style[token] == tokens.style[like]) & (tokens.scope[token] == tokens.scope[like])
     return (
@@ -29,7 +29,7 @@ def _is_name(words: Words, token: TokenIds, like: TokenIds) -> Mask:
 
 
 def name_before(words: Words, spans: Spans) -> TokenIds:
-    """For spans with a capital, the word in front that seems part of the same name, or -1."""
+    """Return for each capitalised span the preceding word if it seems part of the same name, or -1."""
     token = spans.first - 1
     is_part = _is_joined(words, spans.first) & _is_name(words, token, spans.first)
     is_part &= ~np.isin(words.folded[token], _HONORIFIC_KEYS)
@@ -38,7 +38,10 @@ def name_before(words: Words, spans: Spans) -> TokenIds:
 
 
 def name_after(words: Words, spans: Spans) -> TokenIds:
-    """Likewise the word behind. It may follow `of`, `van`, or a preposition with its article."""
+    """Return for each capitalised span the following word if it seems part of the same name, or -1.
+
+    `of`, a particle such as `van`, or a preposition with its article may stand between the two.
+    """
     token, final = spans.last, spans.last - 1
     first, second = (words.shape.take(token + step, mode="wrap") for step in (0, 1))
     has_article = (first & (WordClass.OF | WordClass.PREPOSITION) > 0) & (second & WordClass.DEFINITE > 0)
@@ -49,10 +52,12 @@ def name_after(words: Words, spans: Spans) -> TokenIds:
 
 
 def has_capitals(words: Words, spans: Spans) -> Mask:
+    """Tell for each span whether its first and last words begin with a capital."""
     return words.shape[spans.first] & words.shape[spans.last - 1] & Shape.CAPITAL > 0
 
 
-def seem_pieces(words: Words, spans: Spans) -> Mask:
+def seem_part_of_name(words: Words, spans: Spans) -> Mask:
+    """Tell for each span whether its capitals and its neighbours' make it seem part of a longer name."""
     found = has_capitals(words, spans)
     names = Spans(spans.first[found], spans.last[found])
     found[found] = (name_before(words, names) >= 0) | (name_after(words, names) >= 0)

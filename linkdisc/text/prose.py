@@ -52,23 +52,28 @@ class Prose:
 
     @classmethod
     def plain(cls, text: str) -> "Prose":
+        """Return the prose of a text that has no markup."""
         prose = cls()
         prose.add(text, 0, len(text))
         return prose
 
     def add(self, text: str, start: int, end: int, style: int = 0) -> None:
+        """Append a piece of visible text, which comes from `source[start:end]`."""
         self.texts.append(text)
         self.spans += (start, end, self.style | style, self.scope)
 
     def add_object(self, at: int) -> None:
+        """Append a placeholder for something that is not prose, such as an image."""
         self.add(OBJECT, at, at)
 
     def end_block(self, at: int) -> None:
+        """End the current paragraph, heading or cell. No phrase reaches across this point."""
         if self.texts and self.texts[-1] != BLOCK_END:
             self.texts.append(BLOCK_END)
             self.spans += (at, at, self.style, self.scope)
 
     def truncate(self, pieces: int) -> None:
+        """Keep only the first so many pieces."""
         del self.texts[pieces:], self.spans[4 * pieces :]
 
     def new_scope(self) -> int:
@@ -76,12 +81,14 @@ class Prose:
         return self._scopes
 
     def enter(self, style: int = 0, is_link: bool = False) -> None:
+        """Open an element, whose style applies until `leave`. Unless it is a link, it also begins a new scope."""
         self._outer.append((self.style, self.scope))
         self.style |= style
         if not is_link:
             self.scope = self._scopes = self._scopes + 1
 
     def leave(self) -> None:
+        """Close the innermost open element, if there is one."""
         if self._outer:
             self.style, self.scope = self._outer.pop()
 

@@ -2,18 +2,21 @@
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Mask, bounds_of
+from linkdisc.runtime.arrays import Ints, Mask, Rows, bounds_of
 from linkdisc.text.characters import ALONE, HANGUL, KATAKANA, code_points
 
 _SHORTEST_KATAKANA = 3
 _SUFFIXES = code_points("器者员員性化家")
-"""They make a new word of the one before, `服务器` of `服务`, though the dictionary often leaves them alone."""
+"""Suffixes that make a new word of the one before (`服务器` of `服务`), though the dictionary often splits them off."""
 _FUNCTION_WORDS = code_points("的是与與或を")
-"""These nearly always stand alone, and the dictionary would join some to a term that it does not know."""
+"""Words that nearly always stand alone, though the dictionary would join some to a term that it does not know."""
 
 
-def _dictionary_words(points: Array, inside: Mask) -> tuple[Array, Array]:
-    """Where words begin in the runs whose later characters are `inside`, and their sizes. A space follows each run."""
+def _dictionary_words(points: Ints, inside: Mask) -> tuple[Rows, Ints]:
+    """Segment runs of characters, and return each word's start and length.
+
+    `inside` marks all characters of a run but its first. The gap after a run is returned as a word too.
+    """
     from icu4py.breakers import WordBreaker
 
     in_run = inside | np.roll(inside, -1)
@@ -23,8 +26,8 @@ def _dictionary_words(points: Array, inside: Mask) -> tuple[Array, Array]:
     return places[bounds_of(sizes)[:-1]], sizes
 
 
-def inside_words(points: Array, kinds: Array) -> Mask:
-    """Whether each character continues a word of such a script. The text opens and ends with a block's end."""
+def inside_words(points: Ints, kinds: Ints) -> Mask:
+    """Tell for each character whether it continues a word. The text must begin and end with `BLOCK_END`."""
     is_spaceless = kinds & (ALONE | HANGUL | KATAKANA) == ALONE
     is_spaceless[is_spaceless] = ~np.isin(points[is_spaceless], _FUNCTION_WORDS)
     inside = is_spaceless & np.roll(is_spaceless, 1)
@@ -35,8 +38,8 @@ def inside_words(points: Array, kinds: Array) -> Mask:
     return inside
 
 
-def compound_joints(points: Array, kinds: Array) -> Array:
-    """Where one word in katakana follows another without a space: `サービス|メッシュ`."""
+def compound_joints(points: Ints, kinds: Ints) -> Rows:
+    """Return the places where one katakana word follows another without a space: `サービス|メッシュ`."""
     inside = kinds & np.roll(kinds, 1) & KATAKANA > 0
     if not inside.any():
         return np.zeros(0, np.int64)

@@ -25,13 +25,13 @@ _POINTS = re.compile(r"[\u0300\u0301\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065
 _PLAIN_LETTERS = str.maketrans({"ı": "i", "ł": "l", "đ": "d", "ø": "o", "œ": "oe", "æ": "ae"})
 _ACCENTS_ARE_LETTERS = frozenset({"da", "et", "fi", "no", "sv", "vi"})
 _ACCENTS_GO_FIRST = frozenset({"ca", "es", "fr", "it", "nl", "pt"})
-"""Their stemmers cut `sécurité` and `securite` differently."""
+"""Languages whose accents are removed before stemming, or `sécurité` and `securite` would get different stems."""
 _OTHER_SCRIPTS = frozenset(re.findall(r"\w+", "ar be bg bn el fa gu he hi hy ja ko mk mr ne ru ta th uk ur yi zh"))
-"""The Latin words among these are nearly always English."""
+"""Languages with a non-Latin script. Latin words in them are stemmed as English, which they nearly always are."""
 
 
 def without_accents(text: str) -> str:
-    """Latin letters without their accents. Other scripts stay as they are."""
+    """Remove the accents of Latin letters. Other scripts stay as they are."""
     if text.isascii():
         return text
     bare = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", text))
@@ -39,7 +39,7 @@ def without_accents(text: str) -> str:
 
 
 def _each_line(change: Callable[[str], str], words: list[str]) -> list[str]:
-    """One call for all the words is many times faster than one for each."""
+    """Apply `change` to all the words at once, one a line, which is many times faster than a call for each."""
     return change("\n".join(words)).split("\n") if words else []
 
 
@@ -72,7 +72,7 @@ class _LightStemmer:
 _CYRILLIC_CONSONANT = "[бвгджзклмнпрстфхцчшщ]"
 _LATIN_DROP = r"(?<=[^aeiouy\n])i?e(?=[bcklnrstv]$)", ""
 _NO_VOWEL = r"^([^aeiouy\W\d]{2})[aeiuy]$", r"\1"
-"""A stem that has lost its only vowel, `ps-a`, is too short for the rule of endings."""
+"""The rule for a stem that has lost its only vowel (`ps-a`), and so is too short for the rule of endings."""
 _CZECH = _LightStemmer(
     "ůo",
     endings="ami emi ach ech ich och ych ymi imi eho emu ymu ovi ove ovia ou em om am im ym ov mi ia ie iu [aeiouy]",
@@ -141,7 +141,7 @@ def _english(words: list[str]) -> list[str]:
 
 
 def _turkish(words: list[str]) -> list[str]:
-    """Until nothing more goes: the stemmer takes `kedi` for a past tense, and leaves it of `kediler`."""
+    """Stem twice, since one pass shortens `kedi`, which it takes for a past tense, but leaves `kedi` of `kediler`."""
     stem = _snowball("tr")
     return _bare(stem(stem(words)))
 
@@ -162,7 +162,7 @@ def _stemmer(language: str) -> Stemming:
 
 
 def stems_of(words: list[str], language: str) -> list[str]:
-    """The stem of each case-folded word. In a language without rules, that is the word without its accents."""
+    """Stem each case-folded word. In a language without rules, only remove its accents."""
     if language not in _OTHER_SCRIPTS:
         return _stemmer(language)(words)
     is_latin = [word < "\u0250" for word in words]

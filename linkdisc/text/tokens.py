@@ -8,7 +8,20 @@ from functools import cached_property
 
 import numpy as np
 
-from linkdisc.runtime.arrays import Array, Ints, Rows, Table, bounds_of, changes, covered, numbered, ranges, shifted
+from linkdisc.runtime.arrays import (
+    Array,
+    Ints,
+    Mask,
+    Rows,
+    Table,
+    TokenIds,
+    bounds_of,
+    changes,
+    covered,
+    numbered,
+    ranges,
+    shifted,
+)
 from linkdisc.text.addresses import find_addresses, find_numbers
 from linkdisc.text.characters import ALONE, DIGIT, HANGUL, KATAKANA, LETTER, MARK, Gap, code_points, kinds_of
 from linkdisc.text.korean import find_endings
@@ -25,24 +38,30 @@ _NUMBER_JOINTS = Gap.COMMA | Gap.COLON | Gap.SLASH | Gap.STOP
 
 @dataclass(frozen=True)
 class Tokens(Table):
-    form: Array
+    """The tokens of one or more documents, a row for each."""
+
+    form: Rows
     """The token's exact spelling, as an index into a list of forms."""
-    start: Array
-    end: Array
+    start: Ints
+    end: Ints
     """Offsets in the document's source."""
-    at: Array
+    at: Ints
     """The offset in the document's visible text."""
-    style: Array
-    scope: Array
-    before: Array
-    after: Array
+    style: Ints
+    scope: Ints
+    """Its `Style` bits, and the number of the inline element that it lies in. See `Prose`."""
+    before: Ints
+    after: Ints
     """`Gap` bits of the characters on each side, as far as the next token or the block's edge."""
 
 
 @dataclass(frozen=True)
 class Tokenized:
+    """The tokens of several documents end to end, with the distinct spellings and each document's visible text."""
+
     tokens: Tokens
-    bounds: Array
+    bounds: TokenIds
+    """Where each document's tokens begin, and where the last one's end."""
     forms: list[str]
     visible: list[str]
 
@@ -51,20 +70,23 @@ class Tokenized:
 class _Pieces:
     """All documents' pieces end to end, with a block end before and after each document."""
 
-    at: Array
-    start: Array
-    end: Array
-    style: Array
-    scope: Array
-    exact: Array
-    documents: Array
+    at: Rows
+    """Where each piece begins in the joined text."""
+    start: Ints
+    end: Ints
+    style: Ints
+    scope: Ints
+    exact: Mask
+    """Whether each piece maps to its source character by character."""
+    documents: Rows
+    """Where each document begins in the joined text."""
 
     @cached_property
-    def piece_at(self) -> Array:
+    def piece_at(self) -> Rows:
         return np.arange(len(self.start), dtype=np.int32).repeat(np.diff(self.at))
 
     def source_span(self, first: Array, last: Array) -> tuple[Array, Array, Array, Array]:
-        """The pieces that hold these first and last characters, and the source offsets around them."""
+        """Return the pieces that hold each span's first and last characters, and its start and end in the source."""
         head, tail = self.piece_at.take(first).astype(np.int64), self.piece_at.take(last).astype(np.int64)
         start = self.start[head] + np.where(self.exact[head], first - self.at[head], 0)
         end = np.where(self.exact[tail], self.start[tail] + last + 1 - self.at[tail], self.end[tail])
@@ -72,6 +94,7 @@ class _Pieces:
 
 
 def _lay_out(documents: Sequence[Prose]) -> tuple[str, _Pieces]:
+    """Join the documents' visible text into one string, and return it with its pieces."""
     texts, spans, firsts = [BLOCK_END], array("q", _NO_SPAN), []
     for prose in documents:
         firsts.append(len(texts))
@@ -100,7 +123,7 @@ def _hide(text: str, pieces: _Pieces, documents: Sequence[Prose]) -> str:
     return points.tobytes().decode("utf-32-le", "surrogatepass")
 
 
-def _join_symbols(points: Array, kinds: Array) -> None:
+def _join_symbols(points: Ints, kinds: Ints) -> None:
     """Make letters of the symbols in names such as `C++`, `F#` and `.NET`."""
     symbols = np.flatnonzero((points == ord("+")) | (points == ord("#")))
     symbols = symbols[kinds[symbols - 1] & (LETTER | ALONE | DIGIT) == LETTER]
@@ -114,7 +137,7 @@ def _join_symbols(points: Array, kinds: Array) -> None:
 
 
 def _inside_syllabic_words(text: str, points: Ints, kinds: Ints) -> Rows:
-    """The characters of Hangul or katakana that continue a word. A particle does not, nor a compound's next part."""
+    """Find the Hangul and katakana characters that continue a word. A particle or a compound's next part begins one."""
     inside, endings = np.flatnonzero(kinds[1:] & kinds[:-1] & (HANGUL | KATAKANA) > 0) + 1, []
     if len(hangul := np.flatnonzero(kinds & HANGUL > 0)):
         opens = changes(hangul - np.arange(len(hangul)))
@@ -127,8 +150,8 @@ def _inside_syllabic_words(text: str, points: Ints, kinds: Ints) -> Rows:
     return inside[~np.isin(inside, np.append(ranges(start, end - start), compound_joints(points, kinds)))]
 
 
-def _cut(text: str, points: Array, kinds: Array) -> tuple[Array, Array]:
-    """Where tokens begin and end."""
+def _cut(text: str, points: Ints, kinds: Ints) -> tuple[Rows, Rows]:
+    """Return the offsets in the text at which tokens begin, and those at which they end."""
     marks = np.flatnonzero(kinds == MARK)
     if len(marks):
         bases = np.maximum.accumulate(np.where(kinds[marks - 1] != MARK, marks - 1, 0))
@@ -140,7 +163,8 @@ def _cut(text: str, points: Array, kinds: Array) -> tuple[Array, Array]:
     return np.flatnonzero(letter[1:] & ~joined) + 1, np.flatnonzero(letter[:-1] & ~joined) + 1
 
 
-def _gap_bits(kinds: Array, low: Array, high: Array) -> Array:
+def _gap_bits(kinds: Ints, low: Rows, high: Rows) -> Ints:
+    """Combine the `Gap` bits of the characters in each range."""
     bits, long = kinds.take(low) * (high > low), np.flatnonzero(high - low > 1)
     sizes = (high - low)[long]
     if len(long):
@@ -148,7 +172,8 @@ def _gap_bits(kinds: Array, low: Array, high: Array) -> Array:
     return bits.astype(np.uint16)
 
 
-def _gaps(kinds: Array, first: Array, stop: Array) -> tuple[Array, Array]:
+def _gaps(kinds: Ints, first: Rows, stop: Rows) -> tuple[Ints, Ints]:
+    """Return `Tokens.before` and `Tokens.after`."""
     blocks = np.flatnonzero(kinds == Gap.BLOCK)
     following = np.searchsorted(blocks, first)
     low = np.maximum(blocks[following - 1], shifted(stop, 0))
@@ -157,13 +182,13 @@ def _gaps(kinds: Array, first: Array, stop: Array) -> tuple[Array, Array]:
 
 
 def _powers(base: int, rows: int) -> tuple[Array, Array]:
-    """Two short tables whose products are the successive powers of a number, modulo 2 to the 64th."""
+    """Return two short tables whose products are the successive powers of `base`, modulo 2 to the 64th."""
     low = np.cumprod(np.full(_ROW, base, np.uint64))
     return low, np.cumprod(np.full(rows, low[-1]))
 
 
-def _spellings(text: str, points: Array, first: Array, stop: Array) -> tuple[Array, list[str]]:
-    """Each token's form, numbered as they first occur. A polynomial hash spares making a string of every token."""
+def _spellings(text: str, points: Array, first: Rows, stop: Rows) -> tuple[Rows, list[str]]:
+    """Return each token's form, and the forms in order of first use. A polynomial hash avoids a string per token."""
     rows = len(points) // _ROW + 1
     (low, high), (low_inverse, high_inverse) = _powers(_BASE, rows), _powers(pow(_BASE, -1, 2**64), rows)
     sums = np.outer(high, low).ravel()[: len(points)]
@@ -180,8 +205,8 @@ def _spellings(text: str, points: Array, first: Array, stop: Array) -> tuple[Arr
     return form, [text[start:end] for start, end in zip(first[earliest].tolist(), stop[earliest].tolist(), strict=True)]
 
 
-def _inseparable(kinds: Array, first: Array, stop: Array, before: Array, shares_source: Array) -> Array:
-    """Which tokens are one name with the token before: `kiln.py`, `kiln_log`, `1,000`, `10:12`, a code span."""
+def _inseparable(kinds: Ints, first: Rows, stop: Rows, before: Ints, shares_source: Mask) -> Mask:
+    """Tell which tokens form one unit with the token before: `kiln.py`, `kiln_log`, `1,000`, `10:12`, a code span."""
     this = kinds[first]
     previous = shifted(this, 0)
     spaced = (this | previous) & ALONE == 0
@@ -202,7 +227,7 @@ def tokenize_plain(texts: Sequence[str]) -> Tokenized:
 
 
 def tokenize(documents: Sequence[Prose]) -> Tokenized:
-    """Tokens of all the documents. Each document's are the same as if it were tokenized alone."""
+    """Tokenize many documents at once. Each gets the same tokens as if it were tokenized alone."""
     text, pieces = _lay_out(documents)
     text = _hide(text, pieces, documents)
     points = code_points(text)

@@ -52,7 +52,7 @@ _ANY_ENDING = tuple(_ENDINGS)
 
 
 def pointers(language: str) -> list[str]:
-    """Anchors that only point. Where one led in another sentence says nothing of this one."""
+    """Return the anchors, such as `click here`, that say nothing about their target."""
     return _POINTERS.get(language, _POINTERS["en"]).split(",")
 
 
@@ -62,14 +62,14 @@ def _ending(word: str) -> int:
 
 @cache
 def listed_words(language: str) -> dict[str, int]:
-    """The `WordClass` of each case-folded word in the language's lists."""
+    """Map each case-folded word in the language's lists to its `WordClass`."""
     lists = next((text for codes, text in WORD_LISTS.items() if language in codes.split()), "")
     lines = map(str.split, lists.strip().splitlines())
     return {word.casefold(): getattr(WordClass, name) for name, *words in lines for word in words}
 
 
 def classes_of(words: list[str], language: str) -> list[int]:
-    """The `WordClass` of each case-folded word; 0 for most, and for all in a language without a list."""
+    """Return the `WordClass` of each case-folded word: 0 for most, and for all in a language without a list."""
     known = listed_words(language)
     endings = _ANY_ENDING if language == "en" else ()
     return [known.get(word) or (_ending(word) if len(word) > 4 and word.endswith(endings) else 0) for word in words]

@@ -1,4 +1,4 @@
-"""How rare and how often mentioned a page's names are, which can change with any other page."""
+"""`NameStats`: how rare and how often mentioned a page's names are. A change to any other page can alter these."""
 
 from dataclasses import dataclass
 
@@ -12,8 +12,8 @@ from linkdisc.runtime.tables import Counts
 
 
 @dataclass(frozen=True)
-class Naming(Table):
-    """A row for each page."""
+class NameStats(Table):
+    """Statistics of each page's names, a row for each page."""
 
     named_by: Floats
     named_by_linkers: Floats
@@ -24,10 +24,12 @@ class Naming(Table):
     """Of shape (pages, terms): the buckets of its title's terms, and their shares of the title by idf."""
 
     @classmethod
-    def of(cls, pages: DocIds, stats: CorpusStats, usage: Counts) -> "Naming":
+    def of(cls, pages: DocIds, stats: CorpusStats, usage: Counts) -> "NameStats":
         names, stems = stats.pages.names.take(pages, 0), stats.pages.title_terms.take(pages, 0)
         page, place = np.nonzero(names)
-        counts = usage[names[page, place]][:, : LINKABLE + 1] / np.maximum(stats.offers[names[page, place]][:, 1:], 1)
+        counts = usage[names[page, place]][:, : LINKABLE + 1] / np.maximum(
+            stats.name_counts[names[page, place]][:, 1:], 1
+        )
         # The page itself is among those that mention its names.
         sums = [np.bincount(page, column, len(pages)) - own for column, own in zip(counts.T, (1, 0.5), strict=True)]
         idf = np.zeros(stems.shape, np.float32)
