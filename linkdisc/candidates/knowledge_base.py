@@ -16,6 +16,7 @@ from linkdisc.runtime.arrays import (
     Ints,
     Keys,
     Mask,
+    PairKeys,
     Rows,
     Table,
     distinct,
@@ -49,7 +50,7 @@ _ENOUGH_EXPECTED_LINKS = 40
 class Senses(Table):
     """A row for each phrase and each page that it names or has led to, sorted by both."""
 
-    pair: Rows
+    pair: PairKeys
     """The `pair_key` of the phrase's row and the target."""
     name: Rows
     """Its row in `KnowledgeBase.names`, or -1."""
@@ -129,9 +130,8 @@ class KnowledgeBase:
         count[has_led] = index.link_counts[sense_keys][:, 0]
 
         # A name that the authors had ample chances to link is left to their links, unless its page is new to them.
-        is_open = (seen * min(index.link_rate, 1) < _ENOUGH_EXPECTED_LINKS)[phrase_of] | (
-            index.graph.in_degree[target_of] <= 1
-        )
+        expected_links = seen * min(index.link_rate, 1)
+        is_open = (expected_links < _ENOUGH_EXPECTED_LINKS)[phrase_of] | (index.graph.in_degree[target_of] <= 1)
         is_particle = (
             (full.shape & WordClass.FUNCTION > 0) & (full.letters <= 4) & (documents[named[of_full]] > _WIDESPREAD)
         )

@@ -12,8 +12,8 @@ from linkdisc.index.usage import LINKABLE, is_mention
 from linkdisc.runtime.arrays import (
     DocIds,
     Floats,
-    Ints,
     Mask,
+    PairKeys,
     Rows,
     changes,
     distinct,
@@ -69,7 +69,7 @@ class Mentions:
     sources: SourceBatch
     knowledge: KnowledgeBase
     crossings: Crossings
-    named: Ints
+    named: PairKeys
     """The sorted `pair_key` of each document and each phrase that it mentions and that is some page's full name."""
     spans: Matches
     """All the mentions, sorted by group and then by position."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkdisc.collection.collection import Links
 from linkdisc.index.terms import idf_of
-from linkdisc.runtime.arrays import DocIds, Floats, Mask, Rows, find, owners, pair_key, pick, ranges, unpair
+from linkdisc.runtime.arrays import DocIds, Floats, Mask, PairKeys, Rows, find, owners, pair_key, pick, ranges, unpair
 from linkdisc.runtime.cached import cached_property
 from linkdisc.runtime.sparse import Profiles, from_rows
 from linkdisc.runtime.spool import on_disk
@@ -18,7 +18,7 @@ _WIDTH = 32
 class Graph:
     """The link graph, with one edge for each source and target."""
 
-    pairs: Rows
+    pairs: PairKeys
     """The sorted `pair_key` of each source and target."""
     bounds: Rows
     """Where each source's pairs begin."""
@@ -50,7 +50,7 @@ class Graph:
         return Profiles.of(from_rows(owners(counts), target, weight, (len(sources), size)), _WIDTH)
 
     @cached_property
-    def _reversed(self) -> Rows:
+    def _reversed(self) -> PairKeys:
         return np.sort(pair_key(*unpair(self.pairs)[::-1]))
 
     def sources_of(self, targets: DocIds, most: int) -> tuple[Rows, DocIds]:

@@ -13,6 +13,7 @@ from linkdisc.runtime.arrays import (
     Ints,
     Keys,
     Mask,
+    PairKeys,
     Rows,
     bounds_of,
     changes,
@@ -97,7 +98,7 @@ def _merged(names: Names, pair: Rows) -> Names:
     return replace(best, heading=group_max(group, names.heading, len(best)))
 
 
-def _own_use(batch: Batch, table: PhraseTable, pairs: Rows) -> Ints:
+def _own_use(batch: Batch, table: PhraseTable, pairs: PairKeys) -> Ints:
     """Compute `Names.own_use` for the sorted `pair_key`s of a document and a phrase of the table."""
     matches = table.match(batch.words)
     matches = matches[is_mention(batch.words, matches)]

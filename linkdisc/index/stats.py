@@ -95,11 +95,9 @@ class CorpusStats:
         projection = Projection.fit(collection, frequencies, runner)
         topics = spooled(Topics, runner.map(_topics, collection.shards(), collection, frequencies, projection))
         posted = spooled(TermPosting, (topics[s].postings(collection.corpus.keys[s]) for s in collection.shards()))
-        counts, phrases, all_pages = (
-            Counts.of(name_counts.total()),
-            PhraseTable.union(tables).on_disk(),
-            pages.joined(Pages),
-        )
+        counts = Counts.of(name_counts.total())
+        phrases = PhraseTable.union(tables).on_disk()
+        all_pages = pages.joined(Pages)
         full_names, partial_names = names()
         term_pages = Postings.of(posted, falling(posted.weight))
         return cls(frequencies, full_names, partial_names, counts, phrases, all_pages, projection, topics, term_pages)

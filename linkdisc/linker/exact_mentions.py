@@ -24,6 +24,7 @@ from linkdisc.runtime.arrays import (
     Floats,
     Ints,
     Keys,
+    PairKeys,
     changes,
     find,
     group_max,
@@ -50,7 +51,7 @@ class ExactNames:
     """Titles and aliases, which match in any letter case but with no other ending."""
 
     table: PhraseTable
-    senses: Ints
+    senses: PairKeys
     """The sorted `pair_key` of each phrase's row and each page that it names."""
     kind: Ints
     """The `Kind` of name of each sense."""

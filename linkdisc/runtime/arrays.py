@@ -19,6 +19,8 @@ Rows = NDArray[np.signedinteger[Any]]
 Ints = NDArray[np.integer[Any]]
 Keys = NDArray[np.uint64]
 """64-bit hashes of words, phrases or ids, which are the same in every run."""
+PairKeys = NDArray[np.signedinteger[Any]]
+"""Pairs of 32-bit numbers, each packed into one integer by `pair_key`."""
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 _FITS_IN_CACHE = 4000
@@ -96,7 +98,7 @@ def uniform(keys: Array, seed: int) -> Floats:
     return (mix(mix(keys, seed), 0) >> np.uint64(11)) / 2.0**53
 
 
-def hash_index(table: Array) -> Ints:
+def hash_index(table: Array) -> Rows:
     """Build a hash table that speeds up `find` in a sorted table of keys.
 
     A slot holds 0 if no key falls in it, or else a key's place plus 1, negated if other keys fall there too.
@@ -164,7 +166,7 @@ def numbered(keys: Array) -> tuple[Array, Rows]:
     return known, find(known, keys)
 
 
-def pair_key(major: Array, minor: Array) -> Rows:
+def pair_key(major: Array, minor: Array) -> PairKeys:
     """Pack each pair of 32-bit numbers into one integer that sorts as the pair does."""
     keys = np.left_shift(major, 32, dtype=np.int64)
     return np.bitwise_or(keys, minor, out=keys)
