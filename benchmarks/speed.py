@@ -1,6 +1,7 @@
 """Time and memory, as multiples of a yardstick that is measured in the same run.
 
-python benchmarks/speed.py [cold] [warm] [workspace] [scale] [thirty] [peer] [others] [experiments] [readers] [FOLDER]
+python benchmarks/speed.py [cold] [warm] [workspace] [scale] [thirty] [cluster] [peer] [others] [experiments]
+    [readers] [FOLDER]
 
 The first three run by default, and take any folder of Markdown in place of simplewiki.
 """
@@ -122,17 +123,35 @@ def workspace() -> Rows:
         yield f"update and suggest for {work}", f"floor ({base:.1f} s)", median(some) / base, detail
 
 
+def grown(copies: int) -> Path:
+    if not (folder := WORK / f"simplewiki-{copies}").exists():
+        seconds(sys.executable, KIT / "bench" / "grow.py", data("gold", "simplewiki"), folder, copies)
+    return folder
+
+
 def scale(copies: int = 10) -> Rows:
-    wiki, grown = data("gold", "simplewiki"), WORK / f"simplewiki-{copies}"
-    if not grown.exists():
-        seconds(sys.executable, KIT / "bench" / "grow.py", wiki, grown, copies)
-    once, many = uncached(wiki), uncached(grown)
+    once, many = uncached(data("gold", "simplewiki")), uncached(grown(copies))
     detail = f"{many.seconds:.0f} s, {many.gigabytes:.2f} GB"
     yield f"{copies} times simplewiki", f"simplewiki ({once.seconds:.1f} s)", many.seconds / once.seconds, detail
 
 
 def thirty() -> Rows:
     return scale(30)
+
+
+def cluster(copies: int = 10) -> Rows:
+    """The memory of the command's own process, while two workers on this machine do the shards."""
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as workers:
+        for folder in (data("gold", "simplewiki"), grown(copies)):
+            local = uncached(folder)
+            remote = cost(LINKDISC, "suggest", folder, "--no-cache", "--scheduler", workers.scheduler_address)
+            against, detail = (
+                f"a local run ({local.gigabytes:.2f} GB)",
+                f"{remote.gigabytes:.2f} GB, {remote.seconds:.0f} s",
+            )
+            yield f"the client's memory, {folder.name}", against, remote.gigabytes / local.gigabytes, detail
 
 
 def others() -> Rows:
@@ -188,7 +207,8 @@ def readers() -> Rows:
         yield f"{name} ({place[1]}), bytes a second", "floor", rate / base, f"{rate / 1e6:.1f} MB/s"
 
 
-PARTS = {part.__name__: part for part in (cold, warm, workspace, scale, thirty, peer, others, experiments, readers)}
+ALL = cold, warm, workspace, scale, thirty, cluster, peer, others, experiments, readers
+PARTS = {part.__name__: part for part in ALL}
 
 if __name__ == "__main__":
     # An installed package has its byte code, and a checkout may not.

@@ -43,7 +43,7 @@ def published() -> list[Path]:
 def lessons_of(path: Path, jobs: int) -> list[Lesson]:
     print(f"Reading {path}", flush=True)
     with working_on(path, Options(jobs=jobs, cache=False)) as work:
-        return lessons_from(work.collection, work.runner, say=2 if path.name in DOUBLE else 1)
+        return lessons_from(work.collection, work.runner, emphasis=2 if path.name in DOUBLE else 1)
 
 
 def main() -> None:

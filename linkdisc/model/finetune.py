@@ -20,7 +20,6 @@ from linkdisc.model.model import Model, least_likely, likely_features, second_sh
 from linkdisc.model.network import Examples, sigmoid
 from linkdisc.model.sampling import fold_of, in_sample, sample_sources
 from linkdisc.runtime.arrays import (
-    Array,
     DocIds,
     Floats,
     Keys,
@@ -36,11 +35,13 @@ from linkdisc.runtime.shards import Runner
 
 FEWEST_LINKS = 30
 TOKENS = 450_000
+"""About how much text the examples are taken from."""
 RIDGE = 250.0
 FOLDS = 5
 MANY_CASES = 35_000
 """From so many, two folds are enough, and four times less work."""
 STEPS = 7
+"""Of conjugate gradients, which end near the optimum."""
 NEW_SHARE = 0.12
 """The share of targets that are shown as new pages, so that "never linked" is not learned as "not worth a link"."""
 SLACK = 1.5
@@ -62,12 +63,13 @@ class Cases(Examples):
 
 
 def _cases(documents: DocIds, index: Index, model: Model, page_share: float) -> Cases:
+    """Take a shard's links away, and return its likely candidates, labelled by whether they were among those links."""
     batch, links = index.collection.batch(documents), index.links
     found = find_candidates(SourceBatch(index, batch, batch.local(links[:0]), NEW_SHARE), model.generators)
     rows, own = found.candidates, batch.local(links)
     label, weight = labels_of(found, links), np.zeros(len(rows), np.float32)
     # Where a page is embedded or cited, nothing is known of which phrase would have linked to it.
-    is_moot = (
+    is_unknown = (
         find(np.sort(pair_key(own.owner, own.target)[own.last == own.first]), pair_key(rows.owner, rows.target)) >= 0
     )
     of_page, least = in_sample(found.sources.keys, page_share), least_likely(found)
@@ -80,7 +82,7 @@ def _cases(documents: DocIds, index: Index, model: Model, page_share: float) -> 
         )
         share = np.where(is_link, 1, np.clip(chance * _OVERSAMPLING, max(page_share, _LEAST_SHARE), 1))
         drawn = in_sample(content, share) / share * of_page[some.owner]
-        weight[likely] = drawn * second_share(chance, least[likely]) * (is_link | ~is_moot[likely])
+        weight[likely] = drawn * second_share(chance, least[likely]) * (is_link | ~is_unknown[likely])
         return weight[likely] > 0
 
     _, kept, features = likely_features(model.first, FeatureBatch(found), sample)
@@ -92,8 +94,8 @@ def _cases(documents: DocIds, index: Index, model: Model, page_share: float) -> 
     )
 
 
-def exposure_of(made: Array, deserved: Array) -> float:
-    """The rate at which deserved links were made, in documents that were chosen because they have one at least.
+def exposure_of(made: Floats, deserved: Floats) -> float:
+    """Estimate the rate at which deserved links were made, from documents that each have one at least.
 
     It is the maximum-likelihood rate of a Poisson distribution without its zeros, found by halving.
     """
@@ -106,7 +108,7 @@ def exposure_of(made: Array, deserved: Array) -> float:
 
 
 def exposures(cases: Cases) -> tuple[Floats, Floats]:
-    """Each case's exposure, and its weight: none where no candidate reaches a link, and little for a new page."""
+    """Return each case's exposure and weight. A case with a new target weighs little."""
     document = numbered(cases.source)[1]
     made = np.bincount(document, cases.label > 0)
     deserved = np.bincount(document, sigmoid(cases.logit) * cases.weight)

@@ -11,7 +11,7 @@ NEAR_MISS = 0.45
 
 
 def labels_of(found: CandidateBatch, links: Links) -> Floats:
-    """1 where the document links to the candidate's target with its spelling, at whichever mention."""
+    """Return 1 where the document links to the candidate's target with its spelling, at whichever mention."""
     batch, rows, forms = found.sources.batch, found.candidates, found.forms[found.candidates.form]
     made = batch.local(links)
     made, pair = made[made.last > made.first], pair_key(rows.owner, rows.target)

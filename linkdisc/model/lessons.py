@@ -26,30 +26,33 @@ class Regime(NamedTuple):
     """Which links are known when features are computed."""
 
     keep: float
+    """The share of the links that are kept."""
     by_page: bool = False
+    """Whether that share is of the pages, each with all its links."""
     standing: bool = False
     """Whether a page keeps its own share: the everyday case of a page that has some links and lacks others."""
     new_share: float = 0
     """As in `SourceBatch`. With `standing`, only the links to such pages are missing, and asked for."""
-    say: float = 1
+    emphasis: float = 1
+    """A factor on the weights of its examples."""
 
 
-FULL, BARE = Regime(1, new_share=0.1, say=2), Regime(0, say=2)
+FULL, BARE = Regime(1, new_share=0.1, emphasis=2), Regime(0, emphasis=2)
 REGIMES = (
     FULL,
     Regime(0.5, standing=True),
-    Regime(1, standing=True, new_share=0.4, say=0.5),
+    Regime(1, standing=True, new_share=0.4, emphasis=0.5),
     Regime(0.1),
-    Regime(0.1, by_page=True, say=0.4),
+    Regime(0.1, by_page=True, emphasis=0.4),
     Regime(0.02),
     BARE,
 )
-UNTITLED = {1.0: (Regime(0, say=1.4), Regime(1, say=0.3)), 0.5: (Regime(0.05, say=0.3),)}
+UNTITLED = {1.0: (Regime(0, emphasis=1.4), Regime(1, emphasis=0.3)), 0.5: (Regime(0.05, emphasis=0.3),)}
 """By the share of pages that lose their titles."""
 TOKENS = 100_000
 PARTS = (10, 10, 10, 25, 25, 60, 200, 1000)
 """Sizes of the small collections that are cut from each large one, so that the model has met a vault of ten notes."""
-PART_SAY = 0.45
+PART_EMPHASIS = 0.45
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,13 @@ class Lesson:
     label: Floats
     weight: Floats
     links: Links
-    """All that the authors made."""
-    say: float
-    """The weight of one of its related pages."""
+    """All the links that the authors made."""
+    related_weight: float
+    """The weight of each of its examples of related pages."""
 
     @property
     def found(self) -> CandidateBatch:
-        """The candidates, to be used once: what features cache on this copy is freed with it."""
+        """Return a copy of the candidates for one use, so that what the features cache on it is freed with it."""
         return _uncached(self.candidates)
 
 
@@ -84,7 +87,7 @@ def _sources(index: Index, documents: DocIds, regime: Regime) -> SourceBatch:
 
 
 def _lessons(
-    collection: Collection, regimes: Sequence[Regime], say: float, runner: Runner, seed: int
+    collection: Collection, regimes: Sequence[Regime], emphasis: float, runner: Runner, seed: int
 ) -> Iterator[Lesson]:
     stats, links = CorpusStats.build(collection, runner), collection.links
     for number, regime in enumerate(regimes, seed):
@@ -99,14 +102,14 @@ def _lessons(
             elif regime.standing:
                 boost = 1 / (1 - regime.keep)
             parts.append((_uncached(found), label, is_open * np.where(label, boost, 1)))
-        # A collection's say grows with its links, but slowly, so that no one kind of writing prevails.
-        scale = say * float(sum(weight @ label for _, label, weight in parts) + 100) ** -0.7 * regime.say
+        # A collection's weight grows with its links, but slowly, so that no one kind of writing prevails.
+        scale = emphasis * float(sum(weight @ label for _, label, weight in parts) + 100) ** -0.7 * regime.emphasis
         for found, label, weight in parts:
             yield Lesson(found, label, scale * weight, links, scale * (not regime.standing))
 
 
 def neighbourhood(collection: Collection, size: int, rng: np.random.Generator) -> DocIds:
-    """Documents met on a random walk along links, which resemble a small collection on one subject."""
+    """Return the documents met on a random walk along links. They resemble a small collection on one subject."""
     links = collection.links
     met: dict[int, None] = {}
     for _ in range(20 * size):
@@ -118,13 +121,13 @@ def neighbourhood(collection: Collection, size: int, rng: np.random.Generator) -
     return np.array(sorted(met))
 
 
-def lessons_from(collection: Collection, runner: Runner, seed: int = 0, say: float = 1) -> list[Lesson]:
-    """With a `say` of 2, the collection weighs as much in training as if it had been given twice."""
-    lessons, rng = list(_lessons(collection, REGIMES, say, runner, seed)), np.random.default_rng(seed)
+def lessons_from(collection: Collection, runner: Runner, seed: int = 0, emphasis: float = 1) -> list[Lesson]:
+    """Return a collection's lessons. With an `emphasis` of 2, they weigh as much as if it had been given twice."""
+    lessons, rng = list(_lessons(collection, REGIMES, emphasis, runner, seed)), np.random.default_rng(seed)
     for share, regimes in UNTITLED.items():
-        lessons += _lessons(without_titles(collection, share, seed), regimes, say, runner, seed)
+        lessons += _lessons(without_titles(collection, share, seed), regimes, emphasis, runner, seed)
     for size in PARTS:
         if 3 * size <= collection.size:
             part = collection.subset(neighbourhood(collection, size, rng))
-            lessons += _lessons(part, (FULL, BARE), say * PART_SAY, runner, seed)
+            lessons += _lessons(part, (FULL, BARE), emphasis * PART_EMPHASIS, runner, seed)
     return lessons

@@ -42,10 +42,10 @@ def second_share(chance: Floats, least: Floats) -> Floats:
 def likely_features(
     network: Network, features: FeatureBatch, sample: Callable[[Rows, Floats], Mask] | None = None
 ) -> tuple[Floats, Rows, Features]:
-    """The first pass's chances, the rows that get a second, and their features.
+    """Return the first pass's chances, the rows that get a second pass, and the features of those rows.
 
-    `sample` says which are needed of the likely rows, given their chances. By default those are that could be
-    suggested, their target not being linked yet.
+    `sample` picks among the likely rows, given their chances. By default it picks those whose target the source
+    does not link to yet.
     """
     chance = first_pass(network, features)
     excess = chance - least_likely(features.found)
@@ -65,7 +65,7 @@ class Model:
     second: Network
     related: Network
     generators: tuple[str, ...]
-    """Those whose candidates it was trained on."""
+    """The names of the generators whose candidates it was trained on."""
     heads: Heads | None = None
 
     def is_from(self, other: "Model") -> bool:
@@ -74,6 +74,7 @@ class Model:
         return all(ours.digest == theirs.digest for ours, theirs in pairs) and self.generators == other.generators
 
     def score(self, features: FeatureBatch) -> Floats:
+        """Return for each candidate the chance that an author would make that link."""
         chance, rows, likely = likely_features(self.first, features)
         if self.heads is None:
             logits = SLOPE * self.second.logits(likely)

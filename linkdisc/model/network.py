@@ -8,38 +8,38 @@ import numpy as np
 from xxhash import xxh3_128_digest
 
 from linkdisc.features.columns import Features
-from linkdisc.runtime.arrays import Array, Floats, Table
+from linkdisc.runtime.arrays import Floats, Table
 from linkdisc.runtime.cached import cached_property
 
 _DRAWN_BY_WEIGHT = 0.5
 
 
-def sigmoid(logits: Array) -> Array:
+def sigmoid(logits: Floats) -> Floats:
     return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
 
 
 @dataclass(frozen=True)
 class Examples(Table):
-    values: Array
+    values: Floats
     """A row of features for each example. `fit` takes them standardised."""
-    label: Array
+    label: Floats
     """From 0 to 1."""
-    weight: Array
+    weight: Floats
 
 
 @dataclass(frozen=True)
 class Network:
     names: tuple[str, ...]
-    mean: Array
-    scale: Array
-    low: Array
-    high: Array
+    mean: Floats
+    scale: Floats
+    low: Floats
+    high: Floats
     """Inputs are held within the range seen in training, since a perceptron extrapolates without limit."""
-    weights: tuple[Array, ...]
-    biases: tuple[Array, ...]
+    weights: tuple[Floats, ...]
+    biases: tuple[Floats, ...]
 
     @classmethod
-    def fresh(cls, names: Sequence[str], values: Array, hidden: Sequence[int], seed: int) -> "Network":
+    def fresh(cls, names: Sequence[str], values: Floats, hidden: Sequence[int], seed: int) -> "Network":
         rng, sample = np.random.default_rng(seed), values[:: max(1, len(values) // 200_000)]
         shapes = list(pairwise([len(names), *hidden, 1]))
         weights = tuple(rng.standard_normal(shape, np.float32) * np.float32(shape[0] ** -0.5) for shape in shapes)
@@ -59,7 +59,7 @@ class Network:
         return Network(self.names[:count], mean, scale, low, high, weights, self.biases)
 
     def _matched(self, features: Features) -> tuple[list[int], Floats]:
-        """The network's place for each feature that it knows, and those features' values, held within their range."""
+        """Return the network's place for each feature that it knows, and their values, clipped to their range."""
         places = {name: place for place, name in enumerate(self.names)}
         known = [row for row, name in enumerate(features.names) if name in places]
         own = [places[features.names[row]] for row in known]
@@ -67,21 +67,21 @@ class Network:
         return own, np.clip(values, self.low[own, None], self.high[own, None])
 
     def inputs(self, features: Features) -> Floats:
-        """A standardised row for each example. A feature that is not given stands at its mean."""
+        """Return a standardised row for each example. A feature that is not given stands at its mean."""
         own, values = self._matched(features)
         inputs = np.zeros((len(self.names), values.shape[1]), np.float32)
         inputs[own] = (values - self.mean[own, None]) / self.scale[own, None]
         return inputs.T
 
-    def standardise(self, values: Array) -> Array:
-        """In place."""
+    def standardise(self, values: Floats) -> Floats:
+        """Clip, centre and scale rows of features, in place."""
         np.clip(values, self.low, self.high, out=values)
         values -= self.mean
         values /= self.scale
         return values
 
     def inflow(self, features: Features, layer: Floats | None = None) -> Floats:
-        """What these features add to the first hidden layer, or to another `layer` on the same inputs.
+        """Return what these features add to the first hidden layer, or to another `layer` on the same inputs.
 
         It equals `inputs(features) @ layer`, but standardises the few weights instead of the many values.
         """
@@ -91,8 +91,8 @@ class Network:
         inflow -= self.mean[own] @ weights
         return inflow
 
-    def layers(self, inflow: Array) -> list[Array]:
-        """The activations of each hidden layer, and last the logits, as a column."""
+    def layers(self, inflow: Floats) -> list[Floats]:
+        """Return the activations of each hidden layer, and last the logits, as a column."""
         layers = [inflow + self.biases[0]]
         for weights, bias in zip(self.weights[1:], self.biases[1:], strict=True):
             layers.append(np.maximum(layers[-1], 0, out=layers[-1]) @ weights + bias)
@@ -115,7 +115,7 @@ class Schedule:
     dropout: float = 0
 
 
-def _gradients(weights: list[Array], biases: list[Array], inputs: Array, batch: Examples) -> list[Array]:
+def _gradients(weights: list[Floats], biases: list[Floats], inputs: Floats, batch: Examples) -> list[Floats]:
     layers = [inputs]
     for matrix, bias in zip(weights[:-1], biases[:-1], strict=True):
         inflow = layers[-1] @ matrix
@@ -133,13 +133,13 @@ def _gradients(weights: list[Array], biases: list[Array], inputs: Array, batch: 
     return for_weights[::-1] + for_biases[::-1]
 
 
-def _views(flat: Array, like: Sequence[Array]) -> list[Array]:
+def _views(flat: Floats, like: Sequence[Floats]) -> list[Floats]:
     parts = np.split(flat, np.cumsum([array.size for array in like])[:-1])
     return [part.reshape(array.shape) for part, array in zip(parts, like, strict=True)]
 
 
 def fit(network: Network, examples: Examples, schedule: Schedule, seed: int) -> Network:
-    """Adam with decoupled decay and a falling rate."""
+    """Train the network by Adam, with decoupled decay and a falling rate."""
     rng, depth, arrays = np.random.default_rng(seed), len(network.weights), [*network.weights, *network.biases]
     flat = np.concatenate([array.ravel() for array in arrays])
     values, decayed = _views(flat, arrays), flat[: sum(matrix.size for matrix in network.weights)]

@@ -21,16 +21,16 @@ FEWEST_LINKS = 50
 FIRST = Schedule((32, 16), 5000, 1024, 4e-3, 0.7, 0.25)
 SECOND = Schedule((64, 32), 4000, 1024, 3e-3, 1.8, 0.2)
 RELATED = Schedule((24, 12), 3000, 1024, 4e-3, 1.0, 0.05)
-Taught = tuple[tuple[str, ...], Examples]
-"""Features' names, and examples."""
+NamedExamples = tuple[tuple[str, ...], Examples]
+"""The names of the features, and examples that have them."""
 
 
-def _examples(features: Features, label: Floats, weight: Floats) -> Taught:
+def _examples(features: Features, label: Floats, weight: Floats) -> NamedExamples:
     return features.names, Examples(np.ascontiguousarray(features.values.T), label, weight.astype(np.float32))
 
 
-def first_examples(lesson: Lesson, seed: int) -> Taught:
-    """Every link, and a sample of the other candidates, weighted to stand for all."""
+def first_examples(lesson: Lesson, seed: int) -> NamedExamples:
+    """Return every link, and a sample of the other candidates that is weighted to stand for all."""
     features = FeatureBatch(lesson.found)
     is_plausible = features.candidates["by_full_name"] + features.candidates["sense_links"]
     share = np.where(lesson.label, 1, np.where(is_plausible, 0.25, 0.04))
@@ -38,7 +38,8 @@ def first_examples(lesson: Lesson, seed: int) -> Taught:
     return _examples(features.first_pass(rows), lesson.label[rows], lesson.weight[rows] / share[rows])
 
 
-def second_examples(lesson: Lesson, first: Network, seed: int) -> Taught:
+def second_examples(lesson: Lesson, first: Network, seed: int) -> NamedExamples:
+    """Return the same for the candidates that the first pass finds likely."""
     share = np.ones(len(lesson.label))
 
     def sample(rows: Rows, chance: Floats) -> Mask:
@@ -49,24 +50,25 @@ def second_examples(lesson: Lesson, first: Network, seed: int) -> Taught:
     return _examples(features, lesson.label[rows], lesson.weight[rows] / share[rows])
 
 
-def related_examples(lesson: Lesson, model: Model, seed: int) -> Taught:
+def related_examples(lesson: Lesson, model: Model, seed: int) -> NamedExamples:
     found = lesson.found
     pairs, features = related_features(found, model.score(FeatureBatch(found)))
     source = found.sources.batch.documents[pairs.owner]
     label = find(lesson.links.pairs, pair_key(source, pairs.target)) >= 0
     share = np.where(label, 1, 0.3)
     rows = np.flatnonzero(np.random.default_rng([seed, len(share)]).random(len(share)) < share)
-    return _examples(features.take(rows), label[rows].astype(np.float32), lesson.say / share[rows])
+    return _examples(features.take(rows), label[rows].astype(np.float32), lesson.related_weight / share[rows])
 
 
-def trained(parts: Iterable[Taught], origins: Rows, schedule: Schedule, seed: int) -> Network:
+def trained(parts: Iterable[NamedExamples], origins: Rows, schedule: Schedule, seed: int) -> Network:
     """Fit a network to the examples of all lessons. `origins` numbers the collection that each lesson is from.
 
     While it learns, the network is told each example's collection. Otherwise it would tell them apart by their pages'
     lengths or their scripts, and apply one collection's habits to a stranger that merely looks like it.
     """
     names, spool, flags = tuple[str, ...](), TableSpool(), np.eye(origins.max() + 1, dtype=np.float32)
-    for (names, part), origin in zip(parts, origins.tolist(), strict=True):  # noqa: B007
+    for (given, part), origin in zip(parts, origins.tolist(), strict=True):
+        names = given
         spool.add(replace(part, values=np.hstack([part.values, flags[[origin] * len(part)]])))
     examples = spool.joined(Examples)
     network = Network.fresh((*names, *[""] * len(flags)), examples.values, schedule.hidden, seed)
@@ -75,6 +77,7 @@ def trained(parts: Iterable[Taught], origins: Rows, schedule: Schedule, seed: in
 
 
 def train(lessons: Sequence[Lesson], runner: Runner, seed: int = 0) -> Model:
+    """Fit the three networks in turn, each on the output of those before it."""
     if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
         raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
     runner = replace(runner, remote=None)
@@ -82,6 +85,9 @@ def train(lessons: Sequence[Lesson], runner: Runner, seed: int = 0) -> Model:
     origins = np.array(list(map(list(dict.fromkeys(roots)).index, roots)))
     first = trained(runner.map(first_examples, lessons, seed, label="First pass"), origins, FIRST, seed)
     second = trained(runner.map(second_examples, lessons, first, seed, label="Second pass"), origins, SECOND, seed)
-    model, plain = Model(first, second, second, tuple(GENERATORS)), [lesson for lesson in lessons if lesson.say]
+    model, plain = (
+        Model(first, second, second, tuple(GENERATORS)),
+        [lesson for lesson in lessons if lesson.related_weight],
+    )
     examples = runner.map(related_examples, plain, model, seed, label="Related pages")
     return replace(model, related=trained(examples, np.zeros(len(plain), np.int64), RELATED, seed))
