@@ -16,7 +16,7 @@ from linkdisc.features.batch import FeatureBatch
 from linkdisc.index.index import Index
 from linkdisc.model.heads import Heads, activations, gate_axes
 from linkdisc.model.labels import labels_of
-from linkdisc.model.model import Model, least_likely, likely_features, second_share
+from linkdisc.model.model import Model, likely_features, second_share
 from linkdisc.model.network import Examples, sigmoid
 from linkdisc.model.sampling import fold_of, in_sample, sample_sources
 from linkdisc.runtime.arrays import (
@@ -72,7 +72,7 @@ def _cases(documents: DocIds, index: Index, model: Model, page_share: float) -> 
     is_unknown = (
         find(np.sort(pair_key(own.owner, own.target)[own.last == own.first]), pair_key(rows.owner, rows.target)) >= 0
     )
-    of_page, least = in_sample(found.sources.keys, page_share), least_likely(found)
+    of_page = in_sample(found.sources.keys, page_share)
 
     def sample(likely: Rows, chance: Floats) -> Mask:
         some, is_link = rows[likely], label[likely] > 0
@@ -82,7 +82,7 @@ def _cases(documents: DocIds, index: Index, model: Model, page_share: float) -> 
         )
         share = np.where(is_link, 1, np.clip(chance * _OVERSAMPLING, max(page_share, _LEAST_SHARE), 1))
         drawn = in_sample(content, share) / share * of_page[some.owner]
-        weight[likely] = drawn * second_share(chance, least[likely]) * (is_link | ~is_unknown[likely])
+        weight[likely] = drawn * second_share(chance) * (is_link | ~is_unknown[likely])
         return weight[likely] > 0
 
     _, kept, features = likely_features(model.first, FeatureBatch(found), sample)

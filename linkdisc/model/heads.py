@@ -16,8 +16,8 @@ from linkdisc.runtime.arrays import Floats, row_dots
 
 TRUST = 0.6
 """The factor on the pretrained logits under a head, which learns the rest from the collection itself."""
-GATES = 32
-_GATE_SCALE, _OPEN_GATE = 1.5, 0.7
+GATES = 48
+_GATE_SCALE, _OPEN_GATE = 1.5, 1.0
 
 
 def activations(network: Network, inflow: Floats) -> tuple[Floats, Floats, Floats]:

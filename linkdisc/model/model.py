@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkdisc.candidates.generators import CandidateBatch
 from linkdisc.features.batch import FeatureBatch
 from linkdisc.features.columns import Features
 from linkdisc.model.heads import Heads
@@ -14,8 +13,6 @@ from linkdisc.runtime.arrays import Floats, Mask, Rows, distinct, find, pair_key
 
 LIKELY = 0.015
 """The first pass's chance below which a candidate is not looked at again."""
-LIKELY_IF_KNOWN, _KNOWN_FROM = 0.05, 25
-"""The same where the phrase has had chances for so many links, which leave the second pass little to add."""
 SLOPE, SHIFT = 0.85, -0.25
 """Platt scaling of the second pass, which is too sure of documents unlike those that it learned from."""
 
@@ -27,16 +24,9 @@ def first_pass(network: Network, features: FeatureBatch) -> Floats:
     return sigmoid(network.layers(inflow)[-1][:, 0])
 
 
-def least_likely(found: CandidateBatch) -> Floats:
-    """Return the chance from which each candidate gets a second pass. Links say nothing of a new page."""
-    rows, rate = found.candidates, min(found.sources.index.link_rate, 1)
-    known = np.minimum(found.forms.seen * np.float32(rate / _KNOWN_FROM), 1)[rows.form] * (rows.inward > 0)
-    return LIKELY + (LIKELY_IF_KNOWN - LIKELY) * known**2
-
-
-def second_share(chance: Floats, least: Floats) -> Floats:
+def second_share(chance: Floats) -> Floats:
     """Return how much the second pass counts. It grows from nothing, so that no score jumps at the threshold."""
-    return np.minimum(chance / least - 1, 1)
+    return np.minimum(chance / LIKELY - 1, 1)
 
 
 def likely_features(
@@ -48,15 +38,14 @@ def likely_features(
     does not link to yet.
     """
     chance = first_pass(network, features)
-    excess = chance - least_likely(features.found)
-    rows = np.flatnonzero(excess >= 0)
+    rows = np.flatnonzero(chance >= LIKELY)
     likely, standing = features.found.candidates[rows], features.found.sources.links
     if sample is None:
         needed = find(distinct(pair_key(standing.owner, standing.target)), pair_key(likely.owner, likely.target)) < 0
     else:
         needed = sample(rows, chance[rows])
     wanted = np.flatnonzero(needed)
-    return chance, rows[wanted], features.second_pass(rows, chance[rows], excess[rows], wanted)
+    return chance, rows[wanted], features.second_pass(rows, chance[rows], chance[rows] - LIKELY, wanted)
 
 
 @dataclass(frozen=True)
@@ -81,6 +70,5 @@ class Model:
         else:
             mixture = self.heads.mixture(features.found.sources).take(features.found.candidates.owner[rows], 0)
             logits = self.heads.logits(self.second, likely, mixture)
-        share = second_share(chance[rows], least_likely(features.found)[rows])
-        chance[rows] += share * (sigmoid(logits + SHIFT) - chance[rows])
+        chance[rows] += second_share(chance[rows]) * (sigmoid(logits + SHIFT) - chance[rows])
         return chance
