@@ -35,6 +35,11 @@ def test_a_cluster_gives_the_same(cli, pottery, tmp_path, monkeypatch):
             remote = cli(*command, "--no-cache", "--scheduler", workers.scheduler_address)
             assert (remote.status, remote.out) == (0, cli(*command, "--no-cache").out)
         assert workers.scheduler.n_tasks > 20
+        with linkdisc.Workspace(pottery, linkdisc.Options(scheduler=workers.scheduler_address)) as workspace:
+            for step in range(3):
+                workspace.update("log.md", f"The kiln was fired {step} times.")
+                assert len(workspace.suggest()) > 0
+            assert 0 < len(list((tmp_path / "cache" / "cluster").glob("*/*"))) <= 8
     assert not list((tmp_path / "cache" / "cluster").iterdir())
 
 

@@ -1,9 +1,11 @@
 """Running shards on a Dask cluster. Shared arguments go once through the cache folder, which workers must see too."""
 
 import logging
+import secrets
 import tempfile
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -17,9 +19,11 @@ from linkdisc.runtime.shards import in_order
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 10
+_KEPT = 8
+"""Shared arguments that the client keeps on disk, and a worker keeps open."""
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=_KEPT)
 def _shared(path: Path) -> Any:
     threadpool_limits(1)
     try:
@@ -34,24 +38,41 @@ def _work(function: Callable[..., Any], shard: Any, paths: list[Path]) -> Any:
     return function(shard, *map(_shared, paths))
 
 
+class _SharedFile:
+    """A shared argument on disk. The file goes when nothing refers to this any more."""
+
+    def __init__(self, value: Any, folder: Path) -> None:
+        self.value, self.path = value, folder / secrets.token_hex(8)
+        store.save(value, self.path)
+        weakref.finalize(self, _remove, self.path)
+
+
+def _remove(path: Path) -> None:
+    # Windows does not remove a file that a worker has mapped.
+    with suppress(OSError):
+        path.unlink()
+
+
 class Cluster:
     """A connection to Dask, with a folder through which its workers receive the shared arguments."""
 
     def __init__(self, client: Any, folder: Path) -> None:
         self._client, self._folder = client, folder
-        self._saved: dict[int, tuple[Any, Path]] = {}
+        self._recent: list[_SharedFile] = []
 
-    def _path(self, value: Any) -> Path:
-        if id(value) not in self._saved:
-            self._saved[id(value)] = value, self._folder / str(len(self._saved))
-            store.save(*self._saved[id(value)])
-        return self._saved[id(value)][1]
+    def _files_of(self, shared: tuple[Any, ...]) -> list[_SharedFile]:
+        """Write each argument, unless a recent call had it too. An open workspace thus does not pile them up."""
+        known = {id(file.value): file for file in self._recent}
+        files = [known.pop(id(value), None) or _SharedFile(value, self._folder) for value in shared]
+        self._recent = [*known.values(), *files][-_KEPT:]
+        return files
 
     def map(self, function: Callable[..., Any], shards: Iterator[Any], shared: tuple[Any, ...]) -> Iterator[Any]:
         """Yield `function(shard, *shared)` for each shard in order, computed on the workers."""
         from distributed import KilledWorker
 
-        paths, ahead = [self._path(value) for value in shared], 2 * sum(self._client.nthreads().values())
+        files = self._files_of(shared)
+        paths, ahead = [file.path for file in files], 2 * sum(self._client.nthreads().values())
 
         def submit(shard: Any) -> Any:
             # Inside a partial, Dask takes no part of a shard for a task of its own.
