@@ -32,6 +32,7 @@ from linkdisc.runtime.arrays import (
     row_dots,
 )
 from linkdisc.runtime.shards import Runner
+from linkdisc.runtime.spool import spooled
 
 FEWEST_LINKS = 30
 TOKENS = 450_000
@@ -47,6 +48,7 @@ NEW_SHARE = 0.12
 SLACK = 1.5
 """By this factor a collection may link less than the pretrained model expects, and still count as fully linked.
 The allowance fades as links get scarce, where it would only lower every score."""
+_BLOCK = 8192
 _OVERSAMPLING, _LEAST_SHARE = 4, 0.15
 """Where there is text to spare, unlinked candidates are sampled at this many times their chance."""
 
@@ -121,6 +123,12 @@ def exposures(cases: Cases) -> tuple[Floats, Floats]:
     return exposure[document], (cases.weight * (made[document] > 0) * is_settled).astype(np.float32)
 
 
+def _gram(columns: Floats, root: Floats) -> Floats:
+    """Return the Gram matrix of the rows, each scaled by its `root`, without copying them all at once."""
+    blocks = (columns[at : at + _BLOCK] * root[at : at + _BLOCK] for at in range(0, len(root), _BLOCK))
+    return np.sum([block.T @ block for block in blocks], axis=0)
+
+
 def fit_head(cases: Cases, gates: Floats) -> Floats:
     """Fit a head by conjugate gradients.
 
@@ -136,8 +144,7 @@ def fit_head(cases: Cases, gates: Floats) -> Floats:
         return (made - cases.label) * factor, made * (1 - chance) * factor
 
     root = np.sqrt(slope_and_curvature(cases.logit)[1])[:, None]
-    sides = inputs * root, gates * root
-    (sizes, axes), (gate_sizes, gate_axes) = (np.linalg.eigh(side.T @ side) for side in sides)
+    (sizes, axes), (gate_sizes, gate_axes) = (np.linalg.eigh(_gram(side, root)) for side in (inputs, gates))
     scale = np.outer(sizes.clip(0), gate_sizes.clip(0)) / ((root**2).sum() + 1e-9) + RIDGE
     head = direction = last_gradient = np.zeros(scale.shape, np.float32)
     logits, last_progress = cases.logit, np.inf
@@ -176,7 +183,7 @@ def finetune(model: Model, index: Index, runner: Runner) -> Model:
         return model
     documents, share = sample_sources(index.collection, index.links, TOKENS)
     parts = runner.map(_cases, index.collection.shards(documents), index, model, share, label="Fine-tuning")
-    cases = Cases.join(list(parts))
+    cases = spooled(Cases, parts)
     if not cases.label.any():
         return model
     return replace(model, heads=fit_heads(cases, index.collection.corpus.keys[cases.source], share, runner))
