@@ -1,6 +1,6 @@
 """How much the suggestions move when the collection hardly does.
 
-python benchmarks/steadiness.py [unrelated] [warm] [FOLDER]...
+python benchmarks/steadiness.py [unrelated] [warm] [drifted] [FOLDER]...
 """
 
 import random
@@ -42,11 +42,11 @@ def unrelated(folder: Path) -> list:
     return [folder.name, len(before), overlap(set(before), set(after)), np.mean(gaps), max(gaps)]
 
 
-def warm(folder: Path) -> list:
-    """A thousandth of the pages each gain a paragraph, and one is added. They and 200 others are scored."""
-    copy, rng = copy_of(folder), random.Random(0)
+def warm(folder: Path, share: float = 0, seed: int = 0) -> list:
+    """One page, and this share of the rest, each gain a paragraph, and one is added. They and 200 others are scored."""
+    copy, rng = copy_of(folder), random.Random(seed)
     pages = sorted(copy.rglob("*.md"))
-    edited, others = rng.sample(pages, len(pages) // 1000 + 1), rng.sample(pages, min(len(pages) // 25, 200))
+    edited, others = rng.sample(pages, int(len(pages) * share) + 1), rng.sample(pages, min(len(pages) // 25, 200))
     linkdisc.suggest(copy, pages[:1], options=WARM)
     for page in edited:
         paragraph = max(rng.choice(pages).read_text(encoding="utf-8").split("\n\n"), key=len)
@@ -58,9 +58,15 @@ def warm(folder: Path) -> list:
     return [folder.name, len(gaps), overlap(*shown), np.mean(gaps), max(gaps)]
 
 
+def drifted(folder: Path) -> list:
+    """The same with a thousandth of the pages edited: the worst of three draws."""
+    return max((warm(folder, 0.001, seed) for seed in range(3)), key=lambda row: row[-1])
+
+
 PARTS = {
     "unrelated": (unrelated, ("simplewiki", "mdn-de", "bitcoinops", "obsidian-tasks", "silverbullet")),
     "warm": (warm, ("simplewiki", "mdn-de", "bitcoinops")),
+    "drifted": (drifted, ("simplewiki",)),
 }
 
 if __name__ == "__main__":
