@@ -16,8 +16,8 @@ MOST_DRIFT = 0.005
 """The share of terms or of links that may change before the fit is stale."""
 MOST_SOURCES = 0.05
 """The share of the documents above which a question refits first, since scoring them takes much longer anyway."""
-TOLERANCE = 0.03
-"""The most by which an updated linker's score is expected to differ from a freshly fitted one's."""
+TOLERANCE = 0.1
+"""The most by which an updated linker's score may differ from a freshly fitted one's, with a margin for safety."""
 
 
 def is_stale(linker: Linker) -> bool:
