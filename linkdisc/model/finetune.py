@@ -20,6 +20,7 @@ from linkdisc.model.model import Model, likely_features, second_share
 from linkdisc.model.network import Examples, sigmoid
 from linkdisc.model.sampling import fold_of, in_sample, sample_sources
 from linkdisc.runtime.arrays import (
+    Array,
     DocIds,
     Floats,
     Keys,
@@ -96,7 +97,7 @@ def _cases(documents: DocIds, index: Index, model: Model, page_share: float) -> 
     )
 
 
-def exposure_of(made: Floats, deserved: Floats) -> float:
+def exposure_of(made: Array, deserved: Array) -> float:
     """Estimate the rate at which deserved links were made, from documents that each have one at least.
 
     It is the maximum-likelihood rate of a Poisson distribution without its zeros, found by halving.

@@ -93,7 +93,7 @@ class Network:
 
     def layers(self, inflow: Floats) -> list[Floats]:
         """Return the activations of each hidden layer, and last the logits, as a column."""
-        layers = [inflow + self.biases[0]]
+        layers: list[Floats] = [inflow + self.biases[0]]
         for weights, bias in zip(self.weights[1:], self.biases[1:], strict=True):
             layers.append(np.maximum(layers[-1], 0, out=layers[-1]) @ weights + bias)
         return layers
@@ -122,8 +122,8 @@ def _gradients(weights: list[Floats], biases: list[Floats], inputs: Floats, batc
         inflow += bias
         layers.append(np.maximum(inflow, 0, out=inflow))
     chance = sigmoid(layers[-1] @ weights[-1] + biases[-1])[:, 0]
-    error = ((chance - batch.label) * batch.weight / len(chance)).astype(np.float32)[:, None]
-    for_weights, for_biases = [], []
+    error: Floats = ((chance - batch.label) * batch.weight / len(chance)).astype(np.float32)[:, None]
+    for_weights, for_biases = list[Floats](), list[Floats]()
     for depth in reversed(range(len(weights))):
         for_weights.append(layers[depth].T @ error)
         for_biases.append(np.ones(len(error), np.float32) @ error)

@@ -63,7 +63,7 @@ class Cluster:
     def _files_of(self, shared: tuple[Any, ...]) -> list[_SharedFile]:
         """Write each argument, unless a recent call had it too. An open workspace thus does not pile them up."""
         known = {id(file.value): file for file in self._recent}
-        files = [known.pop(id(value), None) or _SharedFile(value, self._folder) for value in shared]
+        files = [known.pop(id(one)) if id(one) in known else _SharedFile(one, self._folder) for one in shared]
         self._recent = [*known.values(), *files][-_KEPT:]
         return files
 
