@@ -26,7 +26,13 @@ class Syntax(IntEnum):
     TERM = 9
     """An entry of a glossary, whose page has it among its `labels`, after `term:`."""
     FILE = 10
-    """The address of an image, which is no link between pages, but can be broken."""
+    """The address of an image or other media, as a browser follows it. It is no link between pages."""
+    RESOURCE = 11
+    """A file that the tool takes from the sources when it builds: a download, an include, a Sphinx image."""
+    IMAGE = 12
+    """As `RESOURCE`, but the path counts from the tool's folder of images, as in AsciiDoc."""
+    MENU = 13
+    """As `XREF`, but in a menu such as a `toctree`, so that it is no link between pages."""
 
 
 class Link(NamedTuple):
@@ -36,6 +42,9 @@ class Link(NamedTuple):
     end: int
     destination: str
     syntax: Syntax
+    destination_start: int = -1
+    destination_end: int = -1
+    """Where the source spells the destination, which for a reference link is in its definition. -1 if nowhere."""
 
 
 class Heading(NamedTuple):
@@ -128,6 +137,8 @@ class BrokenLink:
     wish: bool = False
     """Whether it is a wikilink to a page that has yet to be written, which is no fault."""
     why: str = ""
+    certain: bool = False
+    """Whether there is evidence for the target, such as Git's record of a rename. Otherwise it is a guess."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,3 +199,5 @@ class Outcome:
     """How many of the `links` stood there already, and only had their destination changed."""
     without_target: int = 0
     """How many of the `skipped` records are broken links for which no target was found."""
+    guesses: int = 0
+    """How many of the `skipped` records are repairs that are not certain, and that nobody has accepted."""

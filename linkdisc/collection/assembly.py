@@ -46,7 +46,7 @@ def _with_includes(documents: list[Document], site: Site, unpublished: set[str])
 def _fold_redirects(corpus: Corpus, site: Site) -> Corpus:
     """Make each redirect an alias, and an address, of the page at the end of its chain."""
     documents, resolver = corpus.documents, Resolver(corpus, site)
-    redirect_targets = {n: resolver.resolve(d.id, *d.redirect[2:]) for n, d in enumerate(documents) if d.redirect}
+    redirect_targets = {n: resolver.resolve(d.id, *d.redirect[2:4]) for n, d in enumerate(documents) if d.redirect}
     redirects_to = defaultdict(list)
     for number, target in redirect_targets.items():
         for _ in range(_LONGEST_CHAIN):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from linkdisc.formats.page import Page
 from linkdisc.formats.readers import format_named
-from linkdisc.records import Document, Heading, Link
+from linkdisc.records import Document, Heading, Link, Syntax
 from linkdisc.runtime.arrays import (
     Array,
     DocIds,
@@ -101,8 +101,11 @@ class WrittenLinks(Table):
     start: Ints
     end: Ints
     syntax: Ints
+    destination_start: Ints
+    destination_end: Ints
 
 
+_LINK_NUMBERS = ("start", "end", "syntax", "destination_start", "destination_end")
 _PER_DOCUMENT = ("keys", "roles", "digests", "namings")
 _BOUNDS = ("bounds", "link_bounds")
 _TEXTS = ("names", "records", "source", "visible", "destinations")
@@ -155,6 +158,11 @@ class Corpus:
     def document(self, number: int) -> Document:
         return _decode(self.records[number])
 
+    def link(self, row: int) -> Link:
+        """Return one of the written links, by its row."""
+        start, end, syntax, *spelled = (int(getattr(self.links, name)[row]) for name in _LINK_NUMBERS)
+        return Link(start, end, self.destinations[row], Syntax(syntax), *spelled)
+
     @cached_property
     def by_key(self) -> tuple[DocIds, Keys, Rows]:
         """The table that `find` searches: the documents in order of key, those keys, and a hash index of them."""
@@ -203,9 +211,7 @@ class Corpus:
         read = tokenize([page.prose for page in pages])
         links = list(chain.from_iterable(page.links for page in pages))
         counts = np.array([len(page.links) for page in pages], np.int64)
-        start, end, syntax = (
-            np.fromiter(map(attrgetter(name), links), np.int32) for name in ("start", "end", "syntax")
-        )
+        start, end, syntax, *spelled = (np.fromiter(map(attrgetter(name), links), np.int32) for name in _LINK_NUMBERS)
         source, owner = owners(counts), owners(np.diff(read.bounds))
         first = np.searchsorted(pair_key(owner, read.tokens.end), pair_key(source, start), "right")
         last = np.searchsorted(pair_key(owner, read.tokens.start), pair_key(source, end))
@@ -221,7 +227,7 @@ class Corpus:
             Strings.of(read.forms),
             word_keys(read.forms),
             bounds_of(counts),
-            WrittenLinks(label[0], label[1], start, end, syntax.astype(np.uint8)),
+            WrittenLinks(label[0], label[1], start, end, syntax.astype(np.uint8), *spelled),
             Strings.of(link.destination for link in links),
         )
 

@@ -51,6 +51,7 @@ class RepairRequest(Request):
     destination: str
     anchor: str = ""
     problem: str = ""
+    certain: bool = False
 
 
 def _text(row: Row, name: str) -> str | None:
@@ -88,7 +89,8 @@ def parse_request(row: Row) -> Request | Decision:
     if is_repair:
         numbers = {name: field(row, name, int) for name in ("line", "column")}
         texts: dict[str, Any] = {name: _text(row, name) or "" for name in ("destination", "anchor", "problem")}
-        return RepairRequest(**common, **numbers, **texts)
+        certain = str(record.get("certain")).lower() == "true"
+        return RepairRequest(**common, **numbers, **texts, certain=certain)
     if all(record.get(name) is None for name in ("anchor", "start", "end")):
         return Request(**common)
     anchor, start, end = field(row, "anchor", str), field(row, "start", int), field(row, "end", int)

@@ -143,7 +143,7 @@ def effect_of(before: ParsedText, edits: Sequence[Edit], styles: bool = True) ->
     if len(added) != wanted or len(others) != len(before.page.links):
         return None
     pairs = enumerate(zip(before.page.links, others, strict=True))
-    changed = {row: new for row, (old, new) in pairs if old[2:] != new[2:]}
+    changed = {row: new for row, (old, new) in pairs if old[2:4] != new[2:4]}
     return Effect(added, changed) if _looks_the_same(before, after, edits, styles) else None
 
 

@@ -104,7 +104,7 @@ class _Reader:
                 if (tag := event["End"]) == "Link":
                     first, details = self._links.pop()
                     if details["link_type"] == "Inline" and len(spans) > first and is_plain and not self._hidden_depth:
-                        links.append(tuple.__new__(Link, (spans[first], spans[-3], details["dest_url"], _URL)))
+                        links.append(tuple.__new__(Link, (spans[first], spans[-3], details["dest_url"], _URL, -1, -1)))
                     else:
                         self._end_link(first, details, place[span["start"]], place[span["end"]])
                 elif tag == "Paragraph":

@@ -69,6 +69,10 @@ class Page:
     properties: dict[str, str] = field(default_factory=dict)
     headings: list[Heading] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+    """The ids in the built page, other than its headings': of elements, attribute lists, targets and `^blocks`."""
+    has_unknown_ids: bool = False
+    """Whether a template, an include or a program may add ids that the source does not show."""
     code: list[tuple[int, int]] = field(default_factory=list)
     """The source ranges of code, in which `linkdisc: off` is only an example."""
     comment_opener: str = ""

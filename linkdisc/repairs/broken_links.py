@@ -81,6 +81,7 @@ class Repairs:
     def _with_target(self, record: BrokenLink, dead: DeadLink, guess: Guess) -> BrokenLink:
         """Add the guess to a record, and the new destination if one can be written."""
         record = replace(record, target=guess.target, section=guess.section, score=round(guess.score, 3), why=guess.why)
+        record = replace(record, certain=guess.why in ("Git knows that it was renamed", "only the letter case differs"))
         if record.end <= record.start:
             return record
         writer = DestinationWriter(self._collection, self._writer, self._document(dead.source))

@@ -21,7 +21,7 @@ from linkdisc.runtime.cached import cached_property
 from linkdisc.sites.site import lower_case
 from linkdisc.sites.templates import SOURCE_TEMPLATE
 
-_NEVER_BROKEN = (Syntax.ID, Syntax.HINT, Syntax.TAG)
+_NEVER_BROKEN = (Syntax.ID, Syntax.HINT, Syntax.TAG, Syntax.RESOURCE, Syntax.IMAGE, Syntax.MENU)
 
 
 def _steps(path: str) -> list[str]:

@@ -208,6 +208,10 @@ class Site:
         """Return the ids of the pages that are not built, so that a link to one is dead or stops the build."""
         return set(self.left_out)
 
+    def private(self, documents: list[Document]) -> set[str]:
+        """Return the ids of the pages that this tool's own marks keep from the public."""
+        return set()
+
     def source_path(self, document: Document) -> str:
         """Return a page's path from the folder in which the tool looks for pages."""
         return (self.home + document.id).removeprefix(self.source)
