@@ -52,6 +52,7 @@ def case(name, marked, fields):
     lines = old[: old.index("‸")].split("\n")
     record = {"source": name, "line": len(lines), "column": len(lines[-1]) + 1, "anchor": "kilns", "problem": "no-page"}
     record |= {"destination": re.search("⟨(.*)→", marked)[1], "target": "tools/Kiln.md", "score": 0.9}
+    record["certain"] = True
     return old.replace("‸", ""), new.replace("‸", ""), record | fields
 
 

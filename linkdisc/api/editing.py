@@ -12,7 +12,7 @@ from linkdisc.api.workspace import working_on
 from linkdisc.editing.journal import editing_lock
 from linkdisc.editing.patch import patch_of
 from linkdisc.editing.plan import make_plan, with_document_ids, write_plan
-from linkdisc.editing.requests import AnchorRequest, as_request
+from linkdisc.editing.requests import AnchorRequest, RepairRequest, as_request
 from linkdisc.editing.review import Review, changing_state
 from linkdisc.editing.undo import undo_last
 from linkdisc.errors import LinkdiscError
@@ -67,6 +67,7 @@ def apply(
     """Write the links in `suggestions`, or without those, all that `documents` lack at `min_score` or above.
 
     A record is one of this package's, or a mapping with the same fields. With `diff`, only return the patch.
+    A repair is written if it is certain, was accepted, or reaches a given `min_score`.
     """
     root = _editable_root(collection)
     if suggestions is None and min_score is None:
@@ -84,8 +85,8 @@ def apply(
             sources = {None, *(opened.ids[number] for number in work.sources.tolist())}
             items = [item for item in items if item.source in sources]
         if min_score is not None:
-            items = [item for item in items if isinstance(item, Decision) or item.score >= min_score]
-        plan = make_plan(opened, items, style)
+            items = [item for item in items if isinstance(item, Decision | RepairRequest) or item.score >= min_score]
+        plan = make_plan(opened, items, style, min_score)
         return plan.outcome(patch_of(opened, plan)) if diff else write_plan(opened, plan, "apply")
 
 

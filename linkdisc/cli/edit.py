@@ -25,7 +25,7 @@ def report(outcome: "Outcome", collection: str, verb: str) -> int:
     from linkdisc.report.editing import outcome_line, refusal_lines
     from linkdisc.report.wording import Places
 
-    for line in (*refusal_lines(outcome, Places(collection)), outcome_line(outcome, verb)):
+    for line in (*refusal_lines(outcome, Places(collection)), outcome_line(outcome, verb, collection)):
         common.note(line)
     return int(bool(outcome.refusals))
 

@@ -49,6 +49,7 @@ class Plan:
     skipped: int = 0
     rejected: int = 0
     without_target: int = 0
+    guesses: int = 0
 
     def records(self) -> sidecar_lines.Lines:
         """Return all the lines to add to the files in `.linkdisc/`."""
@@ -57,7 +58,8 @@ class Plan:
     def outcome(self, patch: str = "") -> Outcome:
         kinds = link_kinds(edit for change in self.changes for edit in change.edits)
         outcome = Outcome(len(kinds), len(self.changes), self.skipped, tuple(self.refusals), patch, self.rejected)
-        return replace(outcome, repairs=kinds.count(Kind.DESTINATION), without_target=self.without_target)
+        repairs = kinds.count(Kind.DESTINATION)
+        return replace(outcome, repairs=repairs, without_target=self.without_target, guesses=self.guesses)
 
 
 def _add_file(plan: Plan, collection: Collection, writer: LinkWriter, name: str, requests: list[Request]) -> None:
@@ -87,8 +89,24 @@ def with_document_ids(collection: Collection, items: Sequence[Request | Decision
     return list(map(respelled, items))
 
 
-def make_plan(collection: Collection, items: Sequence[Request | Decision], style: str) -> Plan:
-    """Plan the requests among `items`, except those that a stored decision or one among `items` rejects."""
+def rejected_among(collection: Collection, requests: Sequence[Request], decisions: Sequence[Decision]) -> list[bool]:
+    """Tell for each request whether a decision rejects it. A repair is judged by its destination and by its words."""
+    links = [sidecar_lines.as_decision(collection, request) for request in requests]
+    rejected = find_rejected(links, decisions, collection.language)
+    anchors = {row: item.anchor for row, item in enumerate(requests) if isinstance(item, RepairRequest) and item.anchor}
+    by_anchor = [replace(links[row], phrase=anchor) for row, anchor in anchors.items()]
+    for row, is_rejected in zip(anchors, find_rejected(by_anchor, decisions, collection.language), strict=True):
+        rejected[row] |= is_rejected
+    return rejected
+
+
+def make_plan(
+    collection: Collection, items: Sequence[Request | Decision], style: str, min_score: float | None = None
+) -> Plan:
+    """Plan the requests among `items`, except those that a stored decision or one among `items` rejects.
+
+    A repair that is only a guess is left out, unless it reaches `min_score`.
+    """
     plan, requests = Plan(), []
     for item in items:
         if isinstance(item, Request):
@@ -97,15 +115,17 @@ def make_plan(collection: Collection, items: Sequence[Request | Decision], style
             plan.rejections.append(replace(item, phrase=sidecar_lines.see_also_phrase(collection, item.target or "")))
         else:
             plan.rejections.append(item)
-    links = [sidecar_lines.as_decision(collection, request) for request in requests]
-    rejected = find_rejected(links, read_decisions(collection) + plan.rejections, collection.language)
+    rejected = rejected_among(collection, requests, read_decisions(collection) + plan.rejections)
     by_source, writer = defaultdict(list), LinkWriter(collection, style)
     for request, is_rejected in zip(requests, rejected, strict=True):
-        if is_rejected and not isinstance(request, RepairRequest):
-            plan.rejected += 1
-        elif isinstance(request, RepairRequest) and not request.target:
+        if isinstance(request, RepairRequest) and not request.target:
             plan.skipped += 1
             plan.without_target += 1
+        elif is_rejected:
+            plan.rejected += 1
+        elif isinstance(request, RepairRequest) and request.is_guess(min_score):
+            plan.skipped += 1
+            plan.guesses += 1
         else:
             by_source[request.source].append(request)
     for name in progress(sorted(by_source), "Checking edits"):

@@ -53,6 +53,10 @@ class RepairRequest(Request):
     problem: str = ""
     certain: bool = False
 
+    def is_guess(self, min_score: float | None) -> bool:
+        """Tell whether nothing vouches for the target: no evidence, no person, and no score that the user trusts."""
+        return not (self.certain or self.accepted or (min_score is not None and self.score >= min_score))
+
 
 def _text(row: Row, name: str) -> str | None:
     return field(row, name, str, required=False)
@@ -65,7 +69,10 @@ def _phrase(row: Row) -> str | None:
 
 
 def _rejection(row: Row) -> Decision:
-    source, phrase, target = _text(row, "source"), _phrase(row) or _text(row, "anchor"), _text(row, "target")
+    source, target = _text(row, "source"), _text(row, "target")
+    phrase = _phrase(row) or _text(row, "anchor")
+    if source:
+        phrase = _text(row, "destination") or phrase
     if not (target if source else phrase or target):
         raise LinkdiscError(f"{row[0]}: a rejection needs a target, or a phrase and no source")
     return Decision("reject", source, phrase, target)

@@ -8,7 +8,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.decisions import DECISIONS, decision_line
 from linkdisc.collection.renames import forget_unnamed_pages
 from linkdisc.collection.unreviewed import UNREVIEWED, unreviewed_line
-from linkdisc.editing.requests import AnchorRequest, Request
+from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
 from linkdisc.index.inner_names import title_of
 from linkdisc.records import Decision
 
@@ -26,6 +26,8 @@ def as_decision(collection: Collection, request: Request) -> Decision:
     """Describe a requested link as a decision, whose verdict is empty if nobody has accepted the link."""
     if isinstance(request, AnchorRequest):
         phrase = request.phrase or request.anchor
+    elif isinstance(request, RepairRequest):
+        phrase = request.destination
     else:
         phrase = see_also_phrase(collection, request.target)
     return Decision("accept" if request.accepted else "", request.source, " ".join(phrase.split()), request.target)

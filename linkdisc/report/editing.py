@@ -49,7 +49,7 @@ def refusal_lines(outcome: Outcome, places: Places) -> Iterator[str]:
         yield f"{where}: refused{f' “{refusal.anchor}”' if refusal.anchor else ''}: {refusal.reason}"
 
 
-def outcome_line(outcome: Outcome, verb: str) -> str:
+def outcome_line(outcome: Outcome, verb: str, collection: str) -> str:
     counts = {"link": outcome.links - outcome.repairs, "repair": outcome.repairs}
     edits = " and ".join(counted(count, noun) for noun, count in counts.items() if count) or "0 links"
     line = f"{verb} {edits} in {counted(outcome.files, 'file')}"
@@ -57,10 +57,13 @@ def outcome_line(outcome: Outcome, verb: str) -> str:
         line += f", taking back {outcome.run}"
     if outcome.rejected:
         line += f"; {outcome.rejected:,} skipped as rejected"
-    if needless := outcome.skipped - outcome.without_target:
+    if needless := outcome.skipped - outcome.without_target - outcome.guesses:
         line += f"; {needless:,} skipped as already linked or outscored"
     if outcome.without_target:
         line += f"; {outcome.without_target:,} not repaired, for lack of a target"
+    if outcome.guesses:
+        guesses = "1 guess" if outcome.guesses == 1 else f"{outcome.guesses:,} guesses"
+        line += f"; {guesses} left for `linkdisc review {shell_words(collection)} --repairs`"
     return line + (f"; {len(outcome.refusals):,} refused." if outcome.refusals else ".")
 
 

@@ -1,0 +1,54 @@
+"""`apply` writes a repair only if evidence, a person or the user's threshold vouches for it."""
+
+import json
+
+import pytest
+
+import linkdisc
+
+OLD, NEW = "Thread the [frame](old.md).\n", "Thread the [frame](Loom.md).\n"
+GUESS = {"source": "a.md", "line": 1, "column": 13, "anchor": "frame", "destination": "old.md", "problem": "no-page"}
+GUESS |= {"target": "Loom.md", "score": 0.8}
+
+
+@pytest.fixture
+def root(folder):
+    return folder({"a.md": OLD, "Loom.md": "# Loom\n"})
+
+
+@pytest.mark.parametrize(
+    ("fields", "min_score", "text"),
+    [
+        ({}, None, OLD),
+        ({"certain": False, "score": 1}, None, OLD),
+        ({}, 0.81, OLD),
+        ({}, 0.8, NEW),
+        ({"certain": True}, None, NEW),
+        ({"certain": True}, 0.9, NEW),
+        ({"verdict": "accept"}, None, NEW),
+    ],
+)
+def test_what_vouches_for_a_repair(root, fields, min_score, text):
+    outcome = linkdisc.apply(root, [GUESS | fields], min_score=min_score)
+    assert (root / "a.md").read_text() == text
+    assert (outcome.guesses, outcome.repairs) == ((1, 0) if text == OLD else (0, 1))
+
+
+def test_the_summary_names_the_review(root, cli):
+    run = cli("apply", root, "-", feed=json.dumps(GUESS))
+    assert run.err == f"Wrote 0 links in 0 files; 1 guess left for `linkdisc review {root} --repairs`.\n"
+
+
+@pytest.mark.parametrize(
+    "rejection", [GUESS, {"target": "Loom.md"}, {"phrase": "frames"}, {"phrase": "frame", "target": "Loom.md"}]
+)
+def test_a_repair_obeys_rejections(root, rejection):
+    linkdisc.apply(root, [rejection | {"verdict": "reject"}])
+    assert linkdisc.apply(root, [GUESS | {"certain": True}]).rejected == 1
+    assert (root / "a.md").read_text() == OLD
+
+
+def test_a_rejected_guess_is_stored_by_its_destination(root):
+    linkdisc.apply(root, [GUESS | {"verdict": "reject"}])
+    stored = json.loads((root / ".linkdisc/decisions.jsonl").read_text())
+    assert stored == {"version": 1, "verdict": "reject", "source": "a.md", "phrase": "old.md", "target": "Loom.md"}
