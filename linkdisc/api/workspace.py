@@ -2,7 +2,7 @@
 
 import posixpath
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -40,6 +40,15 @@ class Saved:
     linker: Linker | None
 
 
+@dataclass(frozen=True)
+class _State:
+    """What answers are made from. It is replaced in one step, so a question needs no lock."""
+
+    opened: Opened
+    texts: Mapping[str, str | None]
+    """The texts that `opened` has in the place of the files', by id. `None` stands for a removed document."""
+
+
 class Workspace:
     """A collection that stays open, follows edits, and answers questions. Any thread may call it.
 
@@ -52,7 +61,6 @@ class Workspace:
         within(1, jobs=self.options.jobs)
         self._runner, self._resources = Runner(self.options.jobs or available_cores()), ExitStack()
         self._cache, self._lock = Cache(self.root if self.options.cache else None), threading.RLock()
-        self._texts: dict[str, str | None] = {}
         self._logged: set[str] = set()
         with ExitStack() as resources:
             if self.options.scheduler is not None:
@@ -64,7 +72,8 @@ class Workspace:
             saved = self._cache.get(Saved)
             self._on_disk, self._is_unsaved = self._open(saved.opened if saved else None)
             self._resources = resources.pop_all()
-        self._opened, self._saved_fits = self._on_disk, 0
+        self._state = _State(self._on_disk, {})
+        self._saved_fits = 0
         model = cache(partial(load_weights, self.options.weights_path))
         self._models = ModelCache(model, self._runner, saved.linker if saved else None, auto_refit)
 
@@ -88,27 +97,30 @@ class Workspace:
         """Write the cache if it is out of date. Text that is not in the files is never cached."""
         with self._lock:
             linker, fits = self._models.linker, self._models.fits
-            if not self._texts and (self._is_unsaved or fits > self._saved_fits):
+            if not self._state.texts and (self._is_unsaved or fits > self._saved_fits):
                 is_current = linker is not None and linker.index.collection is self._on_disk.collection
                 self._cache.put(Saved(self._on_disk, linker if is_current and self._models.is_fitted else None))
                 self._is_unsaved, self._saved_fits = False, fits
 
     def holds(self, document: str) -> bool:
         """Tell whether a file with this id (its path from the collection's folder) would be a document."""
-        collection = self._opened.collection
+        return self._would_hold(self._state.opened, document)
+
+    def _would_hold(self, opened: Opened, document: str) -> bool:
+        collection = opened.collection
         is_plain = document == posixpath.normpath(document) and not document.startswith("/") and document.isprintable()
         is_page = is_plain and self.root.is_dir() and is_listed(self.root, document, collection.settings.exclude)
         return is_page and bool(collection.site.pages_among([File(document, str(self.root / document), 0, 0)]))
 
     def _edit(self, document: str, text: str | None) -> None:
         with self._lock:
-            is_known = document in self._texts or (self.root.is_dir() and document in self._opened.collection.numbers)
+            opened, texts = self._state.opened, self._state.texts
+            is_known = document in texts or (self.root.is_dir() and document in opened.collection.numbers)
             if not is_known and not self.holds(document):
                 raise LinkdiscError(f"{document}: not the path of a document in the folder {self.root}")
-            if text is None and list(self._opened.collection.ids[:2]) == [document]:
+            if text is None and list(opened.collection.ids[:2]) == [document]:
                 raise LinkdiscError(f"{document}: a workspace cannot lose its last document")
-            self._opened = edit_collection(self._opened, {document: text})
-            self._texts[document] = text
+            self._state = _State(edit_collection(opened, {document: text}), {**texts, document: text})
 
     def update(self, document: str, text: str) -> None:
         """Set the text of a new or existing document, whatever its file holds. No file is written."""
@@ -121,16 +133,21 @@ class Workspace:
     def refresh(self, *reverted: str) -> None:
         """Read the settings and the changed files again. Keep updates and removals, except of the `reverted` ids."""
         with self._lock:
-            texts = {name: text for name, text in self._texts.items() if name not in reverted}
-            self._on_disk, is_rebuilt = self._open(self._on_disk)
-            self._opened, self._is_unsaved = self._on_disk, self._is_unsaved or is_rebuilt
-            self._texts = {name: text for name, text in texts.items() if self.holds(name)}
-            if self._texts:
-                self._opened = edit_collection(self._on_disk, self._texts)
+            on_disk, is_rebuilt = self._open(self._on_disk)
+            texts = {
+                name: text
+                for name, text in self._state.texts.items()
+                if name not in reverted and self._would_hold(on_disk, name)
+            }
+            self._state = _State(edit_collection(on_disk, texts) if texts else on_disk, texts)
+            self._on_disk = on_disk
+            self._is_unsaved |= is_rebuilt
 
     def snapshot(self, documents: Sequence[Location] = ()) -> Snapshot:
         """Return the present state, with these documents (or all) as the sources. Log each new warning once."""
-        whole, removed = self._opened.collection, [name for name, text in self._texts.copy().items() if text is None]
+        state = self._state
+        whole = state.opened.collection
+        removed = [name for name, text in state.texts.items() if text is None]
         collection, sources = select_sources(whole, as_list(documents))
         idle = idle_patterns(whole.settings.folders, whole.ids) if whole.settings.folders else ()
         for note in (*collection.notes, *(f"the folder rule {pattern!r} matches no page" for pattern in idle)):
@@ -169,7 +186,8 @@ class Workspace:
         from linkdisc.gate.earlier import earlier_state
 
         with self._lock:
-            snapshot, state_at = self.snapshot(documents), partial(earlier_state, self._opened, holds=self.holds)
+            snapshot = self.snapshot(documents)
+            state_at = partial(earlier_state, self._state.opened, holds=self.holds)
         return repairs_in(snapshot, state_at, **request)
 
     def broken_links(self, documents: Sequence[Location] = ()) -> list[BrokenLink]:
