@@ -180,7 +180,8 @@ def test_repair_obeys_folder_rules_and_comments(folder, cli):
     (root / "linkdisc.toml").write_text('[[folders]]\nnever-to = "private/"')
     (link,) = linkdisc.repair(root)
     assert (link.target, link.replacement, link.why) == (None, None, "a folder rule forbids its likely target")
-    assert "a folder rule" in cli("apply", root, "-", feed=records.out).err and (root / "a.md").read_text() == text
+    assert "a folder rule" in cli("apply", root, "-", "--min-score", "0", feed=records.out).err
+    assert (root / "a.md").read_text() == text
 
 
 def test_a_pattern_that_matches_nothing_is_noted(folder, cli):

@@ -9,6 +9,7 @@ import numpy as np
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.collection.languages import Languages
+from linkdisc.collection.privacy import private_mask
 from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.routes import Mount
 from linkdisc.collection.settings import Settings
@@ -215,7 +216,19 @@ class Collection:
 
     @cached_property
     def folder_rules(self) -> FolderRules:
-        return FolderRules.of(self.settings.folders, self.ids, self.languages.editions)
+        return FolderRules.of(self.settings.folders, self.ids, self.languages.editions, self.is_private)
+
+    @cached_property
+    def is_private(self) -> Mask:
+        """Which documents are drafts, unlisted or unpublished, so that no published page may link to them.
+
+        A file from outside counts as published, since it is written to join the collection.
+        """
+        is_private = np.zeros(len(self.corpus), bool)
+        if self.root.is_dir():
+            own = self.corpus if len(self.corpus) == self.size else self.corpus.slice(0, self.size)
+            is_private[: self.size] = private_mask(self.root, own, self.site)
+        return is_private
 
     @cached_property
     def is_target(self) -> Mask:

@@ -18,7 +18,7 @@ from linkdisc.records import Decision
 from linkdisc.runtime.arrays import Keys
 from linkdisc.text.phrases import Spans, Words
 
-DECISIONS = "decisions.jsonl"
+DECISIONS = sidecar.DECISIONS
 
 
 def decision_line(decision: Decision) -> str:

@@ -11,7 +11,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from linkdisc.collection.ignore import GitRules, Patterns
+from linkdisc.collection.ignore import GitRules, Patterns, forget_git_answers, tracked_despite_rules
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.extensions import EXTRA_EXTENSIONS, FORMAT_BY_EXTENSION, UNREAD_EXTENSIONS, format_of
 
@@ -78,6 +78,9 @@ class _Walk:
         self.files: list[File] = []
         self.notes: list[str] = []
         self.unread: Counter[str] = Counter()
+        self.repositories = [""]
+        """The collection's own folder, and each one below it that is a repository."""
+        self.has_ignored = False
         self._top = os.path.join(root.absolute(), "")
         self._is_excluded = Patterns(exclude).verdict if exclude else None
         self._settled_before = time.time_ns() - _COARSE_TICK
@@ -96,6 +99,7 @@ class _Walk:
         hidden = {entry.name for entry in entries if entry.name[0] == "."}
         if folder and ".git" in hidden:
             rules = GitRules.of_repository(Path(self._top, folder), cut=len(folder))
+            self.repositories.append(folder)
         if ".gitignore" in hidden:
             rules = rules.with_file(Path(self._top, folder, ".gitignore"), cut=len(folder))
         is_excluded, has_rules = self._is_excluded, bool(rules.files)
@@ -112,7 +116,10 @@ class _Walk:
             ):
                 continue
             path = folder + name if is_file or not entry.is_dir(follow_symlinks=False) else f"{folder}{name}/"
-            if (is_excluded and is_excluded(path)) or (has_rules and rules.ignores(path)):
+            if is_excluded and is_excluded(path):
+                continue
+            if has_rules and rules.ignores(path):
+                self.has_ignored = True
                 continue
             if path[-1] == "/":
                 self._waiting += [(path, rules)] * (name != "node_modules")
@@ -142,10 +149,31 @@ class _Walk:
                     self.files.append(file_at(path, top + path, status))
 
 
+def _may_be_document(path: str, excluded: Patterns) -> bool:
+    names = path.split("/")
+    if any(name[0] == "." or name == "node_modules" for name in names) or _NOT_PROSE.fullmatch(names[-1]):
+        return False
+    return format_of(path) is not None and not excluded.match_file(path)
+
+
+def _tracked_files(root: Path, exclude: Sequence[str], walk: _Walk) -> Iterator[File]:
+    """Yield the documents that the walk passed over as ignored, although Git tracks them."""
+    real, excluded = root.resolve(), Patterns(exclude)
+    tracked = {folder + name for folder in walk.repositories for name in tracked_despite_rules(real / folder)}
+    for path in tracked - {file.id for file in walk.files}:
+        file = real / path
+        is_document = path.isprintable() and _may_be_document(path, excluded)
+        if is_document and os.path.isfile(file) and file.resolve() == file:
+            yield file_at(path, str(root.absolute() / path), file.stat())
+
+
 def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[File]:
     """List the documents below `root`, by id. Symbolic links are not followed, so none leads outside or loops."""
+    forget_git_answers()
     inherited = GitRules.above(real_path(root))
     walk = _Walk(root, exclude, inherited)
+    if walk.has_ignored:
+        walk.files += list(_tracked_files(root, exclude, walk))
     # A folder whose whole content its repository ignores, as by `site/*`, was still named on purpose.
     if inherited.files and not walk.files and not (root / ".git").exists():
         walk = _Walk(root, exclude, GitRules())
@@ -158,17 +186,23 @@ def find_files(root: Path, exclude: Sequence[str], notes: list[str]) -> list[Fil
     return sorted(walk.files, key=itemgetter(0))
 
 
-def is_listed(root: Path, path: str, exclude: Sequence[str]) -> bool:
-    """Tell whether `find_files` would list a file at this path below `root`, if it existed."""
-    names, rules, folder = path.split("/"), GitRules.above(root.resolve()), ""
-    if any(name[0] == "." or name == "node_modules" for name in names) or _NOT_PROSE.fullmatch(names[-1]):
-        return False
-    for name in names:
-        rules = rules.with_file(root / folder / ".gitignore", cut=len(folder))
+def is_ignored(root: Path, path: str) -> bool:
+    """Tell whether Git ignores a file at this path below `root`, or would if it existed."""
+    real = root.resolve()
+    rules, repository, folder = GitRules.above(real), "", ""
+    for name in path.split("/"):
+        if folder and os.path.exists(real / folder / ".git"):
+            rules, repository = GitRules.of_repository(real / folder, cut=len(folder)), folder
+        rules = rules.with_file(real / folder / ".gitignore", cut=len(folder))
         folder = path[: len(folder) + len(name) + 1]
         if rules.ignores(folder):
-            return False
-    return format_of(path) is not None and not Patterns(exclude).match_file(path)
+            return path.removeprefix(repository) not in tracked_despite_rules(real / repository)
+    return False
+
+
+def is_listed(root: Path, path: str, exclude: Sequence[str]) -> bool:
+    """Tell whether `find_files` would list a file at this path below `root`, if it existed."""
+    return _may_be_document(path, Patterns(exclude)) and not is_ignored(root, path)
 
 
 def no_documents(root: Path, notes: list[str]) -> LinkdiscError:

@@ -54,17 +54,26 @@ class FolderRules:
     groups: list[tuple[Ints | None, ...]]
     editions: Editions | None = None
     """On a translated site, links also stay within their edition, without any rule."""
+    is_private: Mask | None = None
+    """Nor does a published page link to a private one."""
 
     @classmethod
-    def of(cls, rules: Sequence[FolderRule], ids: Sequence[str], editions: Editions | None = None) -> "FolderRules":
+    def of(
+        cls,
+        rules: Sequence[FolderRule],
+        ids: Sequence[str],
+        editions: Editions | None = None,
+        is_private: Mask | None = None,
+    ) -> "FolderRules":
         lists = [(rule.sources, rule.only_to, rule.never_to) for rule in rules]
-        return cls(
-            [tuple(None if key is None else _numbered_groups(key, ids) for key in rule) for rule in lists], editions
-        )
+        groups = [tuple(None if key is None else _numbered_groups(key, ids) for key in rule) for rule in lists]
+        return cls(groups, editions, is_private)
 
     def forbid(self, source: DocIds, target: DocIds) -> Mask:
         """Tell which links break at least one rule."""
         forbidden = self.editions.forbid(source, target) if self.editions else np.zeros(len(source), bool)
+        if self.is_private is not None:
+            forbidden |= self.is_private[target] & ~self.is_private[source]
         for sources, only_to, never_to in self.groups:
             applies = True if sources is None else sources[source] > 0
             if only_to is not None:

@@ -1,5 +1,6 @@
 """Patterns in the syntax of `.gitignore`, and the files from which Git reads them. See gitignore(5)."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkdisc.errors import LinkdiscError
+from linkdisc.runtime.git import GitFailed, git
 
 _TRIMMED = re.compile(r"(?: *+(?:\\.?|[^ \\]))*+", re.S)
 _OPEN_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\/?\Z")
@@ -76,6 +78,32 @@ def _read(path: Path) -> str:
         return ""
 
 
+@cache
+def _ask_git(folder: Path, *arguments: str) -> frozenset[str]:
+    """Return the items that a command prints. Without Git, or outside a repository, there are none."""
+    try:
+        return frozenset(filter(None, os.fsdecode(git(folder, *arguments)).split("\0")))
+    except GitFailed:
+        return frozenset()
+
+
+def forget_git_answers() -> None:
+    """Have Git asked anew. Its answers are kept from one listing of a collection to the next."""
+    _ask_git.cache_clear()
+
+
+def _users_ignore_file(top: Path) -> Path:
+    """Return the file that `core.excludesFile` names at any level of Git's settings, or else Git's default."""
+    if named := _ask_git(top, "config", "-z", "--type=path", "--get", "core.excludesFile"):
+        return top / min(named)
+    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
+
+
+def tracked_despite_rules(folder: Path) -> frozenset[str]:
+    """Return the files below a folder that an ignore rule matches, but that Git tracks, and so does not ignore."""
+    return _ask_git(folder, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+
+
 class GitRules(NamedTuple):
     """The ignore files in force in one folder. Paths count from the collection."""
 
@@ -97,14 +125,15 @@ class GitRules(NamedTuple):
 
     @classmethod
     def of_repository(cls, top: Path, cut: int = 0) -> "GitRules":
-        """Read the rules for a whole repository: `info/exclude` and `core.ignoreCase`."""
-        git = top / ".git"
+        """Read the rules for a whole repository: the user's ignore file, `info/exclude` and `core.ignoreCase`."""
+        if not (own := top / ".git").exists():
+            return cls()
         # In a worktree or a submodule, `.git` is a file that names the real folder.
-        if git.is_file():
-            git = top / _read(git).removeprefix("gitdir:").strip()
-            git /= _read(git / "commondir").strip()
-        rules = cls(ignore_case=bool(_IGNORES_CASE.search(_read(git / "config"))))
-        return rules.with_file(git / "info" / "exclude", cut)
+        if own.is_file():
+            own = top / _read(own).removeprefix("gitdir:").strip()
+            own /= _read(own / "commondir").strip()
+        rules = cls(ignore_case=bool(_IGNORES_CASE.search(_read(own / "config"))))
+        return rules.with_file(_users_ignore_file(top), cut).with_file(own / "info" / "exclude", cut)
 
     @classmethod
     def above(cls, root: Path) -> "GitRules":

@@ -18,13 +18,14 @@ from typing import Any, TypeVar
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.private_records import PrivateRecords
 from linkdisc.collection.reading import INDEX_NAMES
+from linkdisc.collection.sidecar import PAGES
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.tables import Row, field
 from linkdisc.text.prose import BLOCK_END
 
 T = TypeVar("T")
-PAGES = "pages.jsonl"
 _SENTENCES = 6
 _OPENING = 1500
 """The number of characters at the start of a page in which its first sentences are looked for."""
@@ -32,7 +33,7 @@ _SENTENCE = re.compile(rf"[^.!?。！？{BLOCK_END}]{{4,}}")
 
 
 def _pages_named(records: Iterable[dict[str, object]]) -> set[str]:
-    return {name for record in records for key in ("source", "target") if isinstance(name := record.get(key), str)}
+    return {name for record in records for name in sidecar.pages_in(record)}
 
 
 class Fingerprints:
@@ -40,6 +41,7 @@ class Fingerprints:
 
     def __init__(self, collection: Collection) -> None:
         self._collection, self._ids = collection, collection.ids[: collection.size]
+        self._private = PrivateRecords(collection)
 
     def _sentences(self, number: int) -> list[str]:
         sentences = islice(_SENTENCE.finditer(self._collection.corpus.visible[number], 0, _OPENING), _SENTENCES)
@@ -66,10 +68,29 @@ class Fingerprints:
         return sidecar.line_of(page=name, sentences=" ".join(own))
 
     def added_to(self, lines: sidecar.Lines) -> sidecar.Lines:
-        """Add to the lines a fingerprint for each page that they name and that has none yet."""
-        named = _pages_named(json.loads(line) for group in lines.values() for line in group)
-        new = {name for name in named if name in self._collection.numbers} - self._stored().keys()
-        return {**lines, PAGES: list(map(self._line, new))}
+        """Return what `sidecar.update` is to add for these lines.
+
+        Each goes to its file or to that file's private twin, with a fingerprint for each page that it names and that
+        has none yet. The stored lines about pages that have become private go to the twins too.
+        """
+        root, added = self._collection.root, {}
+        shared_pages, private_pages = set[str](), set[str]()
+        for name, group in lines.items():
+            records = {line: json.loads(line) for line in group}
+            private = self._private.among_new(records)
+            added[name], added[sidecar.PRIVATE + name] = records.keys() - private, private
+            shared_pages |= _pages_named(records[line] for line in added[name])
+            private_pages |= _pages_named(records[line] for line in private)
+        private_pages -= shared_pages | self._stored().keys()
+        shared_pages -= {field(row, "page", str) for row in sidecar.own_records(root, PAGES).values()}
+        for name, pages in ((PAGES, shared_pages), (sidecar.PRIVATE + PAGES, private_pages)):
+            added[name] = {self._line(page) for page in pages if page in self._collection.numbers}
+        for name in sidecar.FILES:
+            stored = sidecar.own_records(root, name)
+            rows = follow_renames(self._collection, list(stored.values()))
+            records = {line: record for line, (_, record) in zip(stored, rows, strict=True)}
+            added.setdefault(sidecar.PRIVATE + name, set()).update(self._private.among_stored(records))
+        return added
 
     def new_names(self, missing: set[str]) -> dict[str, str]:
         """Map each missing page to the one that has at least half of its fingerprint, and more than any other has.
@@ -97,9 +118,8 @@ class Fingerprints:
 
 def forget_unnamed_pages(root: Path, files: Iterable[str]) -> None:
     """Remove the fingerprints of the pages that no record in these files names."""
-    if lines := list(filter(None, sidecar.read_lines(root, PAGES))):
+    if rows := sidecar.records_by_line(root, PAGES).items():
         named = _pages_named(record for name in files for _, record in sidecar.read_records(root, name))
-        rows = zip(lines, sidecar.read_records(root, PAGES), strict=True)
         sidecar.update(root, {}, {PAGES: [line for line, row in rows if field(row, "page", str) not in named]})
 
 
@@ -126,6 +146,6 @@ def follow_renames(collection: Collection, rows: list[Row]) -> list[Row]:
         return rows
     names = cached_by_pages(collection, frozenset(missing), lambda: Fingerprints(collection).new_names(missing))
     return [
-        (place, record | {key: names[record[key]] for key in ("source", "target") if str(record.get(key)) in names})
+        (place, record | {key: names[record[key]] for key in sidecar.PAGE_KEYS if str(record.get(key)) in names})
         for place, record in rows
     ]

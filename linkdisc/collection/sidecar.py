@@ -2,6 +2,9 @@
 
 Each line of such a file is a whole JSON record with its own format version. So two people's files merge as the union
 of their lines, and a change is a set of lines to add and a set to remove.
+
+Each file has a private twin in the user's state folder, for the lines about private pages. Reading gives the lines of
+both, and a line is removed from both.
 """
 
 import contextlib
@@ -17,8 +20,14 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.tables import Row, field, json_records
 from linkdisc.runtime.files import remove_leftovers, write_atomically
+from linkdisc.runtime.homes import name_for, private_folder, state_home
 
 FOLDER = ".linkdisc"
+PRIVATE = "private/"
+"""Before a file's name, this names its private twin."""
+FILES = DECISIONS, UNREVIEWED, PAGES = "decisions.jsonl", "unreviewed.jsonl", "pages.jsonl"
+PAGE_KEYS = ("source", "target", "page")
+"""The fields of a record that name a page."""
 FORMAT_VERSION = 1
 _ATTRIBUTES = ".gitattributes"
 _UNION = " merge=union"
@@ -44,9 +53,19 @@ def line_of(**fields: Any) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def pages_in(record: Mapping[str, object]) -> list[str]:
+    return [name for key in PAGE_KEYS if isinstance(name := record.get(key), str)]
+
+
+def _path(root: Path, name: str) -> Path:
+    if name.startswith(PRIVATE):
+        return state_home() / PRIVATE / name_for(root) / name.removeprefix(PRIVATE)
+    return root / FOLDER / name
+
+
 def read_bytes(root: Path, name: str) -> bytes:
-    """Read a file, or return no bytes if there is none."""
-    return path.read_bytes() if (path := root / FOLDER / name).is_file() else b""
+    """Read a file and its twin, or return no bytes if there is neither."""
+    return b"".join(path.read_bytes() for path in (_path(root, name), _path(root, PRIVATE + name)) if path.is_file())
 
 
 def _text(path: Path) -> str:
@@ -57,17 +76,31 @@ def _split(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
 
 
+def _own_lines(root: Path, name: str) -> list[str]:
+    """Read one file's lines. The marks of a merge conflict are blanked, since both sides are wanted."""
+    return ["" if line.startswith(CONFLICT_MARKS) else line.strip() for line in _split(_text(_path(root, name)))]
+
+
 def read_lines(root: Path, name: str) -> list[str]:
-    """Read a file's lines. The marks of a merge conflict are blanked, since both sides are wanted."""
-    return ["" if line.startswith(CONFLICT_MARKS) else line.strip() for line in _split(_text(root / FOLDER / name))]
+    return _own_lines(root, name) + _own_lines(root, PRIVATE + name)
 
 
-def read_records(root: Path, name: str) -> list[Row]:
-    rows = list(json_records(read_lines(root, name), str(root / FOLDER / name)))
+def own_records(root: Path, name: str) -> dict[str, Row]:
+    """Read the records of one file, without its twin's, by their lines."""
+    lines = _own_lines(root, name)
+    rows = list(json_records(lines, str(_path(root, name))))
     for row in rows:
         if row[1].get("version") != FORMAT_VERSION and field(row, "version", int) > FORMAT_VERSION:
             raise LinkdiscError(f"{row[0]}: this record was written by a newer linkdisc")
-    return rows
+    return dict(zip(filter(None, lines), rows, strict=True))
+
+
+def records_by_line(root: Path, name: str) -> dict[str, Row]:
+    return own_records(root, name) | own_records(root, PRIVATE + name)
+
+
+def read_records(root: Path, name: str) -> list[Row]:
+    return list(records_by_line(root, name).values())
 
 
 def check_writable(root: Path) -> None:
@@ -88,7 +121,7 @@ def check_writable(root: Path) -> None:
 
 def _rewrite(root: Path, name: str, added: Collection[str], removed: Collection[str]) -> Rewrite:
     """Plan one file's change. Other lines keep their order and ends; new ones are sorted in, to avoid conflicts."""
-    path = root / FOLDER / name
+    path = _path(root, name)
     if path.is_symlink() or path.parent.is_symlink():
         raise LinkdiscError(f"{path}: linkdisc does not write through a symbolic link")
     text, old = _text(path), path.read_bytes() if path.exists() else None
@@ -103,22 +136,40 @@ def _rewrite(root: Path, name: str, added: Collection[str], removed: Collection[
 
 
 def rewrites(root: Path, added: Lines, removed: Lines) -> list[Rewrite]:
-    """Plan the adding and removing of these lines. `.gitattributes` keeps a line for each file that exists."""
-    names = sorted(name for name in {*added, *removed} if added.get(name) or removed.get(name))
+    """Plan the adding and removing of lines in `.linkdisc/`. `.gitattributes` keeps a line for each file there."""
+    shared = (name for name in {*added, *removed} if not name.startswith(PRIVATE))
+    names = sorted(name for name in shared if added.get(name) or removed.get(name))
     files = [_rewrite(root, name, added.get(name, ()), removed.get(name, ())) for name in names]
     will_exist = {path.name: True for path in (root / FOLDER).glob("*.jsonl")}
     will_exist |= {name: file.new is not None for name, file in zip(names, files, strict=True)}
     come = [name + _UNION for name, file in zip(names, files, strict=True) if file.new and file.old is None]
-    ruled = [match[1] for match in map(_RULE.fullmatch, read_lines(root, _ATTRIBUTES)) if match]
+    ruled = [match[1] for match in map(_RULE.fullmatch, _own_lines(root, _ATTRIBUTES)) if match]
     go = [name + _UNION for name in ruled if not will_exist.get(name)]
     return [file for file in (_rewrite(root, _ATTRIBUTES, come, go), *files) if file.new != file.old] if names else []
 
 
+def _update_twin(root: Path, name: str, added: Collection[str], removed: Collection[str]) -> None:
+    path, file = _path(root, PRIVATE + name), _rewrite(root, PRIVATE + name, added, removed)
+    if file.new is None:
+        path.unlink(missing_ok=True)
+    elif file.new != file.old:
+        private_folder(path.parent)
+        write_atomically(path, file.new, 0o600)
+
+
 def update(root: Path, added: Lines, removed: Lines) -> None:
-    """Add and remove lines. The folder is made when it is needed, and removed when it is empty."""
+    """Add and remove lines. One that is added to a private twin leaves `.linkdisc/`.
+
+    The folder is made when it is needed, and removed when it is empty.
+    """
+    hidden = {name.removeprefix(PRIVATE): lines for name, lines in added.items() if name.startswith(PRIVATE)}
+    leaving = {name: {*hidden.get(name, ()), *removed.get(name, ())} for name in {*hidden, *removed}}
     try:
+        # The twins come first, so that a kill cannot lose a line on its way there.
+        for name in filter(leaving.get, leaving):
+            _update_twin(root, name, hidden.get(name, ()), removed.get(name, ()))
         remove_leftovers(root / FOLDER)
-        for file in rewrites(root, added, removed):
+        for file in rewrites(root, added, leaving):
             if file.new is None:
                 (root / file.source).unlink()
             else:

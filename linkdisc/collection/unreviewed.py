@@ -12,7 +12,7 @@ from linkdisc.collection.renames import cached_by_pages, follow_renames
 from linkdisc.formats.tables import field
 from linkdisc.runtime.arrays import Ints, Mask, Rows, pair_key
 
-UNREVIEWED = "unreviewed.jsonl"
+UNREVIEWED = sidecar.UNREVIEWED
 
 
 def _one_line(anchor: str) -> str:

@@ -100,6 +100,17 @@ def rejected_among(collection: Collection, requests: Sequence[Request], decision
     return rejected
 
 
+def why_private(collection: Collection, request: Request) -> str | None:
+    """Return why a request would lead from a published page to a private one, or `None` if it would not."""
+    source, target = collection.numbers.get(request.source), collection.numbers.get(request.target)
+    names_it_already = isinstance(request, RepairRequest) and request.problem in ("no-section", "letter-case")
+    if source is None or target is None or names_it_already:
+        return None
+    if collection.is_private[target] and not collection.is_private[source]:
+        return f"the site does not publish {request.target}, or does not list it"
+    return None
+
+
 def make_plan(
     collection: Collection, items: Sequence[Request | Decision], style: str, min_score: float | None = None
 ) -> Plan:
@@ -126,6 +137,8 @@ def make_plan(
         elif isinstance(request, RepairRequest) and request.is_guess(min_score):
             plan.skipped += 1
             plan.guesses += 1
+        elif reason := why_private(collection, request):
+            plan.refusals.append(Refusal(request.source, reason, anchor=getattr(request, "anchor", request.target)))
         else:
             by_source[request.source].append(request)
     for name in progress(sorted(by_source), "Checking edits"):

@@ -36,6 +36,10 @@ def _exclusions(settings: Path, app: dict[str, Any]) -> Iterator[str]:
             yield f"^{re.escape(folder)}/"
 
 
+def _folders(names: Any) -> tuple[str, ...]:
+    return tuple(f"{name.strip('/')}/".removeprefix("/") for name in filter(text, items(names)))
+
+
 @lru_cache(1 << 16)
 def _name_key(name: str) -> str:
     return lower_case(name).replace("\xa0", " ").removesuffix(".md")
@@ -46,6 +50,9 @@ class Obsidian(Site):
     is_vault: bool = False
     """Whether the folder `.obsidian` is there."""
     exclusions: tuple[str, ...] = ()
+    published_folders: tuple[str, ...] = ()
+    unpublished_folders: tuple[str, ...] = ()
+    """The folders that Obsidian Publish includes and excludes, each with a closing slash."""
 
     DIALECT = Dialect(query_prefixes=("= ", "$= "), markup=(r"\([^][():\r\n]{1,60}+::(?= )",))
     MARKERS = (".obsidian",)
@@ -59,6 +66,7 @@ class Obsidian(Site):
     def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
         settings = folder / ".obsidian"
         app, is_vault = load(settings / "app.json"), os.path.exists(settings)
+        publish = load(settings / "publish.json")
         return cls(
             dialect,
             relative_folder(folder, root),
@@ -72,7 +80,23 @@ class Obsidian(Site):
             ),
             is_vault=is_vault,
             exclusions=tuple(_exclusions(settings, app)),
+            published_folders=_folders(publish.get("included")),
+            unpublished_folders=_folders(publish.get("excluded")),
         )
+
+    def private(self, documents: list[Document]) -> set[str]:
+        """Follow Obsidian Publish, where `publish: true` beats a folder.
+
+        Once some notes or folders are chosen for publishing, all the others are private.
+        """
+        chosen = {page.id for page in documents if is_on(page.properties.get("publish"))}
+        others = [page.id for page in documents if page.id not in chosen]
+        included = self.published_folders if chosen or self.published_folders else ("",)
+        return {
+            name
+            for name in others
+            if (self.home + name).startswith(self.unpublished_folders) or not (self.home + name).startswith(included)
+        }
 
     def pages_among(self, files: list[File]) -> list[File]:
         pages = super().pages_among(files)

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
+from linkdisc.sites.configuration import is_on
 from linkdisc.sites.sample import opening
 from linkdisc.sites.site import LinkEnds, Site, is_draft
 
 _SCRIPTS = ("astro.config", "gatsby-config", "gridsome.config", "next.config", "nuxt.config", "svelte.config")
+_PRIVATE_STATUSES = ("draft", "hidden", "private", "unlisted", "unpublished")
 _PAGES = re.compile(r"(?:src/)?(?:content|pages|routes|app|_?posts|blog)/|src/|source/(?:_posts/)?")
 """The folders in which such generators keep pages. Other Markdown is read where it lies, as a project's notes are."""
 
@@ -56,6 +58,14 @@ class OtherGenerator(Site):
 
     def unpublished(self, documents: list[Document]) -> set[str]:
         return {page.id for page in documents if self._is_served(page) and is_draft(page)}
+
+    def private(self, documents: list[Document]) -> set[str]:
+        """Add the marks that mean something else outside a generator's content, as a proposal's `status` does."""
+        return {
+            page.id
+            for page in filter(self._is_served, documents)
+            if page.properties.get("status", "").lower() in _PRIVATE_STATUSES or is_on(page.properties.get("hidden"))
+        }
 
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
         yield from self.address_urls(link) if self._is_served(link.source) else [link.escape(link.relative)]

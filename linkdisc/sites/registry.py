@@ -51,12 +51,18 @@ def site_class(name: str) -> type["Site"]:
     return getattr(import_module(f"linkdisc.sites.{module}"), attribute)
 
 
-def _marked(root: Path) -> Iterator[tuple[str, Path]]:
-    """Yield each tool whose own files lie in the collection or just above it, with their folder, the nearest first."""
+def folders_around(root: Path) -> Iterator[Path]:
+    """Yield the folders in which a tool's own files are looked for, from the collection's upwards."""
     for folder in (root, *root.parents)[: LEVELS_UP + 1]:
-        yield from ((name, folder) for name in SITES if site_class(name).is_at(folder, root))
+        yield folder
         if os.path.exists(folder / ".git"):
             break
+
+
+def _marked(root: Path) -> Iterator[tuple[str, Path]]:
+    """Yield each tool whose own files lie in the collection or just above it, with their folder, the nearest first."""
+    for folder in folders_around(root):
+        yield from ((name, folder) for name in SITES if site_class(name).is_at(folder, root))
 
 
 def _most_alike(files: list["File"]) -> str:
