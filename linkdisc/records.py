@@ -6,7 +6,16 @@ from typing import Literal, NamedTuple
 
 
 class Syntax(IntEnum):
-    """How a link names its target."""
+    """How a link names its target.
+
+    In every format, a place in a page is `page#fragment`, and one in the link's own page is the `URL` `#fragment`. The
+    fragment is a `Heading.fragment` or one of the `Page.ids`, whatever the source spells:
+
+    - reStructuredText: `` `Last hours`_ `` is `#last-hours`, whether or not the page has such a target.
+    - AsciiDoc: `<<id>>` and `<<Title>>` are `#id` if the page has it. If not they are a `LABEL`, since the page may be
+      part of a book. Such a link is dead if no page has the label, and the page's ids are all known.
+    - Org: `a.org::#id` is `a.org#id`, and `a.org::*Title` is `a.org#*Title`.
+    """
 
     URL = 0
     WIKI = 1
@@ -14,7 +23,10 @@ class Syntax(IntEnum):
     TITLE = 3
     """A MediaWiki title."""
     HINT = 4
-    """A macro or an undefined reference, as a kind and a name: `topic kilns`."""
+    """A macro or an undefined reference, as a kind and a name: `topic kilns`.
+
+    `[text][name]` and `[name][]` have the span of the name. A macro and `[name]`, perhaps mere brackets, have none.
+    """
     EMBED = 5
     """As `WIKI`, but the page is shown in place instead of being linked."""
     TAG = 6
@@ -28,7 +40,10 @@ class Syntax(IntEnum):
     FILE = 10
     """The address of an image or other media, as a browser follows it. It is no link between pages."""
     RESOURCE = 11
-    """A file that the tool takes from the sources when it builds: a download, an include, a Sphinx image."""
+    """A file that the tool takes from the sources when it builds: a download, an include, a Sphinx image.
+
+    In Sphinx, `kiln.*` stands for an image of any type.
+    """
     IMAGE = 12
     """As `RESOURCE`, but the path counts from the tool's folder of images, as in AsciiDoc."""
     MENU = 13
@@ -52,7 +67,9 @@ class Heading(NamedTuple):
     level: int
     text: str
     fragment: str
-    """Its id, where the source gives one."""
+    """Its id, where the source gives one or its format's own tool makes one. In Markdown, the `Site` makes the rest."""
+    label: str = ""
+    """The name that its author gave it for references, such as a Sphinx label or an AsciiDoc anchor."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,15 +3,16 @@
 import re
 
 from linkdisc.errors import Refused
+from linkdisc.formats.asciidoc_ids import SectionIds
 from linkdisc.formats.asciidoc_inline import AsciiDocInline
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.format import Format, Markup, NewLink
+from linkdisc.formats.format import Format, Markup, NewLink, Splice
 from linkdisc.formats.front_matter import read_front_matter, take_properties
 from linkdisc.formats.lists import LineLists
-from linkdisc.formats.page import Page
+from linkdisc.formats.page import Page, Ranges, Span
 from linkdisc.formats.scanner import HERE
-from linkdisc.records import Syntax
-from linkdisc.text.prose import Style
+from linkdisc.records import Link, Syntax
+from linkdisc.text.prose import OBJECT, Style
 
 _BETWEEN_PARAGRAPHS = (
     r"(?P<verbatim>(?:-{4,}|\.{4,}|\+{4,}|/{4,})$|```(?!`))"
@@ -26,7 +27,7 @@ _OPENING = re.compile(
     _BETWEEN_PARAGRAPHS + r"|(?P<heading>(?:={1,6}|#{1,6})[ \t]+(?=\S))"
     r"|(?P<entry>:(?P<name>!?\w[^:]*):(?:[ \t]+|$))"
     r"|(?P<title>\.\.?(?=[^ \t.]))"
-    r"|(?P<macro>\w[\w-]*::\S*\[.*\]$|'{3,}$|<{3,}$)"
+    r"|(?P<macro>(?:(?:image|video|audio)::\S[^\[]*|\w[\w-]*::\S*)\[.*\]$|'{3,}$|<{3,}$)"
     r"|(?P<admonition>(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION):[ \t]+)"
 )
 _TERM = re.compile(r"[^ \t](?::{2,4}|;;)(?:[ \t]+|$)")
@@ -43,6 +44,9 @@ _NOT_IN_LABEL = re.compile(r"[]=|]|>>")
 _NOT_IN_TARGET = re.compile(r"""[][{}<>&'"+^~`|]|--|\.\.\.|\([CRT]M?\)""")
 _KEPT_ATTRIBUTES = ("linkdisc", "label", "page-aliases")
 _CONTINUATION = re.compile(r"\\[ \t]*+\n")
+_INCLUDE = re.compile(r"^include::([^\s\[][^\[\n]*+)\[.*\][ \t]*$", re.M)
+_MEDIA = re.compile(r"(?:image|video|audio)::([^\s\[][^\[\n]*+)\[(?!(?:[^]\n]*?\bposter=)?(?:youtube|vimeo)\b)")
+_SCHEME = re.compile(r"[a-z]+:")
 _LONGEST_VALUE = 300
 
 
@@ -55,19 +59,37 @@ class _Reader(AsciiDocInline):
         """Each open block's delimiter and style."""
         self._pending = ""
         """The attribute lines of the block that comes next."""
+        self._comments: list[Span] = []
+        self._ids = SectionIds()
+        self._hosted_ids = SectionIds()
+        """The ids as GitHub and most sites' settings make them. They count too, unless the page has its own."""
 
     def read(self) -> Page:
         has_front_matter = next(filter(None, self.lines), "") == "---"
         body = read_front_matter(self.text, self.page) if has_front_matter else 0
         page = self.read_from(self.text.count("\n", 0, body))
-        own = {*page.labels, *(heading.text for heading in page.headings)}
+        self._read_includes()
+        of_headings = {heading.fragment for heading in page.headings}
+        page.ids = [name for name in (*page.labels, *page.ids) if name not in of_headings]
+        own = {heading.text: heading.fragment for heading in reversed(page.headings)}
+        own |= {name: name for name in (*of_headings, *page.ids)}
         for number, link in enumerate(page.links):
             if link.syntax == Syntax.LABEL and link.destination in own:
-                page.links[number] = link._replace(destination=HERE, syntax=Syntax.URL)
+                page.links[number] = link._replace(destination=HERE + own[link.destination], syntax=Syntax.URL)
+        if folder := self.attributes.get("imagesdir") if self.images_folder is None else self.images_folder:
+            page.properties["imagesdir"] = folder
         properties = {name: value for name, value in self.attributes.items() if name in _KEPT_ATTRIBUTES}
         aliases = ",".join(self.attributes.get(name, "") for name in ("aliases", "navtitle", "reftext"))
         take_properties(properties | {"title": self.attributes.get("doctitle", page.title), "aliases": aliases}, page)
         return page
+
+    def _read_includes(self) -> None:
+        """Add a link for each include. They are expanded before anything else, even in a listing."""
+        comments, code = Ranges(self._comments), Ranges(self.page.code)
+        for include in _INCLUDE.finditer(self.text) if "include::" in self.text else ():
+            if include.start() not in comments:
+                self.add_file(include.start(), include.span(1), Syntax.RESOURCE)
+                self.page.has_unknown_ids |= include.start() not in code
 
     def _block(self, start: int, end: int, style: int = 0) -> None:
         self.add_block(start, end, self._open[-1][1] | style | Style.BARRED * bool(_NO_MACROS.search(self._pending)))
@@ -82,7 +104,8 @@ class _Reader(AsciiDocInline):
             after = self._paragraph(row, None)
         elif kind == "attributes":
             self._pending = (self._pending + line)[-1000:]
-            self.page.labels += _ID.findall(line[:1000])[:1]
+            self.page.labels += (given := _ID.findall(line[:1000])[:1])
+            self._ids.taken.update(given)
             return row + 1
         elif kind == "title":
             # A block's title may serve as the text of a link to the block.
@@ -97,6 +120,8 @@ class _Reader(AsciiDocInline):
         else:
             if kind == "include":
                 self.included.append(self.expanded(mark["path"]))
+            elif media := _MEDIA.match(self.text, start, self.end_of(row)):
+                self.add_file(start, media.span(1), Syntax.IMAGE)
             after = row + 1
         self._pending = self._pending if kind == "skipped" else ""
         return after
@@ -126,8 +151,12 @@ class _Reader(AsciiDocInline):
         self._block(start, end, Style.HEADING)
         own = closing[1] if closing and closing[1] else ""
         self.page.labels += filter(None, [own])
-        title = self.page.add_heading(self.starts[row], level, first, own or "".join(_ID.findall(self._pending)[-1:]))
-        if level > 1 or first:
+        label = own or "".join(_ID.findall(self._pending)[-1:])
+        is_section = level > 1 or first > 0
+        self._ids.taken.add(label)
+        fragment = label or (self._generated_id(self.text[start:end], first) if is_section else "")
+        title = self.page.add_heading(self.starts[row], level, first, fragment, label)
+        if is_section:
             return after
         is_expanded = "{" in self.text[start:end] and "{" not in (whole := self.expanded(self.text[start:end]))
         self.page.title = whole if is_expanded else title
@@ -136,6 +165,21 @@ class _Reader(AsciiDocInline):
             mark = _OPENING.match(self.lines[after])
             after = self.element(after) if mark and mark.lastgroup in ("entry", "verbatim") else after + 1
         return after
+
+    def _generated_id(self, source: str, first_piece: int) -> str:
+        """Make the id of the section whose title was just read. It is empty if not all of its words are known."""
+        attributes, title = self.attributes, self.page.text_from(first_piece)
+        if OBJECT in self.prose.texts[first_piece:]:
+            title = self.expanded(source)
+            if re.search(r"[{\[]|<<|\(\(", title):
+                return ""
+        if "sectids!" in attributes or "!sectids" in attributes:
+            return ""
+        own = self._ids.new(title, attributes.get("idprefix", "_"), attributes.get("idseparator", "_"))
+        self.page.ids.append(
+            self._hosted_ids.new(title, attributes.get("idprefix", ""), attributes.get("idseparator", "-"))
+        )
+        return own
 
     def _delimiter(self, row: int, is_verbatim: bool) -> int:
         """Open or close a delimited block. A verbatim one is skipped whole."""
@@ -147,6 +191,8 @@ class _Reader(AsciiDocInline):
             # The end of a block around it ends it too.
             ends = {fence, *(other for other, _ in self._open[1:])}
             last = next((later for later in range(row + 1, len(lines)) if lines[later] in ends), len(lines) - 2)
+            if fence[0] == "/" or "[comment" in self._pending:
+                self._comments.append((self.starts[row], self.starts[last]))
             return self.skip_code(row, last + (lines[last] == fence or lines[last] not in ends))
         else:
             style = Style.TABLE if fence[0] in "|,:!" else Style.QUOTE if fence[0] == "_" else 0
@@ -193,13 +239,31 @@ def spell_asciidoc(link: NewLink) -> Markup:
         return Markup(f"link:{link.url()}[", "]")
     pages = [name for name in link.xrefs if not _NOT_IN_TARGET.search(name)]
     pages = [name if name[0].isalnum() or name[0] == "." else f"./{name}" for name in pages]
-    section = link.heading.fragment if link.heading else ""
-    own_id = section or "".join(heading.fragment for heading in link.target.headings[:1])
+    section = link.heading.label if link.heading else ""
+    own_id = section or "".join(heading.label for heading in link.target.headings[:1])
     spellings = [(name + mark, Syntax.XREF) for mark in ("", "#") for name in pages if mark or name.endswith(".adoc")]
     name, syntax = link.usual([*spellings, *[(own_id, Syntax.LABEL)] * bool(own_id)])
     if syntax == Syntax.LABEL or name.endswith("#"):
         return Markup(f"<<{name}{section * (syntax == Syntax.XREF)},", ">>")
     return Markup(f"xref:{name}{'#' * bool(section)}{section}[", "]")
+
+
+def relabel_asciidoc(text: str, link: Link, destination: str, dialect: Dialect) -> Splice | None:
+    """Do `Format.relabel`. Without words, a cross reference shows its target's title, and `link:` shows its address."""
+    start, end = link.destination_start, link.destination_end
+    words = text[start:end]
+    if start < 0:
+        return None
+    if link.syntax != Syntax.URL or destination == words:
+        return Splice(start, end, destination)
+    is_macro = text.endswith("link:", 0, start)
+    if link.destination.startswith(HERE) and not is_macro:
+        return Splice(start, end, destination if words.startswith(HERE) else destination.removeprefix(HERE))
+    if not is_macro and not _SCHEME.match(destination):
+        destination = f"link:{destination}"
+    if text.startswith("[]", end):
+        return None if _NOT_IN_LABEL.search(words) else Splice(start, end + 1, f"{destination}[{words}")
+    return Splice(start, end, destination)
 
 
 _LISTS = LineLists(
@@ -209,4 +273,4 @@ _LISTS = LineLists(
     escape=lambda label: re.sub(r"[]\[=|>*`#+^~{]|(?<![^\W_])_|_(?![^\W_])", lambda mark: f"&#{ord(mark[0])};", label),
     trailer=r"\[.*\]\s*$|//(?!//)",
 )
-ASCIIDOC = Format("AsciiDoc", read_asciidoc, spell_asciidoc, lists=_LISTS)
+ASCIIDOC = Format("AsciiDoc", read_asciidoc, spell_asciidoc, lists=_LISTS, relabel=relabel_asciidoc)

@@ -3,16 +3,18 @@
 import html
 import re
 
+from linkdisc.formats.page import NO_SPAN, Span, trimmed
 from linkdisc.formats.scanner import DEEPEST_INLINE, HERE, Scanner
-from linkdisc.records import Syntax
+from linkdisc.records import Link, Syntax
 from linkdisc.text.prose import Style
 
 _SIGN = re.compile(r"[\\*_`#+^~{\[|]|<<|\(\(|\$\$|&#?\w{1,30};")
 _MACRO = re.compile(
     r"(?:(?P<xref>xref):(?P<page>[\w#/.:{][^\n\[]*+)|(?:link:|(?=https?://|ftp://|irc://|mailto:|\{))(?P<url>[^\s\[]++)"
-    r"|(?P<note>footnote(?:ref)?):[\w-]*+|(?:image|icon|kbd|btn|menu|pass|stem|asciimath|latexmath|anchor|indexterm2?):"
-    r"[^\s\[]*+)\Z"
+    r"|(?P<note>footnote(?:ref)?):[\w-]*+|(?P<name>image|icon|kbd|btn|menu|pass|stem|asciimath|latexmath|anchor|indexterm2?):"
+    r"(?P<target>[^\s\[]*+))\Z"
 )
+_ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|data:")
 _LONGEST_TARGET = 300
 _ATTRIBUTE = re.compile(r"\{([\w:-]{1,100})\}")
 _ANCHOR = re.compile(r"\[\[\[?([^\W\d][\w:.-]*+)(?:,[^\]\n]{0,200})?\]\]\]?")
@@ -37,10 +39,25 @@ class AsciiDocInline(Scanner):
         super().__init__(text)
         self.attributes: dict[str, str] = {}
         self.in_table = False
+        self.images_folder: str | None = None
+        """The attribute `imagesdir`, as it is at the first image."""
 
     def expanded(self, text: str) -> str:
         """Replace each `{name}` with the value of the page's own attribute. Only 1,000 characters are kept."""
         return _ATTRIBUTE.sub(lambda name: self.attributes.get(name[1].lower(), name[0]), text[:1000])
+
+    def add_file(self, at: int, span: Span, syntax: Syntax) -> None:
+        """Add a link to the image, the recording or the included file whose path lies in this span."""
+        path = self.expanded(self.text[slice(*span)])
+        if not path or _ELSEWHERE.match(path):
+            return
+        if syntax == Syntax.IMAGE:
+            folder = self.attributes.get("imagesdir", "")
+            if self.images_folder is None:
+                self.images_folder = folder
+            if folder != self.images_folder:  # A page has one folder on record, so this one is left open.
+                path = f"{{imagesdir}}/{path}"
+        self.page.links.append(Link(at, at, path, syntax, *span))
 
     def inline(self, start: int, end: int) -> None:
         text, first, at = self.text, start, start
@@ -80,7 +97,9 @@ class AsciiDocInline(Scanner):
         if mark == "<<":
             target, comma, _ = text[inside : closer.start()].partition(",")
             label = closer.start() - len(text[inside + len(target) + 1 : closer.start()].lstrip()) * bool(comma)
-            self._link(label, closer.start(), *self._reference(target.strip(), is_macro=False))
+            self._link(
+                label, closer.start(), *self._reference(trimmed(text, inside, inside + len(target)), is_macro=False)
+            )
         elif mark[0] in "+$":
             self.add_text(inside, closer.start(), Style.BARRED)
         elif mark[0] == "`" and "xref:" not in text[inside : closer.start()]:
@@ -115,16 +134,21 @@ class AsciiDocInline(Scanner):
             return None
         if macro["note"] or not (closer := self.closer(_BRACKET, at, end)):
             return self.add_object(start, macro.start(), at + 1)
-        is_link = (macro["xref"] or macro["url"]) and text[macro.start() - 1 : macro.start()] != "\\"
+        is_escaped = text[macro.start() - 1 : macro.start()] == "\\"
+        if macro["name"] == "image" and not is_escaped and not macro["target"].startswith(":"):
+            self.add_file(macro.start(), macro.span("target"), Syntax.IMAGE)
+        elif macro["name"] == "anchor" and not is_escaped:
+            self.page.ids.append(macro["target"])
+        is_link = (macro["xref"] or macro["url"]) and not is_escaped
         if not is_link or text.startswith(("**", "__", "``", "##"), closer.end(), end) or self._is_torn(macro, end):
             return self.add_object(start, macro.start(), closer.end())
         self.add_text(start, macro.start())
         label = _LABEL.match(text, at + 1, closer.start())
-        span = label.span(1 if label[1] is not None else 2) if label else (at, at)
+        first, last = label.span(1 if label[1] is not None else 2) if label else (at, at)
         if macro["xref"]:
-            self._link(*span, *self._reference(macro["page"], is_macro=True))
+            self._link(first, last, *self._reference(macro.span("page"), is_macro=True))
         else:
-            self._link(*span, self.expanded(macro["url"]), Syntax.URL)
+            self._link(first, last, self.expanded(macro["url"]), Syntax.URL, macro.span("url"))
         return closer.end()
 
     def _is_torn(self, macro: re.Match[str], end: int) -> bool:
@@ -132,16 +156,18 @@ class AsciiDocInline(Scanner):
         marks = _QUOTE_IN_TARGET.finditer(self.text, *macro.span())
         return any(self.closer(_CLOSERS[mark[0]], mark.end() + 1, end) for mark in marks)
 
-    def _reference(self, target: str, is_macro: bool) -> tuple[str, Syntax]:
-        """Return a cross reference's destination, and whether that names a page or an id."""
-        target = self.expanded(target)
+    def _reference(self, span: Span, is_macro: bool) -> tuple[str, Syntax, Span]:
+        """Return the destination of the cross reference in a span, whether that names a page or an id, and the span."""
+        target = self.expanded(self.text[slice(*span)])
         page, hash_mark, _ = target.partition("#")
-        if "{" in page or not page:
-            return HERE, Syntax.URL
+        if "{" in page or not target:
+            return HERE, Syntax.URL, NO_SPAN
+        if not page:
+            return target, Syntax.URL, span
         is_page = hash_mark or page.endswith(".adoc") or (is_macro and "." in page)
-        return target, Syntax.XREF if is_page else Syntax.LABEL
+        return target, Syntax.XREF if is_page else Syntax.LABEL, span
 
-    def _link(self, start: int, end: int, destination: str, syntax: Syntax) -> None:
+    def _link(self, start: int, end: int, destination: str, syntax: Syntax, span: Span) -> None:
         if self.prose.depth < DEEPEST_INLINE:
             self.add_nested(start, end, is_link=True)
-        self.add_link(start, end, destination, syntax)
+        self.add_link(start, end, destination, syntax, span)

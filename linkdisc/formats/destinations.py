@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from linkdisc.formats.markdown_references import label_key
 from linkdisc.records import Link, Syntax
 from linkdisc.runtime.cached import cached_property
 
@@ -18,11 +19,6 @@ _REFERENCE = re.compile(r"\[([^][]{1,1000})\]")
 _DEFINITION = re.compile(r"^[ \t>*+-]*+\[([^][]{1,1000})\]:[ \t]*+(?:\r?\n[ \t>]*+)?<?", re.M)
 _BEFORE = frozenset("(<[\"'=|:` \t\r\n")
 _AFTER = frozenset(")>][\"'|\\` \t\r\n") | {""}
-
-
-def label_key(label: str) -> str:
-    """Normalise a reference link's label, in which case and spacing do not matter."""
-    return " ".join(label.casefold().split())
 
 
 def _spellings(destination: str) -> re.Pattern[str]:

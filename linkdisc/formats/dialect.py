@@ -42,6 +42,8 @@ class Dialect:
     """Regular expressions for text in which a link would show as its source."""
     sphinx_roles: bool = False
     """Whether there are Sphinx's roles, and Markdown is MyST."""
+    cross_references: bool = False
+    """Whether `@sec-name` cites the place with that id."""
     formats: tuple[tuple[str, str], ...] = ()
     """Extensions that the tool takes for another format than usual, and those formats."""
     include: str = ""

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.lists import ListWriter
 from linkdisc.formats.page import Page
-from linkdisc.records import Document, Heading, Syntax
+from linkdisc.records import Document, Heading, Link, Syntax
 
 
 class Markup(NamedTuple):
@@ -15,6 +15,19 @@ class Markup(NamedTuple):
 
     opening: str
     closing: str
+
+
+class Splice(NamedTuple):
+    """The text that takes the place of the source from `start` to `end`."""
+
+    start: int
+    end: int
+    replacement: str
+
+
+def replace_destination(text: str, link: Link, destination: str, dialect: Dialect) -> Splice | None:
+    """Do `Format.relabel` for a link whose words do not depend on its destination."""
+    return Splice(link.destination_start, link.destination_end, destination) if link.destination_start >= 0 else None
 
 
 @dataclass(frozen=True)
@@ -81,5 +94,12 @@ class Format:
     """How it writes reference links, if it has them."""
     around_markup: Callable[[str], str] = str
     """Wraps a piece of inline markup so that `read` takes it, for a format that needs a whole file."""
+    relabel: Callable[[str, Link, str, Dialect], Splice | None] = replace_destination
+    """Given a text, one of its links and a new destination, returns the splice that points the link there.
+
+    The destination is spelled as it would stand in the link's destination span, with any escapes. The link shows the
+    same words as before: one that showed its destination gets a label, as `[[old]]` becomes `[[new|old]]`. In any
+    other, only the span is replaced. The result is `None` if there is no span, or no way to keep the words.
+    """
     extract: Callable[[bytes], tuple[str, Page]] | None = None
     """For a binary format, turns a file into its text and a page whose offsets count in that text."""

@@ -8,6 +8,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.decoding import BOM
 from linkdisc.formats.page import Page
 from linkdisc.formats.plain_yaml import load_yaml
+from linkdisc.formats.wikilinks import wikilink_parts
 from linkdisc.records import Link, Syntax
 
 LARGEST = 256_000
@@ -17,11 +18,11 @@ _CLOSING = {
     "+++": re.compile(r"(?<=[\r\n])\+\+\+[ \t]*(?:\r\n?|\n|\Z)"),
 }
 _ALIAS_KEYS = ("aliases", "alias", "title-aliases", "redirect_from")
-_PROPERTY_LINK = re.compile(r"""["']\[\[([^][|\r\n]{1,400})(?:\|[^][\r\n]{0,400})?\]\]["']""")
+_PROPERTY_LINK = re.compile(r"""["']\[\[([^][|\r\n]{1,400}(?:\|[^][\r\n]{0,400})?)\]\]["']""")
 _NOTHING = frozenset({"", "~", "null"})
 
 
-def read_front_matter(text: str, page: Page) -> int:
+def read_front_matter(text: str, page: Page, label_first: bool = False) -> int:
     """Fill in the page's title, aliases and properties, and return where the body begins."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING[opening[1]].search(text, opening.end())
@@ -37,8 +38,9 @@ def read_front_matter(text: str, page: Page) -> int:
         take_properties({key.lower(): value for key, value in values.items()}, page)
         page.properties.update(_for_generators(values))
         # Note tools show these as links. Like an embed, one has no anchor in the prose.
-        cited = _PROPERTY_LINK.finditer(text, opening.end(), closing.start())
-        page.links += [Link(link.start(), link.start(), link[1], Syntax.EMBED) for link in cited]
+        for cited in _PROPERTY_LINK.finditer(text, opening.end(), closing.start()):
+            (start, end), _ = wikilink_parts(text, *cited.span(1), label_first)
+            page.links.append(Link(cited.start(), cited.start(), text[start:end], Syntax.EMBED, start, end))
         if "excalidraw-plugin" in values:
             page.properties.setdefault("linkdisc", "not-source")
     elif values:

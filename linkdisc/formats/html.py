@@ -11,18 +11,22 @@ from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.html_base import BASE, base_folder, rebased
+from linkdisc.formats.html_links import MEDIA, element_ids, media_links
 from linkdisc.formats.html_lists import HtmlLists
-from linkdisc.formats.html_tags import find_marks, parse_attributes
+from linkdisc.formats.html_tags import attribute_spans, closes_itself, find_marks, parse_attributes, unescaped
 from linkdisc.formats.markdown_templates import find_templates
-from linkdisc.formats.page import DEEPEST, Page, Ranges, check_depth
+from linkdisc.formats.page import DEEPEST, NO_SPAN, Page, Ranges, Span, check_depth, trimmed
 from linkdisc.formats.selectors import parse_selectors
 from linkdisc.records import Link, Syntax
 from linkdisc.text.prose import BLOCK_END, OBJECT, Style
 
+_QUOTE = r"""(?:['"]|&(?:quot|apos|#0?3[49]|#x2[27]);)"""
 _REFRESH = re.compile(
-    r"\s*(?=[\d.])(?P<seconds>\d{0,8})(?:\.[\d.]*)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?(?P<url>[^'\"]+)", re.I
+    rf"\s*(?=[\d.])(?P<seconds>\d{{0,8}})(?:\.[\d.]*)?\s*[;,]\s*(?:url\s*=\s*)?{_QUOTE}?(?P<url>(?:(?!{_QUOTE}).)+)",
+    re.I | re.S,
 )
 _SLOWEST_REDIRECT = 10
+_TEMPLATE_SIGNS = ("{{", "{%", "<?php", "<!--#include")
 _NO_ATTRIBUTES: dict[str, str] = {}
 
 
@@ -41,11 +45,8 @@ class _Open:
     is_boilerplate: bool = False
     is_content: bool = False
     holds_content: bool = False
-
-
-def _closes_itself(attributes: str) -> bool:
-    """Tell whether a tag ends with `/>`. In `<a href=tools/>`, the slash belongs to the address."""
-    return attributes.endswith("/") and attributes[-2:-1] in "\"' \t\n"
+    address: Span = NO_SPAN
+    """Where a link's `href` is spelled."""
 
 
 class _Reader:
@@ -73,7 +74,7 @@ class _Reader:
             if mark[2]:
                 tag = mark[2].lower()
                 if not mark[1]:
-                    self._start(tag, mark[3], start)
+                    self._start(tag, mark[3], start, mark.start(3))
                 elif self._open[tag] and tag not in ("body", "html"):
                     self._close(tag, start, end)
                 if tag in ("a", "td", "th"):
@@ -95,17 +96,28 @@ class _Reader:
         elif self.prose.texts and self.prose.texts[-1] != BLOCK_END:
             self.prose.add(" ", start, start + 1)
 
-    def _start(self, tag: str, rest: str, start: int) -> None:
+    def _start(self, tag: str, rest: str, start: int, offset: int) -> None:
+        """Read a start tag. `rest` is the source of its attributes, which begins at `offset`."""
         attributes = parse_attributes(rest) if rest else _NO_ATTRIBUTES
         if tag in elements.BLOCKS and not self._open["svg"]:
             self._end_inline(start)
             self.prose.end_block(start)
         if tag in elements.ENDED_BY:
             self._imply_end(*elements.ENDED_BY[tag], start)
-        if tag in elements.VOID:
+        if "id" in attributes or "name" in attributes:
+            self.page.ids += element_ids(tag, attributes)
+        if tag in MEDIA:
+            self.page.links += media_links(tag, rest, offset, start)
+        if tag == "meta":
+            self._meta(rest, offset)
+        elif tag in elements.VOID:
             self._void(tag, attributes, start)
-        elif not (_closes_itself(rest) and tag not in ("script", "title", "style", "textarea")):
-            self._push(_Open(tag, start, attributes, len(self.prose.texts), len(self.page.links)))
+        elif not (closes_itself(rest) and tag not in ("script", "title", "style", "textarea")):
+            element = _Open(tag, start, attributes, len(self.prose.texts), len(self.page.links))
+            if tag == "a" and "href" in attributes:
+                low, high = trimmed(rest, *attribute_spans(rest)["href"])
+                element.address = offset + low, offset + high
+            self._push(element)
 
     def _end_inline(self, at: int) -> None:
         """Close the open paragraph and its formatting, as the start of a block does."""
@@ -123,25 +135,24 @@ class _Reader:
                 if element.tag in ended or element.tag in barriers:
                     return
 
-    def _meta(self, attributes: dict[str, str]) -> None:
+    def _meta(self, rest: str, offset: int) -> None:
+        attributes = parse_attributes(rest)
         name, content = attributes.get("name"), attributes.get("content", "")
-        if attributes.get("http-equiv", "").lower() == "refresh" and not self._open["noscript"]:
-            if (refresh := _REFRESH.match(content)) and int(refresh["seconds"] or 0) <= _SLOWEST_REDIRECT:
-                self.page.redirect = Link(0, 0, refresh["url"].strip(), Syntax.URL)
+        if attributes.get("http-equiv", "").lower() == "refresh" and content and not self._open["noscript"]:
+            refresh = _REFRESH.match(rest, *attribute_spans(rest)["content"])
+            if refresh and int(refresh["seconds"] or 0) <= _SLOWEST_REDIRECT:
+                start, end = trimmed(rest, *refresh.span("url"))
+                self.page.redirect = Link(0, 0, unescaped(rest[start:end]), Syntax.URL, offset + start, offset + end)
         elif name == "linkdisc":
             self.page.properties["linkdisc"] = content
         elif (name, content) == ("generator", "linkdisc"):
             raise Unreadable("it is one of linkdisc's own reports")
 
     def _void(self, tag: str, attributes: dict[str, str], at: int) -> None:
-        if tag == "meta":
-            self._meta(attributes)
-        elif tag == "base" and "href" in attributes:
+        if tag == "base" and "href" in attributes:
             self.page.properties.setdefault(BASE, base_folder(attributes["href"]))
         elif tag in ("br", "img", "input", "embed") and not self._muted:
             self.prose.add_object(at)
-            if (image := attributes.get("src", "").strip()) and not image.startswith(("data:", "http:", "https:")):
-                self.page.links.append(Link(at, at, image, Syntax.FILE))
 
     def _push(self, element: _Open) -> None:
         tag, attributes = element.tag, element.attributes
@@ -222,7 +233,10 @@ class _Reader:
     def _forget(self, element: _Open) -> None:
         """Take back the prose, links and headings that were read inside an element."""
         self.prose.truncate(element.pieces)
-        del self.page.links[element.links :]
+        inside = self.page.links[element.links :]
+        # A player's text is no prose, but its sources are still shown.
+        sources = [link for link in inside if link.syntax == Syntax.FILE] if element.tag in MEDIA else []
+        self.page.links[element.links :] = sources
         while self.page.headings and self.page.headings[-1].start >= element.start:
             self.page.headings.pop()
         if element.tag not in elements.BLOCKS:
@@ -231,7 +245,7 @@ class _Reader:
     def _link(self, element: _Open, end: int) -> None:
         if "".join(self.prose.texts[element.pieces :]).strip(f" \n\t{OBJECT}{BLOCK_END}"):
             start = self.prose.spans[4 * element.pieces]
-            self.page.links.append(Link(start, end, element.attributes["href"].strip(), Syntax.URL))
+            self.page.links.append(Link(start, end, element.attributes["href"].strip(), Syntax.URL, *element.address))
         else:
             self.prose.add_object(end)
 
@@ -255,6 +269,9 @@ class _Reader:
             page.links = [link._replace(destination=rebased(link.destination, base)) for link in page.links]
         if self._contents:
             page.keep_within(self._contents)
+        of_headings = {heading.fragment for heading in page.headings}
+        page.ids = [name for name in page.ids if name not in of_headings]
+        page.has_unknown_ids = any(sign in text for sign in _TEMPLATE_SIGNS)
         return page
 
 

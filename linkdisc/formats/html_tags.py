@@ -31,10 +31,27 @@ def find_marks(text: str) -> Iterator[re.Match[str]]:
             start = next(ending.finditer(text, start)).start()
 
 
+def unescaped(value: str) -> str:
+    """Decode the character references in an attribute's value."""
+    return _WHOLE_REFERENCE.sub(lambda mark: html.unescape(mark[0]), value) if "&" in value else value
+
+
+@lru_cache(maxsize=4096)
+def attribute_spans(source: str) -> dict[str, tuple[int, int]]:
+    """Find each attribute's value, keeping the first of two with one name. The result is cached: never change it."""
+    spans: dict[str, tuple[int, int]] = {}
+    for found in _ATTRIBUTE.finditer(source):
+        has_value = found.lastindex != 1
+        spans.setdefault(found[1].lower(), found.span(found.lastindex or 0) if has_value else (found.end(),) * 2)
+    return spans
+
+
 @lru_cache(maxsize=4096)
 def parse_attributes(source: str) -> dict[str, str]:
-    """Parse a tag's attributes, keeping the first of two with one name. The result is cached: never change it."""
-    found = {name.lower(): one or other or bare for name, one, other, bare in reversed(_ATTRIBUTE.findall(source))}
-    if "&" not in source:
-        return found
-    return {name: _WHOLE_REFERENCE.sub(lambda mark: html.unescape(mark[0]), value) for name, value in found.items()}
+    """Map each of a tag's attributes to its value. The result is cached: never change it."""
+    return {name: unescaped(source[start:end]) for name, (start, end) in attribute_spans(source).items()}
+
+
+def closes_itself(attributes: str) -> bool:
+    """Tell whether a tag ends with `/>`. In `<a href=tools/>`, the slash belongs to the address."""
+    return attributes.endswith("/") and attributes[-2:-1] in "\"' \t\n"

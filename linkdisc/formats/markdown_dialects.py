@@ -5,15 +5,20 @@ every offset stays true.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.front_matter import take_properties
-from linkdisc.formats.page import INCLUDES, Page, Ranges
+from linkdisc.formats.page import INCLUDES, Page, Ranges, trimmed
 from linkdisc.records import Link, Syntax
 
 _ADMONITION = re.compile(r"^([ \t]*)((?:!!!|\?\?\?\+?|===[!+]?) +\S[^\r\n]*)", re.M)
-_TEMPLATE_DESTINATION = re.compile(r"\]\((\{[{%][^()\r\n]{1,400}|\[\[[^][\r\n]{1,400}\]\])\)")
+_TEMPLATE_DESTINATION = re.compile(r"(\]\()(\{[{%][^()\r\n]{1,400}|\[\[[^][\r\n]{1,400}\]\])(?=\))")
+_TEMPLATE_DEFINITION = re.compile(
+    r"^( {0,3}\[(?!\^)[^][\r\n]{1,200}\]:[ \t]*+)(\{[{%][^\r\n]{1,400}+)(?![^\r\n])", re.M
+)
+_LINK_TITLE = re.compile(r"""\s(?:"[^"{}]*"|'[^'{}]*')\Z""")
 # An outline's depth is not Markdown's, in which a line that is too deep is code. Line ends flatten it.
 _OUTLINE_INDENT = re.compile(r"^\t+", re.M)
 _EVERYWHERE = {
@@ -32,13 +37,14 @@ _EVERYWHERE = {
 _CALLOUT_TITLE = re.compile(_EVERYWHERE["[!"].pattern + r"([^\r\n]+)")
 _MDX = (
     re.compile(r"^(?:import|export) [^\r\n]*(?:\r?\n[^\r\n]+)*+", re.M),
-    re.compile(r"</?[A-Z](?:[^<>{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+>"),
     re.compile(r"\{[^{}]*+\}"),
 )
+JSX_TAG = re.compile(r"</?[A-Z](?:[^<>{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+>")
 _PROPERTY = re.compile(r"^[ \t]*(?:- )?([\w.-]{1,60})::(?: |(?=[\r\n]))([^\r\n]*)", re.M)
 _OPENING_PROPERTIES = re.compile(r"\s*+(?:[ \t]*(?:- )?[\w.-]{1,60}::[^\r\n]*\r?\n?)+")
 _LEADING_FIELD = re.compile(r"^((?:[A-Za-z_-]{1,30}: [^\r\n]*\r?\n)+)\r?\n")
 _TAG = re.compile(r"""#(?<![^\s(]#)(?!\+)([^\s#\[\](),;!?"'`*]+)""")
+_LIST_ITEM = re.compile(r"[^,]+")
 _TAGS_PROPERTY = re.compile(r"^[ \t]*(?:- )?tags::? ([^\r\n]+)", re.M | re.I)
 
 
@@ -50,7 +56,7 @@ class Masked:
     false_headings: set[int] = field(default_factory=set)
     """The offsets of admonitions, each of which is parsed as a list item whose first line is a heading."""
     destinations: dict[int, str] = field(default_factory=dict)
-    """Destinations that are templates or wikilinks, by where their links end."""
+    """Destinations that are templates or wikilinks, by where they begin."""
 
 
 def mask(text: str, dialect: Dialect) -> Masked:
@@ -63,8 +69,9 @@ def mask(text: str, dialect: Dialect) -> Masked:
         return f"{match[1]}-   # {match[2][6:]}"[: len(match[0])]
 
     def destination(match: re.Match[str]) -> str:
-        masked.destinations[match.end()] = match[1]
-        return f"]({'x' * len(match[1])})"
+        spelled = _LINK_TITLE.sub("", match[2].rstrip()).rstrip()
+        masked.destinations[match.start(2)] = spelled
+        return match[1] + "x" * len(spelled) + match[2][len(spelled) :]
 
     if dialect.python_markdown:
         masked.text = _ADMONITION.sub(admonition, masked.text)
@@ -72,6 +79,8 @@ def mask(text: str, dialect: Dialect) -> Masked:
         masked.text = _OUTLINE_INDENT.sub(lambda indent: "\n" * len(indent[0]), masked.text)
     if "]({" in text or "]([[" in text:
         masked.text = _TEMPLATE_DESTINATION.sub(destination, masked.text)
+    if "]: {" in text:
+        masked.text = _TEMPLATE_DEFINITION.sub(destination, masked.text)
     return masked
 
 
@@ -97,12 +106,16 @@ def read_properties(text: str, start: int, dialect: Dialect, page: Page) -> None
         take_properties(values, page)
 
 
-def _tags(text: str) -> list[tuple[int, str]]:
-    """List each `#tag`, and each bare name in a `tags::` property, with its offset."""
-    tags = [(tag.start(), tag[1].rstrip(".:")) for tag in _TAG.finditer(text)]
+def _tags(text: str) -> Iterator[Link]:
+    """Yield a link for each `#tag`, and for each bare name in a `tags::` property."""
+    for tag in _TAG.finditer(text):
+        name = tag[1].rstrip(".:")
+        yield Link(tag.start(), tag.start(), name, Syntax.TAG, tag.start(1), tag.start(1) + len(name))
     for line in _TAGS_PROPERTY.finditer(text):
-        tags += [(line.start(1), name.strip()) for name in line[1].split(",") if not re.search(r'[][#"]', name)]
-    return tags
+        for item in _LIST_ITEM.finditer(text, *line.span(1)):
+            if not re.search(r'[][#"]', item[0]):
+                start, end = trimmed(text, *item.span())
+                yield Link(line.start(1), line.start(1), text[start:end], Syntax.TAG, start, end)
 
 
 def read_directives(text: str, dialect: Dialect, literal: list[tuple[int, int]], page: Page) -> None:
@@ -115,7 +128,8 @@ def read_directives(text: str, dialect: Dialect, literal: list[tuple[int, int]],
     for pattern in dialect.unrendered:
         page.prose.barred += [match.span() for match in re.finditer(pattern, text)]
     if dialect.include and (paths := re.findall(dialect.include, text)):
-        page.properties[INCLUDES] = "\n".join(paths)
+        page.add_lines(INCLUDES, paths)
+        page.has_unknown_ids = True
     if dialect.tags_are_links:
         code = Ranges(literal)
-        page.links += [Link(start, start, name, Syntax.TAG) for start, name in _tags(text) if start not in code]
+        page.links += [tag for tag in _tags(text) if tag.start not in code]

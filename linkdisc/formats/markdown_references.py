@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from linkdisc.formats.destinations import label_key
 from linkdisc.formats.format import Markup
 from linkdisc.formats.page import Page, Ranges
 
@@ -13,6 +12,11 @@ _BRACKETED = re.compile(r"\[([^][]+)\]")
 # A destination with a template is only read, and only works, in its inline form.
 _INLINE = re.compile(r"\]\(([^\s{]+)\)")
 _AFTER_LABEL = re.compile(r"[*_~]*\](?!\()")
+
+
+def label_key(label: str) -> str:
+    """Normalise a reference link's label, in which case and spacing do not matter."""
+    return " ".join(label.casefold().split())
 
 
 class MarkdownReferences:

@@ -1,10 +1,25 @@
 """MyST: Sphinx's roles, directives and labels in Markdown."""
 
 import re
+from typing import NamedTuple
 
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Markup, NewLink
-from linkdisc.formats.page import Page
-from linkdisc.formats.sphinx_markup import LINK_ROLES, Body, body_of, role_destinations, role_parts, split_title
+from linkdisc.formats.page import GLOBS, Page
+from linkdisc.formats.rst import read_rst
+from linkdisc.formats.sphinx_markup import (
+    FILE_DIRECTIVES,
+    LINK_ROLES,
+    Body,
+    body_of,
+    file_links,
+    make_id,
+    may_add_ids,
+    read_toctree,
+    role_destinations,
+    role_parts,
+    split_title,
+)
 from linkdisc.records import Link, Syntax
 from linkdisc.text.prose import Style
 
@@ -16,17 +31,57 @@ _OPTIONS = re.compile(
     r"(?:\r?\n[ \t>]*+:[\w-]+:[^\r\n]*+)++|\r?\n[ \t]*+---(?:\r?\n(?![ \t]*+(?:---|```|:::))[^\r\n]*+)*+(?:\r?\n *---)?"
 )
 _NAME_OPTION = re.compile(r"^[ \t>]*:?name: +(\S[^\r\n]*)", re.M)
+_GLOB_OPTION = re.compile(r"^[ \t>]*:?glob:", re.M)
 _TERM = re.compile(r"^(\S[^\r\n]*)\r?\n(?=[ \t]*\r?\n)?(?:[ \t]+\S|: )", re.M)
 _ROLE = re.compile(r"\{([\w:+.-]{1,60})\}\Z")
 _PLAIN = re.compile(r"[^\W_]+(?:[ '’-][^\W_]+)*")
 
 
-def mask_blocks(text: str, start: int, page: Page) -> tuple[str, dict[int, str]]:
-    """Blank out comments, labels and the fences of directives that hold prose.
+class Blocks(NamedTuple):
+    """What a page's directives, labels and comments hold."""
 
-    The parser then takes such a directive's body for Markdown, and any other fence for a block of code. Returns the
-    masked text, and the labels by the offsets at which they end.
-    """
+    masked: str
+    """The text without its comments, its labels and the fences of the directives that hold prose. The parser then takes
+    such a directive's body for Markdown, and any other fence for a block of code."""
+    labels: dict[int, str]
+    """The labels, by the offsets at which they end."""
+    links: list[Link]
+    """The files and the pages that the directives name."""
+
+
+def _rst_links(text: str, start: int, end: int, page: Page, globs: list[str]) -> list[Link]:
+    """Read the labels of an `eval-rst` block, and return its links to files and those of its menus."""
+    inner = read_rst(text[start:end], Dialect(sphinx_roles=True))
+    page.labels += inner.labels
+    globs += inner.properties.get(GLOBS, "").splitlines()
+    links = []
+    for link in inner.links:
+        if link.syntax in (Syntax.RESOURCE, Syntax.MENU):
+            at = start + link.start
+            span = start + link.destination_start, start + link.destination_end
+            links.append(Link(at, at, link.destination, link.syntax, *span))
+    return links
+
+
+def _directive_links(text: str, opener: re.Match[str], end: int, page: Page, globs: list[str]) -> list[Link]:
+    """Return the links of the directive whose body ends at `end`, and add its patterns to `globs`."""
+    name = opener["name"]
+    if name in FILE_DIRECTIVES:
+        return file_links(text, opener.start("fence"), opener.end("name") + 1, opener.end())
+    if name == "eval-rst":
+        return _rst_links(text, opener.end(), end, page, globs)
+    if name != "toctree":
+        return []
+    options = _OPTIONS.match(text, opener.end(), end)
+    has_globs = bool(options and _GLOB_OPTION.search(options[0]))
+    links, patterns = read_toctree(text, (options or opener).end(), end, has_globs)
+    globs += patterns
+    return links
+
+
+def read_blocks(text: str, start: int, page: Page) -> Blocks:
+    links: list[Link] = []
+    globs: list[str] = []
     blanks: list[tuple[int, int]] = []
     labels: dict[int, str] = {}
     fences: list[tuple[str, Body, re.Match[str]]] = []
@@ -34,6 +89,7 @@ def mask_blocks(text: str, start: int, page: Page) -> tuple[str, dict[int, str]]
         start, fence = line.end(), line["fence"]
         if fence and fences and fence.startswith(fences[-1][0]) and not line["info"].strip():
             _, body, opener = fences.pop()
+            links += _directive_links(text, opener, line.start(), page, globs)
             if body != Body.OPAQUE:
                 blanks.append(line.span("content"))
             if body == Body.UNKNOWN or (body == Body.OPAQUE and fence[0] == ":"):
@@ -46,26 +102,33 @@ def mask_blocks(text: str, start: int, page: Page) -> tuple[str, dict[int, str]]
         elif fence:
             body = body_of(line["name"]) if line["name"] else Body.TITLED if fence[0] == ":" else Body.OPAQUE
             fences.append((fence, body, line))
+            if line["name"]:
+                page.has_unknown_ids |= may_add_ids(line["name"])
+            options = _OPTIONS.match(text, start) if line["name"] or body != Body.OPAQUE else None
+            page.labels += _NAME_OPTION.findall(options[0]) if options else []
             if body != Body.OPAQUE:
-                start = options.end() if (options := _OPTIONS.match(text, start)) else start
-                page.labels += _NAME_OPTION.findall(text[line.end() : start])
+                start = options.end() if options else start
                 blanks.append((line.start("content"), start))
         else:
             blanks.append(line.span("content"))
             if line["label"]:
                 labels[start] = line["label"]
     page.labels += labels.values()
+    page.add_lines(GLOBS, globs)
+    # A link in MyST may give a label as it is written, and one from outside gives the id that is made of it.
+    names = [label for label in page.labels if not label.startswith("term:")]
+    page.ids += dict.fromkeys(filter(None, (*names, *map(make_id, names))))
     pieces, done = list[str](), 0
     for begin, end in blanks:
         pieces += (text[done:begin], re.sub(r"[^\r\n]", " ", text[begin:end]))
         done = end
-    return "".join(pieces) + text[done:], labels
+    return Blocks("".join(pieces) + text[done:], labels, links)
 
 
 def label_headings(text: str, labels: dict[int, str], page: Page) -> None:
     """Give each heading the label that stands just before it."""
     by_start = {next(re.compile(r"\s*").finditer(text, end)).end(): label for end, label in labels.items()}
-    page.headings = [heading._replace(fragment=by_start.get(heading.start, "")) for heading in page.headings]
+    page.headings = [heading._replace(label=by_start.get(heading.start, "")) for heading in page.headings]
 
 
 def add_role(text: str, start: int, end: int, page: Page) -> bool:
@@ -78,7 +141,7 @@ def add_role(text: str, start: int, end: int, page: Page) -> bool:
     prose.spans[-3] = max(prose.spans[-4], start - len(name[0]))
     ticks = len(text[start:end]) - len(text[start:end].lstrip("`"))
     start, end = start + ticks, end - ticks
-    size, target = split_title(text[start:end])
+    size, target, span = split_title(text, start, end)
     syntax = LINK_ROLES.get(name[1].removeprefix("std:"))
     stop = start + size if size or syntax not in (None, Syntax.TERM) else end
     if stop > start and name[1] != "math":
@@ -86,7 +149,9 @@ def add_role(text: str, start: int, end: int, page: Page) -> bool:
     else:
         prose.add_object(start)
     if syntax is not None:
-        page.links.append(Link(start, stop, target, syntax))
+        page.links.append(Link(start, stop, target, syntax, *span))
+    elif name[1] == "download":
+        page.links += file_links(text, start, *span)
     return True
 
 

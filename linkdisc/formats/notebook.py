@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -16,13 +16,17 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.front_matter import read_front_matter
 from linkdisc.formats.lists import ListPlace, NewList
-from linkdisc.formats.markdown import escape_markdown, read_markdown
-from linkdisc.formats.page import Page
+from linkdisc.formats.markdown import read_markdown
+from linkdisc.formats.markdown_relabel import escape_markdown, relabel_markdown
+from linkdisc.formats.page import GLOBS, NO_SPAN, Page
+from linkdisc.formats.quarto_references import cell_labels
 from linkdisc.records import Link
 
 _SEPARATORS = re.compile(r"[\s,:]*")
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _RUN = re.compile(r"[^\\]+|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+_WRITES_MARKUP = re.compile(r"\b(?:Markdown|HTML|Javascript|display_\w+)\(|%%(?:html|markdown|javascript|js)\b|#\|")
+_MARKUP_TYPES = ("text/html", "text/markdown", "application/javascript")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -87,6 +91,11 @@ class _Source:
         run = bisect_right(self.starts, (end := min(end, len(self.text))) - 1) - 1
         return self.start_of(start), self.places[run][1] - (self.starts[run + 1] - end)
 
+    def moved(self, link: Link) -> Link:
+        """Return a link of the cell with the offsets that it has in the JSON."""
+        spelled = self.span_of(link.destination_start, link.destination_end) if link.destination_start >= 0 else NO_SPAN
+        return Link(*self.span_of(link.start, link.end), link.destination, link.syntax, *spelled)
+
 
 def _add_cell(page: Page, cell: Page, source: _Source) -> None:
     """Move the cell's prose to its place in the JSON. A piece is cut at each escape, so that its parts stay exact."""
@@ -108,12 +117,26 @@ def _add_cell(page: Page, cell: Page, source: _Source) -> None:
     prose.hidden += [source.span_of(*span) for span in cell.prose.hidden]
     prose.barred += [source.span_of(*span) for span in cell.prose.barred]
     page.code += [source.span_of(*span) for span in cell.code]
-    page.links += [Link(*source.span_of(link.start, link.end), *link[2:]) for link in cell.links]
+    page.links += map(source.moved, cell.links)
     page.labels += cell.labels
+    page.ids += cell.ids
+    page.has_unknown_ids |= cell.has_unknown_ids
+    page.add_lines(GLOBS, cell.properties.get(GLOBS, "").splitlines())
     for heading in cell.headings:
         # Jupyter's id for a heading is its text, with hyphens for spaces.
         fragment = heading.fragment or heading.text.replace(" ", "-")
         page.headings.append(heading._replace(start=source.start_of(heading.start), fragment=fragment))
+
+
+def _add_code_cell(page: Page, cell: dict[str, Any], dialect: Dialect) -> None:
+    """Note a code cell's labels, and whether its output is markup, which may hold ids."""
+    lines, outputs = cell.get("source"), cell.get("outputs")
+    source = "".join(map(str, lines)) if isinstance(lines, list) else str(lines)
+    if dialect.cross_references:
+        page.labels += cell_labels(source)
+    shown = [output.get("data") for output in outputs if isinstance(output, dict)] if isinstance(outputs, list) else []
+    has_markup = any(kind in data for data in shown if isinstance(data, dict) for kind in _MARKUP_TYPES)
+    page.has_unknown_ids |= has_markup or _WRITES_MARKUP.search(source) is not None
 
 
 def read_notebook(text: str, dialect: Dialect) -> Page:
@@ -127,6 +150,8 @@ def read_notebook(text: str, dialect: Dialect) -> Page:
                 page.links.clear()
             if kind == "markdown":
                 _add_cell(page, read_markdown(source.text, dialect), source)
+        elif kind == "code":
+            _add_code_cell(page, cell.value, dialect)
     page.title = page.title or next((heading.text for heading in page.headings[:1] if heading.level == 1), "")
     return page
 
@@ -168,4 +193,11 @@ class _Lists:
         return ListPlace(cells[-1].end, opening, lambda _: "\\n- ", closing='"]}')
 
 
-NOTEBOOK = Format("a notebook", read_notebook, spell_notebook, lists=_Lists(), around_markup=_with_one_cell)
+NOTEBOOK = Format(
+    "a notebook",
+    read_notebook,
+    spell_notebook,
+    lists=_Lists(),
+    around_markup=_with_one_cell,
+    relabel=partial(relabel_markdown, read_notebook, _in_json),
+)

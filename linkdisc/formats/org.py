@@ -7,8 +7,10 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.lists import LineLists
 from linkdisc.formats.org_inline import OrgInline
+from linkdisc.formats.org_links import heading_id, relabel_org
 from linkdisc.formats.page import Page
-from linkdisc.records import Heading, Syntax
+from linkdisc.formats.scanner import HERE
+from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import Style
 
 _OPENING = re.compile(
@@ -34,6 +36,8 @@ _PROPERTY = re.compile(r"^[ \t]*:([\w-]+)\+?:[ \t]+(\S.*)", re.M)
 _TAGS = re.compile(r"(?<=\s):[\w@#%:]+:$")
 _NAME = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
 _CELL = re.compile(r"[^|]+")
+_INCLUDED = re.compile(r'"((?:(?!::)[^"])++)|((?:(?!::)\S)++)')
+_OWN_KEYWORD = re.compile(r"[A-Z]{2,} +")
 _KEPT_KEYWORDS = ("linkdisc", "label", "identifier", "draft")
 _SECTION_ID = "linkdisc.id."
 """Followed by a heading's number, this names the property that holds the heading's id."""
@@ -48,6 +52,19 @@ class _Reader(OrgInline):
         super().__init__(text, dialect)
         self._generated_until = 0
         """Up to this offset the text is a program's output or a drawer's, and takes no links."""
+        self._searches: set[str] = set()
+        """The searches that find a heading, in lower case."""
+
+    def read(self) -> Page:
+        page = self.read_from(0)
+        ids = set(page.ids)
+        for number, link in enumerate(page.links):
+            # A bare name is a target's, or else a heading's.
+            name = link.destination.removeprefix(HERE)
+            is_bare = link.destination.startswith(HERE) and not self.text.startswith("#", link.destination_start)
+            if is_bare and name not in ids and heading_id(name).lower() in self._searches:
+                page.links[number] = link._replace(destination=HERE + heading_id(name))
+        return page
 
     def _block(self, start: int, end: int, style: int = 0) -> None:
         self.add_block(start, end, style | Style.BARRED * (start < self._generated_until))
@@ -63,6 +80,7 @@ class _Reader(OrgInline):
             first, tags = len(self.prose.texts), _TAGS.search(self.lines[row], mark.end())
             begin, end = start + mark.end(), start + tags.start() if tags else end
             self._block(begin, end, Style.HEADING)
+            self._add_searches(self.text[begin:end])
             if self.page.add_heading(start, min(len(mark["stars"]) + 1, 6), first) != self.text[begin:end].strip():
                 self.page.properties[f"{_HAS_MARKUP}{len(self.page.headings) - 1}"] = "true"
         elif kind == "keyword":
@@ -75,6 +93,20 @@ class _Reader(OrgInline):
             return self._enclosure(row, (mark["kind"] or kind or "").lower())
         return row + 1
 
+    def _add_searches(self, title: str) -> None:
+        """Note the searches that find a heading. A first word in capitals may be the author's own kind of `TODO`."""
+        keyword = _OWN_KEYWORD.match(title)
+        searches = [heading_id(title), *([heading_id(title[keyword.end() :])] if keyword else [])]
+        self.page.ids += searches
+        self._searches.update(map(str.lower, searches))
+
+    def _include(self, start: int, row: int) -> None:
+        self.page.has_unknown_ids = True
+        found = _INCLUDED.match(self.text, start, self.end_of(row))
+        if found and not (path := found[found.lastindex or 0]).startswith(("/", "~")) and "://" not in path:
+            at = self.text.index("#+", self.starts[row])
+            self.page.links.append(Link(at, at, path, Syntax.RESOURCE, *found.span(found.lastindex or 0)))
+
     def _keyword(self, key: str, value: str, row: int) -> None:
         page = self.page
         if key == "title":
@@ -83,6 +115,10 @@ class _Reader(OrgInline):
             page.aliases += _names(value)
         elif key == "alias":
             page.aliases += filter(None, (name.strip("[] ") for name in value.split(",")))
+        elif key == "name":
+            page.ids.append(value)
+        elif key == "include":
+            self._include(self.end_of(row) - len(value), row)
         elif key in _KEPT_KEYWORDS:
             page.properties[key] = value
         elif key == "results" and self.starts[row] >= self._generated_until:
@@ -112,7 +148,7 @@ class _Reader(OrgInline):
                 page.labels.append(f"id:{value}")
                 page.properties[f"{_SECTION_ID}{len(headings) - 1}" if headings else "id"] = value
             elif key == "CUSTOM_ID" and headings:
-                headings[-1] = headings[-1]._replace(fragment=value)
+                headings[-1] = headings[-1]._replace(fragment=value, label=value)
             elif key == "ROAM_ALIASES" and not headings:
                 page.aliases += _names(value)
 
@@ -123,7 +159,7 @@ def _names(value: str) -> list[str]:
 
 
 def read_org(text: str, dialect: Dialect) -> Page:
-    return _Reader(text, dialect).read_from(0)
+    return _Reader(text, dialect).read()
 
 
 def _search_option(heading: Heading | None, link: NewLink) -> str:
@@ -155,4 +191,4 @@ def spell_org(link: NewLink) -> Markup:
 
 
 _LISTS = LineLists(heading=lambda new: f"* {new.title}", bullet=lambda _: "- ", item=r" *(?:[-+]|\d{1,9}[.)]) +")
-ORG = Format("Org", read_org, spell_org, lists=_LISTS)
+ORG = Format("Org", read_org, spell_org, lists=_LISTS, relabel=relabel_org)

@@ -3,9 +3,8 @@
 import re
 
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.extensions import format_of
-from linkdisc.formats.scanner import DEEPEST_INLINE, HERE, Scanner
-from linkdisc.records import Syntax
+from linkdisc.formats.org_links import read_target
+from linkdisc.formats.scanner import DEEPEST_INLINE, Scanner
 from linkdisc.text.prose import Style
 
 _SIGN = re.compile(r"[*/_+=~\[<{@$\\:]")
@@ -21,7 +20,6 @@ _PLAIN_TYPES = ("id", "file", "denote")
 """The types of link that lead to a page even without brackets."""
 _AFTER_PLAIN_TYPE = "|".join(rf"(?<=\b{name}:)" for name in _PLAIN_TYPES)
 _PLAIN_LINK = re.compile(rf":(?:{_AFTER_PLAIN_TYPE})[^\s()<>\[\]]*[^\W_]")
-_SCHEME = re.compile(r"[a-z][\w+-]*:(?! )")
 _STYLES = {"*": Style.STRONG, "/": Style.EMPHASIS, "_": Style.EMPHASIS, "+": 0}
 _BEFORE_EMPHASIS = " \t\n-('\"{"
 _EMPHASIS_ENDS = {mark: re.compile(rf"""\{mark}(?<=\S\{mark})(?![^\s.,;:!?'")}}\[\\-])""") for mark in "*/_+=~"}
@@ -70,7 +68,7 @@ class OrgInline(Scanner):
                 return None
             begin = max(start, at - next(len(name) for name in _PLAIN_TYPES if text.endswith(name, 0, at)))
             self.add_text(start, begin)
-            self.add_link(begin, begin, *self._destination(text[begin : plain.end()]))
+            self.add_link(begin, begin, *read_target(text, begin, plain.end(), self._dialect))
             return plain.end()
         if link := _LINK.match(text, at, end):
             return self._link(start, link, end)
@@ -78,10 +76,12 @@ class OrgInline(Scanner):
         found = self.closer(_CLOSERS[opener], at + len(opener), end) if opener else _OBJECT.match(text, at, end)
         if found is None:
             return None
+        if found[0].startswith("<<"):
+            self.page.ids.append(" ".join(found[0].strip("<>").split()))
         if not found[0].startswith(("<file:", "<id:")):
             return self.add_object(start, at, found.end())
         self.add_text(start, at)
-        self.add_link(at, at, *self._destination(found[0][1:-1]))
+        self.add_link(at, at, *read_target(text, at + 1, found.end() - 1, self._dialect))
         return found.end()
 
     def _link(self, start: int, link: re.Match[str], end: int) -> int | None:
@@ -91,20 +91,5 @@ class OrgInline(Scanner):
         self.add_text(start, link.start())
         label = (link.end(), closer.start()) if link[2] else (link.start(), link.start())
         self.add_nested(*label, is_link=True)
-        self.add_link(*label, *self._destination(" ".join(link[1].split())))
+        self.add_link(label[0], label[1], *read_target(self.text, *link.span(1), self._dialect))
         return closer.end()
-
-    def _destination(self, target: str) -> tuple[str, Syntax]:
-        path = target.removeprefix("file:").partition("::")[0]
-        if target.startswith("id:"):
-            return path, Syntax.LABEL
-        if target.startswith("roam:"):
-            return target.removeprefix("roam:"), Syntax.WIKI
-        if target.startswith(("file:", "./", "../", "/", "~/")):
-            if not format_of(path):
-                return f"file:{path}", Syntax.URL
-            # Where the collection lies on the author's machine is not known, so the file's name must do.
-            return (path.rpartition("/")[2], Syntax.TAG) if path[0] in "/~" else (path, Syntax.XREF)
-        if _SCHEME.match(target):
-            return path, Syntax.URL
-        return (target, Syntax.WIKI) if self._dialect.is_outline else (HERE, Syntax.URL)

@@ -16,6 +16,17 @@ DEEPEST = 400
 """The most levels of nested markup that a page may have."""
 INCLUDES = "linkdisc.includes"
 """The property that lists the files which a page includes, one a line."""
+GLOBS = "linkdisc.globs"
+"""The property that lists the patterns in a page's menus, such as `guide/*` in a `toctree`, one a line."""
+Span = tuple[int, int]
+NO_SPAN = (-1, -1)
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    """Return a span without the white space at its edges."""
+    part = text[start:end].lstrip()
+    start = end - len(part)
+    return start, start + len(part.rstrip())
 
 
 def check_depth(depth: int) -> None:
@@ -55,6 +66,10 @@ class Ranges:
     def __contains__(self, offset: int) -> bool:
         return bisect_right(self.edges, offset) % 2 == 1
 
+    def end_of(self, offset: int) -> int:
+        """Return the end of the range that holds this offset."""
+        return self.edges[bisect_right(self.edges, offset)]
+
 
 @dataclass(slots=True)
 class Page:
@@ -83,13 +98,18 @@ class Page:
     problems: list[str] = field(default_factory=list)
     """Faults that did not stop the reading."""
 
+    def add_lines(self, name: str, lines: list[str]) -> None:
+        """Add to a property that lists one thing a line."""
+        if lines:
+            self.properties[name] = "\n".join([*self.properties.get(name, "").splitlines(), *lines])
+
     def text_from(self, first_piece: int) -> str:
         """Return the prose from `first_piece` on as one line of plain words."""
         return " ".join("".join(self.prose.texts[first_piece:]).replace(OBJECT, " ").split())
 
-    def add_heading(self, start: int, level: int, first_piece: int, fragment: str = "") -> str:
+    def add_heading(self, start: int, level: int, first_piece: int, fragment: str = "", label: str = "") -> str:
         """Make a heading of the prose from `first_piece` on, and return its text."""
-        self.headings.append(Heading(start, level, self.text_from(first_piece), fragment))
+        self.headings.append(Heading(start, level, self.text_from(first_piece), fragment, label))
         return self.headings[-1].text
 
     def shown(self) -> Ranges:

@@ -24,6 +24,7 @@ def with_pandoc_syntax(dialect: Dialect) -> Dialect:
         return dialect
     return replace(
         dialect,
+        cross_references=True,
         query_prefixes=(*dialect.query_prefixes, "r ", "{"),
         markup=(*dialect.markup, _TEX),
         unrendered=(*dialect.unrendered, *_DRAWN_TABLES, *_BESIDE_QUOTES),

@@ -2,19 +2,32 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from linkdisc.errors import Refused
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.format import Format, Markup, NewLink
+from linkdisc.formats.format import Format, Markup, NewLink, Splice
 from linkdisc.formats.front_matter import take_properties
 from linkdisc.formats.lists import LineLists, NewList
-from linkdisc.formats.page import Page
-from linkdisc.formats.rst_inline import NAME, RstInline, may_follow, may_precede, reference_name
+from linkdisc.formats.page import GLOBS, NO_SPAN, Page, Ranges, Span, trimmed
+from linkdisc.formats.rst_inline import RstInline, may_follow, may_precede
+from linkdisc.formats.rst_relabel import fitted_in_cell, relabelled
+from linkdisc.formats.rst_targets import ANONYMOUS, NAME, Target, target_at
 from linkdisc.formats.scanner import HERE
-from linkdisc.formats.sphinx_markup import Body, body_of, role_destinations, role_parts
+from linkdisc.formats.sphinx_markup import (
+    FILE_DIRECTIVES,
+    Body,
+    body_of,
+    file_links,
+    may_add_ids,
+    read_toctree,
+    role_destinations,
+    role_parts,
+)
 from linkdisc.formats.switches import LINE_START
-from linkdisc.text.prose import Style
+from linkdisc.records import Link
+from linkdisc.text.prose import OBJECT, Style
 
 _BLANK = -1
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
@@ -24,16 +37,21 @@ _NUMBER = re.compile(r"\(?(?:\d+|#|[A-Za-z]|[ivxlc]+)\)|(?:\d+|#|[A-Za-z]|[ivxlc
 _MARKER = re.compile(
     rf"(?P<field>{_FIELD})"
     rf"|(?P<item>(?:[-*+•‣⁃]|(?P<number>{_NUMBER.pattern}))(?:[ \t]+|$))"
-    r"|(?P<hanging>\.\. +\[[^\s\]]+\](?: +|$)|\|(?: +|$)|--?[^\W_](?:\S| (?! ))*+  +)"
+    r"|(?P<hanging>\.\. +\[#?(?P<note>[^\s\]]*)\](?: +|$)|\|(?: +|$)|--?[^\W_](?:\S| (?! ))*+  +)"
     rf"|(?P<directive>\.\.[ \t]+(?P<name>{NAME}) ?::(?:[ \t]+|$))"
     r"|(?P<target>\.\.[ \t]+_(?! )(?:`(?P<quoted>[^`]+)`|(?P<label>(?:[^:\\]|\\.|:(?! |$))++)) ?:(?:[ \t]+|$))"
-    r"|(?P<comment>(?:\.\.|__)(?:[ \t]|$))"
+    r"|(?P<anonymous>__(?:[ \t]|$))"
+    r"|(?P<picture>\.\.[ \t]+\|[^|]+\|[ \t]+image ?::)"
+    r"|(?P<comment>\.\.(?:[ \t]|$))"
     r"|(?P<doctest>>>>(?: |$))"
     r"|(?P<table>\+-[-+]+\+$|=+(?: +=+)+$)"
 )
 _TABLE_RULE = re.compile(r"[-=+| ]*")
 _VERSION = re.compile(r"\S*[ \t]*")
+_SHOWS_NOTHING = ("index", "highlight", "meta")
+"""The directives that a label passes by, to name what follows them."""
 _NOT_IN_LABEL = re.compile(r"[`<>]")
+_NOT_IN_NAME = re.compile(r"[`<>/:@\\]")
 
 
 class _Container(NamedTuple):
@@ -48,23 +66,25 @@ class _Container(NamedTuple):
 class _Reader(RstInline):
     """Reads the block structure, which indentation decides."""
 
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        super().__init__(text, dialect.sphinx_roles)
         lines = [line.expandtabs() for line in self.lines] if "\t" in text else self.lines
         self._indents = [len(line) - len(line.lstrip()) if line else _BLANK for line in lines]
         self._open = [_Container(0, 0)]
         self._adornments: dict[tuple[str, bool], int] = {}
-        self._urls: dict[str, str] = {}
-        self._label = ""
-        """The label of the element that comes next."""
+        self._labels: list[tuple[str, str]] = []
+        """The labels of the element that comes next, each with its id."""
+        self._globs: list[str] = []
+        self.drawn_tables: list[Span] = []
         self._term_column = _BLANK
 
     def read(self) -> Page:
         page = self.read_from(0)
         page.comment_opener = rf"{LINE_START}\.\."
-        for number in self.references:
-            link = page.links[number]
-            page.links[number] = link._replace(destination=self._urls.get(link.destination, HERE))
+        self.targets.resolve(page.links, self.named, self.anonymous)
+        of_headings = {heading.fragment for heading in page.headings}
+        page.ids = [name for name in self.targets.ids if name not in of_headings]
+        page.add_lines(GLOBS, self._globs)
         page.title = page.title or next((heading.text for heading in page.headings if heading.level == 1), "")
         return page
 
@@ -86,7 +106,7 @@ class _Reader(RstInline):
 
     def _block(self, start: int, end: int, style: int = 0) -> None:
         self.add_block(start, end, self._open[-1].style | style)
-        self._label = ""
+        self._labels = []
 
     def _enter(self, column: int, style: int = 0, directive: str = "") -> None:
         self._open.append(_Container(column, self._open[-1].style | style, directive))
@@ -107,6 +127,8 @@ class _Reader(RstInline):
                 self._enter(column, Style.LIST)
             elif kind == "hanging" or (kind == "field" and (self.prose.texts or self._open[1:])):
                 hangs = True
+                if marker["note"] and marker["note"][0].isalpha():
+                    self.targets.add_place(marker["note"])
             elif kind != "directive":
                 return self._takes_no_links(marker, row, column)
             elif after := self._directive(marker, row, column):
@@ -134,10 +156,15 @@ class _Reader(RstInline):
         if not rule or (is_short and len(rule[0]) < 4) or _ADORNMENT.fullmatch(lines[row], column):
             return None
         level = self._adornments.setdefault((rule[1], bool(overline)), len(self._adornments) + 1)
-        first, label = len(self.prose.texts), self._label
+        first = len(self.prose.texts)
+        label, label_id = self._labels[-1] if self._labels else ("", "")
         # A title that outgrows its underline draws a warning. The change of style keeps a link from causing one.
         self._block(self._text_start(row), self.end_of(row), Style.HEADING | Style.BARRED * is_short)
-        self.page.add_heading(self.starts[row - bool(overline)], min(level, 6), first, label)
+        own_id = self.targets.add_place(self.page.text_from(first), is_section=True)
+        if OBJECT in self.prose.texts[first:]:  # The id is made of words that are not known.
+            own_id = ""
+            self.page.has_unknown_ids = True
+        self.page.add_heading(self.starts[row - bool(overline)], min(level, 6), first, label_id or own_id, label)
         return row + 2
 
     def _term(self, row: int, start: int, column: int) -> int:
@@ -176,13 +203,22 @@ class _Reader(RstInline):
         """Read a directive's head, or return `None` if prose follows on its own line."""
         name, argument = marker["name"].lower(), self.text[marker.end() : self.end_of(row)]
         body, head = body_of(name), self._after_lines(row + 1, column)
+        self.page.has_unknown_ids |= may_add_ids(name)
         if name == "include":
             self.included.append(argument)
-        if body != Body.TEXT:
-            options = (_OPTION.match(line) for line in self.lines[row + 1 : head])
-            self.page.labels += [item.string[item.end() :] for item in options if item and item[1] == "name"]
+        if name in FILE_DIRECTIVES:
+            self._file(marker, row, head)
+        lines = map(_OPTION.match, self.lines[row + 1 : head])
+        options = {option[1]: option.string[option.end() :] for option in lines if option}
+        if options.get("name"):
+            self._add_label(options["name"])
         if body == Body.OPAQUE:
-            return self.skip_code(row + 1, self._after_block(row + 1, column))
+            after = self._after_block(row + 1, column)
+            if name == "toctree":
+                self._toctree(head if options else row + 1, after, has_globs="glob" in options)
+            if name not in _SHOWS_NOTHING:
+                self._labels = []
+            return self.skip_code(row + 1, after)
         self._enter(column + 1, {"list-table": Style.TABLE}.get(name, Style.BARRED * (body == Body.UNKNOWN)), name)
         if name == "glossary":
             self._term_column = _BLANK
@@ -192,28 +228,56 @@ class _Reader(RstInline):
             row += 1
         return None if argument else row + 1
 
+    def _add_label(self, label: str) -> str:
+        """Note a name by which any page may cite this place, and return its id."""
+        self.page.labels.append(label)
+        return self.targets.add_place(label)
+
+    def _file(self, marker: re.Match[str], row: int, head: int) -> None:
+        """Read the path that is a directive's argument. It runs on up to the options, or to the row `head`."""
+        while row + 1 < head and not _OPTION.match(self.lines[row + 1]):
+            row += 1
+        self.page.links += file_links(self.text, marker.start(), marker.end(), self.end_of(row))
+
+    def _toctree(self, first: int, after: int, has_globs: bool) -> None:
+        end = min(self.starts[min(after, len(self.starts) - 1)], len(self.text))
+        links, globs = read_toctree(self.text, self.starts[first], end, has_globs)
+        self.page.links += links
+        self._globs += globs
+
+    def _target(self, name: str, start: int, end: int) -> None:
+        """Read a link target, whose address lies between two offsets. Without one, it names what comes next."""
+        if end > start:
+            target = target_at(self.text, start, end)
+            for waiting in (*(label for label, _ in self._labels), name):
+                self.targets.define(waiting, target)
+            self._labels = []
+        elif name == ANONYMOUS:
+            self.targets.define(name, Target(HERE, False, NO_SPAN))
+        else:
+            self._labels.append((name, self._add_label(name)))
+
     def _takes_no_links(self, marker: re.Match[str], row: int, column: int) -> int:
-        """Read a drawn table, a doctest, a comment, a field of metadata or a link target."""
+        """Read a drawn table, a doctest, a comment, a substitution, a field of metadata or a link target."""
         kind, lines = marker.lastgroup, self.lines
         if kind == "table":
-            return self._table(row, is_grid=marker[0][0] == "+")
+            after = self._table(row, is_grid=marker[0][0] == "+")
+            self.drawn_tables.append((self.starts[row], self.end_of(after - 1)))
+            return after
         if kind == "doctest":
             return self._after_lines(row)
-        if kind == "comment":
+        if kind == "picture":
+            self._file(marker, row, self._after_lines(row + 1, column))
+        if kind in ("comment", "picture"):
             is_empty = lines[row].strip() == ".." and not lines[row + 1]
             return row + 1 if is_empty else self._after_block(row + 1, column)
         after = self._after_lines(row + 1, column)
-        value = self.text[marker.end() : self.end_of(after - 1)]
+        start, end = trimmed(self.text, marker.end(), self.end_of(after - 1))
         if kind == "field":
             # The fields that open a page are its metadata.
-            take_properties({marker[2].lower(): value}, self.page)
-        elif value:
-            self._urls[reference_name(marker["quoted"] or marker["label"])] = (
-                HERE if value.endswith("_") else "".join(value.split())
-            )
+            take_properties({marker[2].lower(): self.text[start:end]}, self.page)
         else:
-            self._label = marker["quoted"] or marker["label"]
-            self.page.labels.append(self._label)
+            self._target(marker["quoted"] or marker["label"] or ANONYMOUS, start, end)
         return after
 
     def _table(self, row: int, is_grid: bool) -> int:
@@ -228,7 +292,25 @@ class _Reader(RstInline):
 
 
 def read_rst(text: str, dialect: Dialect) -> Page:
-    return _Reader(text).read()
+    return _Reader(text, dialect).read()
+
+
+@lru_cache(1)
+def _sections_and_tables(text: str, dialect: Dialect) -> tuple[dict[str, str], Ranges]:
+    """Return each section's name by its `#id`, and where the drawn tables lie. A page may have thousands of links."""
+    reader = _Reader(text, dialect)
+    headings = (heading for heading in reader.read().headings if heading.fragment)
+    names = {HERE + heading.fragment: heading.label or heading.text for heading in headings}
+    return {own: name for own, name in names.items() if not _NOT_IN_NAME.search(name)}, Ranges(reader.drawn_tables)
+
+
+def relabel_rst(text: str, link: Link, destination: str, dialect: Dialect) -> Splice | None:
+    """Do `Format.relabel`. A reference that named a section names the one whose `#id` is given."""
+    if link.destination_start < 0:
+        return None
+    names, tables = _sections_and_tables(text, dialect)
+    splice = relabelled(text, link, destination, names)
+    return fitted_in_cell(text, splice) if splice.start in tables else splice
 
 
 def spell_rst(link: NewLink) -> Markup:
@@ -267,4 +349,4 @@ _LISTS = LineLists(
     escape=lambda text: text.replace("\\", "\\\\"),
     trailer=r"\.\. (?:_.*:|\[[#*\w]+\] )",
 )
-RST = Format("reStructuredText", read_rst, spell_rst, lists=_LISTS)
+RST = Format("reStructuredText", read_rst, spell_rst, lists=_LISTS, relabel=relabel_rst)

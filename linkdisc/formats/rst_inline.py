@@ -3,12 +3,13 @@
 import re
 import unicodedata
 
+from linkdisc.formats.page import Span
+from linkdisc.formats.rst_targets import NAME, Target, Targets
 from linkdisc.formats.scanner import HERE, Scanner
-from linkdisc.formats.sphinx_markup import LINK_ROLES, split_title
+from linkdisc.formats.sphinx_markup import LINK_ROLES, file_links, split_title
 from linkdisc.records import Syntax
 from linkdisc.text.prose import Style
 
-NAME = r"[^\W_]++(?:[-._+:][^\W_]++)*+"
 _SIGN = re.compile(r"[\\*`|_]")
 _ROLE_AFTER = re.compile(rf":({NAME}):")
 _ROLE_BEFORE = re.compile(rf":({NAME}):\Z")
@@ -41,15 +42,13 @@ def may_follow(character: str) -> bool:
     return character.isspace() or unicodedata.category(character) in ("Pd", "Po", "Pe", "Pi", "Pf")
 
 
-def reference_name(name: str) -> str:
-    return " ".join(name.lower().split())
-
-
 class RstInline(Scanner):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_sphinx: bool) -> None:
         super().__init__(text)
-        self.references: list[int] = []
-        """The numbers of the links whose destinations are still names, which the page defines elsewhere."""
+        self.targets = Targets(is_sphinx)
+        self.named: list[int] = []
+        self.anonymous: list[int] = []
+        """The numbers of the links whose destinations the page defines elsewhere, by name or by order."""
 
     def inline(self, start: int, end: int) -> None:
         text, first, at = self.text, start, start
@@ -89,13 +88,13 @@ class RstInline(Scanner):
         if text[begin] == "[":
             return self.add_object(start, begin, stop)
         self.add_text(start, begin)
-        self._named_link(begin, at, text[begin:at])
+        self._named_link(begin, at, text[begin:at], (begin, at), is_anonymous=stop > at + 1)
         return stop
 
-    def _named_link(self, start: int, end: int, name: str) -> None:
+    def _named_link(self, start: int, end: int, name: str, span: Span, is_anonymous: bool = False) -> None:
         self._unescaped(start, end)
-        self.references.append(len(self.page.links))
-        self.add_link(start, end, reference_name(name), Syntax.URL)
+        (self.anonymous if is_anonymous else self.named).append(len(self.page.links))
+        self.add_link(start, end, name, Syntax.URL, span)
 
     def _enclosed(self, first: int, start: int, at: int, end: int) -> int | None:
         """Read emphasis, a literal, a substitution, a role or a phrase reference."""
@@ -124,30 +123,41 @@ class RstInline(Scanner):
         elif opener == "|":
             self.prose.add_object(at)
         elif closer[0].endswith("_"):
-            self._phrase_reference(inside, closer.start())
+            self._phrase_reference(inside, closer.start(), is_anonymous=closer[0].endswith("__"))
         else:
+            if text[begin] == "_":
+                self.targets.add_place(text[inside : closer.start()])
             role = role or _ROLE_AFTER.match(text, closer.start() + 1, closer.end())
             self._role(role[1].lower() if role else "", inside, closer.start())
         return closer.end()
 
-    def _phrase_reference(self, start: int, end: int) -> None:
-        content = self.text[start:end]
-        size, target = split_title(content)
-        if not content.endswith(">") or "<" not in content:
-            self._named_link(start, end, content)
-        elif target.endswith("_") and "/" not in target:
-            self._named_link(start, start + size, target[:-1])
+    def _phrase_reference(self, start: int, end: int, is_anonymous: bool) -> None:
+        size, target, span = split_title(self.text, start, end)
+        if span == (start, end):
+            self._named_link(start, end, target, span, is_anonymous)
+            return
+        is_name = target.endswith("_") and not target.endswith("\\_") and "/" not in target
+        if is_name:
+            destination = target[:-1]
+            self._named_link(start, start + size, destination, span)
         else:
+            destination = target.replace(" ", "").replace("\\_", "_") or HERE
             self._unescaped(start, start + size)
-            self.add_link(start, start + size, target.replace(" ", "") or HERE, Syntax.URL)
+            self.add_link(start, start + size, destination, Syntax.URL, span)
+        if not is_anonymous:
+            self.targets.define(self.text[start : start + size] or target, Target(destination, is_name, span))
 
     def _role(self, name: str, start: int, end: int) -> None:
         syntax = LINK_ROLES.get(name.removeprefix("std:"))
-        size, target = split_title(self.text[start:end])
+        size, target, span = split_title(self.text, start, end)
+        if name == "download":
+            self.page.links += file_links(self.text, start, *span)
         if syntax is not None:
             stop = end if syntax == Syntax.TERM and not size else start + size
             self._unescaped(start, stop)
-            self.add_link(start, stop, target, syntax)
+            # An exclamation mark keeps the role from making a link.
+            if self.text[start] != "!":
+                self.add_link(start, stop, target, syntax, span)
         elif name == "math":
             self.prose.add_object(start)
         else:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from itertools import accumulate
 
 from linkdisc.formats.decoding import BOM
-from linkdisc.formats.page import INCLUDES, Page
+from linkdisc.formats.page import INCLUDES, NO_SPAN, Page, Span
 from linkdisc.records import Link, Syntax
 
 HERE = "#"
@@ -48,8 +48,7 @@ class Scanner(ABC):
         """Read every element from this row to the end."""
         while row < len(self.lines):
             row = self.element(row) if self.lines[row] else row + 1
-        if self.included:
-            self.page.properties[INCLUDES] = "\n".join(self.included)
+        self.page.add_lines(INCLUDES, self.included)
         return self.page
 
     def end_of(self, row: int) -> int:
@@ -75,11 +74,11 @@ class Scanner(ABC):
         if end > start:
             self.prose.add(self.text[start:end], start, end, style)
 
-    def add_link(self, start: int, end: int, destination: str, syntax: Syntax) -> None:
+    def add_link(self, start: int, end: int, destination: str, syntax: Syntax, span: Span = NO_SPAN) -> None:
         """Add a link whose label, from `start` to `end`, is already in the prose. An empty label becomes an object."""
         if start == end:
             self.prose.add_object(start)
-        self.page.links.append(Link(start, end, destination, syntax))
+        self.page.links.append(Link(start, end, destination, syntax, *span))
 
     def add_object(self, start: int, at: int, end: int) -> int:
         """Add the text from `start` to `at`, then markup that is no prose and ends at `end`. Return `end`."""

@@ -1,13 +1,29 @@
 """Sphinx's roles and directives, which reStructuredText and MyST spell differently and mean alike."""
 
 import re
+import unicodedata
 from enum import Enum, auto
 
-from linkdisc.formats.format import NewLink
-from linkdisc.records import Syntax
+from linkdisc.formats.format import NewLink, Splice
+from linkdisc.formats.page import Span, trimmed
+from linkdisc.records import Link, Syntax
 
 LINK_ROLES = {"doc": Syntax.XREF, "ref": Syntax.LABEL, "numref": Syntax.LABEL, "term": Syntax.TERM}
 _ROLE_OF = {Syntax.XREF: "doc", Syntax.LABEL: "ref", Syntax.TERM: "term"}
+FILE_DIRECTIVES = ("image", "figure", "include", "literalinclude")
+"""The directives whose argument is the path of a file."""
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|data:|mailto:")
+_ENTRY = re.compile(r"^[ \t>]*+(\S[^\r\n]*+)", re.M)
+_GLOB = re.compile(r"[*?\[]")
+_GENERATED_PAGES = ("self", "genindex", "modindex", "py-modindex", "search")
+_ADDS_IDS = re.compile(
+    r"include|raw|glossary|index|contents|productionlist|bibliography|eval-rst|code-cell|ipython|jupyter-execute|auto\w+"
+    r"|\w+:\w+|function|class|\w*method|attribute|property|data|exception|module|decorator|type|member|macro|struct"
+    r"|var|(?:cmd)?option|envvar|confval"
+)
+_LETTERS = dict(zip("øđħıłŧƀƃƈƌƒƙƚƞƥƫƭƴƶǥȥȴȵȶȷȼȿɀɇɉɋɍɏ", "odhiltbbcdfklnpttyzgzlntjcszejqry", strict=True))
+_PLAIN_LETTERS = str.maketrans(_LETTERS | {"ß": "sz", "æ": "ae", "œ": "oe", "ȸ": "db", "ȹ": "qp"})
+"""How docutils spells the letters that Unicode does not decompose."""
 
 
 class Body(Enum):
@@ -45,12 +61,56 @@ def body_of(directive: str) -> Body:
     return Body[match.lastgroup] if match and match.lastgroup else Body.UNKNOWN
 
 
-def split_title(content: str) -> tuple[int, str]:
-    """Split `label <target>` into the label's length, which is 0 if there is none, and the target."""
-    label, bracket, target = content.rpartition("<")
+def may_add_ids(directive: str) -> bool:
+    """Tell whether a directive may give the page ids that its source does not show."""
+    return body_of(directive) == Body.UNKNOWN or _ADDS_IDS.fullmatch(directive) is not None
+
+
+def make_id(name: str) -> str:
+    """Turn a title or a label into an id, as docutils does. It is empty if the name has no Latin letter."""
+    letters = unicodedata.normalize("NFKD", name.lower().translate(_PLAIN_LETTERS)).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", letters).lstrip("-0123456789").rstrip("-")
+
+
+def split_title(text: str, start: int, end: int) -> tuple[int, str, Span]:
+    """Split `label <target>` into the label's length, which is 0 if there is none, the target and the target's span."""
+    label, bracket, target = text[start:end].rpartition("<")
+    size = 0
     if bracket and target.endswith(">") and not label.endswith("\\"):
-        return len(label.rstrip()), " ".join(target[:-1].split())
-    return 0, " ".join(content.split())
+        size = len(label.rstrip())
+        start, end = start + len(label) + 1, end - 1
+    return size, " ".join(text[start:end].split()), trimmed(text, start, end)
+
+
+def file_links(text: str, at: int, start: int, end: int) -> list[Link]:
+    """Make a link, at `at`, of the path between two offsets. A URL makes none, nor does `<one of docutils' files>`."""
+    start, end = trimmed(text, start, end)
+    path = "".join(line.strip() for line in text[start:end].splitlines()).replace("\\ ", " ")
+    if not path or path[0] == "<" or _URL.match(path):
+        return []
+    return [Link(at, at, path, Syntax.RESOURCE, start, end)]
+
+
+def read_toctree(text: str, start: int, end: int, has_globs: bool) -> tuple[list[Link], list[str]]:
+    """Return the links and the patterns among a `toctree`'s entries, which are the lines between two offsets."""
+    links, globs = [], []
+    for line in _ENTRY.finditer(text, start, end):
+        at, stop = trimmed(text, *line.span(1))
+        size, name, span = split_title(text, at, stop)
+        if has_globs and not size and _GLOB.search(name) and not _URL.match(name):
+            globs.append(name)
+        elif name not in _GENERATED_PAGES and not _URL.match(name):
+            links.append(Link(at, at, name, Syntax.MENU, *span))
+    return links, globs
+
+
+def relabel_role(text: str, link: Link, destination: str) -> Splice:
+    """Point a role elsewhere. Without a title of its own, a term or a download shows its target, which becomes one."""
+    start, end = link.destination_start, link.destination_end
+    shows_target = link.syntax in (Syntax.TERM, Syntax.RESOURCE) and text[start - 1] == "`"
+    if shows_target and destination != text[start:end]:
+        return Splice(start, end, f"{text[start:end]} <{destination}>")
+    return Splice(start, end, destination)
 
 
 def role_destinations(link: NewLink) -> list[tuple[str, Syntax]]:
@@ -59,9 +119,9 @@ def role_destinations(link: NewLink) -> list[tuple[str, Syntax]]:
     for term in (link.anchor, *([heading.text] if heading else [])):
         if link.leads(term, Syntax.TERM):
             return [(" ".join(term.split()), Syntax.TERM)]
-    if heading and heading.fragment and link.leads(heading.fragment, Syntax.LABEL):
-        return [(heading.fragment, Syntax.LABEL)]
-    labels = [(first.fragment, Syntax.LABEL) for first in target.headings[:1] if first.fragment]
+    if heading and heading.label and link.leads(heading.label, Syntax.LABEL):
+        return [(heading.label, Syntax.LABEL)]
+    labels = [(first.label, Syntax.LABEL) for first in target.headings[:1] if first.label]
     return [*((name, Syntax.XREF) for name in link.xrefs), *labels]
 
 

@@ -9,11 +9,11 @@ from linkdisc.errors import Refused
 from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
-from linkdisc.formats.format import Format, Markup, NewLink
+from linkdisc.formats.format import Format, Markup, NewLink, Splice, replace_destination
 from linkdisc.formats.html_elements import BLOCKS, HEADINGS
 from linkdisc.formats.lists import LineLists
 from linkdisc.formats.mediawiki_names import names_in
-from linkdisc.formats.page import Page
+from linkdisc.formats.page import Page, trimmed
 from linkdisc.formats.wikitext_masks import CLEAR, CODE, OPAQUE, mask, without_tags
 from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import Style
@@ -121,7 +121,7 @@ def read_wikitext(text: str, dialect: Dialect) -> Page:
     page = Page()
     redirect = _REDIRECT.match(text)
     if redirect and redirect[1].strip().lower() in names_in(dialect.language).redirects:
-        page.redirect = Link(0, 0, redirect[2].strip(), Syntax.TITLE)
+        page.redirect = Link(0, 0, redirect[2].strip(), Syntax.TITLE, *trimmed(text, *redirect.span(2)))
         return page
     masked, code = mask(text, dialect, page)
     _Reader(page, masked, code).read()
@@ -143,6 +143,14 @@ def spell_wikitext(link: NewLink) -> Markup:
     raise Refused("no wiki title leads to the target")
 
 
+def relabel_wikitext(text: str, link: Link, destination: str, dialect: Dialect) -> Splice | None:
+    """Give `[[old]]` its words as a label. Letters after the brackets stay there, and still join the label."""
+    start, end = link.destination_start, link.destination_end
+    if link.start <= start < link.end and destination != text[start:end]:
+        return Splice(start, end, f"{destination}|{text[start:end]}")
+    return replace_destination(text, link, destination, dialect)
+
+
 _LISTS = LineLists(
     heading=lambda new: f"{'=' * new.level} {new.title} {'=' * new.level}",
     bullet=lambda _: "* ",
@@ -150,4 +158,4 @@ _LISTS = LineLists(
     escape=partial(re.compile(r"[][{}|<]|'(?=')|~(?=~~)").sub, lambda match: f"&#{ord(match[0])};"),
     trailer=r"(?>\s*(?:\[\[[^]|:]+:[^]]*\]\]|\{\{.*\}\}|<!--.*?-->|__[A-Z]+__))+\s*$",
 )
-WIKITEXT = Format("wikitext", read_wikitext, spell_wikitext, has_known_ids=True, lists=_LISTS)
+WIKITEXT = Format("wikitext", read_wikitext, spell_wikitext, has_known_ids=True, lists=_LISTS, relabel=relabel_wikitext)

@@ -9,7 +9,7 @@ from typing import Final
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.html_elements import BLOCKS, FORMATTING, VOID
 from linkdisc.formats.mediawiki_names import names_in
-from linkdisc.formats.page import DEEPEST, Page, check_depth
+from linkdisc.formats.page import DEEPEST, Page, check_depth, trimmed
 from linkdisc.records import Link, Syntax
 
 OPAQUE: Final = "\x01"
@@ -37,6 +37,8 @@ _ELSEWHERE = re.compile(
 )
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|svg|tiff?|webp|og[agv]|webm)\Z", re.I)
 _NOT_IN_TITLE = re.compile(r"[\[\]{}<>\n\x01-\x03]")
+_ID = re.compile(r"""id(?<=[\s|]id)\s*+=\s*+(?:"([^"<>\n]*+)"|'([^'<>\n]*+)'|([^\s"'<>|]++))""")
+_ANCHORS = re.compile(r"\{\{\s*+(?:visible[ _])?anchors?\s*+\|([^{}]*+)\}\}", re.I)
 Mask = tuple[int, int, str]
 """A range, and the mark with which it is overwritten."""
 
@@ -118,13 +120,16 @@ def _link(text: str, start: int, end: int, dialect: Dialect, links: list[Link]) 
     trail = trail if trail.islower() else ""
     is_article = not (is_foreign or is_silent)
     destination, syntax = (name.lstrip(":"), Syntax.TITLE) if is_article else (f"wiki:{name}", Syntax.URL)
-    links.append(Link(label, end + len(trail) if trail else end - 2, destination, syntax))
+    low, high = trimmed(text, start + 2, start + 2 + len(target))
+    if is_article:
+        low = high - len(text[low:high].lstrip(":"))
+    links.append(Link(label, end + len(trail) if trail else end - 2, destination, syntax, low, high))
 
 
 def _links(text: str, dialect: Dialect, links: list[Link]) -> Iterator[Mask]:
     """Mask the markup of external and internal links, and add them to `links`."""
     for match in _EXTERNAL.finditer(text):
-        links.append(Link(match.start(2), match.end(2), match[1], Syntax.URL))
+        links.append(Link(match.start(2), match.end(2), match[1], Syntax.URL, *match.span(1)))
         yield match.start(), match.start(2), OPAQUE
         yield match.end(2), match.end(), OPAQUE
     ends = {link.end for link in links}
@@ -139,6 +144,15 @@ def _links(text: str, dialect: Dialect, links: list[Link]) -> Iterator[Mask]:
             start -= 1
         elif stack:
             yield from _link(text, stack.pop(), start, dialect, links)
+
+
+def _read_ids(text: str, page: Page) -> None:
+    """Add the ids of elements, tables and `{{anchor}}`. Any other template may add its own."""
+    names = [found[found.lastindex or 0] for found in _ID.finditer(text)]
+    anchors = _ANCHORS.findall(text)
+    names += [name for listed in anchors for name in listed.split("|") if "=" not in name]
+    page.ids += ["_".join(html.unescape(name).split()) for name in names]
+    page.has_unknown_ids = text.count("{{") > len(anchors)
 
 
 def without_tags(text: str) -> str:
@@ -156,6 +170,7 @@ def mask(text: str, dialect: Dialect, page: Page) -> tuple[str, dict[int, tuple[
     tags = list(_tags(text, code))
     page.code += [(start, end) for start, end, _ in tags if not text.startswith("<!--", start)]
     text = _overwrite(text, tags)
+    _read_ids(text, page)
     text = _overwrite(text, list(_templates(text)))
     text = _overwrite(text, list(_links(text, dialect, links)))
     shown = (link for link in links if text[link.start : link.start + 1] != OPAQUE or text[link.start - 1] == CLEAR)

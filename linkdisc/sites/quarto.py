@@ -11,6 +11,7 @@ from linkdisc.collection.ignore import Patterns
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.fragments import shown_text, typeset
 from linkdisc.formats.pandoc import with_pandoc_syntax
+from linkdisc.formats.quarto_references import LABEL
 from linkdisc.records import Document
 from linkdisc.sites.configuration import items, load, table, text
 from linkdisc.sites.paths import is_underscored, relative_folder
@@ -18,6 +19,7 @@ from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import Resemblance, Site, is_draft
 
 _SOURCES = (".qmd", ".rmd", ".md", ".ipynb")
+_NUMBERED_PART = re.compile(r"(?:fig|tbl)-.+-\d+", re.I)
 
 
 def _chapters(entries: object) -> list[str]:
@@ -72,6 +74,10 @@ class Quarto(Site):
 
     def included_file(self, document: Document, path: str) -> str:
         return path[1:].removeprefix(self.home) if path[0] == "/" else super().included_file(document, path)
+
+    def knows_label(self, label: str) -> bool:
+        """Know every cross reference's label if the whole project is read, but for the numbered parts of a cell."""
+        return not self.home and LABEL.fullmatch(label) is not None and not _NUMBERED_PART.fullmatch(label)
 
     def slug(self, heading: str) -> str:
         """Follow pandoc's `auto_identifiers`: from the first letter on, keep letters, digits and `_-.`."""
