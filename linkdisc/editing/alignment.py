@@ -108,11 +108,13 @@ class Alignment:
         then, now = self._then, self._now
         start, end = (bisect_left(then.offsets, offset) for offset in span)
         new, old = then.text[start:end], squeeze(replaced)
+        if not new:
+            return Missing.UNSURE
         first, last = bisect_right(then.bounds, start) - 1, bisect_left(then.bounds, end)
         low, high, sentences = then.bounds[first], then.bounds[last], then.sentences[first:last]
         earlier, later = then.find(sentences), now.find(sentences)
         unlinked = then.text[low:start] + old + then.text[end:high]
-        if old and now.text.count(unlinked) > then.text.count(unlinked) and len(later) < len(earlier):
+        if old and len(later) < len(earlier) and now.text.count(unlinked) > then.text.count(unlinked):
             # The author has unlinked the sentence, or one of its copies.
             if not later:
                 return Missing.GONE

@@ -5,9 +5,10 @@ import codecs
 import contextlib
 import json
 import logging
+import os
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
@@ -18,11 +19,12 @@ from filelock import FileLock, Timeout
 from linkdisc.collection.unreviewed import UNREVIEWED
 from linkdisc.editing import sidecar_lines
 from linkdisc.editing.edits import Edit, Kind
+from linkdisc.editing.renaming import Move
 from linkdisc.errors import LinkdiscError
 from linkdisc.runtime.files import write_atomically
 from linkdisc.runtime.homes import name_for, private_folder, state_home
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MOST_RUNS = 100
 MOST_BYTES = 200_000_000
 """The size of all collections' journals together. The newest run is kept whatever its size."""
@@ -68,7 +70,7 @@ class EditedFile:
 
 @dataclass(frozen=True)
 class Run:
-    """One `apply` or `review` that wrote links."""
+    """One `apply` or `review` that wrote links, or one `move`."""
 
     command: str
     time: float
@@ -76,9 +78,26 @@ class Run:
     pages: str = ""
     """The ids of all pages at that time, packed, so that `undo` does not take an old page for a renamed one."""
     root: str = ""
+    moves: list[Move] = field(default_factory=list)
+    """What was renamed after the edits. All other paths of the run are those from before that."""
+    folders: list[str] = field(default_factory=list)
+    """The folders that were made for the moves, each before the one that holds it."""
 
     def __str__(self) -> str:
-        return f"the {self.command} of {datetime.fromtimestamp(self.time):%Y-%m-%d %H:%M:%S}"
+        time = f"{datetime.fromtimestamp(self.time):%Y-%m-%d %H:%M:%S}"
+        if not self.moves:
+            return f"the {self.command} of {time}"
+        (old, new), *others = self.moves
+        more = f" and of {len(others):,} more" if others else ""
+        return f"the move of {old} to {new}{more} ({time})"
+
+
+def pack_ids(ids: Iterable[str]) -> str:
+    return pack("\0".join(ids).encode(errors="replace"))
+
+
+def unpack_ids(text: str) -> list[str]:
+    return unpack(text).decode(errors="replace").split("\0")
 
 
 def _file_of_version_1(record: dict[str, Any]) -> EditedFile:
@@ -111,18 +130,42 @@ def _is_well_formed(file: EditedFile) -> bool:
     )
 
 
+def _is_list_of_paths(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(path, str) and path and "\0" not in path for path in value)
+
+
 def read_run(path: Path) -> Run:
     try:
         record = json.loads(path.read_bytes())
         if (version := record.pop("format_version")) > FORMAT_VERSION:
             raise LinkdiscError(f"{path}: this journal was written by a newer linkdisc")
         files = list(map(_file_of_version_1 if version == 1 else _file, record["files"]))
-        run = Run(**{"command": "run", "time": path.stat().st_mtime} | record | {"files": files})
-        if all(map(_is_well_formed, files)) and isinstance(run.root, str) and 0 <= run.time < 2**35:
+        pairs = record.get("moves", [])
+        parts = {"files": files, "moves": [Move(*pair) for pair in pairs]}
+        run = Run(**{"command": "run", "time": path.stat().st_mtime} | record | parts)
+        has_paths = all(map(_is_list_of_paths, [*pairs, run.folders])) and isinstance(run.root, str)
+        if has_paths and all(map(_is_well_formed, files)) and 0 <= run.time < 2**35:
             return run
     except (ValueError, LookupError, TypeError, AttributeError):
         pass
     raise LinkdiscError(f"{path}: the journal is damaged; `undo --skip` passes over this run")
+
+
+def _store(run: Run, path: Path) -> None:
+    record = {"format_version": FORMAT_VERSION} | vars(run)
+    write_atomically(path, json.dumps(record, default=vars).encode(), 0o600)
+
+
+def amend_run(run: Run, path: Path) -> None:
+    """Overwrite a stored run. The file keeps its time, by which the runs of different journals are ordered."""
+    status = path.stat()
+    _store(run, path)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """Return the files of a journal's runs, oldest first."""
+    return sorted(folder.glob(_RUN_FILES))
 
 
 def _home() -> Path:
@@ -149,7 +192,7 @@ def editing_lock() -> Iterator[None]:
 
 def all_journals() -> Iterator[list[Path]]:
     """Yield the files of each collection's runs, oldest first."""
-    return filter(None, (sorted(folder.glob(_RUN_FILES)) for folder in _home().iterdir() if folder.is_dir()))
+    return filter(None, (runs_in(folder) for folder in _home().iterdir() if folder.is_dir()))
 
 
 class Journal:
@@ -160,15 +203,14 @@ class Journal:
 
     def runs(self) -> list[Path]:
         """Return the runs' files, oldest first."""
-        return sorted(self.folder.glob(_RUN_FILES))
+        return runs_in(self.folder)
 
     def write(self, run: Run, path: Path | None = None) -> Path:
         """Store a run as the newest, or overwrite `path` if that is one of this journal's files."""
         if path is None or path.parent != self.folder:
             number = max((int(other.stem) for other in self.runs()), default=0) + 1
             path = private_folder(self.folder) / f"{number:09}.json"
-        record = {"format_version": FORMAT_VERSION} | vars(run) | {"root": str(self._root)}
-        write_atomically(path, json.dumps(record, default=vars).encode(), 0o600)
+        _store(replace(run, root=str(self._root)), path)
         return path
 
     def trim(self) -> None:

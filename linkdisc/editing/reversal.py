@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ from linkdisc.formats.page import Ranges
 
 _log = logging.getLogger("linkdisc")
 _DAMAGED = "the journal's record of it is damaged"
+_Place = tuple[Edit, str, Span | Missing]
+"""An edit, the text that it replaced, and its span in the present text."""
+Parse = Callable[[str], ParsedText]
 
 
 class Reversal(NamedTuple):
@@ -60,20 +64,58 @@ def _old_bytes(file: EditedFile, current: bytes) -> bytes:
     return old
 
 
-def _places(file: EditedFile, text: str) -> Iterator[tuple[Edit, str, Span | Missing]]:
-    """Yield each edit with the text that it replaced, and with its span in `text`."""
+def texts_of(file: EditedFile) -> tuple[str, str]:
+    """Return the file's text before the run and after it. A journal of version 1 has neither."""
+    data, splices = _old_bytes(file, b""), splices_of(file.edits)
+    old = data.decode(file.encoding, "replace")
+    if checksum(splice_bytes(data, old, file.encoding, splices)) != file.new:
+        raise Refused(_DAMAGED)
+    return old, splice(old, splices)
+
+
+def _places(file: EditedFile, text: str) -> Iterator[_Place]:
+    """Yield the place of each edit in `text`."""
     current = SqueezedText(text)
     if not file.content:
         for edit, (before, anchor, after) in zip(file.edits, file.excerpts, strict=False):
             yield edit, anchor, find_excerpt(current, before, edit.opening + anchor + edit.closing, anchor, after)
         return
-    data, splices = _old_bytes(file, b""), splices_of(file.edits)
-    old = data.decode(file.encoding, "replace")
-    if checksum(splice_bytes(data, old, file.encoding, splices)) != file.new:
-        raise Refused(_DAMAGED)
-    alignment = Alignment(splice(old, splices), current)
+    old, written = texts_of(file)
+    alignment = Alignment(written, current)
     for edit, span in zip(file.edits, spans_after(file.edits), strict=True):
         yield edit, old[edit.start : edit.end], alignment.find(span, old[edit.start : edit.end])
+
+
+def _with_neighbours(text: str, span: Span) -> str:
+    """Return a pattern for a span's text between the same two characters, where any white space is like any other."""
+    start, end = span
+    before, after = text[max(start - 1, 0) : start].strip(), text[end : end + 1].strip()
+    opening = f"(?<={re.escape(before)})" if before else r"(?<!\S)"
+    closing = f"(?={re.escape(after)})" if after else r"(?!\S)"
+    return opening + re.escape(text[start:end]) + closing
+
+
+def _in_any_sentence(file: EditedFile, text: str, places: list[_Place]) -> list[_Place]:
+    """Find the destinations of a move whose sentences were rewritten.
+
+    Such a link must lead to the old name again, whoever's it is. So it is enough that the run wrote every occurrence of
+    the destination, always for the same old one, and that as many are left over as are missing.
+    """
+    _, written = texts_of(file)
+    groups = defaultdict(list)
+    for number, span in enumerate(spans_after(file.edits)):
+        groups[_with_neighbours(written, span)].append(number)
+    places = places.copy()
+    for pattern, numbers in groups.items():
+        unsure = [number for number in numbers if places[number][2] is Missing.UNSURE and number not in file.undone]
+        if not unsure or len({places[number][1] for number in numbers}) > 1:
+            continue
+        claimed = {places[number][2] for number in numbers}
+        left_over = [match.span() for match in re.finditer(pattern, text) if match.span() not in claimed]
+        if len(left_over) == len(unsure) and len(re.findall(pattern, written)) == len(numbers):
+            for number, span in zip(unsure, left_over, strict=True):
+                places[number] = *places[number][:2], span
+    return places
 
 
 def is_found_in(file: EditedFile, data: bytes) -> bool:
@@ -142,7 +184,7 @@ def _splices(text: str, edit: Edit, replaced: str, span: Span) -> list[Splice]:
     return [(start, label_start, ""), (label_end, end, "")]
 
 
-def _is_valid(text: str, found: list[_Found], parse: Callable[[str], ParsedText]) -> bool:
+def _is_valid(text: str, found: list[_Found], parse: Parse | None) -> bool:
     """Verify an undo by checking the opposite edits, which would lead from its result to the present text."""
     edits, shrunk = list[Edit](), 0
     for _, kind, splices in sorted(found, key=lambda item: item.splices):
@@ -153,6 +195,8 @@ def _is_valid(text: str, found: list[_Found], parse: Callable[[str], ParsedText]
         size = end - start + sum(len(new) - (high - low) for low, high, new in splices)
         edits.append(Edit(start - shrunk, start - shrunk + size, parts[0], "".join(parts[1:]), kind))
         shrunk += end - start - size
+    if parse is None:
+        return True
     effect = effect_of(
         parse(splice(text, sorted(part for item in found for part in item.splices))), edits, styles=False
     )
@@ -177,14 +221,16 @@ def _unused_definitions(text: str, file: EditedFile) -> list[Splice]:
     return [(start, end, "") for start, end in edges]
 
 
-def reverse(file: EditedFile, data: bytes, parse: Callable[[str], ParsedText]) -> Reversal:
-    """Take the run's edits out of a file's present bytes."""
+def reverse(file: EditedFile, data: bytes, parse: Parse | None, is_move: bool) -> Reversal:
+    """Take the run's edits out of a file's present bytes. A file of no known format has no `parse`."""
     if checksum(data) == file.old:
         return Reversal(data, [], {})
     if checksum(data) == file.new:
         return Reversal(_old_bytes(file, data), link_kinds(file.edits), {})
     text, encoding, _ = decode(data)
     places, found, unsure, words = list(_places(file, text)), [], {}, {}
+    if is_move:
+        places = _in_any_sentence(file, text, places)
     for number, (edit, replaced, place) in enumerate(places):
         if number not in file.undone and edit.kind.is_link:
             words[number] = replaced if edit.kind == Kind.LINK else edit.opening.strip()

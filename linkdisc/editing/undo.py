@@ -2,29 +2,31 @@
 
 import contextlib
 import os
-from collections import defaultdict
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.files import File, find_files
 from linkdisc.collection.settings import read_settings
-from linkdisc.editing import sidecar_lines
-from linkdisc.editing.editable import editable_bytes
+from linkdisc.editing import renaming, sidecar_lines
 from linkdisc.editing.edits import Kind
-from linkdisc.editing.journal import EditedFile, Journal, Run, all_journals, checksum, read_run, unpack
+from linkdisc.editing.journal import EditedFile, Journal, Run, all_journals, checksum, read_run, runs_in, unpack_ids
+from linkdisc.editing.moves import editable_site_bytes
 from linkdisc.editing.reversal import Reversal, is_found_in, reverse
+from linkdisc.editing.skipped_move import carry_into_earlier_runs
+from linkdisc.editing.successors import Successors
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import LinkdiscError, Refused, Unreadable
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.extensions import format_in
+from linkdisc.formats.extensions import format_in, format_of
 from linkdisc.records import Outcome, Refusal
 from linkdisc.runtime.files import remove_leftovers, rewrite_all
 from linkdisc.runtime.progress import progress
 from linkdisc.sites.registry import survey_site
 
 _UNSURE = "the text was edited since, and the link can no longer be told from the author's own"
+_GONE = "the file is gone, and no one file holds its links"
 
 
 def _bytes_at(path: Path) -> bytes | None:
@@ -49,47 +51,52 @@ class _Folder:
         return survey_site(self._root, self._files, read_settings(self._root)).dialect
 
     @cached_property
-    def _new_files(self) -> dict[str, dict[str, bytes]]:
-        """The files that were not there at the time of the run, by checksum and then by path."""
-        old = {*unpack(self._run.pages).decode().split("\0"), *(file.source for file in self._run.files)}
-        found: dict[str, dict[str, bytes]] = defaultdict(dict)
-        for file in self._files:
-            if file.id not in old and (data := _bytes_at(Path(file.path))):
-                found[checksum(data)][file.id] = data
-        return dict(found)
+    def _in_place(self) -> set[str]:
+        """The run's files that are still at their paths, with the run's edits or as they were before it."""
+        return {
+            file.source
+            for file in self._run.files
+            if (data := _bytes_at(self._root / file.source)) and (checksum(data) == file.old or is_found_in(file, data))
+        }
 
     @cached_property
-    def _edited_new_files(self) -> dict[str, bytes]:
-        known = {digest for file in self._run.files for digest in (file.old, file.new)}
-        return {
-            name: data for key, files in self._new_files.items() if key not in known for name, data in files.items()
-        }
+    def _successors(self) -> Successors:
+        """The files that one of the run's may have become: new ones, and any that stands in the place of another."""
+        edited = {file.source for file in self._run.files}
+        known = set(unpack_ids(self._run.pages)) - edited | self._in_place
+        others = {file.id: _bytes_at(Path(file.path)) for file in self._files if file.id not in known}
+        return Successors({name: data for name, data in others.items() if data})
 
     def path_of(self, file: EditedFile) -> str:
         """Return a file's present path. If it was renamed, that is the only new file that holds its edits."""
-        if os.path.lexists(self._root / file.source):
+        if file.source in self._in_place:
             return file.source
-        names = [*self._new_files.get(file.new, ()), *self._new_files.get(file.old, ())]
-        names = names or [name for name, data in self._edited_new_files.items() if is_found_in(file, data)]
-        # Pages with the same text are told apart by what is left of their paths.
-        parts = set(file.source.split("/"))
-        shared = {name: len(parts.intersection(name.split("/"))) for name in names}
-        if len(names := [name for name in names if shared[name] == max(shared.values())]) != 1:
-            raise Refused("the file is gone, and no one file holds its links")
+        names = self._successors.holding(file)
+        if not names and os.path.lexists(self._root / file.source):
+            return file.source
+        names = names or self._successors.restored(file)
+        if len(names) != 1:
+            raise Refused(_GONE)
         return names[0]
+
+    def _parse(self, name: str, text: str) -> ParsedText:
+        return ParsedText(text, format_in(self._dialect, name), self._dialect)
 
     def reversal(self, file: EditedFile) -> tuple[Path, bytes, Reversal]:
         """Return the file's present path and bytes, and the result of undoing the run in them."""
+        if file.source.startswith(f"{sidecar.FOLDER}/") and not os.path.lexists(self._root / file.source):
+            return self._root / file.source, b"", Reversal(b"", [], {})
         name = self.path_of(file)
         if (data := _bytes_at(self._root / name)) is None or checksum(data) != file.old:
-            data = editable_bytes(self._root, name)
-        reversal = reverse(file, data, lambda text: ParsedText(text, format_in(self._dialect, name), self._dialect))
-        return self._root / name, data, reversal
+            data = editable_site_bytes(self._root, name)
+        parse = partial(self._parse, name) if format_of(name) else None
+        return self._root / name, data, reverse(file, data, parse, is_move=self._run.command == "move")
 
 
 def _holds_edits(root: Path, run: Run) -> bool:
     """Check whether one of the run's files is in this folder, and still holds one of the run's links."""
-    return any((data := _bytes_at(root / file.source)) and is_found_in(file, data) for file in run.files)
+    moved = renaming.NewPaths(run.moves)
+    return any((data := _bytes_at(root / moved(file.source))) and is_found_in(file, data) for file in run.files)
 
 
 def _has_moved_to(root: Path, paths: list[Path]) -> bool:
@@ -116,21 +123,38 @@ def _last_run(root: Path, journal: Journal) -> Path | None:
     return runs[-1] if runs else None
 
 
-def _forget(path: Path) -> Outcome:
+def _forget(root: Path, path: Path) -> Outcome:
     try:
-        name = str(read_run(path))
+        run = read_run(path)
     except LinkdiscError:
-        name = "a run that cannot be read"
+        run = None
     path.unlink()
-    return Outcome(0, 0, 0, (), run=name)
+    if run and run.moves and all(renaming.is_made(root, move) for move in run.moves):
+        carry_into_earlier_runs(run, runs_in(path.parent))
+    return Outcome(0, 0, 0, (), run=str(run or "a run that cannot be read"))
+
+
+def _rename_back(root: Path, run: Run) -> int:
+    """Take back the run's moves, or none if one of them cannot be. Return how many had been made."""
+    made = [move for move in run.moves if renaming.is_made(root, move)]
+    for move in made:
+        if obstacle := renaming.obstacle_to_renaming_back(root, move):
+            raise LinkdiscError(
+                f"{run} cannot be taken back: {obstacle} and run undo again, or keep the move with `undo --skip`"
+            )
+    for move in made:
+        renaming.rename_back(root, move)
+    renaming.remove_if_empty(root, run.folders)
+    return len(made)
 
 
 def undo_last(root: Path, skip: bool) -> Outcome | None:
     """Take back the last run, or with `skip` only forget it. What is refused stays in the journal for another try."""
     journal = Journal(root)
     if (path := _last_run(root, journal)) is None or skip:
-        return _forget(path) if path else None
+        return _forget(root, path) if path else None
     run = read_run(path)
+    moved = _rename_back(root, run)
     for parent in {root / sidecar.FOLDER, *((root / file.source).parent for file in run.files)}:
         remove_leftovers(parent)
     folder, planned, reasons = _Folder(root, run), {}, dict[str, str | None]()
@@ -154,7 +178,10 @@ def undo_last(root: Path, skip: bool) -> Outcome | None:
             remaining[file.source] = replace(file, undone=[row for row in range(len(file.edits)) if row not in unsure])
     records = [file.records for file in run.files if file.source not in remaining]
     sidecar_lines.remove_lines(root, sidecar_lines.joined(records))
-    if not remaining or journal.write(replace(run, files=list(remaining.values())), path) != path:
+    rest = replace(run, files=list(remaining.values()), moves=[], folders=[])
+    if not remaining or journal.write(rest, path) != path:
         path.unlink()
     repairs = sum(links.count(Kind.DESTINATION) for links in undone)
-    return Outcome(sum(map(len, undone)), sum(map(bool, undone)), 0, tuple(refusals), run=str(run), repairs=repairs)
+    # A move that changed no link has still changed a file.
+    files = sum(map(bool, undone)) or moved
+    return Outcome(sum(map(len, undone)), files, 0, tuple(refusals), run=str(run), repairs=repairs)
