@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
 
+import numpy as np
+
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.files import find_files
 from linkdisc.collection.link_template import filled
@@ -20,6 +22,7 @@ from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.format import Markup, NewLink
 from linkdisc.formats.html_base import rebased
 from linkdisc.formats.readers import format_named
+from linkdisc.linker.sections import SectionLink, section_links
 from linkdisc.records import Document, Heading, Syntax
 from linkdisc.sites.site import LinkEnds
 
@@ -36,6 +39,7 @@ class LinkWriter:
     def __init__(self, collection: Collection, style: str) -> None:
         self._collection, self._site, self._link_kind = collection, collection.site, style
         self._styles: dict[str, LinkStyle] = {}
+        self._section_links: dict[int, list[SectionLink]] = {}
 
     def markup(
         self,
@@ -65,8 +69,16 @@ class LinkWriter:
 
         resolves, url = partial(self.resolves, link), partial(self.url, link, heading)
         usual = partial(self._usual, link, syntax)
+        cited_as = partial(self._cited_as, target, heading)
         place = source, link.target, anchor, heading, in_table, neighbours, self._site.dialect
-        return kind.spell(NewLink(*place, self._site.xrefs(link), usual, resolves, url, wikilink))
+        return kind.spell(NewLink(*place, self._site.xrefs(link), usual, resolves, url, wikilink, cited_as))
+
+    def _cited_as(self, target: int, heading: Heading | None) -> str:
+        """Return the fragment or the label that the authors use most for a heading, or an empty string."""
+        if target not in self._section_links:
+            self._section_links[target] = list(section_links(self._collection, np.array([target])))
+        names = Counter(link.name for link in self._section_links[target] if link.heading == heading)
+        return max(names, key=names.__getitem__, default="")
 
     @cached_property
     def see_also_title(self) -> str:

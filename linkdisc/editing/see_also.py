@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from linkdisc.collection.collection import Collection
 from linkdisc.editing.edits import Edit, Kind
 from linkdisc.editing.verification import ParsedText
+from linkdisc.errors import Refused
 from linkdisc.formats.lists import ListWriter, NewList
+from linkdisc.formats.switches import switched_off
 from linkdisc.records import Heading
 
 _TITLES = {
@@ -105,6 +107,8 @@ class SeeAlso:
     def __init__(self, parsed: ParsedText, lists: ListWriter, title: str) -> None:
         self._parsed, self._place = parsed, lists.place(_new_list(parsed, title))
         self.at = self._place.at
+        if any(start < self.at <= end for start, end in switched_off(parsed.text, parsed.page)):
+            raise Refused("the list would stand after `linkdisc: off`")
 
     def edits(self, links: Sequence[str]) -> list[Edit]:
         """Return an edit for each link's item, and for the heading and tags that a new list needs."""

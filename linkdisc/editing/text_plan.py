@@ -18,7 +18,7 @@ from linkdisc.editing.see_also import SeeAlso
 from linkdisc.editing.verification import ParsedText, effect_of, valid_subset
 from linkdisc.errors import Refused
 from linkdisc.formats.decoding import digest_of
-from linkdisc.formats.format import Markup, References
+from linkdisc.formats.format import FOLLOWING, Markup, References
 from linkdisc.formats.lists import ListWriter
 from linkdisc.formats.readers import format_named
 from linkdisc.index.inner_names import title_of
@@ -110,7 +110,7 @@ class _Planner:
                 if obstacle := parsed.obstacle(start, end):
                     raise Refused(obstacle)
                 in_table = bool(parsed.tokens_in(start, end).style[0] & Style.TABLE)
-                around = parsed.text[start - 1 : start], parsed.text[end : end + 1]
+                around = parsed.text[start - 1 : start], parsed.text[end : end + FOLLOWING]
                 markup, definition = self._markup(request, request.anchor, in_table, around)
             except Refused as refusal:
                 self._refuse(request, str(refusal), start)

@@ -46,6 +46,7 @@ _KEPT_ATTRIBUTES = ("linkdisc", "label", "page-aliases")
 _CONTINUATION = re.compile(r"\\[ \t]*+\n")
 _INCLUDE = re.compile(r"^include::([^\s\[][^\[\n]*+)\[.*\][ \t]*$", re.M)
 _MEDIA = re.compile(r"(?:image|video|audio)::([^\s\[][^\[\n]*+)\[(?!(?:[^]\n]*?\bposter=)?(?:youtube|vimeo)\b)")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _SCHEME = re.compile(r"[a-z]+:")
 _LONGEST_VALUE = 300
 
@@ -228,24 +229,38 @@ def read_asciidoc(text: str, dialect: Dialect) -> Page:
     return _Reader(text).read()
 
 
+def _apostrophe_mark(link: NewLink) -> str:
+    """Return what keeps the apostrophe of `kiln's` curly, which it is by itself only after a letter or a digit."""
+    following = link.neighbours[1]
+    if not (link.anchor[-1:].isalnum() and following.startswith("'") and following[1:2].isalpha()):
+        return ""
+    # A backtick would pair with a later one. An attribute is expanded too late for that.
+    return "{backtick}" if "`" in _BLANK_LINE.split(following)[0] else "`"
+
+
 def spell_asciidoc(link: NewLink) -> Markup:
     """Spell a link as `xref:`, `<<>>` or, to another format, `link:`.
 
-    A section is linked only by an id that its author gave, since generated ids depend on how the site is built.
+    A section is linked only by an id that its author gave or that other pages use, since generated ids depend on how
+    the site is built.
     """
     if _NOT_IN_LABEL.search(link.anchor):
         raise Refused("the text of an AsciiDoc link cannot hold ], = or |")
     if link.target.format != link.source.format:
-        return Markup(f"link:{link.url()}[", "]")
+        return Markup(f"link:{link.url()}[", "]" + _apostrophe_mark(link))
     pages = [name for name in link.xrefs if not _NOT_IN_TARGET.search(name)]
     pages = [name if name[0].isalnum() or name[0] == "." else f"./{name}" for name in pages]
-    section = link.heading.label if link.heading else ""
+    section = (link.heading.label or link.cited_as()) if link.heading else ""
     own_id = section or "".join(heading.label for heading in link.target.headings[:1])
     spellings = [(name + mark, Syntax.XREF) for mark in ("", "#") for name in pages if mark or name.endswith(".adoc")]
     name, syntax = link.usual([*spellings, *[(own_id, Syntax.LABEL)] * bool(own_id)])
-    if syntax == Syntax.LABEL or name.endswith("#"):
-        return Markup(f"<<{name}{section * (syntax == Syntax.XREF)},", ">>")
-    return Markup(f"xref:{name}{'#' * bool(section)}{section}[", "]")
+    is_short = syntax == Syntax.LABEL or name.endswith("#")
+    if syntax == Syntax.XREF and section:
+        name = f"{name.removesuffix('#')}#{section}"
+    # An apostrophe before the anchor curls only if a letter follows it.
+    if is_short and link.neighbours[0] != "'":
+        return Markup(f"<<{name},", ">>" + _apostrophe_mark(link))
+    return Markup(f"xref:{name}[", "]" + _apostrophe_mark(link))
 
 
 def relabel_asciidoc(text: str, link: Link, destination: str, dialect: Dialect) -> Splice | None:

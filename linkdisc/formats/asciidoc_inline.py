@@ -15,6 +15,8 @@ _MACRO = re.compile(
     r"(?P<target>[^\s\[]*+))\Z"
 )
 _ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|data:")
+_CURLED = re.compile(r"(?<=[]>])(?:`|\{backtick\})(?='[^\W\d_])")
+"""The mark that curls an apostrophe after a link."""
 _LONGEST_TARGET = 300
 _ATTRIBUTE = re.compile(r"\{([\w:-]{1,100})\}")
 _ANCHOR = re.compile(r"\[\[\[?([^\W\d][\w:.-]*+)(?:,[^\]\n]{0,200})?\]\]\]?")
@@ -76,6 +78,10 @@ class AsciiDocInline(Scanner):
         text, mark, at = self.text, sign[0], sign.start()
         if mark == "|":
             return self.add_object(start, at, at + 1) if self.in_table else None
+        curled = _CURLED.match(text, at, end)
+        if curled and (mark == "{" or not self.closer(_CLOSERS["`"], at + 2, end)):
+            self.add_text(start, at)
+            return curled.end()
         if mark in "{^~":
             found = (_ATTRIBUTE if mark == "{" else _SCRIPT).match(text, at, end)
             is_target = found and mark == "{" and self._is_in_target(found.end(), end)

@@ -9,6 +9,9 @@ from linkdisc.formats.lists import ListWriter
 from linkdisc.formats.page import Page
 from linkdisc.records import Document, Heading, Link, Syntax
 
+FOLLOWING = 2000
+"""How many of the characters after an anchor a speller may look at."""
+
 
 class Markup(NamedTuple):
     """What goes before and after an anchor to make it a link."""
@@ -41,7 +44,7 @@ class NewLink:
     """The section to link to."""
     in_table: bool
     neighbours: tuple[str, str]
-    """The characters on each side of the anchor. Empty at the text's edge."""
+    """The character before the anchor, and some of the text after it. Empty at the text's edge."""
     dialect: Dialect
     xrefs: list[str]
     """The names of the target's source for the collection's tool, the plainest first."""
@@ -53,6 +56,8 @@ class NewLink:
     """The target's address as the collection writes addresses, with the heading's fragment."""
     wikilink: Callable[[], Markup | None]
     """The link as a wikilink, where those are wanted and one can hold it."""
+    cited_as: Callable[[], str] = str
+    """The fragment or the label by which other pages link to the heading. Empty if none does."""
 
 
 class References(Protocol):

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.page import Page
+from linkdisc.formats.switches import switches_on
 from linkdisc.records import Heading
 
 _LINE = re.compile(r"(?:^|(?<=[\r\n]))[^\r\n]*[^\s\ufeff][^\r\n]*")
@@ -89,7 +90,7 @@ class LineLists:
         if item:
             end, last = self._end_of_list(body[row:], item[0])
             return ListPlace(end, "", lambda n: "\n" + _NUMBER.sub(lambda number: str(int(number[0]) + n + 1), last))
-        while len(body) > bool(new.heading) and re.match(self.trailer, body[-1][0]):
+        while len(body) > bool(new.heading) and re.match(self.trailer, body[-1][0]) and not switches_on(body[-1][0]):
             body.pop()
         at, gap, bullet = body[-1].end() if body else int(text.startswith("\ufeff")), "\n\n", self.bullet(new.dialect)
         is_tight = len(lines) > len(body) and not re.match(r"\s*?(?:\r\n?+|\n)\s*?[\r\n]", text[at : at + 200])

@@ -1,6 +1,7 @@
 """Org, whose links name a page by its file or by an id."""
 
 import re
+from collections import defaultdict
 
 from linkdisc.errors import Refused
 from linkdisc.formats.dialect import Dialect
@@ -8,7 +9,7 @@ from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.lists import LineLists
 from linkdisc.formats.org_inline import OrgInline
 from linkdisc.formats.org_links import heading_id, relabel_org
-from linkdisc.formats.page import Page
+from linkdisc.formats.page import SECTION_NAMES, Page
 from linkdisc.formats.scanner import HERE
 from linkdisc.records import Heading, Link, Syntax
 from linkdisc.text.prose import Style
@@ -39,8 +40,6 @@ _CELL = re.compile(r"[^|]+")
 _INCLUDED = re.compile(r'"((?:(?!::)[^"])++)|((?:(?!::)\S)++)')
 _OWN_KEYWORD = re.compile(r"[A-Z]{2,} +")
 _KEPT_KEYWORDS = ("linkdisc", "label", "identifier", "draft")
-_SECTION_ID = "linkdisc.id."
-"""Followed by a heading's number, this names the property that holds the heading's id."""
 _HAS_MARKUP = "linkdisc.markup."
 """Followed by a heading's number, this names a property that is set if the heading holds markup."""
 
@@ -142,15 +141,33 @@ class _Reader(OrgInline):
 
     def _properties(self, drawer: str) -> None:
         """Read a drawer of properties, which are the last heading's, or the file's before the first heading."""
-        page, headings = self.page, self.page.headings
-        for key, value in ((key.upper(), value.rstrip()) for key, value in _PROPERTY.findall(drawer)):
-            if key == "ID":
-                page.labels.append(f"id:{value}")
-                page.properties[f"{_SECTION_ID}{len(headings) - 1}" if headings else "id"] = value
-            elif key == "CUSTOM_ID" and headings:
-                headings[-1] = headings[-1]._replace(fragment=value, label=value)
-            elif key == "ROAM_ALIASES" and not headings:
-                page.aliases += _names(value)
+        page = self.page
+        values: dict[str, list[str]] = defaultdict(list)
+        for key, value in _PROPERTY.findall(drawer):
+            values[key.upper()].append(value.rstrip())
+        page.labels += [f"id:{value}" for value in values["ID"]]
+        aliases = [name for value in values["ROAM_ALIASES"] for name in _names(value)]
+        if page.headings:
+            self._section_properties(values, aliases)
+            return
+        page.aliases += aliases
+        if values["ID"]:
+            page.properties["id"] = values["ID"][-1]
+
+    def _section_properties(self, values: dict[str, list[str]], aliases: list[str]) -> None:
+        """Give the last heading its ids. One with an `ID` is a node to org-roam, whose names then lead to the page."""
+        page, heading = self.page, self.page.headings[-1]
+        if values["CUSTOM_ID"]:
+            heading = heading._replace(fragment=values["CUSTOM_ID"][-1])
+        if values["ID"]:
+            heading = heading._replace(label=f"id:{values['ID'][-1]}")
+        page.headings[-1] = heading
+        # Plain Org gives headings ids too, but seldom a whole file.
+        is_node = values["ID"] and (aliases or "id" in page.properties) and values["ROAM_EXCLUDE"] in ([], ["nil"])
+        if is_node:
+            names = list(filter(None, [heading.text, *aliases]))
+            page.aliases += names
+            page.add_lines(f"{SECTION_NAMES}{len(page.headings) - 1}", names)
 
 
 def _names(value: str) -> list[str]:
@@ -177,12 +194,14 @@ def spell_org(link: NewLink) -> Markup:
     target, heading = link.target, link.heading
     if "]" in link.anchor:
         raise Refused("the text of an Org link cannot hold ]")
-    section_id = heading and target.properties.get(f"{_SECTION_ID}{target.headings.index(heading)}")
-    page_id = section_id or target.properties.get("id")
+    own_id = f"id:{target.properties['id']}" if target.properties.get("id") else ""
+    if heading and heading.label.startswith("id:"):
+        own_id = heading.label
     paths = [path for path in link.xrefs if not re.search(r"[][\\]|::", path)]
     # The collection's tool may have a scheme of its own.
     destinations = [(url, Syntax.URL)] if re.match(r"(?!http)\w+:", url := link.url()) else []
-    destinations += [(f"id:{page_id}", Syntax.LABEL)] * bool(page_id)
+    if own_id:
+        destinations.append((own_id, Syntax.LABEL))
     destinations += [(dot + path, Syntax.XREF) for path in paths for dot in ("", "./")]
     name, syntax = link.usual(destinations)
     if syntax == Syntax.XREF:

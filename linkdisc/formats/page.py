@@ -18,6 +18,8 @@ INCLUDES = "linkdisc.includes"
 """The property that lists the files which a page includes, one a line."""
 GLOBS = "linkdisc.globs"
 """The property that lists the patterns in a page's menus, such as `guide/*` in a `toctree`, one a line."""
+SECTION_NAMES = "linkdisc.names."
+"""Followed by a heading's number, this names the property that lists which of the aliases stand for that section."""
 Span = tuple[int, int]
 NO_SPAN = (-1, -1)
 

@@ -326,7 +326,7 @@ def spell_rst(link: NewLink) -> Markup:
     # An escaped space shows as nothing, and lets markup touch a word.
     before, after = link.neighbours
     return Markup(
-        opening if may_precede(before) else f"\\ {opening}", closing if may_follow(after) else f"{closing}\\ "
+        opening if may_precede(before) else f"\\ {opening}", closing if may_follow(after[:1]) else f"{closing}\\ "
     )
 
 

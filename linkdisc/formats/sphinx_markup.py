@@ -119,8 +119,9 @@ def role_destinations(link: NewLink) -> list[tuple[str, Syntax]]:
     for term in (link.anchor, *([heading.text] if heading else [])):
         if link.leads(term, Syntax.TERM):
             return [(" ".join(term.split()), Syntax.TERM)]
-    if heading and heading.label and link.leads(heading.label, Syntax.LABEL):
-        return [(heading.label, Syntax.LABEL)]
+    label = (heading.label or link.cited_as()) if heading else ""
+    if label and link.leads(label, Syntax.LABEL):
+        return [(label, Syntax.LABEL)]
     labels = [(first.label, Syntax.LABEL) for first in target.headings[:1] if first.label]
     return [*((name, Syntax.XREF) for name in link.xrefs), *labels]
 

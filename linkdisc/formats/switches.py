@@ -20,6 +20,11 @@ def has_switch(text: str) -> bool:
     return "linkdisc" in text.lower() and re.search(_SWITCH, text, re.I) is not None
 
 
+def switches_on(line: str) -> bool:
+    """Tell whether the last switch in a line is `linkdisc: on`."""
+    return [switch["state"].lower() for switch in re.finditer(_SWITCH, line, re.I)][-1:] == ["on"]
+
+
 def switched_off(text: str, page: Page) -> list[tuple[int, int]]:
     """Return the ranges from each `off` to the next `on`, or to the end.
 

@@ -10,8 +10,9 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.collection.excerpts import excerpts, sentences
 from linkdisc.linker.linker import Linker
-from linkdisc.linker.reasons import PINNED, reason, section_of
+from linkdisc.linker.reasons import PINNED, reason
 from linkdisc.linker.rules import Rules
+from linkdisc.linker.sections import Sections
 from linkdisc.records import Alternative, Suggestion
 from linkdisc.runtime.arrays import (
     DocIds,
@@ -195,6 +196,8 @@ def suggest_shard(
 def suggestion_records(collection: Collection, chosen: Proposals, alternatives: Alternatives) -> Iterator[Suggestion]:
     """Turn chosen proposals into `Suggestion` records, with their text, lines and reasons."""
     names = collection.ids
+    sections = Sections(collection, chosen.target, chosen.evidence)
+    spans = zip(chosen.first.tolist(), chosen.last.tolist(), strict=True)
     rows = zip(
         excerpts(collection, chosen.source, chosen),
         sentences(collection, chosen.source, chosen),
@@ -203,11 +206,12 @@ def suggestion_records(collection: Collection, chosen: Proposals, alternatives: 
         chosen.evidence.tolist(),
         alternatives.target.tolist(),
         rounded(alternatives.score).tolist(),
+        spans,
         strict=True,
     )
-    for excerpt, sentence, target, score, evidence, targets, scores in rows:
+    for excerpt, sentence, target, score, evidence, targets, scores, span in rows:
         count = ALTERNATIVES - targets.count(-1)
         others = tuple(map(Alternative, map(names.__getitem__, targets[:count]), scores)) if count else ()
-        section = section_of(collection, target, evidence)
+        section = sections.of(target, evidence, *span)
         fields: tuple[Any, ...] = *excerpt, names[target], score, others, section, reason(evidence), sentence
         yield Suggestion(*fields)

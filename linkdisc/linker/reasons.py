@@ -1,6 +1,7 @@
 """Why a link is proposed: the evidence is packed into one integer, and put into words only when it is shown."""
 
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.index.titles import Kind
 from linkdisc.runtime.arrays import Ints
 
+Evidence = TypeVar("Evidence", int, Ints)
 PINNED, _SCORED, _SIMILAR = 1 << 14, 1 << 15, 1 << 16
 _PAGES_SHIFT, _HEADING_SHIFT = 17, 38
 _MOST_PAGES = (1 << 21) - 1
@@ -59,13 +61,18 @@ def pinned_evidence(heading: int) -> int:
     return heading << _HEADING_SHIFT | PINNED
 
 
+def linking_pages(evidence: Evidence) -> Evidence:
+    """Unpack the number of other pages that make the same link."""
+    return (evidence >> _PAGES_SHIFT) & _MOST_PAGES
+
+
 @lru_cache(maxsize=4096)
 def reason(evidence: int) -> str:
     """Put packed evidence into words, such as `its title, similar subject`."""
     if evidence & PINNED:
         return "pinned in linkdisc.toml"
     reasons = [words for bit, words in _KINDS.items() if evidence & bit][:1]
-    if pages := (evidence >> _PAGES_SHIFT) & _MOST_PAGES:
+    if pages := linking_pages(evidence):
         reasons.append(f"linked so in {pages:,} other page{'s' * (pages > 1)}")
     reasons = reasons or ["words that weigh much there"] * bool(evidence)
     if evidence & _SIMILAR:
