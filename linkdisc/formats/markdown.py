@@ -14,7 +14,7 @@ from linkdisc.formats.markdown_dialects import JSX_TAG, extra_syntax, mask, read
 from linkdisc.formats.markdown_enclosures import find_unrendered
 from linkdisc.formats.markdown_events import EventReader
 from linkdisc.formats.markdown_html import RawHtml, read_raw_html
-from linkdisc.formats.markdown_ids import given_ids, may_generate_ids
+from linkdisc.formats.markdown_ids import generator_places, given_ids
 from linkdisc.formats.markdown_references import MarkdownReferences
 from linkdisc.formats.markdown_relabel import escape_markdown, relabel_markdown
 from linkdisc.formats.markdown_templates import find_generated, find_templates
@@ -70,8 +70,10 @@ def _hide(text: str, start: int, dialect: Dialect, is_mdx: bool, page: Page, raw
     page.links = [link for link in page.links if link.start - (link.end > link.start) not in unseen] + of_tags
 
 
-def _read_ids(text: str, start: int, page: Page, raw: RawHtml, templates: list[Span]) -> None:
-    page.has_unknown_ids |= may_generate_ids(text, start, [*page.code, *raw.comments])
+def _read_ids(text: str, start: int, is_mdx: bool, page: Page, raw: RawHtml, templates: list[Span]) -> None:
+    if places := generator_places(text, start, is_mdx):
+        inert = Ranges([*page.code, *raw.comments])
+        page.has_unknown_ids |= any(place not in inert for place in places)
     if (given := given_ids(text, start)) or raw.ids:
         comments = Ranges([span for span in page.prose.hidden if _TEMPLATE_COMMENT.match(text, span[0])])
         unseen = Ranges([*page.code, *raw.comments, *raw.scripts, *templates])
@@ -101,8 +103,9 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
         page.prose.barred += [label.span() for label in _BRACKETS_IN_LABEL.finditer(masked.text, start)]
     page.prose.hidden += templates + raw.scripts
     _hide(masked.text, start, dialect, is_mdx, page, raw)
-    page.links += _macro_links(text, templates)
-    _read_ids(masked.text, start, page, raw, templates)
+    if templates:
+        page.links += _macro_links(text, templates)
+    _read_ids(masked.text, start, is_mdx, page, raw, templates)
     if blocks:
         page.links += blocks.links
         myst.label_headings(text, blocks.labels, page)

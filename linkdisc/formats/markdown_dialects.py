@@ -77,16 +77,19 @@ def mask(text: str, dialect: Dialect) -> Masked:
         masked.text = _ADMONITION.sub(admonition, masked.text)
     if dialect.is_outline and "\t- " in text:
         masked.text = _OUTLINE_INDENT.sub(lambda indent: "\n" * len(indent[0]), masked.text)
-    if "]({" in text or "]([[" in text:
+    has_braces = "{" in text
+    if (has_braces and "]({" in text) or "]([[" in text:
         masked.text = _TEMPLATE_DESTINATION.sub(destination, masked.text)
-    if "]: {" in text:
+    if has_braces and "]: {" in text:
         masked.text = _TEMPLATE_DEFINITION.sub(destination, masked.text)
     return masked
 
 
 def extra_syntax(text: str, start: int, dialect: Dialect, is_mdx: bool) -> list[tuple[int, int]]:
     """Find the spans that are markup to the collection's tool, but text to the parser."""
-    patterns = [pattern for sign, pattern in _EVERYWHERE.items() if text.find(sign, start) >= 0]
+    body = text[start:]
+    # A sign's last character alone is far quicker to rule out.
+    patterns = [pattern for sign, pattern in _EVERYWHERE.items() if sign[-1] in body and sign in body]
     patterns += (*map(re.compile, dialect.markup), *(_MDX if is_mdx else ()))
     return [match.span() for pattern in patterns for match in pattern.finditer(text, start)]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats import myst
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.html_links import is_local
-from linkdisc.formats.markdown_destinations import Definitions, destination_after
+from linkdisc.formats.markdown_destinations import definition_spans, destination_after
 from linkdisc.formats.markdown_dialects import Masked
 from linkdisc.formats.markdown_html import HOLDS_NO_LINK
+from linkdisc.formats.markdown_references import label_key
 from linkdisc.formats.page import DEEPEST, NO_SPAN, Page, Span, trimmed
 from linkdisc.formats.wikilinks import wikilink_parts
 from linkdisc.records import Link, Syntax
@@ -56,7 +58,6 @@ class EventReader:
         self.page, self.prose, self._masked, self._dialect = page, page.prose, masked, dialect
         self._body = masked.text[shift:]
         self._place = _character_offsets(self._body, shift)
-        self._definitions = Definitions(masked.text, shift, self._place.__getitem__, _OPTIONS)
         self.literal = page.code
         self.html: list[Span] = []
         self.opens_with_heading = self.has_undefined_links = False
@@ -66,8 +67,12 @@ class EventReader:
         self._hidden_depth = 0
         self._barred_depth = 0
 
+    @cached_property
+    def _definitions(self) -> dict[str, Span]:
+        return definition_spans(self._masked.text, self._body, self._place, _OPTIONS)
+
     def read(self) -> None:
-        """Text, paragraphs, emphasis and plain links are nine events in ten, so for speed the loop handles those."""
+        """Read the body. For speed, the loop itself handles text, paragraphs, items, emphasis and plain links."""
         body, place, prose = self._body, self._place, self.prose
         texts, spans = prose.texts, prose.spans
         links, is_plain = self.page.links, not self._masked.destinations
@@ -90,6 +95,10 @@ class EventReader:
                     self._links.append((len(spans), tag["Link"]))
                 elif tag.__class__ is str and tag in _INLINE:
                     self._enter(_INLINE[tag])
+                elif tag == "Item" and not self._masked.false_headings:
+                    prose.end_block(place[span["start"]])
+                    self._barred_depth = 0
+                    self._enter(Style.LIST)
                 else:
                     self._start(tag, place[span["start"]], place[span["end"]])
             elif "End" in event:
@@ -102,12 +111,15 @@ class EventReader:
                         links.append(tuple.__new__(Link, (spans[first], at - 2, url, _URL, at, last)))
                     else:
                         self._end_link(first, details, span, previous)
-                elif tag == "Image":
-                    self._end_image(self._links.pop()[1], span, previous)
                 elif tag == "Paragraph":
                     prose.end_block(place[span["end"]])
                 elif tag.__class__ is str and tag in _INLINE:
                     prose.leave()
+                elif tag == "Item":
+                    prose.leave()
+                    prose.end_block(place[span["end"]])
+                elif tag == "Image":
+                    self._end_image(self._links.pop()[1], span, previous)
                 else:
                     name = tag if tag.__class__ is str else next(iter(tag))
                     self._end(name, place[span["start"]], place[span["end"]])
@@ -168,7 +180,7 @@ class EventReader:
         if kind == "Inline":
             span = destination_after(text, label_end + 2, end - 1)
         else:
-            span = self._definitions.span_of(details["id"])
+            span = self._definitions.get(label_key(details["id"]), NO_SPAN)
         return Link(start, start, self._masked.destinations.get(span[0], url), _URL, *span)
 
     def _end_image(self, details: dict[str, Any], whole: dict[str, int], last_part: dict[str, int]) -> None:

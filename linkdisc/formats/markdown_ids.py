@@ -1,43 +1,44 @@
 """The ids that a Markdown page's author gave, and the signs that a program adds more."""
 
 import re
-from collections.abc import Iterator
 
-from linkdisc.formats.page import Ranges
+_ATTRIBUTE_LIST = re.compile(r"""\{(?![{%])[^{}<#\n]{0,200}?(?:#|(?<![\w-])id=["']?)([^\s{}"']++)[^{}\n]{0,400}\}""")
+_LABEL = re.compile(r"^[ \t>]*+\(([^()\s]++)\)=", re.M)
+_BLOCK_ID = re.compile(r"(\^(?<!\S\^)[\w-]++)[ \t\r]*+$", re.M)
+_TEMPLATE = re.compile(r"\{(?<!=\{)[{%]")  # but not JSX's `style={{`
+_SCRIPT_OR_SNIPPET = re.compile(r"<(?:script\b|(?<=--8<)--)")
+_MKDOCSTRINGS = re.compile(r"::: +[\w.]+\.")
+_IMPORT = re.compile(
+    r"""^import [^"'\n]*+["']"""
+    r"""(?:[^"'\n]*\.mdx?|(?:[.~]|@site/|@/)(?:[^"'\n]*/)?[\w-]+(?:\.(?:[jt]sx?|astro))?)["']""",
+    re.M,
+)
+"""The import of another page, or of one of the site's own components."""
 
-_GIVEN = {
-    "{": re.compile(r"""\{(?![{%])[^{}<#\n]{0,200}?(?:#|(?<![\w-])id=["']?)([^\s{}"']++)[^{}\n]{0,400}\}"""),
-    ")=": re.compile(r"^[ \t>]*+\(([^()\s]++)\)=", re.M),
-    "^": re.compile(r"(\^(?<!\S\^)[\w-]++)[ \t\r]*+$", re.M),
-}
-"""An attribute list, a `(label)=` and a `^block`. Each key is text that a match must hold, and is quicker to find."""
-_GENERATES = {
-    "{": re.compile(r"\{(?<!=\{)[{%]"),  # a template, but not JSX's `style={{`
-    "::: ": re.compile(r"^[ \t]*+::: +[\w.]+\.", re.M),  # mkdocstrings
-    "--8<--": re.compile("--8<--"),
-    "<script": re.compile(r"<script\b"),
-    # Another page, or one of the site's own components.
-    "import ": re.compile(
-        r"""^import [^"'\n]*+["']"""
-        r"""(?:[^"'\n]*\.mdx?|(?:[.~]|@site/|@/)(?:[^"'\n]*/)?[\w-]+(?:\.(?:[jt]sx?|astro))?)["']""",
-        re.M,
-    ),
-}
-
-
-def _matches(patterns: dict[str, re.Pattern[str]], text: str, start: int) -> Iterator[re.Match[str]]:
-    for sign, pattern in patterns.items():
-        if sign in text:
-            yield from pattern.finditer(text, start)
+# Below, a pattern is tried only if the text has a sign of it. One character is by far the quickest thing to find.
 
 
 def given_ids(text: str, start: int) -> list[tuple[int, str]]:
     """List what looks like an id outside an HTML tag, each after its offset. Some may lie in code or comments."""
-    return [(found.start(1), found[1]) for found in _matches(_GIVEN, text, start)]
+    found: list[re.Match[str]] = []
+    if "{" in text:
+        found += _ATTRIBUTE_LIST.finditer(text, start)
+    if "=" in text and ")=" in text:
+        found += _LABEL.finditer(text, start)
+    if "^" in text:
+        found += _BLOCK_ID.finditer(text, start)
+    return [(name.start(1), name[1]) for name in found]
 
 
-def may_generate_ids(text: str, start: int, code: list[tuple[int, int]]) -> bool:
-    """Tell whether a template, an include or a script stands outside the `code`."""
-    places = [found.start() for found in _matches(_GENERATES, text, start)]
-    literal = Ranges(code if places else [])
-    return any(place not in literal for place in places)
+def generator_places(text: str, start: int, is_mdx: bool) -> list[int]:
+    """List the offsets of what looks like a template, an include or a script. Some may lie in code or comments."""
+    found: list[re.Match[str]] = []
+    if "{" in text:
+        found += _TEMPLATE.finditer(text, start)
+    if "<" in text:
+        found += _SCRIPT_OR_SNIPPET.finditer(text, start)
+    if text.find(":", start) >= 0:
+        found += _MKDOCSTRINGS.finditer(text, start)
+    if is_mdx:
+        found += _IMPORT.finditer(text, start)
+    return [sign.start() for sign in found]
