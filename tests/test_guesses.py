@@ -5,6 +5,7 @@ import json
 import pytest
 
 import linkdisc
+from linkdisc.api.editing import start_repair_review
 
 OLD, NEW = "Thread the [frame](old.md).\n", "Thread the [frame](Loom.md).\n"
 GUESS = {"source": "a.md", "line": 1, "column": 13, "anchor": "frame", "destination": "old.md", "problem": "no-page"}
@@ -52,3 +53,41 @@ def test_a_rejected_guess_is_stored_by_its_destination(root):
     linkdisc.apply(root, [GUESS | {"verdict": "reject"}])
     stored = json.loads((root / ".linkdisc/decisions.jsonl").read_text())
     assert stored == {"version": 1, "verdict": "reject", "source": "a.md", "phrase": "old.md", "target": "Loom.md"}
+
+
+BROKEN = "Thread the [frame](Looms.md) first. Dust [it](Looms.md).\n\n![A plan](old/plan.png)\n"
+
+
+@pytest.fixture
+def broken(folder):
+    return folder({"a.md": BROKEN, "Loom.md": "# Loom\n\nIt holds the warp.\n", "img/plan.png": "x"})
+
+
+def review(cli, root, keys, *flags):
+    return cli("review", root, "--repairs", "--min-score", "0", *flags, feed=keys)
+
+
+def test_a_review_shows_a_guess_once_for_a_page_and_writes_what_is_accepted(broken, cli):
+    run = review(cli, broken, "[yy")
+    for words in ("Thread the [frame] first.", "Looms.md (2 links", "It holds the warp.", "([old/plan.png])", "(2/2)"):
+        assert words in run.out
+    assert (broken / "a.md").read_text() == BROKEN.replace("Looms", "Loom").replace("old/", "img/")
+    assert linkdisc.undo(broken).repairs == 3 and (broken / "a.md").read_text() == BROKEN
+    assert not (broken / ".linkdisc").exists()
+
+
+def test_a_rejected_guess_is_not_asked_again(broken, cli):
+    review(cli, broken, "n", "--to", "Loom")
+    assert "Loom.md" not in review(cli, broken, "q").out and (broken / "a.md").read_text() == BROKEN
+
+
+def test_a_repair_that_was_accepted_before_a_kill_is_written_next_time(broken, cli):
+    killed, _ = start_repair_review(broken, [], to="Loom", min_score=0, limit=None, style="auto", options=None)
+    killed.accept()
+    assert "left 2 links to write" in review(cli, broken, "q").err
+    assert (broken / "a.md").read_text() == BROKEN.replace("Looms", "Loom")
+
+
+def test_a_certain_repair_needs_no_review(folder, cli):
+    run = review(cli, folder({"a.md": "[frame](loom.md)", "Loom.md": "# Loom\n"}), "y")
+    assert "Nothing to review" in run.err and "1 certain repair" in run.err

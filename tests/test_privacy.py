@@ -135,12 +135,13 @@ def test_records_of_private_pages_work_from_the_state_folder(folder):
     assert snapshot(root) == before and not pairs(linkdisc.suggest(root, ["merger.md"], mentions=True))
 
 
-def test_answers_about_a_draft_from_outside_are_private(folder, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["plan.md", "./news.md"])
+def test_answers_about_a_draft_from_outside_are_private(folder, tmp_path, monkeypatch, name):
     root = folder(NOTES)
-    monkeypatch.chdir(write_files(tmp_path, {"plan.md": "Sell the loom at a discount."}))
-    rejection = {"verdict": "reject", "source": "plan.md", "phrase": "loom", "target": "Loom.md"}
+    monkeypatch.chdir(write_files(tmp_path, {name: "Sell the loom at a discount."}))
+    rejection = {"verdict": "reject", "source": name, "phrase": "loom", "target": "Loom.md"}
     linkdisc.apply(root, [rejection, {"verdict": "reject", "phrase": "discount"}])
-    assert not (root / ".linkdisc").exists() and not pairs(linkdisc.suggest(root, ["plan.md"], mentions=True))
+    assert not (root / ".linkdisc").exists() and not pairs(linkdisc.suggest(root, [name], mentions=True))
 
 
 @pytest.mark.parametrize("how", ["marked", "renamed", "ignored"])

@@ -1,15 +1,21 @@
-"""The page of `suggest --format html`, opened from a file in headless Chromium and Firefox."""
+"""The review page of `suggest`, `related` and `repair`, opened from a file in headless Chromium and Firefox."""
 
 import json
 import os
 import shlex
 import shutil
+from dataclasses import replace
 
 import pytest
 from conftest import PAGES
+from helpers import opened
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
+
+import linkdisc
+from linkdisc.report.review_page import write_repair_page
+from linkdisc.runtime.homes import name_for
 
 ATTACK = "</script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\">"
 NOTES = {"a.md": "🧶 The loom and the dye and the wool.\n", "b.md": "Our dye is blue.\n"}
@@ -190,3 +196,152 @@ def test_nothing_overflows_a_phones_width(page, browser, tmp_path):
         "const root = document.documentElement; return [root.scrollWidth, root.clientWidth]"
     )
     assert widths[0] <= widths[1] and page("#context").rect["width"] > 250
+
+
+def applied(page, cli):
+    run = cli(*page.download()[0])
+    assert run.status == 0, run.err
+
+
+def test_answers_that_a_new_page_lacks_are_kept_and_then_marked(page, show, root, cli):
+    page.press("ytj")
+    page = show(root, "Dye.md")
+    assert page("#counts").text.startswith("1 accepted, 1 rejected") and not page.count(".applied")
+    applied(page, cli)
+    assert "[loom]" in (root / "a.md").read_text(encoding="utf-8")
+    page = show(root, *NOTES)
+    assert page("#counts").text.endswith("; 2 applied") and page.count("#list .applied") == 2
+    page.press("d")
+    assert page("#notice").text == "Every answer is applied."
+
+
+@pytest.mark.parametrize("is_made_anew", [False, True])
+def test_an_answer_can_be_changed_after_an_apply(page, show, root, cli, is_made_anew):
+    def change(words, key):
+        if is_made_anew:
+            show(root, *NOTES)
+        page("#search").clear()
+        page("#search").send_keys(words, Keys.ENTER)
+        page.press(key)
+        applied(page, cli)
+        lines = (root / ".linkdisc/decisions.jsonl").read_text().splitlines()
+        verdicts = [item["verdict"] for item in map(json.loads, lines) if "loom" in str(item).lower()]
+        return "[loom]" in (root / "a.md").read_text(encoding="utf-8"), verdicts
+
+    page.press("jy")
+    for key, expected in zip(
+        "ynytyx", [(1, ["accept"]), (0, ["reject"])] * 2 + [(1, ["accept"]), (0, [])], strict=True
+    ):
+        assert change("loom", key) == expected, key
+    assert "[dye]" in (root / "a.md").read_text(encoding="utf-8")
+
+
+def test_clearing_takes_back_nothing_that_was_applied(page, cli):
+    page.press("y")
+    applied(page, cli)
+    page("#clear").click()
+    page.press("n")
+    assert [record["verdict"] for record in page.download()[1]] == ["reject"]
+
+
+def test_never_this_target_bans_the_selected_one(show, folder, cli):
+    root = folder({"x/Loom.md": "One.", "y/Loom.md": "Two, and a loom.", "a.md": "The loom ran."})
+    (link,) = cli("suggest", root, "a.md", "--min-score", "0", "--format", "jsonl").records
+    page = show(root, "a.md")
+    page("#targets > :nth-child(2)").click()
+    page.press("t")
+    assert page.download()[1] == [{"verdict": "reject", "target": link["alternatives"][0]["target"]}]
+
+
+def test_the_command_outlasts_a_reload_and_names_the_folder_in_full(show, root, browser, monkeypatch):
+    monkeypatch.chdir(root.parent)
+    page = show(root.name, *NOTES)
+    page.press("y")
+    words, _ = page.download()
+    command = page("#command").text
+    browser.refresh()
+    assert page("#command").text == command and words[1] == str(root.resolve())
+    page.press("y")
+    assert page("#command").text != command
+
+
+@pytest.mark.parametrize("key", "ynpt")
+def test_a_double_click_answers_once(page, browser, key):
+    webdriver.ActionChains(browser, duration=0).double_click(page(f"[data-key={key}]")).perform()
+    assert len(page.download()[1]) == 1
+
+
+def test_on_a_phone_the_buttons_hold_still_and_the_next_link_is_in_view(show, folder, browser, tmp_path):
+    notes = {f"n{size}.md": "Words first. " * size + "The loom ran." + " Words after." * size for size in (0, 3, 90)}
+    page = show(folder({"Loom.md": PAGES["Loom.md"]} | notes), "--to", "Loom")
+    (frame := tmp_path / "phone.html").write_text('<iframe src="page.html" width="340" height="560"></iframe>')
+    browser.get(frame.as_uri())
+    browser.switch_to.frame(0)
+    tops = "return ['#context mark', '#accept'].map((name) => document.querySelector(name).getBoundingClientRect().top)"
+    places = set()
+    for _ in range(2):
+        browser.execute_script("scrollTo(0, 9999); document.querySelector('#accept').click()")
+        mark, button = browser.execute_script(tops)
+        assert 0 < mark < button - 20 and button < 540
+        places.add(button)
+    assert len(places) == 1 and page("#counts").text.startswith("2 accepted")
+
+
+def test_answers_of_version_1(page, browser, root, cli):
+    given = [
+        ['["a.md","loom","Loom.md"]', {"verdict": "accept", "target": "Loom.md"}],
+        ['["a.md","wool","Wool.md"]', {"verdict": "tick"}],
+        ['["c.md","comb","Wool Combing.md"]', {"verdict": "target"}],
+        ['["c.md","dye","Dye.md"]', {"verdict": "accept", "target": "Dye.md"}],
+    ]
+    stored = {"version": 1, "given": given, "steps": [[[given[1][0], None]]], "position": given[1][0]}
+    script = "onpagehide = null; localStorage.clear(); localStorage.setItem(...arguments)"
+    browser.execute_script(script, f"linkdisc-{name_for(root)}", json.dumps(stored))
+    browser.refresh()
+    assert (page("#counts").text, page("#context mark").text) == ("3 accepted, 1 rejected, 2 to go", "wool")
+    page.press("u")
+    command, records = page.download()
+    assert [(record["verdict"], record["target"]) for record in records] == [
+        ("accept", "Loom.md"),
+        ("reject", "Wool Combing.md"),
+    ]
+    assert cli(*command).status == 0
+
+
+def test_related_pages_are_answered_in_the_same_way(browser, root, cli, tmp_path):
+    def load():
+        path.write_text(cli("related", root, "a.md", "--top", "2", "--format", "html").out, encoding="utf-8")
+        browser.get(path.as_uri())
+
+    first, second = linkdisc.related(root, ["a.md"], top=2)
+    page, path = Page(browser), tmp_path / "related.html"
+    load()
+    page.press("yn")
+    applied(page, cli)
+    text = (root / "a.md").read_text(encoding="utf-8")
+    assert "See also" in text and first.target in text and second.target not in text
+    load()
+    assert page("#counts").text.endswith("; 2 applied") and "1 rejected" in page("#counts").text
+
+
+def test_guessed_repairs_are_answered_in_the_same_way(browser, folder, cli, tmp_path):
+    def load():
+        found = linkdisc.repair(root)
+        with path.open("w", encoding="utf-8") as out:
+            write_repair_page(out, opened(root), [replace(link, certain=False) for link in found])
+        browser.get(path.as_uri())
+
+    text = "Thread the [frame](old/Loom.md) first.\n\nDust [it](old/Loom.md).\n"
+    root = folder(PAGES | {"a.md": text})
+    page, path = Page(browser), tmp_path / "repairs.html"
+    load()
+    assert page("#context").text == "Thread the frame first." and "old/Loom.md (2 links" in page("#broken").text
+    assert "A loom holds the warp" in page("#targets").text and not page.count("#accept-all")
+    page.press("y")
+    applied(page, cli)
+    assert (root / "a.md").read_text() == text.replace("old/", "")
+    load()
+    assert page("#counts").text.endswith("1 applied")
+    page.press("n")
+    applied(page, cli)
+    assert (root / "a.md").read_text() == text

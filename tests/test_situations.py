@@ -90,7 +90,7 @@ def test_related_pages_in_each_format(folder, cli):
     assert row == {name: str(value) for name, value in record.items()}
     text, page = cli(*request).out, cli(*request, "--format", "html").out
     assert f"{record['score']:.2f}  → Woad.md  Woad" in text and text.endswith("1 related page for 1 document.\n")
-    assert "Madder (Madder.md)" in page and record["why"] in page and record["why"] in text
+    assert "Related pages in" in page and "Madder.md" in page and record["why"] in page and record["why"] in text
 
 
 def test_related_pages_are_ranked_and_not_linked_yet():

@@ -8,7 +8,8 @@ from linkdisc.api.checks import root_of
 from linkdisc.api.options import Location, Options, log
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import Suggestions, suggestions_in
-from linkdisc.api.workspace import working_on
+from linkdisc.api.workspace import Workspace, working_on
+from linkdisc.editing.guesses import guesses_among
 from linkdisc.editing.journal import editing_lock
 from linkdisc.editing.patch import patch_of
 from linkdisc.editing.plan import make_plan, with_document_ids, write_plan
@@ -17,7 +18,7 @@ from linkdisc.editing.review import Review, changing_state
 from linkdisc.editing.undo import undo_last
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.readers import format_named
-from linkdisc.records import Decision, Outcome
+from linkdisc.records import BrokenLink, Decision, Outcome
 from linkdisc.report.wording import counted
 
 STYLES = ("auto", "markdown", "wikilink")
@@ -116,6 +117,30 @@ def start_review(
     return review, found
 
 
+def start_repair_review(
+    collection: Location,
+    documents: Sequence[Location],
+    *,
+    to: Location | None,
+    min_score: float | None,
+    limit: int | None,
+    style: str,
+    options: Options | None,
+) -> tuple[Review, list[BrokenLink]]:
+    """Return a review of the repairs that are guesses, and all the broken links."""
+    _check_style(style)
+    with Workspace(_editable_root(collection), options) as workspace:
+        work = workspace.snapshot(documents)
+        review, target = Review(work.collection, style), work.towards(to, narrow=False)[1]
+        found = workspace.repair(documents) if min_score is None else workspace.repair(documents, min_score=min_score)
+    sources = {work.collection.ids[number] for number in _editable_sources(work).sources.tolist()}
+    links = [link for link in found if link.source in sources]
+    if target is not None:
+        links = [link for link in links if link.target == work.collection.ids[target]]
+    review.start(guesses_among(found.collection, links), limit)
+    return review, links
+
+
 def finish_review(collection: Location, *, style: str, options: Options | None) -> Outcome | None:
     """Write, as one run, the accepted links that are not yet written. Return `None` if there are none."""
     root = _editable_root(collection)
@@ -123,7 +148,7 @@ def finish_review(collection: Location, *, style: str, options: Options | None) 
         if not state.accepted:
             return None
         with working_on(root, options) as work:
-            requests = with_document_ids(work.collection, list(state.accepted.values()))
+            requests = with_document_ids(work.collection, state.requests)
             plan = make_plan(work.collection, requests, style)
             outcome = write_plan(work.collection, plan, "review", state.own_lines)
         state.accepted.clear()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from linkdisc.api.options import Location
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.decisions import read_decisions
+from linkdisc.editing.requests import Request
+from linkdisc.editing.sidecar_lines import rejected_among
 from linkdisc.linker.related import PagePairs, related_in_shard, related_records
 from linkdisc.linker.rules import Rules
-from linkdisc.records import RelatedPage
-from linkdisc.runtime.arrays import DocIds, falling, stable_order
+from linkdisc.records import Decision, RelatedPage
+from linkdisc.runtime.arrays import DocIds, Ints, falling, pair_key, stable_order
 
 WORTH_SHOWING = 0.05
 """The least score at which another command, such as `suggest --to`, mentions a related page."""
@@ -38,13 +41,25 @@ class RelatedPages:
         return f"<{len(self)} related pages>"
 
 
+def _rejected_pairs(collection: Collection, decisions: list[Decision]) -> Ints:
+    """Return the `pair_key`s of the pages that were rejected as items of a "See also" list."""
+    numbers = collection.numbers if decisions else {}
+    named = {(item.source, item.target) for item in decisions if item.verdict == "reject"}
+    items = [Request(source=s, target=t) for s, t in named if s in numbers and t in numbers]
+    rejected = compress(items, rejected_among(collection, items, decisions))
+    pairs = np.array([(numbers[item.source], numbers[item.target]) for item in rejected], np.int64).reshape(-1, 2)
+    return pair_key(pairs[:, 0], pairs[:, 1])
+
+
 def page_pairs(snapshot: Snapshot, top: int, min_score: float = 0, targets: DocIds | None = None) -> PagePairs:
     """Return each source's `top` related pages. With `targets`, consider only those pages."""
     collection, to = snapshot.collection, None
-    rules = Rules.of(collection, read_decisions(collection), min_score, learn=False)
+    decisions = read_decisions(collection)
+    rules = Rules.of(collection, decisions, min_score, learn=False)
     if targets is not None:
         to = np.isin(np.arange(len(collection.corpus)), targets)
-    shared = collection, snapshot.links, collection.links, snapshot.linker(), rules, top, to
+    rejected = _rejected_pairs(collection, decisions)
+    shared = collection, snapshot.links, collection.links, snapshot.linker(), rules, top, to, rejected
     shards = collection.shards(snapshot.sources)
     return PagePairs.join(list(snapshot.runner.map(related_in_shard, shards, *shared, label="Scoring")))
 

@@ -31,6 +31,8 @@ def related(collection: str, documents: tuple[str, ...], form: str, **request: A
         report.write_text(sys.stdout, found.collection, found, Places(collection, documents), Ink(common.use_colour()))
         print(report.summary(len(found), found.searched, request["to"] is not None))
     elif form == "html":
-        report.write_page(sys.stdout, found.collection, found)
+        from linkdisc.report.review_page import write_related_page
+
+        write_related_page(sys.stdout, found.collection, found)
     else:
         {"jsonl": report.write_jsonl, "csv": report.write_table}[form](sys.stdout, found)

@@ -64,6 +64,7 @@ def _act(review: "Review", key: str, alternatives: "dict[str, Alternative]") -> 
 
 
 def _ask(review: "Review", collection: str) -> None:
+    from linkdisc.editing.guesses import GuessedRepair
     from linkdisc.report.editing import KEYS, question
     from linkdisc.report.safety import printable
     from linkdisc.report.suggestions import Ink
@@ -75,7 +76,8 @@ def _ask(review: "Review", collection: str) -> None:
         if is_new:
             print(question(link, review.collection, f"({review.place + 1}/{len(review.queue)})", places, ink))
         alternatives = {str(number): other for number, other in enumerate(link.alternatives, 1)}
-        print(ink.bold(f"Link it [{','.join(['y', *alternatives])},n,s,p,t,/,b,q,?]? "), end="", flush=True)
+        verb = "Repair" if isinstance(link, GuessedRepair) else "Link"
+        print(ink.bold(f"{verb} it [{','.join(['y', *alternatives])},n,s,p,t,/,b,q,?]? "), end="", flush=True)
         key = ""
         try:
             key = _key()
@@ -97,19 +99,30 @@ def _ask(review: "Review", collection: str) -> None:
 @click.option("--to", metavar="DOCUMENT", help="Only links to this page, by path or title.")
 @common.min_score_option
 @click.option("--limit", type=click.IntRange(min=1), help="Ask about the best so many.")
+@click.option(
+    "--repairs", is_flag=True, help="Ask about guessed repairs of broken links, by default from a score of 0.5."
+)
 @edit.style_option
 @common.weights_option
 @common.with_options
-def review(collection: str, documents: tuple[str, ...], style: str, options: Any, **request: Any) -> int:
-    """Accept or reject suggestions, best first, one key each.
+def review(collection: str, documents: tuple[str, ...], repairs: bool, style: str, options: Any, **request: Any) -> int:
+    """Accept or reject suggestions or repairs, best first, one key each.
 
     \b
     linkdisc review notes/ --limit 50
     """
     from linkdisc.api import editing
+    from linkdisc.report.editing import certain_repairs
     from linkdisc.report.wording import counted
 
-    session, found = editing.start_review(collection, documents, style=style, options=options, **request)
+    lower, certain = "", ""
+    if repairs:
+        session, broken = editing.start_repair_review(collection, documents, style=style, options=options, **request)
+        certain = certain_repairs(broken, collection)
+    else:
+        session, found = editing.start_review(collection, documents, style=style, options=options, **request)
+        if found.below:
+            lower = f" Under {found.min_score:g}, --min-score finds {counted(found.below, 'suggestion')}."
     if session.unwritten:
         common.note(f"The last review was cut short; it left {counted(len(session.unwritten), 'link')} to write.")
     if session.queue:
@@ -119,6 +132,7 @@ def review(collection: str, documents: tuple[str, ...], style: str, options: Any
     if session.queue:
         common.note(f"Kept {counted(session.decisions, 'decision')}.")
     else:
-        lower = f" Under {found.min_score:g}, --min-score finds {counted(found.below, 'suggestion')}."
-        common.note("Nothing to review." + lower * bool(found.below))
+        common.note("Nothing to review." + lower)
+    if certain:
+        common.note(certain)
     return edit.report(outcome, collection, "Wrote") if outcome else 0

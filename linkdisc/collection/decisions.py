@@ -19,6 +19,8 @@ from linkdisc.runtime.arrays import Keys
 from linkdisc.text.phrases import Spans, Words
 
 DECISIONS = sidecar.DECISIONS
+LinkKey = tuple[str | None, int | None, str | None]
+"""A source, a phrase's key and a target."""
 
 
 def decision_line(decision: Decision) -> str:
@@ -34,12 +36,16 @@ def _decision(row: Row) -> Decision:
     return Decision(verdict, source, phrase, target)
 
 
+def decisions_by_line(collection: Collection) -> dict[str, Decision]:
+    rows = sidecar.records_by_line(collection.root, DECISIONS)
+    return dict(zip(rows, map(_decision, follow_renames(collection, list(rows.values()))), strict=True))
+
+
 def read_decisions(collection: Collection) -> list[Decision]:
     """Read the collection's decisions, with each renamed page under its present name."""
 
     def read() -> list[Decision]:
-        rows = follow_renames(collection, sidecar.read_records(collection.root, DECISIONS))
-        return sorted(set(map(_decision, rows)), key=repr)
+        return sorted(set(decisions_by_line(collection).values()), key=repr)
 
     records = sidecar.read_bytes(collection.root, DECISIONS)
     return list(cached_by_pages(collection, (DECISIONS, records), read)) if records else []
@@ -61,17 +67,18 @@ def keys_everywhere(phrases: Sequence[str], languages: Languages) -> Keys:
     return _keys(*languages.words_everywhere(phrases)) if len(phrases) else np.zeros(0, np.uint64)
 
 
+def link_keys(items: Sequence[Decision], language: str) -> list[LinkKey]:
+    """Return for each decision a key of what it is about, whatever its verdict and its phrase's inflection."""
+    keys = phrase_keys([item.phrase or "" for item in items], language).tolist()
+    return [(item.source, key if item.phrase else None, item.target) for item, key in zip(items, keys, strict=True)]
+
+
 def find_rejected(links: Sequence[Decision], decisions: Sequence[Decision], language: str) -> list[bool]:
     """Tell for each link, given as a decision, whether one of `decisions` rejects it.
 
     The rejection of a phrase or a target everywhere does not hold against a link whose verdict is `accept`.
     """
-
-    def keyed(items: Sequence[Decision]) -> list[tuple[str | None, int | None, str | None]]:
-        keys = phrase_keys([item.phrase or "" for item in items], language).tolist()
-        return [(item.source, key if item.phrase else None, item.target) for item, key in zip(items, keys, strict=True)]
-
-    if not (rejected := set(keyed([decision for decision in decisions if decision.verdict == "reject"]))):
+    if not (rejected := set(link_keys([item for item in decisions if item.verdict == "reject"], language))):
         return [False] * len(links)
     return [
         (source, phrase, target) in rejected
@@ -79,5 +86,5 @@ def find_rejected(links: Sequence[Decision], decisions: Sequence[Decision], lang
             link.verdict != "accept"
             and bool({(None, phrase, target), (None, phrase, None), (None, None, target)} & rejected)
         )
-        for link, (source, phrase, target) in zip(links, keyed(links), strict=True)
+        for link, (source, phrase, target) in zip(links, link_keys(links, language), strict=True)
     ]

@@ -51,7 +51,9 @@ class PrivateRecords:
         collection = self._collection
         if (number := collection.numbers.get(name)) is not None:
             return number >= collection.size or bool(collection.is_private[number])
-        return os.path.isabs(name) or ".." in name.replace("\\", "/").split("/") or is_ignored(collection.root, name)
+        # A draft has its path as the user gave it, with `./` before it if a document has the same id.
+        is_outside = os.path.isabs(name) or name.startswith("./") or ".." in name.replace("\\", "/").split("/")
+        return is_outside or is_ignored(collection.root, name)
 
     def _unpublished(self, phrases: set[str]) -> set[str]:
         """Return those of the phrases that no published page has."""

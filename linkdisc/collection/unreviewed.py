@@ -10,6 +10,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Digests
 from linkdisc.collection.renames import cached_by_pages, follow_renames
 from linkdisc.formats.tables import field
+from linkdisc.records import Decision
 from linkdisc.runtime.arrays import Ints, Mask, Rows, pair_key
 
 UNREVIEWED = sidecar.UNREVIEWED
@@ -24,15 +25,21 @@ def unreviewed_line(source: str, anchor: str, target: str) -> str:
     return sidecar.line_of(source=source, anchor=_one_line(anchor), target=target)
 
 
+def unreviewed_by_line(collection: Collection) -> dict[str, Decision]:
+    """Read the unreviewed links as decisions without a verdict, with each renamed page under its present name."""
+    stored = sidecar.records_by_line(collection.root, UNREVIEWED)
+    return {
+        line: Decision("", field(row, "source", str), field(row, "anchor", str), field(row, "target", str))
+        for line, row in zip(stored, follow_renames(collection, list(stored.values())), strict=True)
+    }
+
+
 class _Matcher:
     """Matches the records to the collection's links. It keeps its last result, so only edited pages are read again."""
 
     def __init__(self, collection: Collection) -> None:
-        rows, numbers = (
-            follow_renames(collection, sidecar.read_records(collection.root, UNREVIEWED)),
-            collection.numbers,
-        )
-        named = [(field(row, "source", str), field(row, "anchor", str), field(row, "target", str)) for row in rows]
+        numbers = collection.numbers
+        named = [(link.source, link.phrase, link.target) for link in unreviewed_by_line(collection).values()]
         self._wanted = {(numbers[s], anchor, numbers[t]) for s, anchor, t in named if s in numbers and t in numbers}
         self._pairs = np.unique(np.array([source << 32 | target for source, _, target in self._wanted], np.int64))
         self._last: tuple[Digests, Ints, Mask] | None = None

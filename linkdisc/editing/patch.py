@@ -67,7 +67,7 @@ def patch_of(collection: Collection, plan: Plan) -> str:
     root = collection.root.resolve()
     top = repository_of(root) or root
     files: list[FileChange | sidecar.Rewrite] = [*plan.changes]
-    files += sidecar.rewrites(root, Fingerprints(collection).added_to(plan.records()), {})
+    files += sidecar.rewrites(root, Fingerprints(collection).added_to(plan.records()), plan.outdated)
     paths = ((root.relative_to(top) / file.source).as_posix() for file in files)
     return "".join(
         line for path, file in zip(paths, files, strict=True) for line in _file_patch(path, file.old, file.new or b"")

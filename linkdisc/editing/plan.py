@@ -6,23 +6,29 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.decisions import find_rejected, read_decisions
+from linkdisc.collection.decisions import link_keys
 from linkdisc.collection.renames import Fingerprints
 from linkdisc.editing import sidecar_lines
+from linkdisc.editing.changed_answers import ChangedAnswers
 from linkdisc.editing.editable import editable_bytes, editable_document
-from linkdisc.editing.edits import Edit, Kind, link_kinds, splice_bytes, splices_of
+from linkdisc.editing.edits import Edit, Kind, link_kinds, splice, splice_bytes, splices_of
 from linkdisc.editing.journal import EditedFile, Journal, Run, checksum, pack
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.requests import RepairRequest, Request
-from linkdisc.editing.text_plan import plan_text
+from linkdisc.editing.text_plan import TextPlan, plan_text
+from linkdisc.editing.unlinking import Removal, Unlinker
+from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import LinkdiscError, Refused, Unreadable
 from linkdisc.formats.decoding import decode
 from linkdisc.records import Decision, Outcome, Refusal
 from linkdisc.runtime.files import rewrite_all
 from linkdisc.runtime.progress import progress
+
+_NOT_IN_JOURNAL = "the link stays, since the undo journal does not show it as it is now; take it out by hand"
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,17 @@ class FileChange:
     edits: list[Edit]
     records: sidecar_lines.Lines
     """The lines for `.linkdisc/` that say which of its new links were reviewed."""
+    kinds: list[Kind]
+    """The kind of each link that is written or repaired."""
+    taken_out: int
+
+
+@dataclass(frozen=True, slots=True)
+class Applied(Outcome):
+    """What `apply` or `review` did."""
+
+    taken_out: int = 0
+    """The links that were removed, and the repairs that were taken back, since their answers have changed."""
 
 
 @dataclass
@@ -43,8 +60,10 @@ class Plan:
     """What an `apply` would change, and what it would leave undone. The counts are those of `Outcome`."""
 
     changes: list[FileChange] = field(default_factory=list)
-    rejections: list[Decision] = field(default_factory=list)
-    """The rejections that came with the requests, and are to be stored."""
+    decisions: list[Decision] = field(default_factory=list)
+    """The answers to store that change no page: rejections, and acceptances of links that are there already."""
+    outdated: sidecar_lines.Lines = field(default_factory=dict)
+    """The stored lines that the new answers replace."""
     refusals: list[Refusal] = field(default_factory=list)
     skipped: int = 0
     rejected: int = 0
@@ -53,27 +72,85 @@ class Plan:
 
     def records(self) -> sidecar_lines.Lines:
         """Return all the lines to add to the files in `.linkdisc/`."""
-        return sidecar_lines.joined([change.records for change in self.changes], self.rejections)
+        return sidecar_lines.joined([change.records for change in self.changes], self.decisions)
 
-    def outcome(self, patch: str = "") -> Outcome:
-        kinds = link_kinds(edit for change in self.changes for edit in change.edits)
-        outcome = Outcome(len(kinds), len(self.changes), self.skipped, tuple(self.refusals), patch, self.rejected)
-        repairs = kinds.count(Kind.DESTINATION)
-        return replace(outcome, repairs=repairs, without_target=self.without_target, guesses=self.guesses)
+    def outcome(self, patch: str = "") -> Applied:
+        kinds = [kind for change in self.changes for kind in change.kinds]
+        outcome = Applied(len(kinds), len(self.changes), self.skipped, tuple(self.refusals), patch, self.rejected)
+        return replace(
+            outcome,
+            repairs=kinds.count(Kind.DESTINATION),
+            without_target=self.without_target,
+            guesses=self.guesses,
+            taken_out=sum(change.taken_out for change in self.changes),
+        )
 
 
-def _add_file(plan: Plan, collection: Collection, writer: LinkWriter, name: str, requests: list[Request]) -> None:
-    document, data = editable_document(collection, name), editable_bytes(collection.root, name)
-    text, encoding, doubt = decode(data)
-    planned = plan_text(collection, writer, document.id, text, requests, doubt)
-    plan.refusals += planned.refusals
-    plan.skipped += planned.skipped
-    if planned.edits:
-        new = splice_bytes(data, text, encoding, splices_of(planned.edits))
-        # A repaired link is the author's own, so it gets no record.
-        links = [(link.request, link.label) for link in planned.links if not isinstance(link.request, RepairRequest)]
-        records = sidecar_lines.lines_for(collection, links)
-        plan.changes.append(FileChange(name, data, new, encoding, planned.edits, records))
+class _FilePlanner:
+    """Adds to a plan what becomes of each file: first the unwanted links go, and then the new ones are written."""
+
+    def __init__(self, plan: Plan, collection: Collection, style: str, answers: ChangedAnswers) -> None:
+        self._plan, self._collection, self._answers = plan, collection, answers
+        self._writer, self._unlinker = LinkWriter(collection, style), Unlinker(collection)
+        self._written = defaultdict(list)
+        for link in answers.written:
+            self._written[link.source].append(link)
+
+    def may_lose_links(self, name: str) -> bool:
+        is_page = name in self._answers.unwanted and name in self._collection.numbers
+        return is_page and (name in self._written or self._unlinker.has_edited(name))
+
+    def _links_in(self, name: str, parsed: ParsedText) -> list[Decision]:
+        """Describe a page's links to documents as decisions would name them."""
+        collection = self._collection
+        targets = (collection.resolver.resolve(name, link.destination, link.syntax) for link in parsed.page.links)
+        return [
+            Decision("", name, parsed.text[link.start : link.end], collection.ids[target])
+            for link, target in zip(parsed.page.links, targets, strict=True)
+            if target >= 0
+        ]
+
+    def _removal(self, name: str, parsed: ParsedText) -> Removal:
+        """Plan the removal of a page's unwanted links, and name those that have to stay."""
+        removal = self._unlinker.removal(name, parsed, self._answers.unwanted[name])
+        language, written = self._collection.language, self._written[name]
+        rest = parsed.with_text(splice(parsed.text, splices_of(removal.edits)))
+        standing = set(link_keys(self._links_in(name, rest), language))
+        for link, key in zip(written, link_keys(written, language), strict=True):
+            if key in standing:
+                self._plan.refusals.append(Refusal(name, _NOT_IN_JOURNAL, anchor=link.phrase))
+        return removal
+
+    def _standing(self, name: str, parsed: ParsedText, requests: list[Request]) -> list[Decision]:
+        """Return the acceptances of those requests whose targets the page links to."""
+        targets = {link.target for link in self._links_in(name, parsed)}
+        linked = (item for item in requests if item.target in targets and not isinstance(item, RepairRequest))
+        return [sidecar_lines.as_decision(self._collection, request) for request in linked]
+
+    def add(self, name: str, requests: list[Request]) -> None:
+        plan, collection = self._plan, self._collection
+        document, data = editable_document(collection, name), editable_bytes(collection.root, name)
+        text, encoding, doubt = decode(data)
+        parse = partial(ParsedText, format=document.format, dialect=collection.dialect)
+        removal = self._removal(name, parse(text)) if self.may_lose_links(name) else Removal()
+        planned = plan_text(collection, self._writer, name, splice(text, splices_of(removal.edits)), requests, doubt)
+        if (edits := removal.followed_by(text, planned.edits)) is None:
+            planned = TextPlan(refusals=[Refusal(name, "a link was taken out of its place; apply the records again")])
+            edits = removal.edits
+        plan.refusals += planned.refusals
+        plan.skipped += planned.skipped
+        records = sidecar_lines.lines_for(collection, [(link.request, link.label) for link in planned.links])
+        done, standing = {link.request for link in planned.links}, []
+        if skipped := [request for request in requests if request.accepted and request not in done]:
+            standing = self._standing(name, parse(splice(text, splices_of(edits))), skipped)
+        if not edits:
+            plan.decisions += standing
+            return
+        # These lines go with the file, so that `undo` removes them too.
+        records = sidecar_lines.joined([records], standing + removal.reasons)
+        new = splice_bytes(data, text, encoding, splices_of(edits))
+        kinds = link_kinds(planned.edits)
+        plan.changes.append(FileChange(name, data, new, encoding, edits, records, kinds, removal.links))
 
 
 def with_document_ids(collection: Collection, items: Sequence[Request | Decision]) -> list[Request | Decision]:
@@ -87,17 +164,6 @@ def with_document_ids(collection: Collection, items: Sequence[Request | Decision
         return replace(item, **paths) if paths else item  # type: ignore[arg-type]
 
     return list(map(respelled, items))
-
-
-def rejected_among(collection: Collection, requests: Sequence[Request], decisions: Sequence[Decision]) -> list[bool]:
-    """Tell for each request whether a decision rejects it. A repair is judged by its destination and by its words."""
-    links = [sidecar_lines.as_decision(collection, request) for request in requests]
-    rejected = find_rejected(links, decisions, collection.language)
-    anchors = {row: item.anchor for row, item in enumerate(requests) if isinstance(item, RepairRequest) and item.anchor}
-    by_anchor = [replace(links[row], phrase=anchor) for row, anchor in anchors.items()]
-    for row, is_rejected in zip(anchors, find_rejected(by_anchor, decisions, collection.language), strict=True):
-        rejected[row] |= is_rejected
-    return rejected
 
 
 def why_private(collection: Collection, request: Request) -> str | None:
@@ -116,18 +182,20 @@ def make_plan(
 ) -> Plan:
     """Plan the requests among `items`, except those that a stored decision or one among `items` rejects.
 
-    A repair that is only a guess is left out, unless it reaches `min_score`.
+    A repair that is only a guess is left out, unless it reaches `min_score`. An answer replaces a stored one about
+    the same link, and a link that was written for the old answer is taken out.
     """
-    plan, requests = Plan(), []
+    requests, decisions = [], []
     for item in items:
         if isinstance(item, Request):
             requests.append(item)
         elif item.source and not item.phrase:
-            plan.rejections.append(replace(item, phrase=sidecar_lines.see_also_phrase(collection, item.target or "")))
+            decisions.append(replace(item, phrase=sidecar_lines.see_also_phrase(collection, item.target or "")))
         else:
-            plan.rejections.append(item)
-    rejected = rejected_among(collection, requests, read_decisions(collection) + plan.rejections)
-    by_source, writer = defaultdict(list), LinkWriter(collection, style)
+            decisions.append(item)
+    answers = ChangedAnswers.of(collection, requests, decisions)
+    plan = Plan(decisions=decisions, outdated=answers.outdated)
+    rejected, by_source = sidecar_lines.rejected_among(collection, requests, answers.in_force), defaultdict(list)
     for request, is_rejected in zip(requests, rejected, strict=True):
         if isinstance(request, RepairRequest) and not request.target:
             plan.skipped += 1
@@ -141,9 +209,10 @@ def make_plan(
             plan.refusals.append(Refusal(request.source, reason, anchor=getattr(request, "anchor", request.target)))
         else:
             by_source[request.source].append(request)
-    for name in progress(sorted(by_source), "Checking edits"):
+    planner = _FilePlanner(plan, collection, style, answers)
+    for name in progress(sorted({*by_source, *filter(planner.may_lose_links, answers.unwanted)}), "Checking edits"):
         try:
-            _add_file(plan, collection, writer, name, by_source[name])
+            planner.add(name, by_source[name])
         except (Refused, Unreadable) as refusal:
             plan.refusals.append(Refusal(name, str(refusal)))
     return plan
@@ -167,6 +236,8 @@ def write_plan(collection: Collection, plan: Plan, command: str, own_lines: Iter
     records = Fingerprints(collection).added_to(plan.records())
     path = journal.write(run) if files else None
     sidecar.update(root, records, {})
+    if plan.outdated:
+        sidecar_lines.remove_lines(root, plan.outdated)
     written: dict[str, FileChange] = {}
     refusals = list(plan.refusals)
     reasons = rewrite_all([(root / change.source, change.old, change.new) for change in plan.changes])

@@ -8,6 +8,8 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.formats.tables import Row, field
 from linkdisc.records import Decision, Suggestion
 
+WITHDRAW = "withdraw"
+"""The verdict of a record that takes a stored answer back. It is never stored itself."""
 _LONGEST_ANCHOR = 2000
 
 
@@ -68,23 +70,24 @@ def _phrase(row: Row) -> str | None:
     return _text(row, "phrase") or (row[1]["sentence"][1] if is_sentence else None)
 
 
-def _rejection(row: Row) -> Decision:
+def _decision(row: Row, verdict: str) -> Decision:
     source, target = _text(row, "source"), _text(row, "target")
     phrase = _phrase(row) or _text(row, "anchor")
     if source:
         phrase = _text(row, "destination") or phrase
     if not (target if source else phrase or target):
-        raise LinkdiscError(f"{row[0]}: a rejection needs a target, or a phrase and no source")
-    return Decision("reject", source, phrase, target)
+        noun = "withdrawal" if verdict == WITHDRAW else "rejection"
+        raise LinkdiscError(f"{row[0]}: a {noun} needs a target, or a phrase and no source")
+    return Decision(verdict, source, phrase, target)
 
 
 def parse_request(row: Row) -> Request | Decision:
-    """Parse a record, whose fields show its kind. One with the verdict `reject` becomes a `Decision`."""
+    """Parse a record, whose fields show its kind. One with the verdict `reject` or `withdraw` becomes a `Decision`."""
     place, record = row
-    if (verdict := _text(row, "verdict")) not in (None, "accept", "reject"):
-        raise LinkdiscError(f"{place}: the verdict must be accept or reject, not {verdict!r}")
-    if verdict == "reject":
-        return _rejection(row)
+    if (verdict := _text(row, "verdict")) not in (None, "accept", "reject", WITHDRAW):
+        raise LinkdiscError(f"{place}: the verdict must be accept or reject, or withdraw, not {verdict!r}")
+    if verdict in ("reject", WITHDRAW):
+        return _decision(row, verdict)
     is_repair = record.get("destination") is not None
     common: dict[str, Any] = {
         "source": field(row, "source", str),

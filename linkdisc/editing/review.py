@@ -1,11 +1,11 @@
-"""`Review`: asks about suggestions one at a time, best first, and saves each answer as it is given."""
+"""`Review`: asks about suggestions or guessed repairs, best first, and saves each answer as it is given."""
 
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
@@ -14,9 +14,11 @@ from linkdisc.collection.lookup import find_document
 from linkdisc.collection.renames import Fingerprints
 from linkdisc.editing.anchors import resized
 from linkdisc.editing.editable import why_not_editable
+from linkdisc.editing.guesses import GuessedRepair
 from linkdisc.editing.journal import Journal, editing_lock
 from linkdisc.editing.link_writer import LinkWriter
-from linkdisc.editing.requests import AnchorRequest
+from linkdisc.editing.plan import why_private
+from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
 from linkdisc.editing.sidecar_lines import remove_lines
 from linkdisc.editing.text_plan import plan_text
 from linkdisc.editing.verification import ParsedText
@@ -25,11 +27,12 @@ from linkdisc.records import Alternative, Decision, Suggestion
 from linkdisc.runtime.files import write_atomically
 from linkdisc.runtime.homes import private_folder
 
+Question = Suggestion | GuessedRepair
 Scope = Literal["here", "phrase", "target"]
 _MOST_ALTERNATIVES = 9
 """Each is chosen with one digit."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MOST_SKIPPED = 10_000
 
 
@@ -37,16 +40,24 @@ _MOST_SKIPPED = 10_000
 class ReviewState:
     """What a review keeps between runs: accepted links that are not yet written, and skipped suggestions."""
 
-    accepted: dict[str, AnchorRequest] = field(default_factory=dict)
-    """Each link by the line in `decisions.jsonl` that accepts it."""
+    accepted: dict[str, list[Request]] = field(default_factory=dict)
+    """The links by the line in `decisions.jsonl` that accepts them. Only for a repair can there be several."""
     own_lines: list[str] = field(default_factory=list)
     """Those of these lines that the review added, so that `undo` may remove them."""
     skipped: list[str] = field(default_factory=list)
     """The line that would have accepted each skipped link, oldest first."""
 
+    @property
+    def requests(self) -> list[Request]:
+        return [request for group in self.accepted.values() for request in group]
+
 
 def _state_path(root: Path) -> Path:
     return Journal(root).folder / "review.json"
+
+
+def _request(fields: dict[str, Any]) -> Request:
+    return RepairRequest(**fields) if "destination" in fields else AnchorRequest(**fields)
 
 
 def _read_state(root: Path) -> ReviewState:
@@ -56,7 +67,10 @@ def _read_state(root: Path) -> ReviewState:
         record = json.loads(path.read_bytes())
         if record["format_version"] > FORMAT_VERSION:
             raise LinkdiscError(f"{path}: this review was begun by a newer linkdisc")
-        accepted = {line: AnchorRequest(**fields) for line, fields in record["accepted"].items()}
+        groups = record["accepted"]
+        if record["format_version"] == 1:
+            groups = {line: [fields] for line, fields in groups.items()}
+        accepted = {line: list(map(_request, group)) for line, group in groups.items()}
         return ReviewState(accepted, list(record["own_lines"]), list(record["skipped"]))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise LinkdiscError(f"{path}: the unfinished review is damaged; delete this file to start anew") from None
@@ -80,15 +94,27 @@ def changing_state(root: Path) -> Iterator[ReviewState]:
 @dataclass(frozen=True)
 class _Answer:
     place: int
-    link: Suggestion
+    link: Question
     decision: Decision | None
     """`None` for a skip."""
     is_new: bool = False
     """Whether the decision was not on file before."""
 
 
-def _acceptance(link: Suggestion) -> Decision:
-    return Decision("accept", link.source, " ".join(link.sentence[1].split()), link.target)
+def _acceptance(link: Question) -> Decision:
+    phrase = link.destination if isinstance(link, GuessedRepair) else link.sentence[1]
+    return Decision("accept", link.source, " ".join(phrase.split()), link.target)
+
+
+def _requests(link: Question, accepted: bool = False) -> list[Request]:
+    return [*link.requests(accepted)] if isinstance(link, GuessedRepair) else [AnchorRequest.of(link, accepted)]
+
+
+def _subject(link: Question | Request) -> tuple[str, str, bool]:
+    """Return what one acceptance settles: a page's link to a target, or the repair of one of its destinations."""
+    if isinstance(link, GuessedRepair | RepairRequest):
+        return link.source, link.destination, True
+    return link.source, link.target, False
 
 
 class Review:
@@ -103,11 +129,11 @@ class Review:
             with changing_state(collection.root) as state:
                 # Deleting a decision's line takes it back.
                 state.accepted = {line: request for line, request in state.accepted.items() if line in stored}
-        self.unwritten = list(state.accepted.values())
+        self.unwritten = state.requests
         """Links that were accepted in a review that was cut short."""
         self._skipped = state.skipped
-        self.queue: list[Suggestion] = []
-        self.link: Suggestion | None = None
+        self.queue: list[Question] = []
+        self.link: Question | None = None
         self.place = 0
         self._answers: list[_Answer] = []
         self._phrases: list[int] = []
@@ -121,12 +147,12 @@ class Review:
     def decisions(self) -> int:
         return sum(answer.decision is not None for answer in self._answers)
 
-    def start(self, suggestions: Iterable[Suggestion], limit: int | None = None) -> None:
+    def start(self, suggestions: Iterable[Question], limit: int | None = None) -> None:
         """Queue the suggestions. Those that were skipped before come last, so the review resumes where it stopped."""
         turn = {line: place for place, line in enumerate(self._skipped, 1)}
-        accepted = {(request.source, request.target) for request in self.unwritten}
+        accepted = set(map(_subject, self.unwritten))
         self.queue = sorted(
-            (link for link in suggestions if (link.source, link.target) not in accepted),
+            (link for link in suggestions if _subject(link) not in accepted),
             key=lambda link: (turn.get(decision_line(_acceptance(link)), 0) if turn else 0, -link.score),
         )[:limit]
         self._phrases = phrase_keys([link.sentence[1] for link in self.queue], self.collection.language).tolist()
@@ -138,35 +164,35 @@ class Review:
         general = [decision for decision in decisions if not decision.source]
         phrases = set(phrase_keys([item.phrase for item in general if item.phrase], self.collection.language).tolist())
         targets = {decision.target for decision in general}
-        pairs = {(decision.source, decision.target) for decision in decisions if decision.verdict == "accept"}
+        settled = set(map(_subject, self._accepted))
         for place in range(start, len(self.queue)):
             link = self.queue[place]
-            if not (self._phrases[place] in phrases or link.target in targets or (link.source, link.target) in pairs):
+            if not (self._phrases[place] in phrases or link.target in targets or _subject(link) in settled):
                 self.place, self.link = place, link
                 return
         self.link = None
 
     @property
-    def _current(self) -> Suggestion:
+    def _accepted(self) -> list[Question]:
+        return [answer.link for answer in self._answers if answer.decision and answer.decision.verdict == "accept"]
+
+    @property
+    def _current(self) -> Question:
         if self.link is None:
             raise Refused("the review is over")
         return self.link
 
-    def _text(self, link: Suggestion) -> str:
+    def _text(self, link: Question) -> str:
         return self.collection.corpus.source[self.collection.numbers[link.source]]
 
-    def _check(self, link: Suggestion) -> None:
+    def _check(self, link: Question) -> None:
         """Raise `Refused` unless the link can be written together with those that were accepted in its document."""
-        if reason := why_not_editable(self.collection.root, link.source):
+        request = _requests(link)[0]
+        if reason := why_not_editable(self.collection.root, link.source) or why_private(self.collection, request):
             raise Refused(reason)
-        accepted = self.unwritten + [
-            AnchorRequest.of(answer.link)
-            for answer in self._answers
-            if answer.decision and answer.decision.verdict == "accept"
-        ]
+        accepted = self.unwritten + [other for answered in self._accepted for other in _requests(answered)]
         # No suggestion scores 2, so the accepted links win every conflict.
         earlier = [replace(other, score=2) for other in accepted if other.source == link.source]
-        request = AnchorRequest.of(link)
         plan = plan_text(self.collection, self._writer, link.source, self._text(link), [*earlier, request])
         if all(planned.request is not request for planned in plan.links):
             taken = "the page has a link to that target already, or one that overlaps these words"
@@ -175,6 +201,8 @@ class Review:
     def resize(self, left: int, right: int) -> None:
         """Add a word to the anchor (1) or take one away (-1), on either side."""
         link = self._current
+        if isinstance(link, GuessedRepair):
+            raise Refused("a repair does not change a link's words")
         format = self.collection.corpus.document(self.collection.numbers[link.source]).format
         link = resized(link, ParsedText(self._text(link), format, self.collection.dialect), left, right)
         self._check(link)
@@ -210,7 +238,7 @@ class Review:
     def reject(self, scope: Scope) -> None:
         here = replace(_acceptance(self._current), verdict="reject")
         everywhere = {
-            "phrase": Decision("reject", phrase=here.phrase),
+            "phrase": Decision("reject", phrase=" ".join(self._current.sentence[1].split())),
             "target": Decision("reject", target=here.target),
         }
         self._answer(everywhere.get(scope, here))
@@ -228,7 +256,7 @@ class Review:
                 if decision is None:
                     state.skipped.append(asked)
                 elif decision.verdict == "accept":
-                    state.accepted[line] = AnchorRequest.of(link, accepted=True)
+                    state.accepted[line] = _requests(link, accepted=True)
                     if is_new:
                         state.own_lines.append(line)
             if line:

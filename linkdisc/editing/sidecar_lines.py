@@ -1,14 +1,15 @@
 """The lines in `.linkdisc/` that say which links were accepted, rejected, or written without a review."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.decisions import DECISIONS, decision_line
+from linkdisc.collection.decisions import DECISIONS, decision_line, find_rejected
 from linkdisc.collection.renames import forget_unnamed_pages
 from linkdisc.collection.unreviewed import UNREVIEWED, unreviewed_line
-from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
+from linkdisc.editing.requests import WITHDRAW, AnchorRequest, RepairRequest, Request
 from linkdisc.index.inner_names import title_of
 from linkdisc.records import Decision
 
@@ -33,18 +34,33 @@ def as_decision(collection: Collection, request: Request) -> Decision:
     return Decision("accept" if request.accepted else "", request.source, " ".join(phrase.split()), request.target)
 
 
+def rejected_among(collection: Collection, requests: Sequence[Request], decisions: Sequence[Decision]) -> list[bool]:
+    """Tell for each request whether a decision rejects it. A repair is judged by its destination and by its words."""
+    links = [as_decision(collection, request) for request in requests]
+    rejected = find_rejected(links, decisions, collection.language)
+    anchors = {row: item.anchor for row, item in enumerate(requests) if isinstance(item, RepairRequest) and item.anchor}
+    by_anchor = [replace(links[row], phrase=anchor) for row, anchor in anchors.items()]
+    for row, is_rejected in zip(anchors, find_rejected(by_anchor, decisions, collection.language), strict=True):
+        rejected[row] |= is_rejected
+    return rejected
+
+
 def lines_for(collection: Collection, links: Sequence[tuple[Request, str]]) -> Lines:
-    """Return a line for each new link, given with its label: an acceptance, or a note that it is unreviewed."""
+    """Return a line for each new link, given with its label: an acceptance, or a note that it is unreviewed.
+
+    A repaired link is the author's own, so it is never unreviewed.
+    """
+    unreviewed = [(link, label) for link, label in links if not (link.accepted or isinstance(link, RepairRequest))]
     return {
         DECISIONS: [decision_line(as_decision(collection, link)) for link, _ in links if link.accepted],
-        UNREVIEWED: [unreviewed_line(link.source, label, link.target) for link, label in links if not link.accepted],
+        UNREVIEWED: [unreviewed_line(link.source, label, link.target) for link, label in unreviewed],
     }
 
 
 def joined(groups: Sequence[Lines], decisions: Iterable[Decision] = ()) -> Lines:
     """Join groups of lines, and add a line for each of the `decisions`."""
     lines = {name: [line for group in groups for line in group.get(name, ())] for name in FILES}
-    lines[DECISIONS] += map(decision_line, decisions)
+    lines[DECISIONS] += [decision_line(decision) for decision in decisions if decision.verdict != WITHDRAW]
     return lines
 
 

@@ -64,13 +64,19 @@ def related_in_shard(
     rules: Rules,
     top: int,
     to: Mask | None,
+    rejected: Ints | None = None,
 ) -> PagePairs:
-    """Return each document's `top` pages to which no `written` link leads yet. `to` masks the allowed targets."""
+    """Return each document's `top` pages to which no `written` link leads yet.
+
+    `to` masks the allowed targets, and `rejected` holds the `pair_key`s of the pairs to leave out.
+    """
     found, chance = linker.score(documents, collection, links)
     pairs, features = related_features(found, chance)
     score = sigmoid(linker.model.related.logits(features))
     source, written = documents[pairs.owner], written[written.rows_of(documents)[0]]
     is_open = (find(written.pairs, pair_key(source, pairs.target)) < 0) & ~rules.forbids_pages(source, pairs.target)
+    if rejected is not None:
+        is_open &= ~np.isin(pair_key(source, pairs.target), rejected)
     rows = np.flatnonzero(is_open & (np.round(score, DECIMALS) >= rules.min_score) & (to is None or to[pairs.target]))
     rows = rows[best_first(source[rows], score[rows])]
     rows = rows[places_in_runs(source[rows]) < top]

@@ -1,16 +1,21 @@
 """The text that `review`, `apply` and `undo` print."""
 
+import posixpath
 import shlex
 import shutil
 import subprocess
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import opening_of
+from linkdisc.editing.guesses import GuessedRepair
+from linkdisc.editing.plan import Applied
+from linkdisc.editing.review import Question
+from linkdisc.gate.finding import PROBLEMS
 from linkdisc.index.inner_names import title_of
-from linkdisc.records import Outcome, Suggestion
+from linkdisc.records import BrokenLink, Outcome
 from linkdisc.report.safety import printable
 from linkdisc.report.suggestions import Ink, address
 from linkdisc.report.wording import Places, counted
@@ -23,18 +28,36 @@ KEYS = """\
   { }  drop a word, left or right   b    go back          q  quit"""
 
 
-def question(link: Suggestion, collection: Collection, position: str, places: Places, ink: Ink) -> str:
-    """Show a suggestion for review: its sentence, its target's opening, and its numbered alternatives."""
+def broken_destination(guess: GuessedRepair) -> str:
+    """Say what is wrong with the links that a guess is for."""
+    words = f"{PROBLEMS[guess.links[0].problem]}: {guess.destination}"
+    return words if len(guess.links) == 1 else f"{words} ({len(guess.links)} links in this page)"
+
+
+def certain_repairs(links: Iterable[BrokenLink], collection: str) -> str:
+    """Give the command that writes the repairs which need no review. It is empty if there are none."""
+    if not (count := sum(link.certain and link.replacement is not None for link in links)):
+        return ""
+    folder = shell_words(collection)
+    command = f"linkdisc repair {folder} --format jsonl | linkdisc apply {folder} -"
+    return f"To write {counted(count, 'certain repair')} too, run: {command}"
+
+
+def question(link: Question, collection: Collection, position: str, places: Places, ink: Ink) -> str:
+    """Show a link for review: its sentence, its target's opening, and its numbered alternatives."""
 
     def page(name: str, length: int) -> tuple[str, str]:
-        number = collection.numbers[name]
+        if (number := collection.numbers.get(name)) is None:
+            return printable(posixpath.basename(name)), ""
         return printable(title_of(collection, number)), printable(opening_of(collection, number, length))
 
     (title, opening), width = page(link.target, 200), max(shutil.get_terminal_size().columns, 40)
+    target = ink.target(address(link.target, link.section))
     lines = [
         ink.bold(f"{position}  {places(link.source)}:{link.line}:{link.column}"),
         f"    {ink.sentence(link.sentence)}",
-        f"  → {ink.bold(title)}  {ink.target(address(link))}  {link.score:.2f}  {ink.faint(link.why)}",
+        *([f"  ✗ {printable(broken_destination(link))}"] if isinstance(link, GuessedRepair) else []),
+        f"  → {ink.bold(title)}  {target}  {link.score:.2f}  {ink.faint(printable(link.why))}",
         *(f"    {ink.faint(line)}" for line in textwrap.wrap(opening, width - 4)),
     ]
     for number, other in enumerate(link.alternatives, 1):
@@ -53,6 +76,8 @@ def outcome_line(outcome: Outcome, verb: str, collection: str) -> str:
     counts = {"link": outcome.links - outcome.repairs, "repair": outcome.repairs}
     edits = " and ".join(counted(count, noun) for noun, count in counts.items() if count) or "0 links"
     line = f"{verb} {edits} in {counted(outcome.files, 'file')}"
+    if isinstance(outcome, Applied) and outcome.taken_out:
+        line += f"; {outcome.taken_out:,} taken out, as no longer accepted"
     if outcome.run:
         line += f", taking back {outcome.run}"
     if outcome.rejected:

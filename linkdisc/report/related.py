@@ -1,4 +1,4 @@
-"""Related pages as text or a page for a person, and as JSON Lines or CSV for a program."""
+"""Related pages as text for a person, and as JSON Lines or CSV for a program."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -9,8 +9,6 @@ from typing import TextIO
 from linkdisc.collection.collection import Collection
 from linkdisc.index.inner_names import title_of
 from linkdisc.records import RelatedPage
-from linkdisc.report import writers
-from linkdisc.report.model import Report, Section
 from linkdisc.report.safety import json_text, printable, write_csv
 from linkdisc.report.suggestions import Ink
 from linkdisc.report.wording import Places, counted
@@ -50,13 +48,3 @@ def write_sources(out: TextIO, pages: list[RelatedPage], places: Places, ink: In
 
 def summary(count: int, searched: int, is_to_one_page: bool) -> str:
     return f"{counted(count, 'related page')} {'among' if is_to_one_page else 'for'} {counted(searched, 'document')}."
-
-
-def write_page(out: TextIO, collection: Collection, pages: Iterable[RelatedPage]) -> None:
-    title, header = _titles(collection), ("page", "path", "score", "why")
-    sections = [
-        Section(f"{title(source)} ({source})", header, [(title(p.target), p.target, p.score, p.why) for p in group])
-        for source, group in groupby(pages, attrgetter("source"))
-    ]
-    note = "The pages that each document should link to and does not. A score is the chance that an author would."
-    writers.write_page(out, Report("Related pages", [note], sections))

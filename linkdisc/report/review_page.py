@@ -1,16 +1,25 @@
-"""Suggestions as one self-contained page on which to accept and reject them."""
+"""One self-contained page on which to accept and reject suggestions, related pages or guessed repairs."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any, TextIO
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
 
+import platformdirs
+
+from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.excerpts import opening_of, tidy, visible_spans
 from linkdisc.editing.editable import why_not_editable
+from linkdisc.editing.guesses import guesses_among
+from linkdisc.editing.sidecar_lines import see_also_phrase
 from linkdisc.formats.readers import format_named
 from linkdisc.index.inner_names import titles_of
-from linkdisc.records import Suggestion
-from linkdisc.report.editing import shell_words
+from linkdisc.records import BrokenLink, RelatedPage, Suggestion
+from linkdisc.report.editing import broken_destination, certain_repairs, shell_words
 from linkdisc.report.suggestions import as_record
 from linkdisc.report.wording import counted
 from linkdisc.report.writers import render
@@ -19,6 +28,25 @@ from linkdisc.text.prose import BLOCK_END
 
 WHOLE_TEXT = 5_000_000
 """If the sources have more characters than this, the page shows only the paragraphs that hold a suggestion."""
+_OPENING = 240
+_Marks = Mapping[int, list[tuple[int, int, int]]]
+"""By source, the visible span of each anchor and the number of its link."""
+
+
+class _Kind(NamedTuple):
+    """What a page asks about. The browser keeps the answers of each kind apart."""
+
+    name: str
+    title: str
+    accept: str
+    reject: str
+    """The labels of the first two buttons."""
+    note: str = ""
+
+
+_LINKS = _Kind("links", "Suggested links", "Link it", "Not here")
+_RELATED = _Kind("related", "Related pages", "Add to “See also”", "Not here")
+_REPAIRS = _Kind("repairs", "Guessed repairs", "Repair it", "Wrong guess")
 
 
 def _paragraphs(visible: str, marks: list[tuple[int, int, int]], is_whole: bool) -> list[list[Any]]:
@@ -49,33 +77,85 @@ def _warning(collection: Collection, read_only: int) -> str:
     return f"{pages} (a read-only file or format, or a draft from outside), and will get no links." * bool(read_only)
 
 
+def _stored_answers(collection: Collection) -> list[list[object]]:
+    """List the stored decisions and unreviewed links as they were given, so that the page can tell what is applied."""
+    if not collection.root.is_dir():
+        return []
+    decisions = (record for _, record in sidecar.read_records(collection.root, sidecar.DECISIONS))
+    unreviewed = (record for _, record in sidecar.read_records(collection.root, sidecar.UNREVIEWED))
+    return [
+        *([record.get(key) for key in ("verdict", "source", "phrase", "target")] for record in decisions),
+        *(["tick", record.get("source"), None, record.get("target")] for record in unreviewed),
+    ]
+
+
+def _downloads() -> str:
+    """Spell for a shell the folder in which browsers save, whose name may be in the user's language."""
+    folder = platformdirs.user_downloads_path()
+    return f"~/{shell_words(folder.name)}/" if folder.parent == Path.home() else "~/Downloads/"
+
+
+def _write_page(out: TextIO, collection: Collection, kind: _Kind, links: list[dict[str, Any]], marks: _Marks) -> None:
+    """Write the page. Each of `links` is a record for `apply`, with the `phrase` that a decision about it names."""
+    corpus, root = collection.corpus, collection.root
+    sources = dict.fromkeys(collection.numbers[link["source"]] for link in links)
+    is_whole = (
+        sum(corpus.visible.bounds[source + 1] - corpus.visible.bounds[source] for source in sources) <= WHOLE_TEXT
+    )
+    names = {choice["target"] for link in links for choice in (link, *link["alternatives"])}
+    targets = {name: collection.numbers[name] for name in sorted(names) if name in collection.numbers}
+    titles = titles_of(collection, {number: corpus.document(number) for number in (*targets.values(), *sources)})
+    read_only = {source for source in sources if not _is_editable(collection, source)}
+    data = {
+        "kind": kind.name,
+        "links": links,
+        "targets": [(name, titles[n], opening_of(collection, n, _OPENING)) for name, n in targets.items()],
+        "documents": [
+            {
+                "id": collection.ids[source],
+                "title": titles[source],
+                "isEditable": source not in read_only,
+                "paragraphs": _paragraphs(corpus.visible[source], marks.get(source, []), is_whole),
+            }
+            for source in sources
+        ],
+        "stored": _stored_answers(collection),
+        "made": time.time_ns() // 10**6,
+        "storageKey": f"linkdisc-{name_for(root)}",
+    }
+    command = f"linkdisc apply {shell_words(str(root.resolve()))} {_downloads()}" if root.is_dir() else ""
+    warning = _warning(collection, len(read_only))
+    out.write(render("review.html", name=root.resolve().name, kind=kind, data=data, command=command, warning=warning))
+
+
 def write_review_page(
     out: TextIO, collection: Collection, chosen: Proposals, suggestions: Iterable[Suggestion]
 ) -> None:
-    corpus, links, marks = collection.corpus, list(suggestions), defaultdict(list)
+    marks = defaultdict(list)
     starts, ends = visible_spans(collection, chosen)
-    for number, (source, start, end) in enumerate(
-        zip(chosen.source.tolist(), starts.tolist(), ends.tolist(), strict=True)
-    ):
+    spans = zip(chosen.source.tolist(), starts.tolist(), ends.tolist(), strict=True)
+    for number, (source, start, end) in enumerate(spans):
         marks[source].append((start, end, number))
-    is_whole = sum(corpus.visible.bounds[source + 1] - corpus.visible.bounds[source] for source in marks) <= WHOLE_TEXT
-    targets = {name for link in links for name in (link.target, *(other.target for other in link.alternatives))}
-    numbers = {name: collection.numbers[name] for name in sorted(targets)}
-    titles = titles_of(collection, {number: corpus.document(number) for number in (*numbers.values(), *marks)})
-    root, read_only = collection.root, {source for source in marks if not _is_editable(collection, source)}
-    data = {
-        "links": [as_record(link) | {"phrase": link.sentence[1]} for link in links],
-        "targets": [(name, titles[n], opening_of(collection, n, 240)) for name, n in numbers.items()],
-        "documents": [
-            {
-                "title": titles[source],
-                "isEditable": source not in read_only,
-                "paragraphs": _paragraphs(corpus.visible[source], spans, is_whole),
-            }
-            for source, spans in marks.items()
-        ],
-        "storageKey": f"linkdisc-{name_for(root)}",
-    }
-    command = f"linkdisc apply {shell_words(str(root))}" if root.is_dir() else ""
-    warning = _warning(collection, len(read_only))
-    out.write(render("review.html", name=root.resolve().name, data=data, command=command, warning=warning))
+    links = [as_record(link) | {"phrase": " ".join(link.sentence[1].split())} for link in suggestions]
+    _write_page(out, collection, _LINKS, links, marks)
+
+
+def write_related_page(out: TextIO, collection: Collection, pages: Iterable[RelatedPage]) -> None:
+    phrase_of = cache(lambda target: " ".join(see_also_phrase(collection, target).split()))
+    context_of = cache(lambda source: (opening_of(collection, collection.numbers[source], _OPENING), "", ""))
+    links = [
+        asdict(page) | {"phrase": phrase_of(page.target), "alternatives": [], "context": context_of(page.source)}
+        for page in pages
+    ]
+    _write_page(out, collection, _RELATED, links, {})
+
+
+def write_repair_page(out: TextIO, collection: Collection, links: Sequence[BrokenLink]) -> None:
+    """Write the page for the guesses among the broken links. It names the command for the certain repairs."""
+    items = []
+    for guess in guesses_among(collection, links):
+        first, *others = map(asdict, guess.links)
+        shown = {"context": guess.sentence, "broken": broken_destination(guess), "alternatives": []}
+        items.append(first | shown | {"phrase": " ".join(guess.destination.split()), "others": others})
+    kind = _REPAIRS._replace(note=certain_repairs(links, str(collection.root.resolve())))
+    _write_page(out, collection, kind, items, {})

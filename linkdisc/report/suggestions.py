@@ -37,8 +37,8 @@ class Ink:
         return before + self._wrap("1;33", f"[{anchor}]") + after
 
 
-def address(link: Suggestion) -> str:
-    return f"{link.target} § {link.section}" if link.section else link.target
+def address(target: str, section: str | None) -> str:
+    return f"{target} § {section}" if section else target
 
 
 def as_record(suggestion: Suggestion) -> dict[str, Any]:
@@ -64,7 +64,8 @@ def write_text(out: TextIO, suggestions: Iterable[Suggestion], places: Places, i
         lines = [ink.bold(path)]
         for link in group:
             why = ink.faint(f"  {link.why}") if link.why else ""
-            lines.append(f"  {path}:{link.line}:{link.column}  {link.score:.2f}  → {ink.target(address(link))}{why}")
+            target = ink.target(address(link.target, link.section))
+            lines.append(f"  {path}:{link.line}:{link.column}  {link.score:.2f}  → {target}{why}")
             lines.append(f"      {ink.sentence(link.sentence)}")
         out.write("\n".join(lines) + "\n\n")
 
