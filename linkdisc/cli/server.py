@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 
 @click.command()
+@click.option("--stdio", is_flag=True, expose_value=False, help="Changes nothing; many editors pass it.")
+@click.option("--clientProcessId", hidden=True, expose_value=False)
 @common.weights_option
 @common.with_options
 def server(options: "Options") -> None:

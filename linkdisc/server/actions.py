@@ -16,7 +16,6 @@ from linkdisc.editing.requests import AnchorRequest, Request, as_request
 from linkdisc.editing.text_plan import TextPlan, plan_text
 from linkdisc.errors import Refused, Unreadable
 from linkdisc.records import BrokenLink, Decision, Suggestion
-from linkdisc.repairs.broken_links import CONFIDENT
 from linkdisc.report.safety import printable
 from linkdisc.server.diagnostics import hint, marked_span, warning
 from linkdisc.server.page import OpenPage
@@ -122,9 +121,10 @@ def repair_actions(page: OpenPage, span: types.Range) -> list[types.CodeAction]:
         if link.target and _touches(page, link, span)
     }
     for link, found in list(mendable.values())[:_MOST_MARKS]:
-        title = printable(f"Change the link to {link.replacement or link.target}, {link.score:.2f}: {link.why}")
+        doubt = "" if link.certain else f", a guess at {link.score:.2f}"
+        title = printable(f"Change the link to {link.replacement or link.target}{doubt}: {link.why}")
         action = _edit_action(page, title, [cast(Request, as_request(link, title))])
-        action.diagnostics, action.is_preferred = [warning(page, found)], (link.score or 0) >= CONFIDENT
+        action.diagnostics, action.is_preferred = [warning(page, found)], link.certain
         actions.append(action)
     return actions
 

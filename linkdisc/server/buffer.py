@@ -8,6 +8,7 @@ import numpy as np
 from lsprotocol.types import Position, PositionEncodingKind, Range
 
 from linkdisc.collection.excerpts import line_starts
+from linkdisc.formats.page import LARGEST_PAGE
 from linkdisc.runtime.arrays import Ints, bounds_of
 from linkdisc.runtime.cached import cached_property
 
@@ -37,6 +38,11 @@ class Buffer:
     def of(cls, uri: str, text: str, encoding: str, version: int) -> "Buffer":
         """Make a buffer of an editor's text. A lone surrogate, which no file can hold, becomes U+FFFD."""
         return cls(uri, _SURROGATE.sub("\ufffd", text), encoding, version)
+
+    @cached_property
+    def is_too_large(self) -> bool:
+        """Whether a file with this text would be skipped."""
+        return len(self.text.encode(errors="replace")) > LARGEST_PAGE
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -9,7 +9,6 @@ from linkdisc.api.workspace import Workspace
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import Resolver
 from linkdisc.editing.link_writer import LinkWriter
-from linkdisc.formats.page import LARGEST_PAGE
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.name_list import NameList
 from linkdisc.server.page import OpenPage
@@ -51,10 +50,12 @@ class Folder:
         if self.workspace is None:
             return
         for name, buffer in buffers.items():
-            if self._seen.get(name) is buffer or len(buffer.text) > LARGEST_PAGE:
+            if self._seen.get(name) is buffer:
                 continue
             self._seen[name] = buffer
             self._pages.clear()
+            if buffer.is_too_large:
+                continue
             collection = self.workspace.snapshot().collection
             number = collection.numbers.get(name)
             if self.workspace.holds(name) if number is None else collection.corpus.source[number] != buffer.text:

@@ -17,9 +17,10 @@ from typing import TypeVar
 from lsprotocol.types import Diagnostic, PublishDiagnosticsParams
 from pygls.lsp.server import LanguageServer
 
-from linkdisc.api.options import Options
+from linkdisc.api.options import Options, as_list
 from linkdisc.api.workspace import Workspace
 from linkdisc.collection import settings, sidecar
+from linkdisc.formats.page import LARGEST_PAGE
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.diagnostics import diagnostics
 from linkdisc.server.folder import Folder
@@ -43,7 +44,7 @@ class Scheduler:
         self.root, self._server, self._notices = root, server, Notices(server)
         self._folder, self._loop = Folder(root, options), asyncio.get_running_loop()
         self._worker, self._background = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self.watcher = Watcher(root, self._files_changed, self._notices.warn)
+        self.watcher = Watcher(root, as_list(options.exclude), self._files_changed, self._notices.warn)
 
         self._buffers: dict[str, Buffer] = {}
         """The open ones, by id."""
@@ -178,6 +179,8 @@ class Scheduler:
     async def _diagnose(self, name: str) -> None:
         buffer = self._buffers[name]
         found = await self.ask(name, diagnostics) or []
+        if buffer.is_too_large and self.workspace and self.workspace.holds(name):
+            self._notices.warn(f"{name} gets no hints: it is over the limit of {LARGEST_PAGE // 10**6} MB")
         if self._buffers.get(name) is buffer and self._published.get(name) != (buffer, found):
             self._published[name] = buffer, found
             self._publish(buffer, found)

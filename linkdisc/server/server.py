@@ -11,7 +11,13 @@ from threading import Event, Lock
 from typing import Any, NoReturn, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcContentModified, JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import (
+    JsonRpcContentModified,
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcServerNotInitialized,
+)
 from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
@@ -31,7 +37,7 @@ T = TypeVar("T")
 
 
 class _Protocol(LanguageServerProtocol):
-    """pygls's protocol, with two corrections."""
+    """pygls's protocol, with three corrections."""
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
@@ -44,8 +50,24 @@ class _Protocol(LanguageServerProtocol):
             return super().structure_message(data)
         except JsonRpcException as error:
             if "method" in data and isinstance(data.get("id"), int | str):
-                self._send_response(data["id"], error=error.to_response_error())
+                self._send_response(data["id"], error=(self._refusal(data["method"]) or error).to_response_error())
             raise
+
+    def _refusal(self, method: object) -> JsonRpcException | None:
+        """Return the error that the specification gives a request which comes at the wrong time."""
+        if self._shutdown:
+            return JsonRpcInvalidRequest("the server has been shut down")
+        if self._workspace is None:
+            return None if method == types.INITIALIZE else JsonRpcServerNotInitialized("`initialize` must come first")
+        return JsonRpcInvalidRequest("`initialize` may be sent only once") if method == types.INITIALIZE else None
+
+    def handle_message(self, message: Any) -> None:
+        """Before `initialize` and after `shutdown`, refuse requests, and drop all notifications but `exit`."""
+        method = getattr(message, "method", None)
+        if method in (None, types.EXIT) or not (refusal := self._refusal(method)):
+            super().handle_message(message)
+        elif hasattr(message, "id"):
+            self._send_response(message.id, error=refusal.to_response_error())
 
 
 class Server(LanguageServer):
@@ -121,6 +143,8 @@ class Server(LanguageServer):
 
     def _shut_down(self, _: object) -> None:
         self._was_shut_down = True
+        for scheduler in self._session.schedulers.values():
+            scheduler.stop()
 
     # Buffers
 
