@@ -6,7 +6,7 @@
   require_serial: true
 - id: linkdisc-repair
   name: linkdisc repair
-  description: Fail when a link is broken. It checks every page, since removing one breaks links in others.
+  description: Fail when the commit would hold a broken link. It always runs, since removing a file breaks links in others.
   entry: linkdisc pre-commit repair
   language: python
   pass_filenames: false

@@ -39,8 +39,9 @@ def test_requests_before_initialize_and_after_shutdown_are_refused():
     messages = [opening, *(item | {"id": number} for number, item in enumerate(requests)), opening, {"method": "exit"}]
     codes = [-32002, -32002, -32002, None, -32600, None, None, -32600, -32600, -32600]
     answers, status, log = converse(messages, "--stdio", "--clientProcessId=1")
-    # The one request in good time is still at work when the shutdown cancels it.
-    assert answers | {5: None} == dict(enumerate(codes)) and status == 0 and b"rror" not in log
+    # The one request in good time may still be at work when the shutdown cancels it.
+    assert answers[5] in (None, -32800) and answers | {5: None} == dict(enumerate(codes))
+    assert (status, log) == (0, b"")
 
 
 def test_exit_without_shutdown_is_a_failure():

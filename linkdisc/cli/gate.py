@@ -2,14 +2,20 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from contextlib import chdir
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from linkdisc.cli import common
 
+if TYPE_CHECKING:
+    from linkdisc.gate.staged import Checkout
+
 FORMATS = ("github", "sarif")
+_FILE_OPTIONS = ("baseline", "write_baseline", "weights", "built")
 gate_options = common.combine(
     click.option("--since", metavar="REVISION", help="Only what is new since this Git revision."),
     click.option("--baseline", metavar="FILE", help="Pass over the findings that this file records."),
@@ -24,9 +30,20 @@ def check_format(form: str, collection: str) -> None:
 
 def annotate(form: str, findings: Iterable[Any], collection: Any, check: bool) -> None:
     """Write findings for a CI service: as errors where they fail the run, and else as warnings."""
-    from linkdisc.report.annotations import WRITERS, repository_paths
+    from linkdisc.report import annotations
 
-    WRITERS[form](sys.stdout, findings, repository_paths(collection), "error" if check else "warning")
+    path_of, level = annotations.repository_paths(collection), "error" if check else "warning"
+    if form == "github":
+        annotations.write_github(sys.stdout, findings, path_of, level)
+        return
+    listed = list(findings)
+    category = annotations.category_of(str(click.get_current_context().command.name), path_of)
+    if left_out := annotations.write_sarif(sys.stdout, listed, path_of, level, category):
+        kinds = ", ".join(f"{count:,} {rule}" for rule, count in Counter(item.rule for item in left_out).items())
+        common.note(
+            f"linkdisc: left out {len(left_out):,} of {len(listed):,} findings ({kinds}), since GitHub takes no more;"
+            " --since or --baseline narrows them, and --format jsonl lists all"
+        )
 
 
 def report_recorded(count: int, path: str) -> int:
@@ -51,12 +68,47 @@ def _pages_in(collection: str, files: Iterable[str]) -> tuple[str, ...]:
     )
 
 
+def _invoke(context: click.Context) -> int:
+    """Run a hook's command on those of its files that are pages of the collection."""
+    named = context.params["documents"]
+    context.params["documents"] = _pages_in(context.params["collection"], named)
+    return context.command.invoke(context) if context.params["documents"] or not named else 0
+
+
+def _option_path(path: str, checkout: "Checkout", is_output: bool) -> str:
+    """Return the staged version of a file that an option names, if it has one, and else the user's own file."""
+    is_staged = not is_output and checkout.holds(path)
+    return checkout.relative(path) if is_staged else os.path.abspath(path)
+
+
+def _invoke_on_staged(context: click.Context) -> int:
+    """Run a hook's command in a checkout of what is staged. Relative paths read the same there."""
+    from linkdisc.gate.staged import staged_checkout
+
+    params = context.params
+    with staged_checkout(params["collection"]) as checkout:
+        # A file that is named but not staged comes from `pre-commit run --files`, and not from a commit.
+        if checkout is None or any(os.path.isfile(name) and not checkout.holds(name) for name in params["documents"]):
+            return _invoke(context)
+        if not checkout.holds(params["collection"]):
+            return 0
+        for name in filter(params.get, _FILE_OPTIONS):
+            params[name] = _option_path(params[name], checkout, is_output=name == "write_baseline")
+        params["collection"] = checkout.relative(params["collection"])
+        params["documents"] = tuple(map(checkout.relative, params["documents"]))
+        with chdir(checkout.working_folder):
+            status = _invoke(context)
+    if status:
+        common.note("linkdisc: this is about the staged files; `git add` what mends it")
+    return status
+
+
 @click.command("pre-commit", hidden=True, context_settings={"ignore_unknown_options": True})
 @click.argument("command", type=click.Choice(["suggest", "repair"]))
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 @click.pass_context
 def pre_commit(context: click.Context, command: str, arguments: tuple[str, ...]) -> int:
-    """What the pre-commit hooks run: COMMAND --check, with a hook's `args` and the staged files.
+    """What the pre-commit hooks run: COMMAND --check on what is staged, with a hook's `args` and files.
 
     The collection is the first of the ARGUMENTS if that is a folder, and else the working folder. Files that lie
     outside it, or are no documents, are left out.
@@ -67,8 +119,7 @@ def pre_commit(context: click.Context, command: str, arguments: tuple[str, ...])
     with check.make_context(command, [".", "--check", *arguments], context) as parsed:
         named = parsed.params["documents"]
         if named and not os.path.isfile(named[0]):
-            parsed.params["collection"], *named = named
+            parsed.params["collection"], *parsed.params["documents"] = named
         if not os.path.isdir(parsed.params["collection"]):
             raise click.UsageError(f"{parsed.params['collection']}: no such folder")
-        parsed.params["documents"] = _pages_in(parsed.params["collection"], named)
-        return check.invoke(parsed) if parsed.params["documents"] or not named else 0
+        return _invoke_on_staged(parsed)

@@ -1,20 +1,24 @@
 """Findings for a CI service: GitHub's workflow commands, and SARIF 2.1.0."""
 
+import gzip
 import os
 import re
-from collections.abc import Callable, Iterable
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote
 
 from linkdisc import __version__
 from linkdisc.collection.collection import Collection
-from linkdisc.gate.finding import Finding
+from linkdisc.gate.finding import PROBLEMS, Finding
 from linkdisc.report.safety import json_text, printable
 from linkdisc.runtime.git import repository_of
 
-RULES = {
+RULES = {name: ("Broken link", f"A link is broken: {words}.", "Correct it.") for name, words in PROBLEMS.items()} | {
     "missing-link": ("Missing link", "A phrase should probably link to another page.", "Make it a link."),
     "no-page": ("Broken link", "A link leads to no page.", "Correct its destination."),
     "no-section": ("Broken link", "A link names a section that its page lacks.", "Correct its fragment."),
@@ -22,6 +26,13 @@ RULES = {
     "letter-case": ("Broken link", "A link works only where letter case is ignored.", "Spell it as the file is."),
 }
 """Each rule's title, what it finds, and what to do."""
+MOST_RESULTS = 5000
+"""GitHub stores no more results of one run, and rejects a run with over 25,000."""
+MOST_PACKED_BYTES = 10_000_000
+"""GitHub rejects a SARIF file that is larger after gzip."""
+_LONGEST_MESSAGE = 1024
+"""GitHub's limit for a rule's descriptions. It states none for a result's message."""
+_GRAVEST = ("no-page", "no-file", "letter-case")
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 Paths = Callable[[str], str]
 
@@ -55,7 +66,12 @@ def write_github(out: TextIO, findings: Iterable[Finding], path_of: Paths, level
 
 def _sarif_text(message: str) -> str:
     """Escape braces and brackets, which SARIF takes for placeholders and links (sections 3.11.5 and 3.11.6)."""
-    return re.sub(r"[][\\]", r"\\\g<0>", printable(message)).replace("{", "{{").replace("}", "}}")
+    escapes = {"[": r"\[", "]": r"\]", "\\": r"\\", "{": "{{", "}": "}}"}
+    pieces = [escapes.get(character, character) for character in printable(message[: _LONGEST_MESSAGE + 1])]
+    ends = list(accumulate(map(len, pieces), initial=0))
+    if ends[-1] <= _LONGEST_MESSAGE:
+        return "".join(pieces)
+    return "".join(pieces[: bisect_left(ends, _LONGEST_MESSAGE) - 1]) + "…"
 
 
 def _result(finding: Finding, path: str, level: str) -> dict[str, Any]:
@@ -69,18 +85,44 @@ def _result(finding: Finding, path: str, level: str) -> dict[str, Any]:
     }
 
 
-def write_sarif(out: TextIO, findings: Iterable[Finding], path_of: Paths, level: str) -> None:
+def _sarif(findings: Iterable[Finding], path_of: Paths, level: str, category: str) -> str:
     rules = [
         {"id": name, "shortDescription": {"text": title}, "fullDescription": {"text": finds}, "help": {"text": remedy}}
         for name, (title, finds, remedy) in RULES.items()
     ]
     run = {
         "tool": {"driver": {"name": "linkdisc", "version": __version__, "rules": rules}},
+        # GitHub takes what stands before the last slash for the category.
+        "automationDetails": {"id": f"{category}/"},
         "columnKind": "unicodeCodePoints",
         "newlineSequences": ["\r\n", "\n", "\r"],
         "results": [_result(finding, path_of(finding.source), level) for finding in findings],
     }
-    out.write(json_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n")
+    return json_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
 
 
-WRITERS = {"github": write_github, "sarif": write_sarif}
+def _by_urgency(findings: Sequence[Finding]) -> list[int]:
+    """Order the findings' indexes: links that lead nowhere first, and each page's first finding before any second."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for finding in findings:
+        seen[finding.source] += 1
+        keys.append((finding.rule not in _GRAVEST, seen[finding.source]))
+    return sorted(range(len(findings)), key=keys.__getitem__)
+
+
+def write_sarif(out: TextIO, findings: Sequence[Finding], path_of: Paths, level: str, category: str) -> list[Finding]:
+    """Write as many findings as GitHub takes, and return those that are left out."""
+    order, count = _by_urgency(findings), min(len(findings), MOST_RESULTS)
+    while True:
+        text = _sarif((findings[row] for row in sorted(order[:count])), path_of, level, category)
+        if not count or len(gzip.compress(text.encode(errors="replace"), 1)) <= MOST_PACKED_BYTES:
+            break
+        count = count * 3 // 4
+    out.write(text)
+    return [findings[row] for row in order[count:]]
+
+
+def category_of(command: str, path_of: Paths) -> str:
+    """Name an analysis by its command and its collection. GitHub lets an upload replace one of the same name."""
+    return f"linkdisc/{command}/{path_of('.')}".removesuffix("/.")

@@ -96,7 +96,7 @@ def references(workspace: Workspace, target: str, encoding: str) -> Iterator[Loc
     rows = np.flatnonzero(collection.is_internal & (collection.resolved == collection.numbers[target]))
     for number, own in groupby(rows.tolist(), collection.corpus.link_sources.item):
         source = file(number)
-        for written in placed_links(collection, number, own):
+        for written in placed_links(collection, own):
             yield Location(source.uri, source.range(written.start, written.end))
     for link in sorted(found, key=lambda link: -link.score):
         source = file(collection.numbers[link.source])

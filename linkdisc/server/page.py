@@ -9,10 +9,8 @@ from linkdisc.api.suggesting import suggestions_in
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import opening_of
 from linkdisc.editing.link_writer import LinkWriter
-from linkdisc.formats.destinations import Destinations
-from linkdisc.formats.readers import format_named
 from linkdisc.index.inner_names import title_of
-from linkdisc.records import BrokenLink, Link, Suggestion, Syntax
+from linkdisc.records import BrokenLink, Link, Suggestion
 from linkdisc.repairs.broken_links import Repairs
 from linkdisc.report.safety import printable
 from linkdisc.runtime.cached import cached_property
@@ -33,17 +31,12 @@ class PlacedLink(NamedTuple):
     target: int
 
 
-def placed_links(collection: Collection, source: int, rows: Iterable[int]) -> Iterator[PlacedLink]:
-    """Yield the links in these rows of the corpus, all of which belong to `source`, with their spans."""
-    corpus, written = collection.corpus, collection.corpus.links
-    is_web_page = format_named(corpus.document(source).format).is_web_page
-    destinations = Destinations(corpus.source[source], is_web_page, collection.dialect.label_first)
+def placed_links(collection: Collection, rows: Iterable[int]) -> Iterator[PlacedLink]:
+    """Yield the links in these rows of the corpus, with their spans."""
     for row in rows:
-        link = Link(
-            int(written.start[row]), int(written.end[row]), corpus.destinations[row], Syntax(written.syntax[row])
-        )
-        start, end = destinations.span(link) or (link.start, link.end)
-        if max(start - link.end, link.start - end) > _MARKUP_BETWEEN:
+        link = collection.corpus.link(row)
+        start, end = link.destination_start, link.destination_end
+        if start < 0 or max(start - link.end, link.start - end) > _MARKUP_BETWEEN:
             start, end = link.start, link.end
         yield PlacedLink(min(start, link.start), max(end, link.end), link, int(collection.resolved[row]))
 
@@ -78,7 +71,7 @@ class OpenPage:
     def links(self) -> list[PlacedLink]:
         collection = self.collection
         rows = range(*collection.corpus.link_bounds[self.number : self.number + 2])
-        return list(placed_links(collection, self.number, (row for row in rows if collection.resolved[row] >= 0)))
+        return list(placed_links(collection, (row for row in rows if collection.resolved[row] >= 0)))
 
     @cached_property
     def broken_links(self) -> list[BrokenLink]:
