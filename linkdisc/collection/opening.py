@@ -12,6 +12,7 @@ from linkdisc.collection.assembly import assemble, stays_as_read
 from linkdisc.collection.body_edits import with_new_bodies
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.corpus import Corpus, Role
+from linkdisc.collection.dropped import notes_on_dropped_formats
 from linkdisc.collection.files import file_at, find_files, no_documents
 from linkdisc.collection.folders import Reading, read_folder, replaced
 from linkdisc.collection.languages import Languages
@@ -53,7 +54,9 @@ def _read(
     if root.is_dir():
         files = find_files(root, settings.exclude, notes)
         site = survey_site(root, files, settings)
-        reading, changed = read_folder(site.pages_among(files), site.dialect, earlier, runner)
+        pages = site.pages_among(files)
+        notes += notes_on_dropped_formats(site, files, pages)
+        reading, changed = read_folder(pages, site.dialect, earlier, runner)
         return reading, site, changed
     if not root.is_file():
         raise LinkdiscError(f"{root}: no such folder or file")

@@ -29,7 +29,20 @@ _DOT_LEADER = re.compile(r"\.(?: ?\.){7}")
 """The sign of an entry in a table of contents or an index."""
 _FULL_LINE = 0.7
 """A line that is shorter than this share of a page's usual one ends its paragraph."""
-_NO_TITLE = re.compile(r"(?i)^(?:untitled|microsoft \w+ - |powerpoint pres|slide \d|document\d*$)|\.\w{2,5}$")
+_NO_TITLE = re.compile(
+    r"""
+    ^\W*(?:untitled|microsoft\ \w+\ -\ |powerpoint[-\ ]pr|slide\ \d)
+    | ^\W*(?:
+        anonymous | unspecified | unknown | unnamed | none | null | n/a | no\ title | (?:document\ )?title
+        | (?:new\ )?do[ck]ument(?:o)? | (?:presentation|book|layout|sheet)(?=\ ?\d) | about:blank
+        | unbenannt | ohne\ titel | sans\ (?:titre|nom) | sin\ t[ií]tulo | senza\ titolo | sem\ t[ií]tulo | naamloos
+        | без\ (?:имени|названия) | 無題 | 无标题 | 未命名 | 제목\ 없음
+    )[\W\d]*$
+    | ^\W*$ | ^(?:\w+://|[a-z]:\\) | \.\w{2,5}$
+    """,
+    re.I | re.X,
+)
+"""What programs write where the author gave no title: a placeholder, an address or the name of a file."""
 
 
 def _inflate(packed: memoryview, limit: int) -> tuple[bytes, int]:

@@ -28,7 +28,17 @@ _SHOWN_AS = {
     "pict": OBJECT,
 }
 _HYPERLINK_FIELD = re.compile(r'\s*HYPERLINK\s+(\\l\s+)?"([^"]*)"')
-_HEADING = re.compile(r"heading ([1-9])|title")
+_HEADING = re.compile(r"heading ([1-9])")
+_TITLE = re.compile(r"(?<!sub)title")
+_OUTLINE_LEVELS = {str(level): level + 2 for level in range(9)}
+"""A heading level for each outline level of Word but 9, which is body text. Heading level 1 is the title."""
+_DEEPEST_STYLE = 20
+_STRICT = b"http://purl.oclc.org/ooxml/"
+_TRANSITIONAL_NAMES = {
+    _STRICT + b"wordprocessingml/main": b"http://schemas.openxmlformats.org/wordprocessingml/2006/main",
+    _STRICT + b"officeDocument/relationships": b"http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+}
+"""The namespaces of Strict Open XML, with those of the usual kind. What is read here is otherwise the same in both."""
 
 
 def _check_sizes(data: bytes) -> None:
@@ -39,6 +49,20 @@ def _check_sizes(data: bytes) -> None:
         raise Unreadable(
             f"it unpacks to over {_LARGEST_XML // 10**6} MB of XML or {LARGEST_UNPACKED // 10**6} MB in all"
         )
+
+
+def _as_transitional(data: bytes) -> bytes:
+    """Give a Strict Open XML file the usual namespaces, which are the only ones that python-docx knows."""
+    package = zipfile.ZipFile(io.BytesIO(data))
+    if _STRICT not in package.read("_rels/.rels"):
+        return data
+    with zipfile.ZipFile(converted := io.BytesIO(), "w") as copy:
+        for name in set(package.namelist()):
+            part = package.read(name)
+            for strict, usual in _TRANSITIONAL_NAMES.items():
+                part = part.replace(strict, usual)
+            copy.writestr(name, part)
+    return converted.getvalue()
 
 
 def _value(element: Any, path: str) -> str | None:
@@ -56,11 +80,29 @@ def _parts(paragraph: Any) -> Iterator[Any]:
             yield from _parts(child)
 
 
+def _name(style: Any) -> str:
+    return (_value(style, "name") or "").lower()
+
+
+def _heading_level(paragraph: Any, styles: list[Any]) -> int:
+    """Return a paragraph's level as a heading, or 0. `styles` are its own style and those that it is based on."""
+    names = list(map(_name, styles))
+    # Subtitles, authors and dates are often based on the title's style too.
+    if "title" in names and _TITLE.search(names[0]):
+        return 1
+    for holder in (paragraph, *styles):
+        if heading := _HEADING.fullmatch(_name(holder)):
+            return int(heading[1]) + 1
+        if (level := _value(holder, "pPr/outlineLvl")) is not None:
+            return _OUTLINE_LEVELS.get(level, 0)
+    return 0
+
+
 class _Reader:
     def __init__(self, document: Any) -> None:
         self.page, self.texts, self._at = Page(), list[str](), 0
         self._addresses = {key: item.target_ref for key, item in document.part.rels.items() if item.is_external}
-        self._styles = {style.get(f"{_W}styleId"): _value(style, "name") or "" for style in document.styles.element}
+        self._styles = {style.get(f"{_W}styleId"): style for style in document.styles.element}
         self._field, self._field_start = "", 0
 
     def _add(self, text: str, style: int = 0) -> None:
@@ -102,17 +144,25 @@ class _Reader:
             else:
                 self._field_link(start, part.get(f"{_W}instr", ""))
 
+    def _styles_of(self, paragraph: Any) -> list[Any]:
+        """List a paragraph's style, the one that it is based on, and so on."""
+        styles, key = list[Any](), _value(paragraph, "pPr/pStyle")
+        while key is not None and key in self._styles and len(styles) < _DEEPEST_STYLE:
+            styles.append(self._styles[key])
+            key = _value(styles[-1], "basedOn")
+        return styles
+
     def paragraph(self, element: Any) -> None:
         prose, start, first = self.page.prose, self._at, len(self.page.prose.texts)
-        name = self._styles.get(_value(element, "pPr/pStyle"), "").lower()
-        heading = _HEADING.fullmatch(name)
-        is_item = _value(element, "pPr/numPr") is not None or name.startswith("list")
+        styles = self._styles_of(element)
+        names, heading = list(map(_name, styles)), _heading_level(element, styles)
+        is_item = _value(element, "pPr/numPr") is not None or any(name.startswith("list") for name in names)
         prose.style = Style.HEADING if heading else Style.LIST * is_item
         prose.style |= Style.TABLE * (element.getparent().tag == f"{_W}tc")
-        if not name.startswith("toc "):
+        if not any(name.startswith("toc ") for name in names):
             self._content(element)
         if heading and self.page.text_from(first):
-            self.page.add_heading(start, min(int(heading[1] or 0) + 1, 6), first)
+            self.page.add_heading(start, min(heading, 6), first)
         prose.end_block(self._at)
         self.texts.append("\n")
         self._at += 1
@@ -125,7 +175,7 @@ def extract_word(data: bytes) -> tuple[str, Page]:
         raise Unreadable("it is encrypted, or in the format of Word 97")
     try:
         _check_sizes(data)
-        document = docx.Document(io.BytesIO(data))
+        document = docx.Document(io.BytesIO(_as_transitional(data)))
         reader = _Reader(document)
         for paragraph in document.element.body.iter(f"{_W}p"):
             if next(paragraph.iterancestors(_FALLBACK), None) is None:

@@ -1,12 +1,16 @@
 """Confluence's HTML export of a space: `Title_123456.html`, with the space's name before each title."""
 
+import html
 import os
+import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 from urllib.parse import unquote_plus
 
+from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.records import Document
 from linkdisc.sites.sample import Sample, opening
@@ -14,7 +18,10 @@ from linkdisc.sites.site import Resemblance, Site
 
 _FILE_ID = re.compile(r"(?<![^/_])(\d{4,})\.html$")
 _LIVE_PAGE = re.compile(r"/spaces/[^/]+/pages/(\d+)|/pages/viewpage\.action\?(?:[^#]*&)?pageId=(\d+)")
-_LIVE_TITLE = re.compile(r"/display/[^/~]+/([^/?#]+)")
+_LIVE_TITLE = re.compile(r"/display/([^/?#]+)/([^/?#]+)")
+_SPACE_KEY = re.compile(r">\s*Key\s*</th>\s*<td[^>]*>\s*([^<\s]+)")
+"""The row of the space's details, in the export's `index.html`."""
+_SPACE_NAME = re.compile(r"<title>([^<]*?) : ")
 
 
 def _is_exported(path: str | Path) -> bool:
@@ -22,10 +29,25 @@ def _is_exported(path: str | Path) -> bool:
     return 'id="main-header"' in head and ('id="title-text"' in head or 'id="breadcrumb-section"' in head)
 
 
+def _space_keys(page: Path) -> tuple[str, ...]:
+    """Return the key of the space that a page was exported from.
+
+    If the export does not state it, return what it is by default: the folder's name, the space's name or its initials.
+    """
+    if stated := _SPACE_KEY.search(opening(page.with_name("index.html"))):
+        return (stated[1],)
+    name = _SPACE_NAME.search(opening(page))
+    words = re.findall(r"\w+", html.unescape(name[1])) if name else []
+    return page.parent.name, "".join(words), "".join(word[0] for word in words)
+
+
 @dataclass(frozen=True)
 class Confluence(Site):
     DIALECT = Dialect(content_selector="#main-content")
     NOT_PAGES = r"(?:[^/]*/)?(?:index\.html|attachments/.*)"
+
+    space_keys: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By the folder of each space's pages."""
 
     @classmethod
     def is_at(cls, folder: Path, root: Path) -> bool:
@@ -36,16 +58,25 @@ class Confluence(Site):
         pages = [file for file in sample.files[:20] if _FILE_ID.search(file.id)]
         return Resemblance.CERTAIN if any(_is_exported(file.path) for file in pages[:3]) else Resemblance.NONE
 
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        pages = {posixpath.dirname(file.id): file.id for file in files if _FILE_ID.search(file.id)}
+        space_keys = {name: _space_keys(root / page) for name, page in pages.items()}
+        return replace(super().load(root, folder, dialect, files), space_keys=space_keys)
+
     def described(self, document: Document) -> Document:
         """Remove the space's name from the title, which is `Space : Page`."""
         return replace(document, title=document.title.partition(" : ")[2] or document.title)
 
     def page_ids(self, document: Document) -> Iterator[str]:
         yield from _FILE_ID.findall(document.id)
-        yield document.title
+        for key in self.space_keys.get(posixpath.dirname(document.id), ()):
+            yield f"{key.upper()}/{document.title}"
 
     def page_id_in(self, url: str) -> str:
-        """Find the id or title in a link to the live site, as the export leaves some links."""
+        """Find the id, or the space and title, in a link to the live site, as the export leaves some links."""
         if found := _LIVE_PAGE.search(url):
             return found[1] or found[2]
-        return unquote_plus(found[1]) if (found := _LIVE_TITLE.search(url)) else ""
+        return (
+            f"{unquote_plus(found[1]).upper()}/{unquote_plus(found[2])}" if (found := _LIVE_TITLE.search(url)) else ""
+        )
