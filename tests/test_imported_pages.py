@@ -66,10 +66,18 @@ def test_a_title_of_a_pdf_may_begin_like_a_placeholder(title):
 def test_a_link_by_title_leads_into_its_own_confluence_space(folder):
     def space(name, key, number, content=""):
         details = f'<table><tr><th class="confluenceTh">Key</th><td class="confluenceTd">{key}</td></tr></table>'
-        pages = {"index": ("Home", details), f"Plan_{number}1": ("Plan", "Text."), f"Log_{number}2": ("Log", content)}
+        pages = {
+            "index": ("Home", details),
+            f"Plan_{number}1": ("Plan", "Text."),
+            f"Log_{number}2": (f"Log {number}", content),
+        }
+        pages[f"{number}3"] = f"Page {number}", "More."
         return {f"{name}/{file}.html": confluence_page(*page) for file, page in pages.items()}
 
-    content = "".join(f'<a href="https://x.example/display/{key}/Plan">{key}</a> ' for key in ("mill", "SHOP", "W"))
+    content = "".join(
+        f'We have read the plan of <a href="https://x.example/display/{key}/Plan">{key}</a> '
+        for key in ("mill", "SHOP", "W")
+    )
     root = folder(space("one", "MILL", 700, content) | space("two", "SHOP", 800))
     assert [link[1:] for link in linked(opened(root))] == [
         ("mill", "one/Plan_7001.html"),

@@ -35,13 +35,14 @@ def test_requests_before_initialize_and_after_shutdown_are_refused():
     document = {"uri": "file:///a.md", "languageId": "markdown", "version": 1, "text": ""}
     opening = {"method": "textDocument/didOpen", "params": {"textDocument": document}}
     end = {"method": "shutdown"}
-    requests = [hover, end, {"method": "no/such"}, start, start, hover, end, hover, end, start]
+    unknown = {"method": "no/such"}
+    requests = [hover, end, unknown, start, start, hover, unknown, end, hover, end, start]
     messages = [opening, *(item | {"id": number} for number, item in enumerate(requests)), opening, {"method": "exit"}]
-    codes = [-32002, -32002, -32002, None, -32600, None, None, -32600, -32600, -32600]
+    codes = [-32002, -32002, -32002, None, -32600, None, -32601, None, -32600, -32600, -32600]
     answers, status, log = converse(messages, "--stdio", "--clientProcessId=1")
     # The one request in good time may still be at work when the shutdown cancels it.
     assert answers[5] in (None, -32800) and answers | {5: None} == dict(enumerate(codes))
-    assert (status, log) == (0, b"")
+    assert status == 0 and b"Internal" not in log
 
 
 def test_exit_without_shutdown_is_a_failure():

@@ -46,6 +46,9 @@ class _Protocol(LanguageServerProtocol):
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """Answer a malformed request with an error. pygls would leave its sender waiting."""
+        if "jsonrpc" in data and isinstance(data.get("method"), str) and not self.get_message_type(data["method"]):
+            # Without `params`, pygls takes an unknown method for an internal error.
+            data.setdefault("params", None)
         try:
             return super().structure_message(data)
         except JsonRpcException as error:
