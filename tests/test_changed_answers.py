@@ -69,6 +69,14 @@ def test_a_link_is_taken_out_of_an_edited_page_but_not_for_other_words(root, fol
     assert (root / "a.md").read_text() == "New. Our loom broke.\n"
 
 
+def test_a_label_with_punctuation_and_markup_is_taken_out(folder):
+    text = "The loom, (`old`) frame ran."
+    root = folder(PAGES | {"a.md": text})
+    link = json.loads(record(text, "loom, (`old`) frame", phrase="loom, (old) frame"))
+    assert answer(root, "accept", link).links == answer(root, "reject", link).taken_out == 1
+    assert (root / "a.md").read_text() == text
+
+
 def test_the_authors_own_link_stays(folder):
     root = folder(PAGES | {"a.md": "The [loom](Loom.md) ran."})
     assert answer(root, "reject", LOOM).files == 0

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from conftest import write_files
+from editor import Editor
 from helpers import opened, record, snapshot
 
 import linkdisc
@@ -85,7 +86,14 @@ def test_which_pages_are_private(folder, name):
         if place.exists():
             collection = opened(place)
             private = [page for page, is_so in zip(collection.ids, collection.is_private, strict=True) if is_so]
-            assert private and private == [page for page in collection.ids if "x" in page]
+            marked = [page for page in SITES[name] if "x" in page and (root / page).is_relative_to(place)]
+            assert private == sorted((root / page).relative_to(place).as_posix() for page in marked)
+
+
+def test_pelicans_output_and_metadata_take_no_links(folder):
+    files = {"pelicanconf.py": "", "output/drafts/indigo.html": "<title>Indigo</title>", "content/loom.md": "Words."}
+    root = folder(files | {"content/a.md": "Title: Loom and Indigo\n\nThe loom, and Indigo.\n"})
+    assert [(link.line, link.target) for link in linkdisc.suggest(root, mentions=True)] == [(3, "content/loom.md")]
 
 
 NOTES = {
@@ -114,6 +122,17 @@ def test_only_a_private_page_links_to_a_private_one(folder, tmp_path):
     assert not {link.target for link in linkdisc.suggest(root, [draft], min_score=0)} & {"merger.md", "buyer.md"}
     (refusal,) = linkdisc.apply(root, [{"source": "news.md", "target": "merger.md"}]).refusals
     assert "does not publish merger.md" in refusal.reason
+
+
+def test_an_editor_completes_a_private_page_only_in_another(folder):
+    root = folder(NOTES)
+    editor = Editor(root, arguments=["--jobs", "1"])
+    try:
+        assert not editor.complete(root / "news.md", "[[Mordant")
+        items = editor.complete(root / "merger.md", page("unlisted: true") + "[[Mordant")
+        assert [item.label for item in items] == ["Mordant Mills"]
+    finally:
+        editor.exit()
 
 
 def test_a_workspace_follows_a_mark_that_is_typed(folder):

@@ -20,7 +20,7 @@ from linkdisc.editing.journal import EditedFile, Journal, Run, checksum, pack
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.requests import RepairRequest, Request
 from linkdisc.editing.text_plan import TextPlan, plan_text
-from linkdisc.editing.unlinking import Removal, Unlinker
+from linkdisc.editing.unlinking import Removal, Unlinker, visible_label
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import LinkdiscError, Refused, Unreadable
 from linkdisc.formats.decoding import decode
@@ -105,7 +105,7 @@ class _FilePlanner:
         collection = self._collection
         targets = (collection.resolver.resolve(name, link.destination, link.syntax) for link in parsed.page.links)
         return [
-            Decision("", name, parsed.text[link.start : link.end], collection.ids[target])
+            Decision("", name, visible_label(parsed, link), collection.ids[target])
             for link, target in zip(parsed.page.links, targets, strict=True)
             if target >= 0
         ]

@@ -20,7 +20,15 @@ from linkdisc.editing.journal import EditedFile, Journal, read_run, unpack
 from linkdisc.editing.sidecar_lines import see_also_phrase
 from linkdisc.editing.verification import ParsedText, effect_of
 from linkdisc.errors import LinkdiscError, Refused
-from linkdisc.records import Decision
+from linkdisc.records import Decision, Link
+
+
+def visible_label(parsed: ParsedText, link: Link) -> str:
+    """Return a link's words without their markup, as a decision names them."""
+    tokens = parsed.tokens_in(link.start, link.end)
+    if not len(tokens):
+        return ""
+    return parsed.visible[tokens.at[0] : tokens.at[-1] + len(parsed.forms[tokens.form[-1]])]
 
 
 class _Piece(NamedTuple):
@@ -99,9 +107,8 @@ class _PastEdits:
                 link = links[row]
                 if (found := collection.resolver.resolve(source, link.destination, link.syntax)) >= 0:
                     target = collection.ids[found]
-                    forms = self._written.tokens_in(link.start, link.end).form.tolist()
-                    words = " ".join(self._written.forms[form] for form in forms)
-                    phrase = words if edit.kind == Kind.LINK else see_also_phrase(collection, target)
+                    is_item = edit.kind == Kind.ITEM
+                    phrase = see_also_phrase(collection, target) if is_item else visible_label(self._written, link)
                     yield number, Decision("", source, phrase, target)
 
     @cached_property

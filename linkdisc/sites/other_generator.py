@@ -4,9 +4,12 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
+from linkdisc.collection.files import File
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
 from linkdisc.sites.configuration import is_on
@@ -27,6 +30,8 @@ class OtherGenerator(Site):
         *(f"{name}.{kind}" for name in _SCRIPTS for kind in ("js", "mjs", "ts")),
         *("pelicanconf.py", "nanoc.yaml", "_cobalt.yml", "bridgetown.config.yml", "_config.ts"),
     )
+    NOT_PAGES = r"output/.*"
+    FORMATS = (*Site.FORMATS, "rst")
     HAS_ADDRESSES = True
     FILE_LINKS = "by plugin"
     ADVICE = (
@@ -39,6 +44,12 @@ class OtherGenerator(Site):
         is_hexo = os.path.isfile(folder / "_config.yml") and '"hexo' in opening(folder / "package.json")
         is_middleman = os.path.isfile(folder / "config.rb") and "middleman" in opening(folder / "Gemfile")
         return is_hexo or is_middleman or super().is_at(folder, root)
+
+    @classmethod
+    def load(cls, root: Path, folder: Path, dialect: Dialect, files: list[File]) -> Self:
+        """Read Pelican's pages as Python-Markdown does, so that their opening `Key: value` lines take no links."""
+        is_pelican = os.path.isfile(folder / "pelicanconf.py")
+        return super().load(root, folder, replace(dialect, python_markdown=is_pelican), files)
 
     def is_in_use(self) -> bool:
         return not self.home or _PAGES.match(self.home) is not None
