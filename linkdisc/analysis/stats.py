@@ -57,6 +57,8 @@ class Breakage:
     likely: str | None
     problem: Problem
     wish: bool
+    certain: bool = False
+    """Whether there is evidence for the `likely` target. Otherwise it is a guess."""
 
 
 @dataclass(frozen=True)
@@ -169,6 +171,6 @@ def gather_stats(
             key=lambda orphan: (not orphan.suggestion, -best[orphan.document].score if orphan.document in best else 0),
         ),
         dead_ends=[ids[number] for number in np.flatnonzero(np.diff(graph.indptr) == 0)],
-        broken=[Breakage(b.source, b.line, b.destination, b.target, b.problem, b.wish) for b in broken],
+        broken=[Breakage(b.source, b.line, b.destination, b.target, b.problem, b.wish, b.certain) for b in broken],
         wanted=dict(most_wanted(broken)),
     )

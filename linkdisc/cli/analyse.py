@@ -39,11 +39,14 @@ def stats(collection: str, form: str, plot: str | None, **request: Any) -> None:
     linkdisc stats notes/ --format html > links.html
     """
     from linkdisc.api import analysing
+    from linkdisc.report.remedies import Remedies
     from linkdisc.report.stats import stats_report
 
     labels = _label_source(request)
     result = analysing.stats(collection, labels=labels, **request)
-    common.emit(result, stats_report(collection, result), form, plot)
+    options = request["options"]
+    remedies = Remedies(collection, options.exclude, options.language, options.weights)
+    common.emit(result, stats_report(collection, result, remedies), form, plot)
 
 
 def _model(name: str | None, alphas: list[float] | None, experiments: set[str], request: dict[str, Any]) -> ClassModel:

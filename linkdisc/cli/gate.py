@@ -68,13 +68,6 @@ def _pages_in(collection: str, files: Iterable[str]) -> tuple[str, ...]:
     )
 
 
-def _invoke(context: click.Context) -> int:
-    """Run a hook's command on those of its files that are pages of the collection."""
-    named = context.params["documents"]
-    context.params["documents"] = _pages_in(context.params["collection"], named)
-    return context.command.invoke(context) if context.params["documents"] or not named else 0
-
-
 def _option_path(path: str, checkout: "Checkout", is_output: bool) -> str:
     """Return the staged version of a file that an option names, if it has one, and else the user's own file."""
     is_staged = not is_output and checkout.holds(path)
@@ -89,7 +82,7 @@ def _invoke_on_staged(context: click.Context) -> int:
     with staged_checkout(params["collection"]) as checkout:
         # A file that is named but not staged comes from `pre-commit run --files`, and not from a commit.
         if checkout is None or any(os.path.isfile(name) and not checkout.holds(name) for name in params["documents"]):
-            return _invoke(context)
+            return context.command.invoke(context)
         if not checkout.holds(params["collection"]):
             return 0
         for name in filter(params.get, _FILE_OPTIONS):
@@ -97,7 +90,7 @@ def _invoke_on_staged(context: click.Context) -> int:
         params["collection"] = checkout.relative(params["collection"])
         params["documents"] = tuple(map(checkout.relative, params["documents"]))
         with chdir(checkout.working_folder):
-            status = _invoke(context)
+            status = context.command.invoke(context)
     if status:
         common.note("linkdisc: this is about the staged files; `git add` what mends it")
     return status
@@ -122,4 +115,6 @@ def pre_commit(context: click.Context, command: str, arguments: tuple[str, ...])
             parsed.params["collection"], *parsed.params["documents"] = named
         if not os.path.isdir(parsed.params["collection"]):
             raise click.UsageError(f"{parsed.params['collection']}: no such folder")
-        return _invoke_on_staged(parsed)
+        named = parsed.params["documents"]
+        parsed.params["documents"] = _pages_in(parsed.params["collection"], named)
+        return _invoke_on_staged(parsed) if parsed.params["documents"] or not named else 0

@@ -43,6 +43,8 @@ class Section:
     charts: Sequence[Chart] = ()
     shown: int | None = None
     """The most rows to print in a terminal."""
+    commands: Sequence[tuple[str, str]] = ()
+    """What to do about it, in words and as a command. A command is never wrapped, so that it can be copied."""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Link statistics as a report."""
 
 from linkdisc.analysis.density import Density
-from linkdisc.analysis.stats import Hub, Orphan, Stats
+from linkdisc.analysis.stats import Breakage, Hub, Orphan, Stats
 from linkdisc.gate.finding import PROBLEMS
 from linkdisc.report.model import Cell, Chart, Report, Section, Series
+from linkdisc.report.remedies import Remedies
 from linkdisc.report.wording import Places, counted
 
 SHOWN = 15
@@ -61,35 +62,48 @@ def _best_source(orphan: Orphan, places: Places) -> tuple[Cell, Cell, Cell]:
     return (places(page.source), "(see also)", page.score) if (page := orphan.related) else (None, None, None)
 
 
-def _to_mend(result: Stats, places: Places) -> list[Section]:
-    orphans = [(orphan.document, *_best_source(orphan, places)) for orphan in result.orphans]
-    broken = sorted((link for link in result.broken if not link.wish), key=lambda link: link.likely is None)
+def _broken_links(result: Stats, places: Places, remedies: Remedies) -> Section:
+    broken = [link for link in result.broken if not link.wish]
+    broken.sort(key=lambda link: (not link.certain, link.likely is None))
+    rows = [
+        (f"{places(link.source)}:{link.line}", PROBLEMS[link.problem], link.destination, link.likely, _standing(link))
+        for link in broken
+    ]
+    header = "place", "problem", "leads to", "likely target", "repair"
+    commands = remedies.for_broken_links(broken)
+    return Section(f"Broken links ({len(broken):,})", header, rows, shown=SHOWN, commands=commands)
+
+
+def _standing(link: Breakage) -> str | None:
+    if link.likely is None:
+        return None
+    return "certain" if link.certain else "a guess"
+
+
+def _orphans(result: Stats, places: Places, remedies: Remedies) -> Section:
+    header = ["document", "best link from", "anchor", "score"]
+    rows = [[orphan.document, *_best_source(orphan, places)] for orphan in result.orphans]
+    title, note = f"Orphans, to which nothing links ({len(rows):,})", ""
+    return Section(title, header, rows, note, shown=SHOWN, commands=remedies.for_orphans(result.orphans))
+
+
+def _to_mend(result: Stats, places: Places, remedies: Remedies) -> list[Section]:
     groups = [(len(group), ", ".join(group[:_NAMED]) + ", …" * (len(group) > _NAMED)) for group in result.components]
     return [
-        Section(
-            f"Broken links ({len(broken):,})",
-            ("place", "problem", "leads to", "likely target"),
-            [(f"{places(b.source)}:{b.line}", PROBLEMS[b.problem], b.destination, b.likely) for b in broken],
-            "`linkdisc repair` lists them all, and its records mend them." * bool(broken),
-            shown=SHOWN,
-        ),
+        _broken_links(result, places, remedies),
         Section(
             f"Pages that are wanted and not yet written ({len(result.wanted):,})",
             ("name", "pages that link to it"),
             list(result.wanted.items()),
             shown=SHOWN,
         ),
-        Section(
-            f"Orphans, to which nothing links ({len(orphans):,})",
-            ("document", "best link from", "anchor", "score"),
-            orphans,
-            shown=SHOWN,
-        ),
+        _orphans(result, places, remedies),
         Section(
             f"Dead ends, which link to nothing ({len(result.dead_ends):,})",
             ("document",),
             [(name,) for name in result.dead_ends],
             shown=SHOWN,
+            commands=remedies.for_dead_ends(result.dead_ends),
         ),
         Section(
             "Separate components",
@@ -109,7 +123,7 @@ def _to_mend(result: Stats, places: Places) -> list[Section]:
     ]
 
 
-def stats_report(name: str, result: Stats) -> Report:
+def stats_report(name: str, result: Stats, remedies: Remedies) -> Report:
     wishes = sum(link.wish for link in result.broken)
     summary = [
         f"To mend: {counted(result.broken_links - wishes, 'broken link')}, {counted(len(result.orphans), 'orphan')} "
@@ -126,5 +140,7 @@ def stats_report(name: str, result: Stats) -> Report:
         )
     hubs = [_hubs("Hubs", result.hubs), _hubs("Most cited", result.most_cited)]
     return Report(
-        f"Links in {name}", summary, [*_to_mend(result, Places(name)), *hubs, *_classes(result), _density(result)]
+        f"Links in {name}",
+        summary,
+        [*_to_mend(result, Places(name), remedies), *hubs, *_classes(result), _density(result)],
     )

@@ -39,6 +39,8 @@ def write_text(out: TextIO, report: Report) -> None:
         if section.rows or section.note:
             lines += ["", printable(section.title), *(_table(section) if section.rows else ())]
             lines += textwrap.wrap(printable(section.note), _WIDTH, initial_indent="  ", subsequent_indent="  ")
+            for purpose, command in section.commands:
+                lines += [f"  {printable(purpose)}:", f"    {printable(command)}"]
     out.write("\n".join(lines) + "\n")
 
 
