@@ -159,6 +159,15 @@ def test_submodules_and_worktrees(top, cli, folder, tmp_path, monkeypatch):
         assert (place / "c.md").read_text() == "Mended."
 
 
+def test_a_sparse_checkout_is_judged_as_far_as_it_goes(top, cli):
+    write_files(top, {"far/b.md": "[x](gone.md)\n"})
+    for command in ("add -A", "commit -m Far", "sparse-checkout set docs"):
+        git(top, *command.split())
+    assert cli("pre-commit", "repair").status == 0
+    git(top, "sparse-checkout", "disable")
+    assert cli("pre-commit", "repair").status == 1
+
+
 def test_each_command_and_collection_has_its_own_category(top, cli):
     calls = [("repair", "docs"), ("suggest", "docs"), ("repair", "."), ("pre-commit", "repair", "docs")]
     names = [cli(*call, "--format", "sarif").json["runs"][0]["automationDetails"]["id"] for call in calls]

@@ -20,6 +20,7 @@ from linkdisc.runtime.homes import name_for, state_home
 _FOLDER = "linkdisc-staged"
 _SUBMODULE = "160000"
 _SPARSE_PATTERNS = "info/sparse-checkout"
+_FLAGS = "-c", f"core.hooksPath={os.devnull}", "-c", "core.sparseCheckout=true", "-c", "core.sparseCheckoutCone=false"
 
 
 def _answer(folder: Path, *arguments: str, **variables: str) -> str:
@@ -42,8 +43,8 @@ def _share_history(top: Path, copy: Path, own: Path) -> None:
     (copy / ".git").write_bytes(b"gitdir: " + os.fsencode(own))
     (own / "commondir").write_bytes(os.fsencode(top / _answer(top, "rev-parse", "--git-common-dir")))
     shutil.copyfile(theirs / "HEAD", own / "HEAD")
-    with suppress(FileNotFoundError):
-        shutil.copyfile(theirs / _SPARSE_PATTERNS, own / _SPARSE_PATTERNS)
+    # The copy is as sparse as the user's files. Git brings files back only by a pattern that takes them all.
+    (own / _SPARSE_PATTERNS).write_bytes((theirs / _SPARSE_PATTERNS).read_bytes() if _is_sparse(top) else b"/*\n")
     # A repository in the reftable format keeps its `HEAD` there.
     if (theirs / "reftable").is_dir():
         shutil.copytree(theirs / "reftable", own / "reftable", dirs_exist_ok=True)
@@ -57,11 +58,10 @@ def _check_out(top: Path, tree: str, copy: Path, home: Path) -> None:
     _share_history(top, copy, own)
     # The caller's lock keeps other runs out, so this one was left by a run that was killed.
     (own / "index.lock").unlink(missing_ok=True)
-    flags = "-c", f"core.hooksPath={os.devnull}", "-c", f"core.sparseCheckout={_is_sparse(top)}"
     # These commands overwrite and delete, so no setting of the repository may choose their folder.
     only_here = {"GIT_DIR": str(own), "GIT_WORK_TREE": str(copy), "GIT_LFS_SKIP_SMUDGE": "1"}
-    _answer(copy, *flags, "read-tree", "-u", "--reset", "--no-recurse-submodules", tree, **only_here)
-    _answer(copy, *flags, "clean", "-ffdxq", **only_here)
+    _answer(copy, *_FLAGS, "read-tree", "-u", "--reset", "--no-recurse-submodules", tree, **only_here)
+    _answer(copy, *_FLAGS, "clean", "-ffdxq", **only_here)
     for entry in _answer(copy, "ls-files", "--stage", "-z").split("\0"):
         about, _, path = entry.partition("\t")
         if about.startswith(_SUBMODULE) and (top / path / ".git").exists():
