@@ -44,7 +44,7 @@ def change(root, source, old, new, encoding="utf-8"):
     data = (root / source).read_bytes()
     text = data.decode(encoding)
     edits = [Edit(*match.span(), new, kind=Kind.DESTINATION) for match in re.finditer(re.escape(old), text)]
-    return FileChange(source, data, splice_bytes(data, text, encoding, splices_of(edits)), encoding, edits, {})
+    return FileChange(source, data, splice_bytes(data, text, encoding, splices_of(edits)), encoding, edits, {}, [], 0)
 
 
 def plan(root, new=NEW):
@@ -186,7 +186,7 @@ def test_undo_after_edits_takes_back_a_label_and_a_record(folder):
     write_move(opened(root), changes, [Move("Loom.md", "Frame.md")])
     other = '{"version": 1, "verdict": "reject", "phrase": "dye"}\n'
     folder({"a.md": "New.\n\nThe [[Frame|Loom]] ran.\n", ".linkdisc/decisions.jsonl": other + changes[1].new.decode()})
-    assert linkdisc.undo(root).links == 2
+    assert linkdisc.undo(root).links == 1
     assert (root / "a.md").read_text() == "New.\n\nThe [[Loom]] ran.\n"
     assert (root / ".linkdisc/decisions.jsonl").read_text() == other + line
 
@@ -241,7 +241,7 @@ def test_earlier_runs_are_undone_after_a_move_was_skipped(root, folder, edited):
     own = change(root, "Loom.md", "Dye.md", "../../Dye.md").edits + changes[-1].edits
     data = changes[-1].old
     new = splice_bytes(data, data.decode(), "utf-8", sorted(splices_of(own)))
-    changes[-1] = FileChange("Loom.md", data, new, "utf-8", sorted(own), {})
+    changes[-1] = FileChange("Loom.md", data, new, "utf-8", sorted(own), {}, [], 0)
     write_move(collection, [*changes, change(root, ".linkdisc/unreviewed.jsonl", "Loom.md", NEW)], moves)
     if edited == "after it":
         edit(root, twin)

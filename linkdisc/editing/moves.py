@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
 from linkdisc.editing import renaming
 from linkdisc.editing.editable import editable_bytes
 from linkdisc.editing.journal import EditedFile, Journal, Run, checksum, pack, pack_ids
 from linkdisc.editing.patch import _file_patch, _quoted
-from linkdisc.editing.plan import FileChange, Plan
+from linkdisc.editing.plan import FileChange
 from linkdisc.editing.renaming import Move, NewPaths
 from linkdisc.errors import LinkdiscError, Refused
 from linkdisc.records import Outcome
@@ -30,6 +31,11 @@ def editable_site_bytes(root: Path, name: str) -> bytes:
     """As `editable_bytes`, but the file may also lie above the collection, as a site's menu does."""
     way_up = _steps_up(name)
     return editable_bytes(root / way_up, name.removeprefix(way_up))
+
+
+def is_records_file(name: str) -> bool:
+    """Tell whether a file is one of `.linkdisc/`. What a move changes in those is not counted as links."""
+    return name.startswith(f"{sidecar.FOLDER}/")
 
 
 def _check_changes(root: Path, changes: Sequence[FileChange]) -> None:
@@ -54,7 +60,8 @@ class _Attempt:
             for change, reason in zip(progress(self._changes, "Writing"), reasons, strict=True):
                 if reason:
                     self._refused[change.source] = reason
-        for source, reason in self._refused.items():
+        if self._refused:
+            source, reason = min(self._refused.items())
             raise Refused(f"{self._root / source}: {reason}")
         for move in self._run.moves:
             self._begun.append(move)
@@ -108,7 +115,8 @@ def write_move(collection: Collection, changes: Sequence[FileChange], moves: Seq
         raise LinkdiscError(f"{reason}; {result}") from None
     with contextlib.suppress(OSError):
         journal.trim()
-    return Plan(list(changes)).outcome()
+    counts = [len(change.edits) for change in changes if not is_records_file(change.source)]
+    return Outcome(sum(counts), len(counts), 0, (), repairs=sum(counts))
 
 
 def _files_in(root: Path, name: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ from linkdisc.collection.settings import read_settings
 from linkdisc.editing import renaming, sidecar_lines
 from linkdisc.editing.edits import Kind
 from linkdisc.editing.journal import EditedFile, Journal, Run, all_journals, checksum, read_run, runs_in, unpack_ids
-from linkdisc.editing.moves import editable_site_bytes
+from linkdisc.editing.moves import editable_site_bytes, is_records_file
 from linkdisc.editing.reversal import Reversal, is_found_in, reverse
 from linkdisc.editing.skipped_move import carry_into_earlier_runs
 from linkdisc.editing.successors import Successors
@@ -84,7 +84,7 @@ class _Folder:
 
     def reversal(self, file: EditedFile) -> tuple[Path, bytes, Reversal]:
         """Return the file's present path and bytes, and the result of undoing the run in them."""
-        if file.source.startswith(f"{sidecar.FOLDER}/") and not os.path.lexists(self._root / file.source):
+        if is_records_file(file.source) and not os.path.lexists(self._root / file.source):
             return self._root / file.source, b"", Reversal(b"", [], {})
         name = self.path_of(file)
         if (data := _bytes_at(self._root / name)) is None or checksum(data) != file.old:
@@ -172,7 +172,8 @@ def undo_last(root: Path, skip: bool) -> Outcome | None:
             remaining[file.source] = file
             continue
         _, links, unsure = planned[file.source][2]
-        undone.append(links)
+        if not is_records_file(file.source):
+            undone.append(links)
         refusals += [Refusal(file.source, _UNSURE, anchor=words) for words in unsure.values()]
         if unsure:
             remaining[file.source] = replace(file, undone=[row for row in range(len(file.edits)) if row not in unsure])
