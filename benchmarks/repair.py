@@ -24,9 +24,9 @@ from scipy.optimize import minimize
 
 import linkdisc
 from linkdisc.api.workspace import working_on
+from linkdisc.checking.link_checker import LinkChecker
 from linkdisc.repairs import ranker
 from linkdisc.repairs.candidates import find_candidates
-from linkdisc.repairs.link_checker import LinkChecker
 from linkdisc.repairs.missing_pages import MissingPages
 
 CORPORA = (*GOLD, *PROSE)
@@ -168,7 +168,7 @@ def lessons_from(corpus: str) -> list[Lesson]:
             texts, meant = with_wikilinks(texts), meant | {stem_of(old): new for old, new in meant.items()}
         with working_on(written(texts, fates), OPTIONS) as work:
             collection = work.collection
-        missing = MissingPages(collection, list(LinkChecker(collection).dead_links(np.arange(collection.size))))
+        missing = MissingPages(collection, LinkChecker(collection).doubtful_links)
         if missing and len((found := find_candidates(missing)).page):
             right = np.array([collection.numbers.get(meant.get(path, ""), -1) for path in missing.paths])
             lessons.append(Lesson(corpus, found.missing, found.features, found.page == right[found.missing]))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from linkdisc.api.linking import related as related
     from linkdisc.api.linking import repair as repair
     from linkdisc.api.linking import suggest as suggest
+    from linkdisc.api.moving import move as move
     from linkdisc.api.options import Options as Options
     from linkdisc.api.related import RelatedPages as RelatedPages
     from linkdisc.api.suggesting import Suggestions as Suggestions
@@ -42,6 +43,7 @@ _EXPORTS = {
     "api.editing": ("apply", "undo"),
     "api.evaluating": ("evaluate", "simulate"),
     "api.linking": ("explain", "related", "repair", "suggest"),
+    "api.moving": ("move",),
     "api.options": ("Options",),
     "api.related": ("RelatedPages",),
     "api.suggesting": ("Suggestions",),

@@ -128,7 +128,7 @@ class Suggestion:
     """The visible text before the anchor, the anchor, and the text after it, without markup."""
 
 
-Problem = Literal["no-page", "no-section", "no-file", "letter-case"]
+Problem = Literal["no-page", "no-section", "no-file", "letter-case", "no-definition", "unreadable"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,3 +218,7 @@ class Outcome:
     """How many of the `skipped` records are broken links for which no target was found."""
     guesses: int = 0
     """How many of the `skipped` records are repairs that are not certain, and that nobody has accepted."""
+    taken_out: int = 0
+    """The links that were removed, and the repairs that were taken back, since their answers have changed."""
+    moved: tuple[str, str] | None = None
+    """For `move`, the old and the new path, unless nothing was moved."""

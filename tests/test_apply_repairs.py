@@ -29,7 +29,7 @@ CASES = [
     ("a.md", "## Top\n\n[‸up](⟨#tp→#top⟩)", {"problem": "no-section", "section": "Top", "target": "a.md"}),
     ("a.md", "[‸kilns][k], [more][k].\r\n\r\n[j]: old.md\r\n[k]: ⟨old.md→tools/Kiln.md⟩ 'x'\r\n", {}),
     ("a.md", "Old, and [[⟨Old→Kiln⟩|‸kilns]].", {}),
-    ("a.md", "[[‸⟨Old#Cone six→Kiln#Cone six⟩]]", {}),
+    ("a.md", "[[‸⟨Old#Cone six→Kiln#Cone six|Old#Cone six⟩]]", {}),
     ("a.md", "‸![[⟨Old→Kiln⟩]]", {}),
     ("a.md", "| a |\n|---|\n| [[⟨Old→Kiln⟩\\|‸kilns]] |", {}),
     ("a.md", '‸<a href="⟨old.md→tools/Kiln.md⟩">kilns</a>', {}),

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 import pytest
 import yaml
 from conftest import PAGES, write_files
+from repositories import commit, git
 
 import linkdisc
 from linkdisc.gate.gate import changed_lines
@@ -23,17 +24,6 @@ SCHEMA = Path(os.environ.get("SARIF_SCHEMA", "none"))
 SITE = PAGES | {"linkdisc.toml": 'min-score = 1\n[pins]\nwoad = "Dye.md"\nshuttle = "Loom.md"\nfleece = "Wool.md"\n'}
 OLD = "# A\n\nWe grow woad.\n\nNothing else.\n"
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs Git")
-
-
-def git(folder, *arguments):
-    identity = "-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "protocol.file.allow=always"
-    return subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, check=True, capture_output=True).stdout
-
-
-def commit(folder, files=()):
-    write_files(folder, dict(files))
-    git(folder, "add", "-A")
-    git(folder, "commit", "-m", "Change")
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from linkdisc.sites.registry import SITES
 PACKAGE = Path(linkdisc.__file__).parent
 KNOWN_IMPORTS = {
     ("cli/stages.py", "linkdisc.formats.json_lines"),
-    ("editing/link_writer.py", "linkdisc.formats.html_base"),
     ("editing/urls.py", "linkdisc.formats.html_base"),
 }
 

@@ -41,12 +41,12 @@ def test_a_title_is_escaped_in_a_list(folder, cli, name, text, added, rest):
     [
         ("a.rst", "A :ref:`%s`.", "frame", "frames"),
         ("a.adoc", "A xref:%s[].", "loom.adoc", "t/loom.adoc"),
-        ("a.org", "A [[file:%s::*Beam][rig]].", "loom.org", "t/loom.org"),
+        ("a.org", "A [[file:%s][rig]].", "loom.org::*Beam", "t/loom.org::*Beam"),
         ("a.ipynb", CELL, "loom.rst", "t/loom.rst"),
     ],
 )
 def test_a_repair(folder, cli, name, text, old, new):
-    record = {"line": 1, "column": 3, "anchor": "rig", "destination": old, "problem": "no-page"}
+    record = {"line": 1, "column": 3, "anchor": "rig", "destination": old, "problem": "no-page", "certain": True}
     assert applied(folder, cli, name, text % old, **record) == text % new
 
 

@@ -8,9 +8,6 @@ import pytest
 from conftest import PAGES, write_files
 
 import linkdisc
-from linkdisc.formats.destinations import Destinations
-from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.readers import read_page
 
 LOOM = "---\ntitle: Loom\n---\nA loom holds the warp.\n\n## The back beam\n\n<a name='old'></a> Text. ^b1\n"
 NOTES = {**PAGES, "tools/Reed.md": "# Reed\n\nA reed spaces the warp.\n\n## Dents per inch\n", "img/reed.png": ""}
@@ -40,7 +37,7 @@ def found_in(folder, files, source, text):
         (
             NOTES | {"LICENSE": "", ".github/x.md": ""},
             "a.md",
-            "[a](LICENSE) [b](.github/x.md) [c][nowhere] [d]({{ x }})",
+            "[a](LICENSE) [b](.github/x.md) m[i][j] [1][2] [d]({{ x }})",
         ),
         ({"b.md": "{{< include x >}}"}, "a.md", "[a](b.md#anything)"),
         ({"b.html": "<p id=x>y"}, "a.html", "<a href='b.html#x'>a</a> <a href='#'>b</a>"),
@@ -98,9 +95,15 @@ def test_links_that_work_are_not_reported(folder, files, source, text):
         (MKDOCS, "docs/a.md", "[a](t/loom)", "no-page", "[a](t/loom.md)"),
         (ZOLA, "content/a.md", "[a](t/loom.md)", "no-page", "[a](@/t/loom.md)"),
         (ZOLA, "content/a.md", "[loom](@/loom.md)", "no-page", "[loom](@/t/loom.md)"),
-        (VAULT, "a.md", "[[tools/Loom#^b1|the loom]]", "no-page", "[[Loom#^b1|the loom]]"),
-        (VAULT | {"t/Reed hook guide.md": "A reed hook."}, "a.md", "[[Reed hook]]", "no-page", "[[Reed hook guide]]"),
-        (VAULT, "a.md", "[[Loom#the-back-beam]]", "no-section", "[[Loom#The back beam]]"),
+        (VAULT, "a.md", "[[tools/Loom#^b1|the loom]]", "wish", "[[Loom#^b1|the loom]]"),
+        (
+            VAULT | {"t/Reed hook guide.md": "A reed hook."},
+            "a.md",
+            "[[Reed hook]]",
+            "wish",
+            "[[Reed hook guide|Reed hook]]",
+        ),
+        (VAULT, "a.md", "[[Loom#the-back-beam]]", "no-section", "[[Loom#The back beam|Loom#the-back-beam]]"),
         (VAULT, "a.md", "![[gone.png]]", "no-file", None),
         (SPHINX, "a.rst", "See :doc:`the loom <loom>`.", "no-page", "See :doc:`the loom <t/loom>`."),
         (
@@ -117,15 +120,17 @@ def test_links_that_work_are_not_reported(folder, files, source, text):
             "no-page",
             "See [[file:t/loom.org][it]].",
         ),
-        ({"dendron.yml": "", "t.loom.md": LOOM}, "a.md", "[[loom|t.looms]]", "no-page", "[[loom|t.loom]]"),
+        ({"dendron.yml": "", "t.loom.md": LOOM}, "a.md", "[[loom|t.looms]]", "wish", "[[loom|t.loom]]"),
     ],
 )
 def test_a_broken_link_and_its_repair(folder, files, source, text, problem, mended):
     (link,) = found_in(folder, files, source, text)
-    assert (link.problem, link.wish, text[link.start : link.end]) == (problem, False, link.destination)
+    assert ("wish" if link.wish else link.problem, text[link.start : link.end]) == (problem, link.destination)
     assert (link.replacement and text[: link.start] + link.replacement + text[link.end :]) == mended
     root = folder({})
-    assert linkdisc.apply(root, [link]).links == bool(mended) and (root / source).read_text() == (mended or text)
+    assert linkdisc.apply(root, [link], min_score=0).links == bool(mended) and (root / source).read_text() == (
+        mended or text
+    )
     assert not mended or linkdisc.repair(root, [source]) == []
     assert not mended or (linkdisc.undo(root).links, (root / source).read_text()) == (1, text)
 
@@ -195,33 +200,6 @@ def test_a_dump_has_wishes_and_dead_sections(folder):
     ]
 
 
-@pytest.mark.parametrize("kind", ["markdown", "html"])
-def test_each_destination_is_located(kind):
-    rng = random.Random(kind)
-    forms = {
-        "markdown": [
-            "[{0}]({0})",
-            "[*a*](<{0}> 't')",
-            "![b]({0})",
-            "[![](i.png)]({0})",
-            "[[{0}|c]]",
-            "<a href='{0}'>d</a>",
-        ],
-        "html": ['<a class=x href="{0}" title="a long, long, long title">{0}</a>', "<img alt='' src={0}>"],
-    }[kind]
-    for _ in range(50):
-        text = rng.choice(["", " ", "\n"]).join(
-            rng.choice(forms).format(rng.choice(["a.md", "aa.md"])) for _ in range(6)
-        )
-        links = read_page(text := f"x {text}", kind, Dialect()).links
-        spans = [Destinations(text, kind == "html").span(link) for link in links]
-        for start, end in sorted(set(spans), reverse=True):
-            text = f"{text[:start]}z/{text[start:end]}{text[end:]}"
-        assert [link.destination for link in read_page(text, kind, Dialect()).links] == [
-            f"z/{link.destination}" for link in links
-        ]
-
-
 def test_odd_destinations_are_reported_without_a_crash(folder, cli):
     rng, pieces = (
         random.Random(0),
@@ -270,6 +248,6 @@ def test_git_knows_a_renamed_page_whose_accents_are_stored_decomposed(folder):
 
 
 def test_on_windows_the_command_to_copy_is_quoted_for_its_shell(folder, cli, monkeypatch):
-    monkeypatch.chdir(folder({"a.md": "[x](Reed.md)", **NOTES}, "my notes").parent)
+    monkeypatch.chdir(folder({"a.md": "[x](tools/reed.md)", **NOTES}, "my notes").parent)
     monkeypatch.setattr("linkdisc.report.editing.sys", SimpleNamespace(platform="win32"))
     assert 'linkdisc repair "my notes" --format jsonl | linkdisc apply "my notes" -' in cli("repair", "my notes").out

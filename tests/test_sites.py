@@ -60,7 +60,7 @@ def page(front="", body="A loom holds the warp.\n"):
         (TOPICS, "_topics/s/loom.md", "", "/topics/s/loom.html"),
         (SCOPED, "news/_posts/2019-01-02-Loom.md", "", "/n/2019/loom/"),
         (DOCUSAURUS, "docs/t/a.md", "slug: /spin", "/docs/spin"),
-        (DOCUSAURUS, "docs/loom/loom.md", "", "/docs/loom"),
+        (DOCUSAURUS, "docs/loom/loom.md", "", "/docs/loom/"),
         (DOCUSAURUS, "docs/01-t/02-loom.md", "id: rig", "/docs/t/rig"),
         (DOCUSAURUS, "blog/2021-01-02-loom/index.md", "", "/blog/2021/01/02/loom"),
         (MOVED, "docs/t/loom.md", "", "/t/loom"),

@@ -24,7 +24,8 @@ from linkdisc.report.wording import counted
 STYLES = ("auto", "markdown", "wikilink")
 
 
-def _editable_root(collection: Location) -> Path:
+def editable_root(collection: Location) -> Path:
+    """Return a collection's folder. One that is a single file cannot be edited."""
     root = root_of(collection)
     if root.is_file():
         raise LinkdiscError(
@@ -70,7 +71,7 @@ def apply(
     A record is one of this package's, or a mapping with the same fields. With `diff`, only return the patch.
     A repair is written if it is certain, was accepted, or reaches a given `min_score`.
     """
-    root = _editable_root(collection)
+    root = editable_root(collection)
     if suggestions is None and min_score is None:
         raise LinkdiscError(
             "nothing was written: name a FILE of suggestions (- for standard input), or give --min-score"
@@ -93,7 +94,7 @@ def apply(
 
 def undo(collection: Location, *, skip: bool = False) -> Outcome | None:
     """Take back the last run that wrote links; `None` if there is none. `skip` forgets that run instead."""
-    root = _editable_root(collection)
+    root = editable_root(collection)
     with editing_lock():
         return undo_last(root, skip)
 
@@ -110,7 +111,7 @@ def start_review(
 ) -> tuple[Review, Suggestions]:
     """Return a review that is ready for its first answer, and the suggestions that its queue was chosen from."""
     _check_style(style)
-    with working_on(_editable_root(collection), options, documents) as work:
+    with working_on(editable_root(collection), options, documents) as work:
         review = Review(work.collection, style)
         found = suggestions_in(_editable_sources(work), to, min_score, limit and limit + review.postponed)
     review.start(found, limit)
@@ -129,12 +130,12 @@ def start_repair_review(
 ) -> tuple[Review, list[BrokenLink]]:
     """Return a review of the repairs that are guesses, and all the broken links."""
     _check_style(style)
-    with Workspace(_editable_root(collection), options) as workspace:
+    with Workspace(editable_root(collection), options) as workspace:
         work = workspace.snapshot(documents)
         review, target = Review(work.collection, style), work.towards(to, narrow=False)[1]
         found = workspace.repair(documents) if min_score is None else workspace.repair(documents, min_score=min_score)
     sources = {work.collection.ids[number] for number in _editable_sources(work).sources.tolist()}
-    links = [link for link in found if link.source in sources]
+    links = [link for link in found if link.source in sources or link.source not in work.collection.numbers]
     if target is not None:
         links = [link for link in links if link.target == work.collection.ids[target]]
     review.start(guesses_among(found.collection, links), limit)
@@ -143,7 +144,7 @@ def start_repair_review(
 
 def finish_review(collection: Location, *, style: str, options: Options | None) -> Outcome | None:
     """Write, as one run, the accepted links that are not yet written. Return `None` if there are none."""
-    root = _editable_root(collection)
+    root = editable_root(collection)
     with editing_lock(), changing_state(root) as state:
         if not state.accepted:
             return None

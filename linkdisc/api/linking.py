@@ -77,14 +77,16 @@ def repair(
     since: str | None = None,
     baseline: Location | None = None,
     write_baseline: Location | None = None,
+    built: Location | Sequence[Location] = (),
     options: Options | None = None,
 ) -> list[BrokenLink]:
     """The broken links of `documents`, or of all documents, each with the target that it probably means.
 
     A target that scores below `min_score` is left out, and its link is still listed. `since`, `baseline` and
-    `write_baseline` are as for `suggest`.
+    `write_baseline` are as for `suggest`. `built` names a built site or Sphinx inventories, which settle the links
+    that the sources alone cannot.
     """
     with Workspace(collection, options) as workspace:
         return workspace.repair(
-            documents, min_score=min_score, since=since, baseline=baseline, write_baseline=write_baseline
+            documents, min_score=min_score, since=since, baseline=baseline, write_baseline=write_baseline, built=built
         )

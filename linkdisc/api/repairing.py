@@ -1,42 +1,47 @@
 """`repair`: a collection's broken links, narrowed by the gate to the new ones."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from linkdisc.api.checks import within
-from linkdisc.api.options import Location
+from linkdisc.api.options import Location, as_list
 from linkdisc.api.snapshot import Snapshot
+from linkdisc.checking.built import Built
+from linkdisc.checking.link_checker import CheckedLink
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.verdict import State
+from linkdisc.gate.comparison import Change, Comparison
 from linkdisc.gate.earlier import EarlierState
 from linkdisc.gate.finding import broken_link
 from linkdisc.gate.gate import Gate
 from linkdisc.gate.revision import Revision
 from linkdisc.records import BrokenLink
-from linkdisc.repairs.broken_links import CONFIDENT, Repairs
+from linkdisc.repairs.broken_links import CONFIDENT, Repairs, in_order
+from linkdisc.runtime.arrays import DocIds
 
 
 class BrokenLinks(list[BrokenLink]):
-    """The links, by position. `old` counts those that the gate left out, except wishes."""
+    """The links, by position.
 
-    def __init__(self, links: Iterable[BrokenLink], collection: Collection, old: int = 0) -> None:
+    `old` counts those that the gate left out, except wishes. `unknown` counts the links that are not listed because
+    only a build could tell whether they work.
+    """
+
+    def __init__(self, links: Iterable[BrokenLink], collection: Collection, old: int = 0, unknown: int = 0) -> None:
         super().__init__(links)
-        self.collection, self.old = collection, old
+        self.collection, self.old, self.unknown = collection, old, unknown
 
 
-def _worked_before(links: Sequence[BrokenLink], earlier: EarlierState, collection: Collection) -> list[bool]:
-    """Tell for each link that is broken now whether it was not broken in the earlier state."""
-    then, sources = earlier.collection, {link.source for link in links}
-
-    def key(link: BrokenLink) -> tuple[str, str]:
-        # A new page may be a removed one under another name, so all new and removed pages count as one.
-        is_in_both = link.source in then.numbers and link.source in collection.numbers
-        return link.source if is_in_both else "", link.destination
-
-    numbers = [number for number, name in enumerate(then.ids) if name in sources or name not in collection.numbers]
-    broken = set(map(key, Repairs(then, earlier.changed).findings(np.array(numbers, np.int64))))
-    return [key(link) not in broken for link in links]
+def _changes(
+    comparison: Comparison, repairs: Repairs, gate: Gate, doubtful: list[CheckedLink], sources: DocIds
+) -> list[Change]:
+    """List the links that are broken, or that worked at the revision and are no longer known to."""
+    in_menus = filter(repairs.is_checked, comparison.menu_links(sources))
+    harmed = filter(repairs.is_checked, [*comparison.misplaced_links(sources), *comparison.lost_references(sources)])
+    by_place = {(link.source, link.link): link for link in (*in_menus, *doubtful, *harmed)}
+    links = list(by_place.values())
+    return comparison.changes(links, lambda link: gate.is_on_changed_line(broken_link(repairs.record(link))))
 
 
 def repairs_in(
@@ -46,20 +51,31 @@ def repairs_in(
     since: str | None = None,
     baseline: Location | None = None,
     write_baseline: Location | None = None,
+    built: Location | Sequence[Location] = (),
 ) -> BrokenLinks:
     within(0, min_score=min_score)
-    collection = snapshot.collection
+    collection, sources = snapshot.collection, snapshot.sources
     gate = Gate("repair", collection, since, baseline, write_baseline)
-    links = list(Repairs(collection, removed=snapshot.removed).broken_links(snapshot.sources, min_score))
-    gate.record(map(broken_link, links), snapshot.sources)
-    if not gate.is_narrow:
-        return BrokenLinks(links, collection)
-    findings, caused = list(map(broken_link, links)), np.zeros(len(links), bool)
-    elsewhere = np.flatnonzero(~gate.on_changed_lines(findings))
-    if gate.revision and len(elsewhere):
-        caused[elsewhere] = _worked_before([links[row] for row in elsewhere], state_at(gate.revision), collection)
-    # A wikilink that has lost its page is no wish, whether or not Git has been told.
-    links = [replace(link, wish=False) if worked else link for link, worked in zip(links, caused, strict=True)]
-    pairs = list(zip(links, gate.new_among(findings, caused).tolist(), strict=True))
-    old = sum(not (is_new or link.wish) for link, is_new in pairs)
-    return BrokenLinks((link for link, is_new in pairs if is_new), collection, old)
+    repairs = Repairs(collection, snapshot.removed, Built(as_list(built), collection.site) if built else None)
+    doubtful = list(map(repairs.with_history, repairs.doubtful_links(sources)))
+    if gate.revision and gate.revision.commit:
+        comparison = Comparison(repairs.checker, state_at(gate.revision))
+        changes = _changes(comparison, repairs, gate, doubtful, sources)
+        unreadable = list(comparison.unreadable_pages())
+    else:
+        changes = [Change(link, True) for link in doubtful if link.verdict.state == State.BROKEN]
+        unreadable = []
+    by_link = {change.link: change for change in changes}
+    dead = in_order(by_link, collection)
+    led_to = {link: change.led_to for link, change in by_link.items() if change.led_to is not None}
+    links = [*repairs.records(dead, min_score, led_to), *unreadable]
+    gate.record(map(broken_link, links), sources)
+    is_new = np.array([by_link[link].is_new for link in dead] + [True] * len(unreadable), bool)
+    if gate.is_narrow:
+        is_new = gate.unless_recorded(list(map(broken_link, links)), is_new)
+    old = sum(not (new or link.wish) for link, new in zip(links, is_new.tolist(), strict=True))
+    listed = {(link.source, link.link) for link in dead}
+    unknown = sum((link.source, link.link) not in listed for link in doubtful)
+    return BrokenLinks(
+        (link for link, new in zip(links, is_new.tolist(), strict=True) if new), collection, old, unknown
+    )

@@ -102,6 +102,11 @@ class Workspace:
                 self._cache.put(Saved(self._on_disk, linker if is_current and self._models.is_fitted else None))
                 self._is_unsaved, self._saved_fits = False, fits
 
+    @property
+    def opened(self) -> Opened:
+        """The collection with its updates, from which other states of it can be made."""
+        return self._state.opened
+
     def holds(self, document: str) -> bool:
         """Tell whether a file with this id (its path from the collection's folder) would be a document."""
         return self._would_hold(self._state.opened, document)

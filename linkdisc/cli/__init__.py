@@ -12,6 +12,7 @@ from linkdisc.cli.analyse import classify, stats
 from linkdisc.cli.edit import apply, undo
 from linkdisc.cli.evaluate import evaluate, simulate
 from linkdisc.cli.gate import pre_commit
+from linkdisc.cli.move import move
 from linkdisc.cli.related import related
 from linkdisc.cli.repair import repair
 from linkdisc.cli.review import review
@@ -50,6 +51,7 @@ class _Commands(click.Group):
         repair,
         review,
         apply,
+        move,
         undo,
         server,
         select,

@@ -10,12 +10,18 @@ from linkdisc.cli import common, gate
 @common.collection_argument
 @common.documents_argument
 @click.option("--min-score", type=common.Number(min=0), help="Lowest score at which a target is named.  [default: 0.5]")
-@common.output_format("text", "jsonl", "csv", *gate.FORMATS)
+@common.output_format("text", "jsonl", "csv", "html", *gate.FORMATS)
 @click.option("--check", is_flag=True, help="Exit 1 if any link is broken. A wish does not count.")
+@click.option(
+    "--built",
+    multiple=True,
+    metavar="PATH",
+    help="A built site, or a Sphinx objects.inv, to settle the links that only a build can. Repeatable.",
+)
 @gate.gate_options
 @common.with_options
 def repair(collection: str, documents: tuple[str, ...], form: str, check: bool, **request: Any) -> int:
-    """List broken links, each with the page or file that it probably means.
+    """List broken links, each with the page or file that it means, for certain or by a guess.
 
     \b
     linkdisc repair notes/ --format jsonl | linkdisc apply notes/ -
@@ -37,7 +43,12 @@ def repair(collection: str, documents: tuple[str, ...], form: str, check: bool, 
     elif form == "text":
         flags = [f"--{name}={request[name]}" for name in ("since", "baseline") if request[name]]
         report.write_text(sys.stdout, found, Places(collection, documents), Ink(common.use_colour()))
-        print(report.summary(found, collection, [*documents, *flags], found.old))
+        flags += [f"--built={path}" for path in request["built"]]
+        print(report.summary(found, collection, [*documents, *flags], found.old, found.unknown))
+    elif form == "html":
+        from linkdisc.report.review_page import write_repair_page
+
+        write_repair_page(sys.stdout, found.collection, found)
     else:
         {"jsonl": report.write_jsonl, "csv": report.write_table}[form](sys.stdout, found)
     return int(check and bool(broken))

@@ -147,7 +147,12 @@ class Resolver:
         if not self._site.HAS_ADDRESSES or syntax != Syntax.URL:
             return from_folder(folder, destination, syntax)
         url = self._site.plain_url(folder, destination)
-        if SCHEME.match(url) or url.startswith(("/", "{")) or self._site.names_source_file(url_path(url)):
+        if SCHEME.match(url):
+            return from_folder(folder, url, syntax)
+        for place in self._site.file_places(folder, url_path(url)):
+            if place in self._ids:
+                return self._ids[place]
+        if url.startswith(("/", "{")) or self._site.names_source_file(url_path(url)):
             return from_folder(folder, url, syntax)
         served = self.served_path(source, url)
         found = self.routes.served.get(route_of(served)) if served else None
@@ -194,7 +199,7 @@ class Resolver:
             return EXTERNAL if found is None else found
         if SCHEME.match(url):
             return EXTERNAL
-        path = url_path(url)
+        path = url_path(url if self._site.HAS_ADDRESSES else self._site.plain_url(folder, url))
         if not path or "{" in path or path.startswith("(("):
             return NOWHERE
         if as_name == "always" and (found := self.names.find(folder, path)) is not None:
@@ -250,7 +255,7 @@ class Resolver:
             return EXTERNAL
         found = self._ids.get(path, self._stems.get(path))
         found = self.routes.find(route_of(path)) if found is None else found
-        return BROKEN if found is None else found
+        return found if found is not None else EXTERNAL if ASSET.search(path) else BROKEN
 
     @cached_property
     def _stems(self) -> dict[str, int]:

@@ -41,6 +41,7 @@ class Settings:
     max_links: int | None = None
     never_phrases: tuple[str, ...] = ()
     never_targets: tuple[str, ...] = ()
+    ignore_links: tuple[str, ...] = ()
     pins: tuple[tuple[str, str], ...] = ()
     """The (phrase, page) pairs of the `[pins]` table."""
     folders: tuple[FolderRule, ...] = ()
@@ -99,6 +100,7 @@ _KEYS: _Schema = {
     "max-links": (lambda value: type(value) is int and value >= 0, "a whole number"),
     "never-phrases": (_is_texts, "a list of phrases"),
     "never-targets": (_is_texts, "a list of paths, patterns or titles"),
+    "ignore-links": (_is_texts, "a list of patterns for destinations"),
     "pins": (lambda value: isinstance(value, dict), 'a table [pins] with lines such as "wood ash" = "Ash.md"'),
     "folders": (_is_tables, "tables that each begin with [[folders]]"),
 }

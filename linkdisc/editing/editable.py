@@ -2,6 +2,7 @@
 
 import os
 import stat
+from itertools import takewhile
 from pathlib import Path
 
 from linkdisc.collection.collection import Collection
@@ -44,3 +45,14 @@ def editable_bytes(root: Path, name: str) -> bytes:
         return (root / name).read_bytes()
     except OSError as error:
         raise Refused(error.strerror) from None
+
+
+def steps_up(name: str) -> str:
+    """Return the `../` steps with which a path begins."""
+    return "".join(f"{step}/" for step in takewhile("..".__eq__, name.split("/")))
+
+
+def editable_site_bytes(root: Path, name: str) -> bytes:
+    """As `editable_bytes`, but the file may also lie above the collection, as a site's menu does."""
+    way_up = steps_up(name)
+    return editable_bytes(root / way_up, name.removeprefix(way_up))

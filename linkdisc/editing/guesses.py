@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import cast
 
+from linkdisc.checking.link_checker import LinkChecker
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.decisions import read_decisions
 from linkdisc.collection.excerpts import line_starts, sentence_around, tidy, visible_spans
@@ -47,8 +48,10 @@ class GuessedRepair:
 
 
 def _sentence(collection: Collection, link: BrokenLink, text: str, lines: list[int]) -> tuple[str, str, str]:
-    """Return the visible sentence around a link's words. For an image or an embed, return its line of source."""
-    corpus, source = collection.corpus, collection.numbers[link.source]
+    """Return the visible sentence around a link's words. For an image or a menu's entry, return its line of source."""
+    if (source := collection.numbers.get(link.source)) is None:
+        return _source_line(link, text)
+    corpus = collection.corpus
     low, high = corpus.bounds[source : source + 2]
     start = lines[link.line - 1] + link.column - 1
     tokens = corpus.tokens[low:high]
@@ -57,6 +60,10 @@ def _sentence(collection: Collection, link: BrokenLink, text: str, lines: list[i
     if link.anchor and first[0] < last[0]:
         starts, ends = visible_spans(collection, Spans(first, last))
         return sentence_around(corpus.visible[source], int(starts[0]), int(ends[0]))
+    return _source_line(link, text)
+
+
+def _source_line(link: BrokenLink, text: str) -> tuple[str, str, str]:
     before = text[max(link.start - _REACH, 0) : link.start].rpartition("\n")[2]
     after = text[link.end : link.end + _REACH].partition("\n")[0]
     return tidy(before), link.destination, tidy(after).rstrip()
@@ -69,9 +76,11 @@ def guesses_among(collection: Collection, links: Iterable[BrokenLink]) -> list[G
         if link.target and link.replacement is not None and not link.certain:
             groups[link.source, link.destination, link.target].append(link)
 
+    checker = LinkChecker(collection)
+
     @lru_cache(maxsize=1)
     def page(source: str) -> tuple[str, list[int]]:
-        text = collection.corpus.source[collection.numbers[source]]
+        text = checker.text(source)
         return text, line_starts(text)
 
     guesses = []

@@ -10,20 +10,21 @@ from itertools import chain
 
 import numpy as np
 
+from linkdisc.checking.link_checker import LinkChecker
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.files import find_files
+from linkdisc.collection.disk import Overlay
 from linkdisc.collection.link_template import filled
 from linkdisc.collection.resolver import SHOWN_IN
 from linkdisc.editing.link_style import LinkStyle, learn_link_style, shape_of
+from linkdisc.editing.repair_rules import RepairRules
 from linkdisc.editing.see_also import usual_title
-from linkdisc.editing.urls import base_of, urls_to
+from linkdisc.editing.urls import base_of, urls_to, without_base
 from linkdisc.errors import Refused
-from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.formats.format import Markup, NewLink
-from linkdisc.formats.html_base import rebased
 from linkdisc.formats.readers import format_named
 from linkdisc.linker.sections import SectionLink, section_links
-from linkdisc.records import Document, Heading, Syntax
+from linkdisc.records import Document, Heading, Link, Syntax
 from linkdisc.sites.site import LinkEnds
 
 _NOT_IN_NAME = re.compile(r"[][#|^\r\n]")
@@ -36,7 +37,9 @@ def heading_named(page: Document, section: str | None) -> Heading | None:
 class LinkWriter:
     """`style` is `wikilink`, `markdown`, or `auto` for the collection's own. An impossible link raises `Refused`."""
 
-    def __init__(self, collection: Collection, style: str) -> None:
+    def __init__(self, collection: Collection, style: str, overlay: Overlay | None = None) -> None:
+        """The files are taken to be as in `overlay`."""
+        self.checker = LinkChecker(collection, overlay)
         self._collection, self._site, self._link_kind = collection, collection.site, style
         self._styles: dict[str, LinkStyle] = {}
         self._section_links: dict[int, list[SectionLink]] = {}
@@ -81,6 +84,10 @@ class LinkWriter:
         return max(names, key=names.__getitem__, default="")
 
     @cached_property
+    def repair_rules(self) -> RepairRules:
+        return RepairRules(self._collection, self.checker.disk)
+
+    @cached_property
     def see_also_title(self) -> str:
         return usual_title(self._collection)
 
@@ -93,9 +100,8 @@ class LinkWriter:
     @cached_property
     def _namesakes(self) -> Counter[str]:
         """The number of files of each name in the tool's whole folder, of which the collection may be a part."""
-        root, depth = self._collection.root.resolve(), self._site.home.count("/")
-        files = find_files(root.parents[depth - 1] if depth else root, (), []) if root.is_dir() else []
-        paths = {*(file.id for file in files), *(self._site.home + name for name in self._collection.ids)}
+        files = self.checker.disk.paths if self._collection.root.is_dir() else []
+        paths = {*filter(format_of, files), *self._collection.ids}
         return Counter(self._site.name_key(posixpath.basename(path)) for path in paths)
 
     def ends(self, source: Document, target: int) -> LinkEnds:
@@ -113,8 +119,7 @@ class LinkWriter:
 
     def resolves(self, link: LinkEnds, destination: str, syntax: Syntax) -> bool:
         """Check that a destination, written in the link's source, would lead to the link's target."""
-        target = self._collection.resolver.resolve(link.source.id, destination, syntax)
-        return target == self._collection.numbers[link.target.id]
+        return self.checker.leads(link.source.id, Link(0, 0, destination, syntax), link.target.id)
 
     def _usual(
         self, link: LinkEnds, wanted: Syntax | None, destinations: Sequence[tuple[str, Syntax]]
@@ -132,11 +137,12 @@ class LinkWriter:
         text, row = self._collection.corpus.source[self._collection.numbers[page.id]], page.headings.index(heading)
         if is_wiki:
             return self._site.wiki_fragments(page, text)[row]
-        return self.style(source).escape_fragment(self._site.url_fragments(page, text)[row])
+        own = heading.fragment if source.format == page.format and not format_named(page.format).is_site_source else ""
+        return self.style(source).escape_fragment(self._site.url_fragments(page, text)[row] or own)
 
-    def _path_names(self, link: LinkEnds) -> Iterator[str]:
-        """Yield the paths by which a note tool could find the target's file, the preferred one first."""
-        path, form = self._site.home + link.target.id, self.style(link.source).wiki_path
+    def _path_names(self, link: LinkEnds, form: str = "") -> Iterator[str]:
+        """Yield the paths by which a note tool could find the target's file, first in `form` or the usual one."""
+        path, form = self._site.home + link.target.id, form or self.style(link.source).wiki_path
         if form == "relative":
             yield link.relative
             yield f"./{link.relative}"
@@ -144,10 +150,13 @@ class LinkWriter:
             yield posixpath.basename(path)
         yield path
 
-    def wiki_name(self, link: LinkEnds, heading: Heading | None) -> str | None:
-        """Return the name that a wikilink gives for the target, or `None` if no wikilink can lead there."""
-        page, implied = link.target, self._site.NOTE_EXTENSION
-        names = [without_extension(path) if path.lower().endswith(implied) else path for path in self._path_names(link)]
+    def wiki_name(self, link: LinkEnds, heading: Heading | None, form: str = "") -> str | None:
+        """Return the name that a wikilink gives for the target, or `None` if no wikilink can lead there.
+
+        `form` is as `LinkStyle.wiki_path`, which it overrides.
+        """
+        page, implied, paths = link.target, self._site.NOTE_EXTENSION, self._path_names(link, form)
+        names = [without_extension(path) if path.lower().endswith(implied) else path for path in paths]
         if self.style(link.source).wiki_path == "id":
             names = [*self._site.page_ids(page), *names]
         for name in self._site.wikilink_names(link, names):
@@ -167,11 +176,11 @@ class LinkWriter:
             if not self.resolves(link, templated, Syntax.URL):
                 raise Refused(f"link-template gives {link.target.id} no destination of its own, but {templated}")
             return templated
-        urls, base = urls_to(link, self._collection, style or self.style(link.source)), base_of(link.source)
+        urls = urls_to(link, self._collection, style or self.style(link.source))
         if self._site.urls_are_names == "always":
             as_set = self._path_names(link) if self._site.link_setting[1] else ()
             urls = chain(map(link.escape, as_set), urls, [link.escape(f"./{link.relative}")])
-        url = next((url for url in urls if self.resolves(link, rebased(url, base), Syntax.URL)), None)
+        url = next((url for url in urls if self.resolves(link, without_base(link.source, url), Syntax.URL)), None)
         if url is None:
             advice = f"; {self._site.ADVICE}" if self._site.HAS_ADDRESSES else ""
             raise Refused(f"no address is known to lead to {link.target.id}{advice}")

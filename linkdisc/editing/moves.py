@@ -4,13 +4,12 @@ import contextlib
 import os
 import time
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from pathlib import Path
 
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
 from linkdisc.editing import renaming
-from linkdisc.editing.editable import editable_bytes
+from linkdisc.editing.editable import editable_site_bytes, steps_up
 from linkdisc.editing.journal import EditedFile, Journal, Run, checksum, pack, pack_ids
 from linkdisc.editing.patch import _file_patch, _quoted
 from linkdisc.editing.plan import FileChange
@@ -20,17 +19,6 @@ from linkdisc.records import Outcome
 from linkdisc.runtime.files import rewrite_all
 from linkdisc.runtime.git import repository_of
 from linkdisc.runtime.progress import progress
-
-
-def _steps_up(name: str) -> str:
-    """Return the `../` steps with which a path begins."""
-    return "".join(f"{step}/" for step in takewhile("..".__eq__, name.split("/")))
-
-
-def editable_site_bytes(root: Path, name: str) -> bytes:
-    """As `editable_bytes`, but the file may also lie above the collection, as a site's menu does."""
-    way_up = _steps_up(name)
-    return editable_bytes(root / way_up, name.removeprefix(way_up))
 
 
 def is_records_file(name: str) -> bool:
@@ -149,7 +137,7 @@ def patch_of_move(collection: Collection, changes: Sequence[FileChange], moves: 
     root, new_path = collection.root.resolve(), NewPaths(moves)
     edited = {change.source: change for change in changes}
     names = sorted({*edited, *(name for move in moves for name in _files_in(root, move.old))})
-    way_up = max(map(_steps_up, [*edited, *(name for move in moves for name in move)]), default="")
+    way_up = max(map(steps_up, [*edited, *(name for move in moves for name in move)]), default="")
     highest = (root / way_up).resolve()
     top = repository_of(highest) or highest
     lines: list[str] = []

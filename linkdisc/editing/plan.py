@@ -14,10 +14,11 @@ from linkdisc.collection.decisions import link_keys
 from linkdisc.collection.renames import Fingerprints
 from linkdisc.editing import sidecar_lines
 from linkdisc.editing.changed_answers import ChangedAnswers
-from linkdisc.editing.editable import editable_bytes, editable_document
+from linkdisc.editing.editable import editable_bytes, editable_document, editable_site_bytes
 from linkdisc.editing.edits import Edit, Kind, link_kinds, splice, splice_bytes, splices_of
 from linkdisc.editing.journal import EditedFile, Journal, Run, checksum, pack
 from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.menu_plan import plan_menu
 from linkdisc.editing.requests import RepairRequest, Request
 from linkdisc.editing.text_plan import TextPlan, plan_text
 from linkdisc.editing.unlinking import Removal, Unlinker, visible_label
@@ -40,19 +41,11 @@ class FileChange:
     new: bytes
     encoding: str
     edits: list[Edit]
-    records: sidecar_lines.Lines
+    records: sidecar_lines.Lines = field(default_factory=dict)
     """The lines for `.linkdisc/` that say which of its new links were reviewed."""
-    kinds: list[Kind]
+    kinds: list[Kind] = field(default_factory=list)
     """The kind of each link that is written or repaired."""
-    taken_out: int
-
-
-@dataclass(frozen=True, slots=True)
-class Applied(Outcome):
-    """What `apply` or `review` did."""
-
     taken_out: int = 0
-    """The links that were removed, and the repairs that were taken back, since their answers have changed."""
 
 
 @dataclass
@@ -74,9 +67,9 @@ class Plan:
         """Return all the lines to add to the files in `.linkdisc/`."""
         return sidecar_lines.joined([change.records for change in self.changes], self.decisions)
 
-    def outcome(self, patch: str = "") -> Applied:
+    def outcome(self, patch: str = "") -> Outcome:
         kinds = [kind for change in self.changes for kind in change.kinds]
-        outcome = Applied(len(kinds), len(self.changes), self.skipped, tuple(self.refusals), patch, self.rejected)
+        outcome = Outcome(len(kinds), len(self.changes), self.skipped, tuple(self.refusals), patch, self.rejected)
         return replace(
             outcome,
             repairs=kinds.count(Kind.DESTINATION),
@@ -127,8 +120,21 @@ class _FilePlanner:
         linked = (item for item in requests if item.target in targets and not isinstance(item, RepairRequest))
         return [sidecar_lines.as_decision(self._collection, request) for request in linked]
 
+    def _add_menu(self, name: str, requests: list[RepairRequest]) -> None:
+        data = editable_site_bytes(self._collection.root, name)
+        text, encoding, _ = decode(data)
+        planned = plan_menu(self._writer, name, text, requests)
+        self._plan.refusals += planned.refusals
+        self._plan.skipped += planned.skipped
+        if edits := planned.edits:
+            new = splice_bytes(data, text, encoding, splices_of(edits))
+            self._plan.changes.append(FileChange(name, data, new, encoding, edits, kinds=link_kinds(edits)))
+
     def add(self, name: str, requests: list[Request]) -> None:
         plan, collection = self._plan, self._collection
+        if self._writer.checker.menu(name):
+            self._add_menu(name, [request for request in requests if isinstance(request, RepairRequest)])
+            return
         document, data = editable_document(collection, name), editable_bytes(collection.root, name)
         text, encoding, doubt = decode(data)
         parse = partial(ParsedText, format=document.format, dialect=collection.dialect)
@@ -169,8 +175,7 @@ def with_document_ids(collection: Collection, items: Sequence[Request | Decision
 def why_private(collection: Collection, request: Request) -> str | None:
     """Return why a request would lead from a published page to a private one, or `None` if it would not."""
     source, target = collection.numbers.get(request.source), collection.numbers.get(request.target)
-    names_it_already = isinstance(request, RepairRequest) and request.problem in ("no-section", "letter-case")
-    if source is None or target is None or names_it_already:
+    if source is None or target is None:
         return None
     if collection.is_private[target] and not collection.is_private[source]:
         return f"the site does not publish {request.target}, or does not list it"

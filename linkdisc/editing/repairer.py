@@ -1,21 +1,28 @@
-"""`Repairer`: finds a broken link's destination in a text, and plans the edit that replaces it."""
+"""`Repairer`: finds the link that a record of `repair` means in a text, and plans the edit that redirects it."""
 
-import posixpath
-import re
-from functools import cached_property, partial
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from linkdisc.collection.collection import Collection
+from linkdisc.collection.excerpts import line_and_column, line_starts
+from linkdisc.collection.verdict import State
 from linkdisc.editing.destination_writer import DestinationWriter
-from linkdisc.editing.edits import Edit, Kind, splice
+from linkdisc.editing.edits import Edit
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.requests import RepairRequest
-from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import Refused
-from linkdisc.records import Document, Syntax
+from linkdisc.formats.page import Ranges
+from linkdisc.records import Heading, Link
+from linkdisc.runtime.cached import cached_property
 
-_MARK = re.compile(r"zq(\d+)qz")
+
+@dataclass(frozen=True, kw_only=True)
+class MoveRequest(RepairRequest):
+    """A new destination that keeps a link working when a file is moved. The user's rules do not bar its target."""
+
+    heading: Heading | None = None
+    """The section whose fragment is to replace the link's."""
 
 
 class Repair(NamedTuple):
@@ -24,83 +31,73 @@ class Repair(NamedTuple):
     """The indexes of the page's links that the edit changes. Reference links can share one definition."""
 
 
-def _places(text: str, destination: str) -> list[int]:
-    """Find the offsets of a whole destination. Alone in single brackets it is a reference's label, and is skipped."""
-    pattern = rf"(?<![\w./%#-])(?!(?<=\[)(?<!\[\[){re.escape(destination)}\]){re.escape(destination)}(?![\w./%#-])"
-    return [match.start() for match in re.finditer(pattern, text)] if destination else []
-
-
-def _find_spellings(parsed: ParsedText, destinations: set[str]) -> dict[str, dict[int, list[int]]]:
-    """Map each destination to its offsets in the text, and each offset to the links that take it from there.
-
-    Readers do not give a destination's offset. So a numbered mark is put into each occurrence, and the text is parsed
-    again to see in which links the marks turn up.
-    """
-    text, links = parsed.text, parsed.page.links
-    spellings: dict[str, dict[int, list[int]]] = {name: {at: [] for at in _places(text, name)} for name in destinations}
-    spots = [(name, at) for name, places in spellings.items() for at in places]
-    ends = {name: len(re.sub(r"\W+$", "", name)) or len(name) for name in destinations}
-    marks = sorted((at + ends[name], at + ends[name], f"zq{row}qz") for row, (name, at) in enumerate(spots))
-    marked = parsed.with_text(splice(text, marks)).page.links
-    for row, link in enumerate(marked if spots and len(marked) == len(links) else ()):
-        for number in map(int, _MARK.findall(link.destination)):
-            name, at = spots[min(number, len(spots) - 1)]
-            # Part of a longer name is not this destination, but the path inside a template is.
-            if "{" not in link.destination and len(link.destination.split()) > len(name.split()):
-                spellings[name].pop(at, None)
-            elif at in spellings[name]:
-                spellings[name][at].append(row)
-    return spellings
-
-
 class Repairer:
-    """Plans the repairs of the given broken `destinations` in one text."""
+    """Plans repairs in `text`, the present text of a page or a menu, which has these `links`."""
 
-    def __init__(
-        self, collection: Collection, writer: LinkWriter, document: Document, parsed: ParsedText, destinations: set[str]
-    ) -> None:
-        self._collection, self._document, self._parsed = collection, document, parsed
-        self._writer = DestinationWriter(collection, writer, document)
-        self._spellings = _find_spellings(parsed, destinations)
+    def __init__(self, writer: LinkWriter, source: str, text: str, links: Sequence[Link]) -> None:
+        self._checker, self._source, self._text, self._links = writer.checker, source, text, links
+        self._link_writer = writer
+        self._writer = DestinationWriter(writer, source, text)
+        self._line_starts = line_starts(text)
+        self._rows_at: dict[int, list[int]] = defaultdict(list)
+        """The links that take their destination from each offset."""
+        self._by_destination: dict[str, list[int]] = defaultdict(list)
+        self._by_place: dict[tuple[str, int, int], int] = {}
+        for row, link in enumerate(links):
+            if link.destination_start >= 0:
+                destination = text[link.destination_start : link.destination_end]
+                self._rows_at[link.destination_start].append(row)
+                self._by_destination[destination].append(row)
+                self._by_place.setdefault((destination, *self._place_of(link)), row)
+
+    def _place_of(self, link: Link) -> tuple[int, int]:
+        return line_and_column(self._line_starts, link.start)
 
     @cached_property
-    def _targets_by_line(self) -> set[tuple[int, int]]:
-        resolve = partial(self._collection.resolver.resolve, self._document.id)
-        links = self._parsed.page.links
-        return {(self._parsed.line_of(link.start), resolve(link.destination, link.syntax)) for link in links}
+    def _targets_by_line(self) -> set[tuple[int, str]]:
+        verdicts = ((link, self._checker.check(self._source, link)) for link in self._links)
+        return {(self._place_of(link)[0], verdict.target) for link, verdict in verdicts if verdict.holds}
 
-    def _place(self, request: RepairRequest, is_file: bool) -> int | None:
-        """Return the offset of the destination that a request means, or `None` if it has been repaired already.
+    def _link_meant(self, request: RepairRequest) -> Link | None:
+        """Return the link that a request means, or `None` if it has been repaired already.
 
-        That is the nearest occurrence on the request's line, or else the only one in the text.
+        That is the nearest with its destination on the request's line, or else the only one in the text.
         """
-        links, spellings = self._parsed.page.links, self._spellings[request.destination]
-        starts, line_of = self._parsed.line_starts, self._parsed.line_of
-        at = starts[min(max(request.line, 1), len(starts)) - 1] + request.column - 1
-        distances = {}
-        for place, rows in spellings.items():
-            if rows or (is_file and not len(self._parsed.tokens_in(place, place + len(request.destination)))):
-                offsets = [place, *(links[row].start for row in rows)]
-                near = [(abs(offset - at), offset < at) for offset in offsets if line_of(offset) == request.line]
-                distances[place] = min(near, default=None)
-        if on_line := [(distance, place) for place, distance in distances.items() if distance is not None]:
-            return min(on_line)[1]
-        if (request.line, self._collection.numbers.get(request.target)) in self._targets_by_line:
+        if (row := self._by_place.get((request.destination, request.line, request.column))) is not None:
+            return self._links[row]
+        links = [self._links[row] for row in self._by_destination.get(request.destination, ())]
+        if on_line := [link for link in links if self._place_of(link)[0] == request.line]:
+            return min(on_line, key=lambda link: abs(self._place_of(link)[1] - request.column))
+        if (request.line, request.target) in self._targets_by_line:
             return None
-        if is_file and not distances and posixpath.basename(request.target) in unquote(self._parsed.text):
-            return None
-        if len(distances) != 1:
+        if len({link.destination_start for link in links}) != 1:
             raise Refused(f"the file has changed, and the link to {request.destination} is no longer at its place")
-        return next(iter(distances))
+        return links[0]
+
+    @cached_property
+    def _left_out(self) -> Ranges:
+        return self._checker.parts_left_out(self._source, self._text)
+
+    def _check_rules(self, request: RepairRequest, link: Link) -> None:
+        if link.start in self._left_out or link.destination_start in self._left_out:
+            raise Refused("the link is in a part that is left out")
+        anchor = self._text[link.start : link.end]
+        if objection := self._link_writer.repair_rules.objection(self._source, anchor, request.target):
+            raise Refused(objection)
 
     def repair(self, request: RepairRequest) -> Repair | None:
         """Return the edit for a request, or `None` if the link has been repaired already."""
-        is_file = request.target not in self._collection.numbers
-        if (at := self._place(request, is_file)) is None:
+        if (link := self._link_meant(request)) is None:
             return None
-        rows = self._spellings[request.destination][at]
-        syntax = self._parsed.page.links[rows[0]].syntax if rows else Syntax.FILE
-        new = self._writer.replacement(request.destination, syntax, request.problem, request.target, request.section)
-        if new == request.destination:
+        # A record may be older than the page that it misses, and a link that works is not to be touched.
+        if request.section is None and not isinstance(request, MoveRequest):
+            verdict = self._checker.check(self._source, link)
+            if verdict.state == State.WORKS and not request.accepted:
+                return None
+        section = request.heading if isinstance(request, MoveRequest) else request.section
+        edit = self._writer.redirect(link, request.problem, request.target, section).edit
+        if self._text[edit.start : edit.end] == edit.opening:
             return None
-        return Repair(Edit(at, at + len(request.destination), new, kind=Kind.DESTINATION), tuple(rows))
+        if not isinstance(request, MoveRequest):
+            self._check_rules(request, link)
+        return Repair(edit, tuple(self._rows_at[link.destination_start]))

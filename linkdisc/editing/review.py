@@ -13,14 +13,14 @@ from linkdisc.collection.decisions import DECISIONS, decision_line, phrase_keys
 from linkdisc.collection.lookup import find_document
 from linkdisc.collection.renames import Fingerprints
 from linkdisc.editing.anchors import resized
-from linkdisc.editing.editable import why_not_editable
+from linkdisc.editing.editable import steps_up, why_not_editable
 from linkdisc.editing.guesses import GuessedRepair
 from linkdisc.editing.journal import Journal, editing_lock
 from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.menu_plan import plan_page_or_menu
 from linkdisc.editing.plan import why_private
 from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
 from linkdisc.editing.sidecar_lines import remove_lines
-from linkdisc.editing.text_plan import plan_text
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import LinkdiscError, Refused
 from linkdisc.records import Alternative, Decision, Suggestion
@@ -183,17 +183,20 @@ class Review:
         return self.link
 
     def _text(self, link: Question) -> str:
-        return self.collection.corpus.source[self.collection.numbers[link.source]]
+        return self._writer.checker.text(link.source)
 
     def _check(self, link: Question) -> None:
         """Raise `Refused` unless the link can be written together with those that were accepted in its document."""
         request = _requests(link)[0]
-        if reason := why_not_editable(self.collection.root, link.source) or why_private(self.collection, request):
+        way_up = steps_up(link.source)
+        if reason := why_not_editable(self.collection.root / way_up, link.source.removeprefix(way_up)) or why_private(
+            self.collection, request
+        ):
             raise Refused(reason)
         accepted = self.unwritten + [other for answered in self._accepted for other in _requests(answered)]
         # No suggestion scores 2, so the accepted links win every conflict.
         earlier = [replace(other, score=2) for other in accepted if other.source == link.source]
-        plan = plan_text(self.collection, self._writer, link.source, self._text(link), [*earlier, request])
+        plan = plan_page_or_menu(self._writer, link.source, self._text(link), [*earlier, request])
         if all(planned.request is not request for planned in plan.links):
             taken = "the page has a link to that target already, or one that overlaps these words"
             raise Refused(plan.refusals[-1].reason if plan.refusals else taken)

@@ -1,7 +1,7 @@
 """`TextPlan`: the verified edits that carry out requests in one text, which need not be saved in a file."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from linkdisc.editing.see_also import SeeAlso
 from linkdisc.editing.verification import ParsedText, effect_of, valid_subset
 from linkdisc.errors import Refused
 from linkdisc.formats.decoding import digest_of
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import FOLLOWING, Markup, References
 from linkdisc.formats.lists import ListWriter
 from linkdisc.formats.readers import format_named
@@ -50,11 +51,13 @@ class TextPlan:
 class _Planner:
     """Proposes an edit for each request of a kind. `add` verifies the proposals, and puts the valid ones in `plan`."""
 
-    def __init__(self, collection: Collection, writer: LinkWriter, source: str, text: str, encoding_doubt: str) -> None:
+    def __init__(
+        self, collection: Collection, writer: LinkWriter, source: str, text: str, encoding_doubt: str, dialect: Dialect
+    ) -> None:
         self._collection, self._writer, self._encoding_doubt = collection, writer, encoding_doubt
         self._document = editable_document(collection, source)
         self._format = format_named(self._document.format)
-        self._parsed = ParsedText(text, self._document.format, collection.dialect)
+        self._parsed = ParsedText(text, self._document.format, dialect)
         self._linked = {collection.numbers[source], *map(self._resolve, self._parsed.page.links)}
         """The pages that need no further link from this one."""
         self.plan = TextPlan()
@@ -123,13 +126,11 @@ class _Planner:
         """Propose new destinations. Of several for one place, as with a shared definition, the best score wins."""
         if not requests:
             return
-        destinations, taken = {request.destination for request in requests if request.target}, set[int]()
-        repairer = Repairer(self._collection, self._writer, self._document, self._parsed, destinations)
+        repairer = Repairer(self._writer, self._document.id, self._parsed.text, self._parsed.page.links)
+        taken: set[int] = set()
         for request in sorted(requests, key=lambda link: -link.score):
             try:
                 repair = repairer.repair(request) if request.target else None
-                if repair:
-                    self._check_folders(request.target)
             except Refused as refusal:
                 self.plan.refusals.append(Refusal(request.source, str(refusal), request.line, request.anchor))
                 continue
@@ -178,16 +179,20 @@ class _Planner:
         return edits
 
     def _is_valid(self, links: Sequence[PlannedLink]) -> bool:
-        """Check that the edits pass verification, change no other link, and lead to the requested targets."""
+        """Check that the edits pass verification, change no other link and no words, and lead to their targets."""
         edits = self._edits(links)
         effect = effect_of(self._parsed, in_order(edits))
         if effect is None or effect.changed.keys() != {row for link in links for row in link.rows}:
             return False
+        old_links = self._parsed.page.links
+        if any(
+            self._parsed.words_of(old_links[row]) not in ([], effect.after.words_of(new))
+            for row, new in effect.changed.items()
+        ):
+            return False
         for link, edit in zip(links, (edit for edit in edits if edit.kind.is_link), strict=True):
             made = [effect.changed[row] for row in link.rows] if edit.kind == Kind.DESTINATION else [effect.added[edit]]
-            # Neither a file that is not a document, nor a link within the page, resolves to a document's number.
-            target = self._collection.numbers.get(link.request.target)
-            if any(target not in (None, self._resolve(new)) and not new.destination.startswith("#") for new in made):
+            if not all(self._writer.checker.leads(self._document.id, new, link.request.target) for new in made):
                 return False
         return True
 
@@ -222,7 +227,9 @@ def plan_text(
     `encoding_doubt` says why the file's encoding is only a guess, if it is. Raises `Refused` or `Unreadable` if the
     document cannot be edited at all.
     """
-    planner = _Planner(collection, writer, source, text, encoding_doubt)
+    # A link in a web page's menu may be repaired, but is not one that makes another to its target needless.
+    dialect = replace(collection.dialect, reads_menus=all(isinstance(item, RepairRequest) for item in requests))
+    planner = _Planner(collection, writer, source, text, encoding_doubt, dialect)
     planner.add(planner.inline_links([item for item in requests if isinstance(item, AnchorRequest)]))
     planner.add(planner.repairs([item for item in requests if isinstance(item, RepairRequest)]))
     planner.add(planner.list_items([item for item in requests if type(item) is Request]))

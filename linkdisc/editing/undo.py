@@ -10,9 +10,10 @@ from linkdisc.collection import sidecar
 from linkdisc.collection.files import File, find_files
 from linkdisc.collection.settings import read_settings
 from linkdisc.editing import renaming, sidecar_lines
+from linkdisc.editing.editable import editable_site_bytes
 from linkdisc.editing.edits import Kind
 from linkdisc.editing.journal import EditedFile, Journal, Run, all_journals, checksum, read_run, runs_in, unpack_ids
-from linkdisc.editing.moves import editable_site_bytes, is_records_file
+from linkdisc.editing.moves import is_records_file
 from linkdisc.editing.reversal import Reversal, is_found_in, reverse
 from linkdisc.editing.skipped_move import carry_into_earlier_runs
 from linkdisc.editing.successors import Successors

@@ -10,7 +10,7 @@ from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.collection.routes import own_mounts
 from linkdisc.editing.link_style import LinkStyle
 from linkdisc.formats.extensions import without_extension
-from linkdisc.formats.html_base import BASE
+from linkdisc.formats.html_base import BASE, rebased
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Document
 from linkdisc.sites.permalinks import relative_address
@@ -25,6 +25,11 @@ def base_of(page: Document) -> str:
     return page.properties.get(BASE, "") if format_named(page.format).is_web_page else ""
 
 
+def without_base(page: Document, url: str) -> str:
+    """Return a URL of a page's as it would be written if the page set no base, which is how readers give it."""
+    return rebased(url, base_of(page))
+
+
 def _with_ending(path: str, ending: str) -> str:
     """Give a file's path one of the endings of `LinkStyle.ending`."""
     stem = without_extension(path)
@@ -35,7 +40,7 @@ def _with_ending(path: str, ending: str) -> str:
     return (folder if is_index else stem).rstrip("/") + "/" * (ending == "slash")
 
 
-def _served(page: Document, ending: str) -> str:
+def served_address(page: Document, ending: str) -> str:
     """Return a page's address, with or without a closing slash as `ending` says."""
     if ending not in ("slash", "none") or page.address.endswith(".html") or page.address == "/":
         return page.address
@@ -60,12 +65,12 @@ def _rooted(page: Document, collection: Collection, style: LinkStyle) -> Iterato
         if not is_served:
             yield f"/{site.source_path(page)}"
         elif page.address and collection.mounts and collection.mounts[0] in own_mounts(site):
-            yield site.base * bool(collection.mounts[0][0]) + _served(page, style.ending)
+            yield site.base * bool(collection.mounts[0][0]) + served_address(page, style.ending)
         return
     if address := style.addresses.get(collection.numbers[page.id]):
         yield address
     if page.address.startswith("/"):
-        yield from _mounted(_served(page, style.ending) if is_served else site.source_path(page), collection)
+        yield from _mounted(served_address(page, style.ending) if is_served else site.source_path(page), collection)
         return
     yield from (page.properties[key] for key in ("permalink", "url") if page.properties.get(key, "").startswith("/"))
     for path in (*(declared_paths(page) if is_served else ()), page.id):
@@ -82,14 +87,14 @@ def _relative(link: LinkEnds, collection: Collection, style: LinkStyle) -> Itera
         if style.ending != "slash":
             yield _with_ending(link.relative, style.ending)
     elif site.FILE_LINKS != "always" and source.address and page.address:
-        yield relative_address(source.address, _served(page, style.ending))
+        yield relative_address(source.address, served_address(page, style.ending))
 
 
 def _in_style(link: LinkEnds, collection: Collection, style: LinkStyle) -> Iterator[str]:
     site, page = collection.site, link.target
     takes_templates = site.takes_templates(link.source)
     if style.url_form == "hosted" and (page.address or not site.HAS_ADDRESSES):
-        path = _served(page, style.ending) or "/" + _with_ending(site.source_path(page), style.ending)
+        path = served_address(page, style.ending) or "/" + _with_ending(site.source_path(page), style.ending)
         yield site.url + style.escape(path)
     elif style.url_form == "rooted" and (takes_templates or style.base_template == PATH):
         yield from (style.base_template.replace(PATH, style.escape(path)) for path in _rooted(page, collection, style))

@@ -54,6 +54,11 @@ class ParsedText:
     def tokens_in(self, start: int, end: int) -> Tokens:
         return self.tokens[self._token_rows(start, end)]
 
+    def words_of(self, link: Link) -> list[str]:
+        """Return the words that a link shows. One that shows its target's title, or a picture, has none."""
+        forms = self.tokens_in(link.start, link.end).form.tolist() if link.end > link.start else []
+        return [self.forms[form] for form in forms]
+
     @cached_property
     def prose(self) -> Ranges:
         """The parts of the text that are shown as prose. All else is markup, code blocks or comments."""
@@ -97,6 +102,7 @@ class Effect(NamedTuple):
     added: dict[Edit, Link]
     changed: dict[int, Link]
     """The links whose destination changed, by their index among the page's links before the edits."""
+    after: ParsedText
 
 
 def _looks_the_same(before: ParsedText, after: ParsedText, edits: Sequence[Edit], styles: bool) -> bool:
@@ -144,7 +150,7 @@ def effect_of(before: ParsedText, edits: Sequence[Edit], styles: bool = True) ->
         return None
     pairs = enumerate(zip(before.page.links, others, strict=True))
     changed = {row: new for row, (old, new) in pairs if old[2:4] != new[2:4]}
-    return Effect(added, changed) if _looks_the_same(before, after, edits, styles) else None
+    return Effect(added, changed, after) if _looks_the_same(before, after, edits, styles) else None
 
 
 def valid_subset(items: Sequence[T], is_valid: Callable[[list[T]], bool]) -> list[T]:

@@ -288,4 +288,6 @@ _LISTS = LineLists(
     escape=lambda label: re.sub(r"[]\[=|>*`#+^~{]|(?<![^\W_])_|_(?![^\W_])", lambda mark: f"&#{ord(mark[0])};", label),
     trailer=r"\[.*\]\s*$|//(?!//)",
 )
-ASCIIDOC = Format("AsciiDoc", read_asciidoc, spell_asciidoc, lists=_LISTS, relabel=relabel_asciidoc)
+ASCIIDOC = Format(
+    "AsciiDoc", read_asciidoc, spell_asciidoc, has_own_labels=True, lists=_LISTS, relabel=relabel_asciidoc
+)

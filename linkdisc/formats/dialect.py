@@ -11,6 +11,8 @@ class Dialect:
     name: str = "markdown"
     content_selector: str | None = None
     boilerplate_selector: str | None = None
+    reads_menus: bool = False
+    """Whether the links in a web page's menus and footers are read, which say nothing about its subject."""
     silent_namespaces: frozenset[str] = frozenset({"file", "image", "category"})
     """MediaWiki namespaces whose links show as no text."""
     other_namespaces: frozenset[str] = frozenset()

@@ -91,8 +91,8 @@ class Format:
     """Whether it lacks markup, so that a running head or a licence line looks like any other prose."""
     is_site_source: bool = False
     """Whether site generators and note tools build pages from it, so that their forms of link apply."""
-    has_known_ids: bool = False
-    """Whether every id of the built page can be worked out from the source, so that any other fragment is dead."""
+    has_own_labels: bool = False
+    """Whether a `LABEL` can name only what the pages define or include, so that one which no page has is dead."""
     lists: ListWriter | None = None
     """How it writes a "See also" list, if it can."""
     references: type[References] | None = None

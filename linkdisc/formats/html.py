@@ -26,6 +26,7 @@ _REFRESH = re.compile(
     re.I | re.S,
 )
 _SLOWEST_REDIRECT = 10
+_ADDRESS_ATTRIBUTES = {"a": "href", "area": "href", "link": "href", "script": "src"}
 _TEMPLATE_SIGNS = ("{{", "{%", "<?php", "<!--#include")
 _NO_ATTRIBUTES: dict[str, str] = {}
 
@@ -49,10 +50,24 @@ class _Open:
     """Where a link's `href` is spelled."""
 
 
+def _addresses_in(tag: str, rest: str, offset: int, at: int) -> list[Link]:
+    """Return what a start tag names, as links without a label: pages, media, styles and scripts."""
+    if tag in MEDIA:
+        return list(media_links(tag, rest, offset, at))
+    name = _ADDRESS_ATTRIBUTES.get(tag)
+    if name is None or name not in (attributes := parse_attributes(rest)):
+        return []
+    start, end = trimmed(rest, *attribute_spans(rest)[name])
+    return [Link(at, at, attributes[name].strip(), Syntax.FILE, offset + start, offset + end)]
+
+
 class _Reader:
     def __init__(self, dialect: Dialect) -> None:
         self.page = Page()
         self.prose = self.page.prose
+        self._reads_menus = dialect.reads_menus
+        self._addresses: list[Link] = []
+        """With `reads_menus`, every link and every file that the page names."""
         self._content = parse_selectors(dialect.content_selector)
         self._boilerplate = parse_selectors(dialect.boilerplate_selector)
         self._stack: list[_Open] = []
@@ -108,6 +123,8 @@ class _Reader:
             self.page.ids += element_ids(tag, attributes)
         if tag in MEDIA:
             self.page.links += media_links(tag, rest, offset, start)
+        if self._reads_menus:
+            self._addresses += _addresses_in(tag, rest, offset, start)
         if tag == "meta":
             self._meta(rest, offset)
         elif tag in elements.VOID:
@@ -247,6 +264,9 @@ class _Reader:
             start = self.prose.spans[4 * element.pieces]
             self.page.links.append(Link(start, end, element.attributes["href"].strip(), Syntax.URL, *element.address))
         else:
+            # A link around a picture can break, but is not learned from.
+            address = element.attributes["href"].strip()
+            self.page.links.append(Link(element.start, element.start, address, Syntax.FILE, *element.address))
             self.prose.add_object(end)
 
     def _code(self, element: _Open, end: int, is_tidy: bool) -> None:
@@ -265,10 +285,12 @@ class _Reader:
         page = self.page
         page.title = " ".join("".join(self._title).split())
         page.prose.hidden += find_templates(text, 0, Ranges(self.page.code).pairs(), sure_only="{%" not in text)
-        if base := page.properties.get(BASE):
-            page.links = [link._replace(destination=rebased(link.destination, base)) for link in page.links]
         if self._contents:
             page.keep_within(self._contents)
+        known = {link.destination_start for link in page.links}
+        page.links += [link for link in self._addresses if link.destination_start not in known]
+        if base := page.properties.get(BASE):
+            page.links = [link._replace(destination=rebased(link.destination, base)) for link in page.links]
         of_headings = {heading.fragment for heading in page.headings}
         page.ids = [name for name in page.ids if name not in of_headings]
         page.has_unknown_ids = any(sign in text for sign in _TEMPLATE_SIGNS)

@@ -133,7 +133,6 @@ MARKDOWN = Format(
     read_markdown,
     spell_markdown,
     is_site_source=True,
-    has_known_ids=True,
     lists=_LISTS,
     references=MarkdownReferences,
     relabel=partial(relabel_markdown, read_markdown, str),

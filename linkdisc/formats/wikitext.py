@@ -158,4 +158,4 @@ _LISTS = LineLists(
     escape=partial(re.compile(r"[][{}|<]|'(?=')|~(?=~~)").sub, lambda match: f"&#{ord(match[0])};"),
     trailer=r"(?>\s*(?:\[\[[^]|:]+:[^]]*\]\]|\{\{.*\}\}|<!--.*?-->|__[A-Z]+__))+\s*$",
 )
-WIKITEXT = Format("wikitext", read_wikitext, spell_wikitext, has_known_ids=True, lists=_LISTS, relabel=relabel_wikitext)
+WIKITEXT = Format("wikitext", read_wikitext, spell_wikitext, lists=_LISTS, relabel=relabel_wikitext)

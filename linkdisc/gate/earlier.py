@@ -1,68 +1,53 @@
 """`EarlierState`: a collection as it was at a revision, to tell which links a change has broken elsewhere."""
 
 import os
-import posixpath
-import re
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from linkdisc.collection.collection import Collection
-from linkdisc.collection.files import find_files
+from linkdisc.collection.disk import Overlay
+from linkdisc.collection.files import File, find_files
 from linkdisc.collection.opening import Opened, edit_collection
-from linkdisc.errors import LinkdiscError, Unreadable
+from linkdisc.collection.resurvey import is_setting, site_with
+from linkdisc.errors import Unreadable
 from linkdisc.formats.decoding import decode
+from linkdisc.formats.extensions import format_of
 from linkdisc.gate.revision import Blob, Revision, contents, path_key
 from linkdisc.runtime.git import repository_of
-from linkdisc.sites.registry import LEVELS_UP, survey_site
 from linkdisc.sites.site import Site
-
-_SETTINGS = re.compile(r"[^/]+\.(?:ya?ml|toml|json|edn|[cm]?[jt]s)")
-_DEEPEST_SETTINGS = 2
-"""The most folders between a tool's own folder and its settings, as in `config/_default/`."""
 
 
 class EarlierState(NamedTuple):
     collection: Collection
-    changed: list[str]
-    """The repository's files of any kind that were changed or removed since, by their paths from the collection."""
+    changed: Overlay
+    """The repository's files of any kind that were changed or removed since, as they were."""
 
 
-def _is_setting(site: Site, path: str, prefix: str) -> bool:
-    """Check whether the site's tool might read this file. `prefix` is the collection's path in the repository."""
-    name = posixpath.basename(path)
-    if name not in site.SETTINGS_FILES and not _SETTINGS.fullmatch(name):
-        return False
-    return path.removeprefix(posixpath.commonpath([path, prefix])).strip("/").count("/") <= _DEEPEST_SETTINGS
-
-
-def _earlier_site(collection: Collection, top: Path, files: dict[str, Blob]) -> Site:
+def _earlier_site(collection: Collection, top: Path, files: dict[str, Blob], revision: Revision) -> Site:
     """Return the site as it was. If its settings may have changed, read them from a copy of the old ones."""
     root, site = collection.root.resolve(), collection.site
     prefix = "".join(f"{name}/" for name in root.relative_to(top).parts)
-    above = "".join(f"{name}/" for name in root.relative_to(top).parts[:-LEVELS_UP])
-    settings = {
-        path: blob for path, blob in files.items() if path.startswith(above) and _is_setting(site, path, prefix)
-    }
+    settings = {path: blob for path, blob in files.items() if is_setting(site, path, prefix)}
     if not any(blob.differs for blob in settings.values()):
         return site
-    with tempfile.TemporaryDirectory() as folder, suppress(LinkdiscError):
-        for place in (prefix, ".git"):
-            Path(folder, place).mkdir(parents=True, exist_ok=True)
-        data = contents(settings.values())
-        for path, blob in settings.items():
-            # On Windows a name in Git could also leave the folder by a backslash or a drive letter.
-            if ".." not in Path(path).parts and not Path(path).anchor:
-                Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, path).write_bytes(data[blob])
-        pages = find_files(root, collection.settings.exclude, [])
-        earlier = survey_site(Path(folder, prefix), pages, replace(collection.settings, dialect=site.dialect.name))
-        # Settings that Git does not track are missing from the copy, which then is no guide.
-        return earlier if earlier.home == site.home else site
-    return site
+    data = contents(settings.values())
+    pages = find_files(root, collection.settings.exclude, [])
+    gone = (path for path, blob in revision.files.items() if blob.differs and not (root / path).exists())
+    pages += [File(path, str(root / path), 0, 0) for path in gone if format_of(path) and "/." not in f"/{path}"]
+    return site_with(
+        collection,
+        prefix,
+        {path: data[blob] for path, blob in settings.items()},
+        sorted(pages),
+        filter(format_of, files),
+    )
+
+
+def _bytes_of(blob: Blob) -> bytes:
+    return contents([blob])[blob]
 
 
 def earlier_state(opened: Opened, revision: Revision, holds: Callable[[str], bool]) -> EarlierState:
@@ -77,5 +62,9 @@ def earlier_state(opened: Opened, revision: Revision, holds: Callable[[str], boo
             texts[ids.get(path, path)] = decode(data[blob]).text
     top = repository_of(root) or root
     files = revision.files if top == root else Revision.at(top, revision.commit).files
-    changed = [Path(os.path.relpath(top / path, root)).as_posix() for path, blob in files.items() if blob.differs]
-    return EarlierState(edit_collection(opened, texts, _earlier_site(collection, top, files)).collection, changed)
+    changed: dict[str, Callable[[], bytes] | None] = dict.fromkeys(name for name, text in texts.items() if text is None)
+    for path, blob in files.items():
+        if blob.differs:
+            changed[Path(os.path.relpath(top / path, root)).as_posix()] = partial(_bytes_of, blob)
+    site = _earlier_site(collection, top, files, revision)
+    return EarlierState(edit_collection(opened, texts, site).collection, changed)

@@ -11,6 +11,8 @@ PROBLEMS = {
     "no-section": "no such section",
     "no-file": "no such file",
     "letter-case": "wrong letter case",
+    "no-definition": "no such reference",
+    "unreadable": "the page can no longer be read",
 }
 
 

@@ -93,12 +93,16 @@ class Gate:
         numbers = self._collection.numbers
         return sources[np.isin(sources, [numbers[name] for name, lines in self._changes.lines.items() if lines])]
 
-    def on_changed_lines(self, findings: Sequence[Finding]) -> Mask:
-        return np.array([self._changes is None or self._changes.overlap(finding) for finding in findings], bool)
+    def is_on_changed_line(self, finding: Finding) -> bool:
+        return self._changes is None or self._changes.overlap(finding)
 
-    def new_among(self, findings: Sequence[Finding], caused: Mask | bool = False) -> Mask:
-        """Mark the new findings. `caused` marks those that a change has caused outside its own lines."""
-        is_new = self.on_changed_lines(findings) | caused
+    def new_among(self, findings: Sequence[Finding]) -> Mask:
+        """Mark the findings that lie on changed lines, and that the baseline does not hold."""
+        return self.unless_recorded(findings, np.array(list(map(self.is_on_changed_line, findings)), bool))
+
+    def unless_recorded(self, findings: Sequence[Finding], is_new: Mask) -> Mask:
+        """Take the mark off the new findings that the baseline holds."""
+        is_new = is_new.copy()
         # Of two equal findings, a baseline's single entry covers the one on an unchanged line.
         order = np.argsort(is_new, kind="stable")
         is_held = self._baseline.holds(self._command, [findings[row] for row in order.tolist()], self._collection.ids)

@@ -1,6 +1,5 @@
 """`Revision`: a collection's folder as Git holds it in an earlier commit."""
 
-import io
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkdisc.errors import LinkdiscError
-from linkdisc.runtime.git import GitFailed, git, repository_of
+from linkdisc.runtime.git import GitFailed, git, read_blobs, repository_of
 
 _SUBMODULE = "160000"
 _DEEPEN = "this clone is shallow; run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
@@ -72,12 +71,11 @@ def contents(blobs: Iterable[Blob]) -> dict[Blob, bytes]:
         by_repository.setdefault(blob.repository, []).append(blob)
     found = {}
     for repository, wanted in by_repository.items():
-        feed = "".join(f"{blob.hash}\n" for blob in wanted).encode()
-        answers = io.BytesIO(git(repository, "cat-file", "--batch", feed=feed))
+        data = read_blobs(repository, {blob.hash for blob in wanted})
         for blob in wanted:
-            if not (size := answers.readline().split()[-1]).isdigit():
+            if blob.hash not in data:
                 raise LinkdiscError(f"--since: this clone lacks the earlier version of a file, object {blob.hash}")
-            found[blob] = answers.read(int(size) + 1)[:-1]
+            found[blob] = data[blob.hash]
     return found
 
 

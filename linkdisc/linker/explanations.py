@@ -141,7 +141,9 @@ def explain(
                 meant = named[(named != source) & (to is None or named == to)]
                 is_name = len(meant) > 0
                 if is_name and rules.folders.forbid(np.full(len(meant), source), meant).all():
-                    obstacle = obstacle or f"it names {collection.ids[meant[0]]}, to which a folder rule forbids a link"
+                    is_private = collection.is_private[meant[0]] and not collection.is_private[source]
+                    reason = "which is not published" if is_private else "to which a folder rule forbids a link"
+                    obstacle = obstacle or f"it names {collection.ids[meant[0]]}, {reason}"
                 reasons = [obstacle] if obstacle else reasons or [_absence(collection, proposer, phrase, is_name, to)]
             place = next(excerpts(collection, np.array([source]), span))
             yield Explanation(place.source, place.line, place.column, place.anchor, tuple(reasons))

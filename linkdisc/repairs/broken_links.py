@@ -1,31 +1,33 @@
-"""`Repairs`: turns a collection's dead links into `BrokenLink` records, each with its probable target."""
+"""`Repairs`: turns a collection's broken links into `BrokenLink` records, each with what it means."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import groupby
-from operator import attrgetter
+from fnmatch import translate
+from functools import cache, partial
 from typing import NamedTuple
 
+from linkdisc.checking.built import Built
+from linkdisc.checking.link_checker import CheckedLink, LinkChecker, is_wikilink
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.decisions import read_decisions
 from linkdisc.collection.excerpts import line_and_column, line_starts
+from linkdisc.collection.verdict import State
 from linkdisc.editing.destination_writer import DestinationWriter
 from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.requests import RepairRequest
+from linkdisc.editing.sidecar_lines import rejected_among
 from linkdisc.errors import Refused
-from linkdisc.formats.destinations import Destinations
-from linkdisc.formats.page import Ranges
-from linkdisc.formats.readers import format_named, read_page
-from linkdisc.formats.switches import has_switch, switched_off
 from linkdisc.records import BrokenLink
-from linkdisc.repairs.faults import DeadLink
-from linkdisc.repairs.guesser import LOWEST_SCORE, Guess, Guesser
-from linkdisc.repairs.link_checker import LinkChecker
+from linkdisc.repairs.evidence import Meaning, certainly
+from linkdisc.repairs.guesser import LOWEST_SCORE, Guesser
 from linkdisc.runtime.arrays import DocIds
 from linkdisc.sites.site import name_key
 
 CONFIDENT = 0.5
-"""From this score on a target is named by default, and a wikilink counts as broken and not as a wish."""
+"""From this score on a target is named by default."""
+_REJECTED = "its likely target was rejected in a review"
 
 
 class Wish(NamedTuple):
@@ -50,63 +52,122 @@ def most_wanted(links: Iterable[BrokenLink]) -> list[Wish]:
 class Repairs:
     """A collection's broken links. What it learns about the whole collection is kept between calls."""
 
-    def __init__(self, collection: Collection, restored: Sequence[str] = (), removed: Sequence[str] = ()) -> None:
-        """The `restored` files are taken to exist, as in an earlier state, and the `removed` ones to be gone."""
-        self._collection, self._checker = collection, LinkChecker(collection, restored, removed)
-        self._guesser, self._writer = Guesser(collection, self._checker), LinkWriter(collection, "auto")
-        self._document = cache(collection.corpus.document)
+    def __init__(self, collection: Collection, removed: Sequence[str] = (), built: Built | None = None) -> None:
+        """The `removed` files are taken to be gone. What is `built` settles the links that are not known."""
+        self._collection = collection
+        self.checker = LinkChecker(collection, dict.fromkeys(removed), built)
+        self._guesser, self._writer = Guesser(self.checker), LinkWriter(collection, "auto", dict.fromkeys(removed))
+        self._ignored = re.compile("|".join(map(translate, collection.settings.ignore_links)) or "(?!)")
+        self._line_starts = cache(lambda source: line_starts(self.checker.text(source)))
+        self._left_out = cache(lambda source: self.checker.parts_left_out(source, self.checker.text(source)))
 
-    def broken_links(self, sources: DocIds, min_score: float = CONFIDENT) -> Iterator[BrokenLink]:
-        """Yield the sources' broken links by position, each with its target if that scores `min_score` or more."""
+    def is_checked(self, link: CheckedLink) -> bool:
+        """Tell whether a link lies outside the parts that are switched off, and matches none of `ignore-links`."""
+        destination = link.link.destination
+        if self._ignored.match(destination) or self._ignored.match(destination.partition("#")[0]):
+            return False
+        return link.link.start not in self._left_out(link.source)
+
+    def doubtful_links(self, sources: DocIds) -> list[CheckedLink]:
+        """List the sources' links that are not known to work. For the whole collection, those of its menus too."""
         is_all = len(sources) == len(self._collection.corpus)
-        dead_links = self._checker.all_dead_links if is_all else self._checker.dead_links(sources)
-        for dead, record in self._records(dead_links):
-            guess = self._guesser.guess(dead, record.anchor)
-            is_wish = record.wish and not guess.has_existed and guess.score < CONFIDENT
-            if guess.target and not self._guesser.may_link(dead, guess.target):
-                yield replace(record, wish=is_wish, why="a folder rule forbids its likely target")
-            elif guess.target and guess.score >= max(min_score, LOWEST_SCORE):
-                yield self._with_target(replace(record, wish=is_wish), dead, guess)
-            else:
-                why = record.why or ("Git knows that it was deleted" if guess.has_existed else "")
-                yield replace(record, wish=is_wish, why=why)
+        return list(filter(self.is_checked, self.checker.doubtful_links if is_all else self.checker.checked(sources)))
+
+    def with_history(self, link: CheckedLink) -> CheckedLink:
+        """Take a link that is not known for broken, if it led to a page that Git shows to have moved since."""
+        verdict = link.verdict
+        is_unproven = verdict.state == State.LIKELY and verdict.target in self._collection.numbers
+        is_missing = verdict.state == State.UNKNOWN and verdict.problem in ("no-page", "no-file") and not verdict.why
+        if (
+            (is_unproven or is_missing)
+            and (meaning := self._guesser.evidence.from_history(link))
+            and meaning.is_certain
+        ):
+            return link._replace(verdict=verdict._replace(state=State.BROKEN, target="", missing=link.link.destination))
+        return link
+
+    def broken_links(self, sources: DocIds, min_score: float = CONFIDENT) -> list[BrokenLink]:
+        """List the sources' broken links by position, each with its target if that scores `min_score` or more."""
+        links = map(self.with_history, self.doubtful_links(sources))
+        dead = (link for link in links if link.verdict.state == State.BROKEN)
+        return self.records(in_order(dead, self._collection), min_score)
 
     def findings(self, sources: DocIds) -> Iterator[BrokenLink]:
-        """Yield the broken links without targets, which saves looking at the whole collection.
+        """Yield the broken links without targets, which saves looking at the whole collection and at Git.
 
         Every wikilink to a missing page is taken for a wish.
         """
-        return (record for _, record in self._records(self._checker.dead_links(sources)))
+        dead = filter(self.is_checked, self.checker.checked(sources, State.BROKEN))
+        return map(self.record, in_order(dead, self._collection))
 
-    def _with_target(self, record: BrokenLink, dead: DeadLink, guess: Guess) -> BrokenLink:
-        """Add the guess to a record, and the new destination if one can be written."""
-        record = replace(record, target=guess.target, section=guess.section, score=round(guess.score, 3), why=guess.why)
-        record = replace(record, certain=guess.why in ("Git knows that it was renamed", "only the letter case differs"))
-        if record.end <= record.start:
-            return record
-        writer = DestinationWriter(self._collection, self._writer, self._document(dead.source))
+    def record(self, dead: CheckedLink) -> BrokenLink:
+        """Describe a broken link, without a target."""
+        link, verdict, text = dead.link, dead.verdict, self.checker.text(dead.source)
+        start, end = (
+            (link.destination_start, link.destination_end) if link.destination_start >= 0 else (link.start,) * 2
+        )
+        anchor, destination = text[link.start : link.end], text[start:end] or link.destination
+        # A missing embed leaves a hole in the page, but a link in the front matter may be a wish.
+        is_wish = verdict.problem == "no-page" and is_wikilink(link) and not text.startswith("!", link.start)
+        line, column = line_and_column(self._line_starts(dead.source), link.start)
+        fields = dead.source, line, column, anchor, destination, verdict.problem, start, end
+        return BrokenLink(*fields, wish=is_wish, why=verdict.why)
+
+    def records(
+        self, dead_links: Sequence[CheckedLink], min_score: float, led_to: Mapping[CheckedLink, str] | None = None
+    ) -> list[BrokenLink]:
+        """Describe broken links with their targets. `led_to` gives the target of each that is known to have worked."""
+        records = []
+        for dead in dead_links:
+            record = self.record(dead)
+            meaning = self._meaning(dead, record.anchor, (led_to or {}).get(dead))
+            record = replace(record, wish=record.wish and not meaning.has_existed)
+            if meaning.target and (meaning.is_certain or meaning.score >= max(min_score, LOWEST_SCORE)):
+                record = self._with_target(record, dead, meaning)
+            elif meaning.has_existed and not meaning.target and not record.why:
+                record = replace(record, why="Git knows that it was deleted")
+            records.append(record)
+        return self._without_rejected_targets(records)
+
+    def _meaning(self, dead: CheckedLink, anchor: str, led_to: str | None) -> Meaning:
+        is_other_page = dead.verdict.problem == "no-page" and not dead.verdict.target
+        if is_other_page and led_to in self._collection.numbers and led_to not in self._collection.unpublished:
+            return certainly(led_to, "it led to that page, whose address has changed")
+        objection = partial(self._writer.repair_rules.objection, dead.source, anchor)
+        meaning = self._guesser.meaning(dead, anchor, lambda target: not objection(target))
+        return meaning if led_to is None else meaning._replace(has_existed=True)
+
+    def _with_target(self, record: BrokenLink, dead: CheckedLink, meaning: Meaning) -> BrokenLink:
+        """Add its meaning to a record, unless a rule forbids that link, and the new destination if there can be one."""
+        if objection := self._writer.repair_rules.objection(dead.source, record.anchor, meaning.target):
+            return replace(record, why=objection)
+        score = round(meaning.score, 3)
+        named = replace(record, target=meaning.target, section=meaning.section, score=score, why=meaning.why)
+        writer = DestinationWriter(self._writer, dead.source, self.checker.text(dead.source))
         try:
-            new = writer.replacement(record.destination, dead.link.syntax, record.problem, guess.target, guess.section)
+            destination, edit = writer.redirect(dead.link, record.problem, meaning.target, meaning.section)
         except Refused as refusal:
-            return replace(record, why=f"{guess.why}, but {refusal}")
-        return replace(record, replacement=new)
+            return replace(named, why=f"{meaning.why}, but {refusal}")
+        # An edit that adds a label may reach past the destination.
+        replacement = edit.opening if (edit.start, edit.end) == (record.start, record.end) else destination
+        return replace(named, replacement=replacement, certain=meaning.is_certain)
 
-    def _records(self, dead_links: Iterable[DeadLink]) -> Iterator[tuple[DeadLink, BrokenLink]]:
-        """Give each dead link a record without a target. Links in a part that is switched off are left out."""
-        dialect = self._collection.dialect
-        for source, links in groupby(dead_links, attrgetter("source")):
-            text, document = self._collection.corpus.source[source], self._document(source)
-            lines = line_starts(text)
-            places = Destinations(text, format_named(document.format).is_web_page, dialect.label_first)
-            left_out = Ranges(switched_off(text, read_page(text, document.format, dialect)) if has_switch(text) else [])
-            for dead in sorted(links, key=attrgetter("link.start")):
-                link, fault = dead.link, dead.fault
-                if link.start in left_out:
-                    continue
-                start, end = places.span(link) or (link.start, link.start)
-                anchor, destination = text[link.start : link.end], text[start:end] or link.destination
-                # A missing embed leaves a hole in the page, but a link in the front matter may be a wish.
-                is_wish = fault.problem == "no-page" and dead.is_wikilink and not text.startswith("!", link.start)
-                line, column = line_and_column(lines, link.start)
-                fields = document.id, line, column, anchor, destination, fault.problem, start, end
-                yield dead, BrokenLink(*fields, wish=is_wish, why=fault.why)
+    def _without_rejected_targets(self, records: list[BrokenLink]) -> list[BrokenLink]:
+        if not (decisions := read_decisions(self._collection)):
+            return records
+        names = "source", "line", "column", "destination", "anchor"
+        requests = [
+            RepairRequest(**{name: getattr(link, name) for name in names}, target=link.target or "") for link in records
+        ]
+        return [
+            replace(link, target=None, score=None, section=None, replacement=None, certain=False, why=_REJECTED)
+            if link.target and is_rejected
+            else link
+            for link, is_rejected in zip(records, rejected_among(self._collection, requests, decisions), strict=True)
+        ]
+
+
+def in_order(links: Iterable[CheckedLink], collection: Collection) -> list[CheckedLink]:
+    """Sort links by their page and their place in it. Those of menus come last."""
+    last = len(collection.corpus)
+    return sorted(links, key=lambda link: (collection.numbers.get(link.source, last), link.source, link.link.start))

@@ -1,29 +1,29 @@
-"""`Guesser`: the page, section or file that a dead link probably means, from Git, from names, or from the ranker."""
+"""`Guesser`: the page, section or file that a broken link means: by evidence if there is any, and else by likeness."""
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from linkdisc.collection.collection import Collection
-from linkdisc.collection.folder_rules import may_link
+from linkdisc.checking.link_checker import CheckedLink, LinkChecker
 from linkdisc.collection.page_keys import route_of
-from linkdisc.repairs.faults import DeadLink
-from linkdisc.repairs.git_renames import git_renames
-from linkdisc.repairs.link_checker import LinkChecker
-from linkdisc.repairs.missing_pages import MissingKey, MissingPages, missing_key, name_route
+from linkdisc.collection.reading import name_from_path
+from linkdisc.repairs.contrasts import are_contrasted, are_versions
+from linkdisc.repairs.evidence import CERTAIN_SCORE, Evidence, Meaning, certainly
+from linkdisc.repairs.headings import Headings
+from linkdisc.repairs.missing_pages import MissingKey, MissingPages, missing_key
 from linkdisc.runtime.arrays import best_first
 from linkdisc.runtime.cached import cached_property
 
 LOWEST_SCORE = 0.2
 """No target is named with a lower score."""
-_CERTAIN = 0.99
+_BEST_GUESS = CERTAIN_SCORE - 0.01
 _AFTER_DELETION = 0.4
 """The factor on a score when Git says that the page was deleted."""
-_RENAMED = "Git knows that it was renamed"
+_MOST_NAMESAKES = 200
 _REASONS = {
     "name is file": "its file has the same name",
     "name is title": "its title is the old name",
@@ -35,100 +35,95 @@ _REASONS = {
 """The reason to give for a target, by the first of these features that is high."""
 
 
-class Guess(NamedTuple):
-    target: str = ""
-    score: float = 0
-    why: str = ""
-    section: str | None = None
-    has_existed: bool = False
-    """Whether Git knows the missing page, although not under a present name."""
-
-
 class Guesser:
     """The first guess at a missing page ranks those of the whole collection, and later guesses reuse that."""
 
-    def __init__(self, collection: Collection, checker: LinkChecker) -> None:
-        self._collection, self._checker, self._disk = collection, checker, checker.files.disk
-        self._file_guess = cache(self._guess_file)
+    def __init__(self, checker: LinkChecker) -> None:
+        self._collection, self._checker, self._disk = checker.collection, checker, checker.disk
+        self.evidence = Evidence(checker)
+        self._headings = cache(lambda page: Headings(checker.document(page)))
+        self._file_guesses = cache(self._guess_files)
 
-    def may_link(self, dead: DeadLink, target: str) -> bool:
-        return may_link(self._collection.settings.folders, self._collection.ids[dead.source], target)
+    def meaning(self, dead: CheckedLink, anchor: str, is_allowed: Callable[[str], bool]) -> Meaning:
+        """Return what a broken link means. Of several guesses, the best one whose target `is_allowed` is preferred."""
+        verdict = dead.verdict
+        if verdict.problem == "no-section":
+            return self._section(verdict.target, verdict.missing, anchor)
+        if verdict.problem == "no-definition" or (verdict.target in self._collection.unpublished):
+            return Meaning()
+        if verdict.is_certain:
+            return certainly(verdict.target, verdict.why)
+        known = self.evidence.from_history(dead) or self.evidence.from_names(dead) or Meaning()
+        if known.target:
+            return known
+        if verdict.target:
+            guesses = [Meaning(verdict.target, _BEST_GUESS, verdict.why)]
+        elif verdict.why:
+            guesses = []
+        elif verdict.problem == "no-file":
+            guesses = self._file_guesses(verdict.missing)
+        else:
+            guesses = self._page_guesses.get(missing_key(dead), [])
+        guess = next((guess for guess in guesses if is_allowed(guess.target)), guesses[0] if guesses else Meaning())
+        if not known.has_existed:
+            return guess
+        # Git takes a page that was moved and much rewritten for deleted.
+        is_namesake = posixpath.basename(route_of(guess.target)) == posixpath.basename(route_of(verdict.missing))
+        return guess._replace(score=guess.score * (1 if is_namesake else _AFTER_DELETION), has_existed=True)
 
-    def guess(self, dead: DeadLink, anchor: str) -> Guess:
-        fault = dead.fault
-        if fault.problem == "no-section":
-            sections = self._checker.sections(self._collection.numbers[fault.meant])
-            heading, score = sections.likeliest(fault.missing, anchor)
-            return Guess(fault.meant, score, "it has a like heading", heading) if heading else Guess()
-        if fault.meant:
-            return Guess(fault.meant, _CERTAIN, fault.why)
-        if fault.why:
-            return Guess()
-        return self._file_guess(fault.missing) if fault.problem == "no-file" else self._guess_page(dead)
+    def _section(self, page: str, fragment: str, anchor: str) -> Meaning:
+        if heading := self._headings(page).spelled_otherwise(fragment):
+            return certainly(page, "its heading has the same words", heading)
+        heading, likeness = self._headings(page).likeliest(fragment, anchor)
+        return Meaning(page, _BEST_GUESS * likeness, "it has a like heading", heading) if heading else Meaning()
 
-    @cached_property
-    def _renames(self) -> dict[str, str]:
-        return git_renames(self._collection.root)
-
-    def _guess_file(self, path: str) -> Guess:
-        if (renamed := self._renames.get(path)) and self._disk.find(renamed):
-            return Guess(renamed, _CERTAIN, _RENAMED)
+    def _guess_files(self, path: str) -> list[Meaning]:
         folder, name = posixpath.split(path.lstrip("/"))
         for paths, score, why in (
             (self._disk.named(name), 0.95, "a file of that name lies there"),
             (self._disk.beside(path), 0.6, "only the extension differs"),
         ):
-            if paths := [other for other in paths[:200] if other not in self._collection.numbers]:
-                likeness = {other: SequenceMatcher(None, folder, posixpath.dirname(other)).ratio() for other in paths}
-                return Guess(max(paths, key=likeness.__getitem__), score / len(paths), why)
-        return Guess()
+            if paths := [other for other in paths[:_MOST_NAMESAKES] if other not in self._collection.numbers]:
+                paths = [other for other in paths if not self._disk.is_ignored(other)] or paths
+                paths.sort(key=lambda other: -SequenceMatcher(None, folder, posixpath.dirname(other)).ratio())
+                return [Meaning(other, score / len(paths), why) for other in paths]
+        return []
+
+    def _is_contrasted(self, missing: str, page: str) -> bool:
+        """Tell whether a page is the opposite of a missing one, its sequel, or its copy in another version."""
+        document, folder = self._checker.document(page), posixpath.dirname(missing.rstrip("/"))
+        if missing.startswith("/"):
+            is_other_version = bool(document.address) and are_versions(
+                folder, posixpath.dirname(document.address.rstrip("/"))
+            )
+        else:
+            is_other_version = self._checker.files.served.has_pages_in(folder) and are_versions(
+                folder, posixpath.dirname(page)
+            )
+        name, names = name_from_path(missing.rstrip("/")), (name_from_path(page), document.title, *document.aliases)
+        is_namesake = any(own.lower() == name.lower() for own in names)
+        return is_other_version or (not is_namesake and any(are_contrasted(name, own) for own in names[:2]))
 
     @cached_property
-    def _renames_by_key(self) -> dict[MissingKey, str]:
-        """`_renames`, by the key of each link that would have led to the old path."""
-        renames: dict[MissingKey, str] = {}
-        for old, new in self._renames.items():
-            steps = name_route(old).split("/")
-            renames.setdefault(MissingKey(False, route_of(old)), new)
-            for cut in range(len(steps)):
-                renames.setdefault(MissingKey(True, "/".join(steps[cut:])), new)
-        return renames
-
-    def _guess_page(self, dead: DeadLink) -> Guess:
-        collection, key = self._collection, missing_key(dead)
-        keys = [key]
-        if dead.fault.missing.startswith("/"):
-            # An address usually follows the path below the folder of pages.
-            keys += [MissingKey(False, route_of(posixpath.join(top, key.route))) for top in collection.site.pages]
-        new_path = next((self._renames_by_key[other] for other in keys if other in self._renames_by_key), None)
-        # On macOS, Git composes the accents of a name that the disk may hold decomposed.
-        renamed = new_path and (new_path if new_path in collection.numbers else self._disk.find(new_path))
-        if renamed in collection.numbers and collection.is_target[collection.numbers[renamed]]:
-            return Guess(renamed, _CERTAIN, _RENAMED)
-        guesses = self._ranked.get(key, [Guess()])
-        guess = next((guess for guess in guesses if self.may_link(dead, guess.target)), guesses[0])
-        if new_path is None:
-            return guess
-        # Git takes a page that was moved and much rewritten for deleted.
-        is_namesake = posixpath.basename(route_of(guess.target)) == posixpath.basename(key.route)
-        return guess._replace(score=guess.score * (1 if is_namesake else _AFTER_DELETION), has_existed=True)
-
-    @cached_property
-    def _ranked(self) -> dict[MissingKey, list[Guess]]:
+    def _page_guesses(self) -> dict[MissingKey, list[Meaning]]:
         """The ranker's guesses for each missing page, best first."""
         from linkdisc.repairs.candidates import find_candidates
         from linkdisc.repairs.ranker import chances, shipped_weights
 
-        missing = MissingPages(self._collection, self._checker.all_dead_links)
+        missing = MissingPages(self._collection, self._checker.doubtful_links)
+        if not missing:
+            return {}
         candidates = find_candidates(missing)
         chance = chances(candidates, missing.is_wikilink, shipped_weights())
         rows = best_first(candidates.missing, chance.astype(np.float32))
         guesses = defaultdict(list)
         for row in rows[chance[rows] >= LOWEST_SCORE].tolist():
+            target, number = self._collection.ids[candidates.page[row]], candidates.missing[row]
+            if self._is_contrasted(missing.paths[number], target):
+                continue
             reasons = (words for name, words in _REASONS.items() if candidates.features[name][row] >= 0.5)
             why = next(reasons, "its text fits the words around the links")
             if candidates.features["unlinked"][row]:
                 why += ", and nothing links to it"
-            target, score = self._collection.ids[candidates.page[row]], min(float(chance[row]), _CERTAIN)
-            guesses[missing.keys[candidates.missing[row]]].append(Guess(target, score, why))
+            guesses[missing.keys[number]].append(Meaning(target, min(float(chance[row]), _BEST_GUESS), why))
         return guesses

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkdisc.checking.link_checker import CheckedLink, is_wikilink
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.page_keys import route_of
-from linkdisc.repairs.faults import DeadLink
+from linkdisc.collection.verdict import State
 from linkdisc.runtime.arrays import owners, unpair
 from linkdisc.text.phrases import Spans
 
@@ -27,28 +28,32 @@ def name_route(name: str) -> str:
     return route_of(name.replace("_", " "))
 
 
-def missing_key(dead: DeadLink) -> MissingKey:
-    return MissingKey(dead.is_wikilink, (name_route if dead.is_wikilink else route_of)(dead.fault.missing))
+def missing_key(dead: CheckedLink) -> MissingKey:
+    is_named = is_wikilink(dead.link)
+    return MissingKey(is_named, (name_route if is_named else route_of)(dead.verdict.missing))
 
 
 class MissingPages:
     """`keys`, `is_wikilink` and `paths` have a row for each missing page; `source` and `anchors`, for each link."""
 
-    def __init__(self, collection: Collection, dead_links: list[DeadLink]) -> None:
+    def __init__(self, collection: Collection, dead_links: list[CheckedLink]) -> None:
         groups = defaultdict(list)
         for dead in dead_links:
-            if dead.fault.problem == "no-page" and not dead.fault.meant and not dead.fault.why:
+            verdict = dead.verdict
+            is_missing = verdict.state == State.BROKEN and verdict.problem == "no-page" and not verdict.target
+            if is_missing and not verdict.why and dead.row >= 0:
                 groups[missing_key(dead)].append(dead)
         self.collection, self.keys, corpus = collection, list(groups), collection.corpus
         self.is_wikilink = np.array([key.is_wikilink for key in self.keys], bool)
-        self.paths = [links[0].fault.missing for links in groups.values()]
+        self.paths = [links[0].verdict.missing for links in groups.values()]
 
         sampled = [links[:: len(links) // _MOST_LINKS + 1] for links in groups.values()]
         self.links = [dead for links in sampled for dead in links]
         self.link_counts = np.array(list(map(len, sampled)), np.int64)
         self.owner = owners(self.link_counts)
         """For each link, the number of its missing page."""
-        self.source, rows = np.array([(dead.source, dead.row) for dead in self.links], np.int64).reshape(-1, 2).T
+        rows = np.array([dead.row for dead in self.links], np.int64)
+        self.source = corpus.link_sources[rows]
         written, base = corpus.links[rows], corpus.bounds[self.source]
         self.anchors = Spans(base + written.first, base + written.last)
 

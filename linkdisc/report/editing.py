@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import opening_of
 from linkdisc.editing.guesses import GuessedRepair
-from linkdisc.editing.plan import Applied
 from linkdisc.editing.review import Question
 from linkdisc.gate.finding import PROBLEMS
 from linkdisc.index.inner_names import title_of
@@ -76,7 +75,7 @@ def outcome_line(outcome: Outcome, verb: str, collection: str) -> str:
     counts = {"link": outcome.links - outcome.repairs, "repair": outcome.repairs}
     edits = " and ".join(counted(count, noun) for noun, count in counts.items() if count) or "0 links"
     line = f"{verb} {edits} in {counted(outcome.files, 'file')}"
-    if isinstance(outcome, Applied) and outcome.taken_out:
+    if outcome.taken_out:
         line += f"; {outcome.taken_out:,} taken out, as no longer accepted"
     if outcome.run:
         line += f", taking back {outcome.run}"

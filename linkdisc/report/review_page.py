@@ -98,7 +98,9 @@ def _downloads() -> str:
 def _write_page(out: TextIO, collection: Collection, kind: _Kind, links: list[dict[str, Any]], marks: _Marks) -> None:
     """Write the page. Each of `links` is a record for `apply`, with the `phrase` that a decision about it names."""
     corpus, root = collection.corpus, collection.root
-    sources = dict.fromkeys(collection.numbers[link["source"]] for link in links)
+    source_names = dict.fromkeys(link["source"] for link in links)
+    sources = [collection.numbers[name] for name in source_names if name in collection.numbers]
+    menus = [name for name in source_names if name not in collection.numbers]
     is_whole = (
         sum(corpus.visible.bounds[source + 1] - corpus.visible.bounds[source] for source in sources) <= WHOLE_TEXT
     )
@@ -118,7 +120,8 @@ def _write_page(out: TextIO, collection: Collection, kind: _Kind, links: list[di
                 "paragraphs": _paragraphs(corpus.visible[source], marks.get(source, []), is_whole),
             }
             for source in sources
-        ],
+        ]
+        + [{"id": name, "title": name, "isEditable": True, "paragraphs": []} for name in menus],
         "stored": _stored_answers(collection),
         "made": time.time_ns() // 10**6,
         "storageKey": f"linkdisc-{name_for(root)}",

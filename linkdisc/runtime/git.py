@@ -1,7 +1,9 @@
 """Running Git, to read a repository."""
 
+import io
 import os
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 from linkdisc.errors import LinkdiscError
@@ -35,3 +37,14 @@ def git(folder: Path, *arguments: str, feed: bytes = b"", timeout: float | None 
     if done.returncode:
         raise GitFailed("git: " + done.stderr.decode(errors="replace").strip().partition("\n")[0])
     return done.stdout
+
+
+def read_blobs(folder: Path, names: Iterable[str], timeout: float | None = None, **variables: str) -> dict[str, bytes]:
+    """Read the bytes of files by Git's names for them, in one run. Those that the clone lacks are left out."""
+    feed = "".join(f"{name}\n" for name in names).encode()
+    answers = io.BytesIO(git(folder, "cat-file", "--batch", feed=feed, timeout=timeout, **variables) if feed else b"")
+    blobs = {}
+    while words := answers.readline().split():
+        if words[-1].isdigit():
+            blobs[words[0].decode()] = answers.read(int(words[-1]) + 1)[:-1]
+    return blobs

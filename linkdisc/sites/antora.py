@@ -8,18 +8,26 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
+from linkdisc.collection.verdict import Followed, Verdict, broken, works
 from linkdisc.formats.dialect import Dialect
-from linkdisc.records import Document
+from linkdisc.records import Document, Syntax
 from linkdisc.sites.configuration import load, text
+from linkdisc.sites.menus import Menu, marked_up_entries
 from linkdisc.sites.paths import is_underscored, relative_folder
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
 
 _PAGE = re.compile(r"(?P<top>(?:.*/)?)modules/(?P<module>[^/]+)/pages/(?P<path>.*)")
 _RESOURCE = re.compile(
-    r"(?:(?P<version>[^@:$]+)@)?(?:(?:(?P<name>[^@:$]+):)?(?P<module>[^@:$]*):)?(?:page\$)?(?P<path>.*)"
+    r"(?:(?P<version>[^@:$]+)@)?(?:(?:(?P<name>[^@:$]+):)?(?P<module>[^@:$]*):)?"
+    r"(?:(?P<family>page|image|attachment|partial|example)\$)?(?P<path>.*)"
 )
+_FILE = re.compile(
+    r"(?P<top>(?:.*/)?)modules/(?P<module>[^/]+)/(?P<family>page|image|attachment|partial|example)s/(?P<path>.*)"
+)
+_NAVIGATION = re.compile(r"(?:.*/)?modules/[^/]+/[^/]*nav[^/]*\.adoc")
 
 
 @dataclass(frozen=True)
@@ -71,15 +79,44 @@ class Antora(Site):
         fitting = (top for top, own in self.components.items() if own[0] == name and version in (None, own[1]))
         yield from sorted(fitting, key=lambda top: _version_key(self.components[top][1]), reverse=True)
 
-    def xref_path(self, folder: str, xref: str) -> str | None:
-        here, there = _PAGE.match(posixpath.join(self.home, folder, "")), _RESOURCE.match(xref.partition("#")[0])
+    def _path(self, folder: str, resource: str, family: str) -> str | None:
+        """Return the path that a resource id means in `folder`. `family` is its kind of file if it names none."""
+        here, there = _PAGE.match(posixpath.join(self.home, folder, "")), _RESOURCE.match(resource.partition("#")[0])
         if not here or not there or "$" in there["path"]:
             return None
         if (top := next(self._tops(here["top"], there["name"], there["version"]), None)) is None:
             return None
         module = there["module"] or ("ROOT" if there["name"] else here["module"])
         path = here["path"] + there["path"] if there["path"].startswith("./") else there["path"]
-        return posixpath.relpath(f"/{top}modules/{module}/pages/{path}", f"/{self.home}")
+        return posixpath.relpath(f"/{top}modules/{module}/{there['family'] or family}s/{path}", f"/{self.home}")
+
+    def xref_path(self, folder: str, xref: str) -> str | None:
+        return self._path(folder, xref, "page")
+
+    def resource_path(self, source: Document, path: str, syntax: Syntax) -> str | None:
+        if syntax == Syntax.RESOURCE and not re.search("[$:@]", path):
+            return super().resource_path(source, path, syntax)
+        return self._path(posixpath.dirname(source.id), path, "image" if syntax == Syntax.IMAGE else "page")
+
+    def resource_names(self, source: Document, file: str, old: str, syntax: Syntax) -> list[str]:
+        if not (there := _FILE.match(posixpath.normpath(self.home + file))):
+            return []
+        is_implied = syntax == Syntax.IMAGE and there["family"] == "image" and "$" not in old
+        path = there["path"] if is_implied else f"{there['family']}${there['path']}"
+        component = self.components.get(there["top"], ("", ""))[0]
+        return [path, f"{there['module']}:{path}", f"{component}:{there['module']}:{path}"]
+
+    def check(self, link: Followed, disk: Disk) -> Verdict | None:
+        """Check a cross-reference to an attachment or an image, which is a file and no page."""
+        there = _FILE.match(posixpath.normpath(self.home + link.place))
+        if link.syntax != Syntax.XREF or not there or there["family"] == "page" or "{" in link.path:
+            return None
+        return works(link.place) if disk.find(link.place) == link.place else broken("no-file", link.place)
+
+    def menus(self, disk: Disk) -> Iterator[Menu]:
+        for path in (path for path in disk.paths if _NAVIGATION.fullmatch(posixpath.normpath(self.home + path))):
+            navigation, page = disk.read(path), posixpath.join(posixpath.dirname(path), "pages", "nav.adoc")
+            yield Menu(path, navigation, marked_up_entries(path, navigation, self.dialect), page)
 
     def xrefs(self, link: LinkEnds) -> list[str]:
         here, there = (_PAGE.match(self.source_path(page)) for page in (link.source, link.target))

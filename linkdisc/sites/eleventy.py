@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
 from linkdisc.collection.ignore import Patterns
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
 from linkdisc.sites.configuration import is_off, load, script_of, script_value, source_of
+from linkdisc.sites.hosts import address_pattern
 from linkdisc.sites.paths import as_base, folders_below, relative_folder
 from linkdisc.sites.site import LinkEnds, Site, is_draft
 
@@ -20,6 +22,8 @@ _COMPUTED = "{{ computed }}"
 _VARIABLE = re.compile(r"\{\{\s*([\w.]+)\s*(\|\s*slug(?:ify)?\s*)?\}\}")
 _PLAIN_WORDS = re.compile(r"(?:[A-Za-z0-9][a-z0-9]*+(?:[ -](?!$)|$))++")
 _DATE = re.compile(r"^.*?\d{4}-\d\d-\d\d-")
+_TEMPLATES = (".njk", ".liquid", ".11ty.js", ".11ty.cjs", ".webc", ".hbs", ".ejs", ".pug", ".vto", ".md", ".html")
+_PERMALINK = re.compile(r"""\bpermalink["']?\s*[:=]\s*["'`]?((?:\{[{%].*?[%}]\}|\$\{.*?\}|[^\s"'`,;])+)""")
 
 
 def _folder_permalink(folder: Path) -> str | None:
@@ -38,6 +42,8 @@ class Eleventy(Site):
     """The permalink that each folder gives its pages, by its path from `source` with a closing slash."""
     adds_prefix: bool = False
     """Whether a plugin puts the base path before a root-relative link."""
+    follows_files: bool = False
+    """Whether a plugin turns a link to a page's file into one to its address."""
     has_drafts: bool = False
     """Whether the settings speak of drafts, which Eleventy itself does not know."""
 
@@ -72,6 +78,8 @@ class Eleventy(Site):
             permalinks={name: str(value) for name, value in permalinks.items() if value is not None},
             left_out=frozenset(file.id for file in files if patterns.match_file(home + file.id)),
             adds_prefix="HtmlBasePlugin" in script,
+            follows_files="InputPathToUrl" in script,
+            is_partial=re.search(r"addTemplate\(|feedPlugin", script) is not None,
             has_drafts="draft" in script.lower(),
         )
 
@@ -102,6 +110,22 @@ class Eleventy(Site):
     def unpublished(self, documents: list[Document]) -> set[str]:
         drafts = {page.id for page in documents if self.has_drafts and is_draft(page)}
         return {*self.left_out, *drafts, *(page.id for page in documents if is_off(self._permalink(page)))}
+
+    def file_places(self, folder: str, path: str) -> list[str]:
+        """Try a template's path from the project folder, from the input folder, and then from the page's."""
+        if not self.follows_files or not path.endswith(_TEMPLATES):
+            return []
+        tops = ["", self.source] if path.startswith("/") else ["", self.source, posixpath.join(self.home, folder, "")]
+        places = (posixpath.normpath(top + path.lstrip("/")) for top in tops)
+        return [posixpath.relpath(f"/{place}", f"/{self.home}") for place in places if place.startswith(self.source)]
+
+    def made_addresses(self, disk: Disk) -> Iterator[str]:
+        """Yield the permalinks of the templates that are no pages, and of the pages that make many."""
+        for path in (path for path in disk.paths if path.endswith(_TEMPLATES) and "_site/" not in path):
+            template = disk.read(path)
+            is_page = path.endswith((".md", ".html")) and "pagination" not in template
+            if not is_page and (permalink := _PERMALINK.search(template)) and not is_off(permalink[1]):
+                yield address_pattern(re.sub(r"\$\{.*?\}", "*", permalink[1]))
 
     def address_urls(self, link: LinkEnds) -> Iterator[str]:
         if self.adds_prefix and link.target.address:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from linkdisc.sites.sample import Sample
-from linkdisc.sites.site import Resemblance, Site
+from linkdisc.sites.site import Resemblance, Site, WikiNames
 
 
 @dataclass(frozen=True)
 class Foam(Site):
+    wiki_names: WikiNames = ("path", "id")
+
     MARKERS = (".foam",)
     PREFERS_WIKILINKS = True
 

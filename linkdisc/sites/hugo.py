@@ -11,7 +11,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
+from linkdisc.collection.verdict import Followed, Verdict, works
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import EMOJI_CODE, shown_text, typeset, without
@@ -131,6 +133,7 @@ class Hugo(Site):
             left_out=_ignored(settings, files),
             served_folders=("static", "assets", *contents),
             has_theme="theme" in settings or "module" in settings,
+            is_partial=bool(table(settings.get("module")).get("imports")),
             taxonomies=tuple(filter(text, table(settings.get("taxonomies")).values())),
             contents=contents,
             languages=codes,
@@ -229,6 +232,11 @@ class Hugo(Site):
             if is_unrendered or is_resource or is_on(properties.get("headless")) or self._is_held_back(properties):
                 found.add(document.id)
         return found
+
+    def check(self, link: Followed, disk: Disk) -> Verdict | None:
+        """Accept a link to a text file beside a page, which Hugo copies as it is."""
+        is_copied = link.page is not None and link.page.format == "text" and link.path.endswith(".txt")
+        return works(link.page.id) if link.page and is_copied else None
 
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
         if self.part(link.source) == self.part(link.target):

@@ -120,6 +120,8 @@ class Jekyll(Site):
             last_day=(date.max if is_on(settings.get("future")) else date.today()).isoformat(),
             id_type=text(kramdown.get("input"), "gfm").lower() if has_ids else "",
             served_folders=(relative_folder(folder, source),),
+            is_partial=os.path.isdir(folder / "_plugins"),
+            defines_references=True,
             has_theme="theme" in settings or "remote_theme" in settings,
         )
 

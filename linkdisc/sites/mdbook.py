@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
+from linkdisc.collection.verdict import Followed, Verdict, likely, misspelled, works
 from linkdisc.errors import LinkdiscError, Unreadable
 from linkdisc.formats.decoding import read_text_file
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import numbered, shown_text, typeset, without
 from linkdisc.formats.readers import read_page
-from linkdisc.records import Document
+from linkdisc.records import Document, Syntax
 from linkdisc.sites.configuration import is_on, load, table, text
+from linkdisc.sites.menus import Menu, marked_up_entries
 from linkdisc.sites.paths import relative_folder, site_url
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
@@ -45,6 +48,8 @@ class MdBook(Site):
     """The path from the collection to the folder of chapters."""
     is_typeset: bool | None = None
     """Whether punctuation is smart. `None` where the book does not say, since the default changed with version 0.5."""
+    redirects: tuple[str, ...] = ()
+    """The old addresses that the settings redirect, in lower case."""
 
     DIALECT = Dialect(include=r"(?<!\\)\{\{\s*#include\s+([^\s:{}]+\.md)\b")
     MARKERS = ("book.toml",)
@@ -73,6 +78,7 @@ class MdBook(Site):
             is_book=os.path.isfile(folder / "book.toml"),
             chapter_folder=relative_folder(root, summaries[0].parent if len(summaries) == 1 else own.parent),
             is_typeset=None if smart is None else is_on(smart),
+            redirects=tuple(table(html.get("redirect"))),
         )
 
     def address(self, document: Document) -> str:
@@ -92,6 +98,28 @@ class MdBook(Site):
         """Link to a `README.md` as `index.html`, since mdBook builds it so and does not rewrite links to it."""
         if _README.search(stem := without_extension(link.relative)):
             yield link.escape(_README.sub("index.html", stem))
+
+    def check(self, link: Followed, disk: Disk) -> Verdict | None:
+        """Know that mdBook only changes `.md` to `.html` in a link, while it builds a README as `index.html`."""
+        if link.syntax != Syntax.URL or not self.is_book or link.source.id not in self.chapters:
+            return None
+        stem = without_extension(link.place)
+        if link.page is None:
+            address = f"/{stem.removeprefix(self.chapter_folder)}.html".lower()
+            return likely() if address in ("/print.html", "/index.html", *self.redirects) else None
+        page = without_extension(link.page.id)
+        if link.page.id not in self.chapters or not _README.search(page):
+            return None
+        if stem == page:
+            return misspelled(link.page.id, "mdBook builds that page as index.html")
+        return works(link.page.id) if stem == _README.sub("index", page) else None
+
+    def menus(self, disk: Disk) -> Iterator[Menu]:
+        if path := disk.find(f"{self.chapter_folder}SUMMARY.md"):
+            text = disk.read(path)
+            links = marked_up_entries(path, text, self.dialect)
+            entries = [link._replace(destination=unquote(link.destination), syntax=Syntax.RESOURCE) for link in links]
+            yield Menu(path, text, entries, path)
 
     def slug(self, heading: str) -> str:
         plain, smart = (

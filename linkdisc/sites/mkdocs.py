@@ -10,18 +10,22 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
 from linkdisc.collection.ignore import Patterns
+from linkdisc.collection.verdict import Followed, Verdict, likely
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import EMOJI_CODE, explicit_id, numbered, shown_text, typeset
-from linkdisc.records import Document
+from linkdisc.records import Document, Syntax
 from linkdisc.sites.configuration import is_off, is_on, items, load, source_of, table, text
+from linkdisc.sites.hosts import address_pattern
+from linkdisc.sites.menus import Menu, yaml_paths
 from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
 from linkdisc.sites.permalinks import relative_address
 from linkdisc.sites.sample import Sample
-from linkdisc.sites.site import MARKDOWN, LinkEnds, Resemblance, Site
+from linkdisc.sites.site import MARKDOWN, LinkEnds, Resemblance, Site, loose_key
 
 _MOST_PARENTS = 20
 _SLUGIFY = re.compile(r"^[^#\n]*\bslugify:\s*!!python/\S*?:([\w.]+)", re.M)
@@ -33,6 +37,11 @@ _REWRITTEN = {
     "footnotes": r"\[\^",
 }
 """For each extension, what it rewrites in a heading in ways that are not followed here."""
+_FINDS_BY_NAME = re.compile("autolinks|ezlinks|roamlinks|obsidian-bridge|wikilinks")
+_MAKES_PAGES = re.compile("gen-files|autoapi|autonav|mkapi|monorepo|multirepo|i18n|blog|mkdoxy|jupyter|gallery")
+_DEFINES_REFERENCES = re.compile("autorefs|mkdocstrings|macros")
+"""Patterns for the names of plugins."""
+_TAB = re.compile(r"""^[ \t]*(?:===[!+]*[ \t]+"(.*)"|/{3,}[ \t]*tab[ \t]*\|(.*))""", re.M)
 
 
 def _merged(parent: Any, child: Any) -> Any:
@@ -116,6 +125,9 @@ class MkDocs(Site):
     """The function for headings' ids, or `None` where the settings are missing."""
     snippets: str = ""
     """The path from the collection to the folder from which snippets are included."""
+    redirects: tuple[str, ...] = ()
+    """The paths of the former pages whose addresses are redirected, in lower case."""
+    locales: tuple[str, ...] = ()
 
     DIALECT = Dialect(
         python_markdown=True,
@@ -149,7 +161,9 @@ class MkDocs(Site):
         # Of the two, only `index.md` is built.
         left_out |= ids & {name.removesuffix("index.md") + "README.md" for name in ids if name.endswith("index.md")}
         extensions, url = _named_options(settings.get("markdown_extensions")), site_url(text(settings.get("site_url")))
-        snippets = table(extensions.get("pymdownx.snippets")).get("base_path")
+        snippet_options = table(extensions.get("pymdownx.snippets"))
+        snippets, plugins = snippet_options.get("base_path"), _named_options(settings.get("plugins"))
+        plugin_names = " ".join(plugins)
         return cls(
             dialect,
             relative_folder(folder, root),
@@ -159,6 +173,13 @@ class MkDocs(Site):
             url=url,
             left_out=frozenset(left_out),
             served_folders=(relative_folder(folder, docs),),
+            is_partial=bool(_MAKES_PAGES.search(plugin_names) or settings.get("hooks")),
+            has_theme=bool(table(settings.get("theme")).get("custom_dir")),
+            defines_references="auto_append" in snippet_options or bool(_DEFINES_REFERENCES.search(plugin_names)),
+            urls_are_names="as a fallback" if _FINDS_BY_NAME.search(plugin_names) else "never",
+            wiki_names=("path",) if _FINDS_BY_NAME.search(plugin_names) else cls.wiki_names,
+            redirects=tuple(table(table(plugins.get("redirects")).get("redirect_maps"))),
+            locales=tuple(text(table(own).get("locale")) for own in items(table(plugins.get("i18n")).get("languages"))),
             titles=titles,
             directory_urls=not is_off(settings.get("use_directory_urls")),
             extensions=frozenset(extensions),
@@ -203,6 +224,29 @@ class MkDocs(Site):
 
     def unique_slugs(self, slugs: list[str], taken: list[str]) -> list[str]:
         return numbered(slugs, taken, "_")
+
+    def check(self, link: Followed, disk: Disk) -> Verdict | None:
+        """Know that the plugin for translations builds `a.md` from `a.en.md`."""
+        if link.page or link.syntax not in (Syntax.URL, Syntax.RESOURCE) or not self.locales:
+            return None
+        stem, extension = posixpath.splitext(link.place)
+        files = (f"{stem}.{locale}{extension}" for locale in self.locales)
+        file = None if disk.find(link.place) else next(filter(disk.find, files), None)
+        return likely(file) if file else None
+
+    def made_addresses(self, disk: Disk) -> Iterator[str]:
+        return (address_pattern(without_extension(path).removesuffix("index")) for path in self.redirects)
+
+    def menus(self, disk: Disk) -> Iterator[Menu]:
+        for path in filter(disk.find, map(disk.from_project, self.MARKERS)):
+            settings, page = disk.read(path), disk.from_project(f"{self.source}nav.md")
+            yield Menu(path, settings, yaml_paths(settings, ("nav",), (".md", ".ipynb")), page, is_open=self.is_partial)
+
+    def may_add_id(self, fragment: str, text: str) -> bool:
+        """Accept the ids of tabs, which end with a slug of their label, and those that begin with two underscores."""
+        labels = (loose_key(quoted or piped) for quoted, piped in _TAB.findall(text))
+        bare = loose_key(re.sub(r"_\d+$", "", fragment))
+        return fragment.startswith("__") or any(label and bare.endswith(label) for label in labels)
 
     def reaches(self, path: str) -> bool:
         return f"{posixpath.normpath(self.home + path)}/".startswith(self.source)

@@ -10,6 +10,7 @@ from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import Resemblance, Site
 
 _FILE_ID = re.compile(r" ([0-9a-f]{32})\.(?:md|html)$")
+_LINKED_FILE = re.compile(r"%20[0-9a-f]{32}\.\w+(?=#|$)")
 _LIVE_PAGE = re.compile(r"https?://(?:[\w-]+\.)?notion\.(?:so|site|com)/[^?#]*?([0-9a-f]{32})(?:[?#]|$)")
 _PROPERTIES = r"\A\ufeff?# [^\r\n]*+\s++(?:[^\r\n:.]{1,40}: [^\r\n]*+(?:\r?\n|\Z)){2,}+"
 """A database row's properties, which follow its title as `Key: value` lines."""
@@ -24,6 +25,11 @@ class Notion(Site):
         some = sample.files[:: len(sample.files) // 50 + 1]
         is_alike = sum(_FILE_ID.search(file.id) is not None for file in some) > len(some) / 2
         return Resemblance.CERTAIN if is_alike else Resemblance.NONE
+
+    def plain_url(self, folder: str, url: str) -> str:
+        """Encode a `#` in a file's name, which the export leaves as it is."""
+        end = _LINKED_FILE.search(url)
+        return url[: end.start()].replace("#", "%23") + url[end.start() :] if end else url
 
     def page_ids(self, document: Document) -> Iterator[str]:
         yield from _FILE_ID.findall(document.id)

@@ -9,19 +9,24 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
 from linkdisc.collection.files import File
+from linkdisc.collection.verdict import Followed, Verdict
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.formats.format import Markup
 from linkdisc.formats.fragments import explicit_id, github_slug, heading_source, numbered, shown_text
 from linkdisc.formats.readers import format_named
-from linkdisc.records import Document
+from linkdisc.records import Document, Syntax
 from linkdisc.sites.configuration import is_on
+from linkdisc.sites.menus import Menu, marked_up_entries
 from linkdisc.sites.paths import relative_folder
 from linkdisc.sites.sample import Sample
+
+if TYPE_CHECKING:
+    from linkdisc.collection.disk import Disk
 
 WikiNames = tuple[Literal["path", "title", "id"], ...]
 LinkSetting = tuple[Literal["wiki", "url", ""], Literal["shortest", "relative", "whole", ""]]
@@ -111,6 +116,12 @@ class Site:
     """The folders, from the project folder, whose files are served at the top of the site."""
     has_theme: bool = False
     """Whether the site also serves files from a theme, which need not be here."""
+    is_partial: bool = False
+    """Whether the site has pages that are not here: a plugin makes them, or they lie outside the collection."""
+    defines_references: bool = False
+    """Whether a Markdown reference link may get its definition from outside its page."""
+    other_inventories: int = 0
+    """From how many other projects the site takes labels."""
     taxonomies: tuple[str, ...] = ()
     """The names, besides the usual `tags` and `categories`, under which the tool generates lists of pages."""
     ignores_case: bool = False
@@ -234,6 +245,28 @@ class Site:
         """Tell whether a link's path names the file that a page is built from, and not an address or an attachment."""
         return format_of(path) in MARKDOWN
 
+    def file_places(self, folder: str, path: str) -> list[str]:
+        """List in order the files that a URL's path in `folder` may name, if the tool tries more than the nearest."""
+        return []
+
+    def aliased_paths(self, file: str) -> list[str]:
+        """List the paths that name a file after an alias for a folder, such as `@site/`."""
+        return []
+
+    def resource_path(self, source: Document, path: str, syntax: Syntax) -> str | None:
+        """Return the file that a `RESOURCE` or an `IMAGE` names, from the collection, or `None` if it is not known."""
+        images = source.properties.get("imagesdir", "") if syntax == Syntax.IMAGE else ""
+        if "://" in images:
+            return None
+        return posixpath.normpath(posixpath.join(posixpath.dirname(source.id), images, path))
+
+    def resource_names(self, source: Document, file: str, old: str, syntax: Syntax) -> list[str]:
+        """List the paths by which a `RESOURCE` or an `IMAGE` could name a file, those most like `old` first."""
+        images = source.properties.get("imagesdir", "") if syntax == Syntax.IMAGE else ""
+        folder = posixpath.join("/", self.home, posixpath.dirname(source.id), images)
+        path = posixpath.relpath(f"/{self.home}{file}", folder)
+        return ["./" + path if old.startswith("./") and not path.startswith("../") else path]
+
     def page_ids(self, document: Document) -> Iterator[str]:
         """Yield the ids that a link may give in place of the page's name. By default they are a Zettelkasten's."""
         yield from _ZETTEL_ID.findall(posixpath.basename(document.id))
@@ -265,6 +298,25 @@ class Site:
         return destination.partition("#")[0].strip()
 
     # Whether a link works
+
+    def check(self, link: Followed, disk: "Disk") -> Verdict | None:
+        """Judge a link by a rule of this tool's own, but for its fragment. `None` leaves it to the general rules."""
+        return None
+
+    def made_addresses(self, disk: "Disk") -> Iterator[str]:
+        """Yield an `address_pattern` for each address that the settings or a template serve without a page here."""
+        return iter(())
+
+    def menus(self, disk: "Disk") -> Iterator[Menu]:
+        """Yield the files that list pages without being one. By default that is a wiki's sidebar."""
+        for name in ("_sidebar.md", "_navbar.md", "_footer.md"):
+            if path := disk.find(name):
+                text = disk.read(path)
+                yield Menu(path, text, marked_up_entries(path, text, self.dialect), path)
+
+    def may_add_id(self, fragment: str, text: str) -> bool:
+        """Tell whether the tool may give this id to something in the page that is no heading, such as a tab."""
+        return False
 
     def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
         """Tell whether the tool may serve something without a file here, such as a feed or a list of tags."""
@@ -343,6 +395,11 @@ class Site:
             given.append(own or "")
             slugs.append("" if is_unknown else self.slug(f"{source} {attributes}" if own is None else source))
         return [own or slug for own, slug in zip(given, self.unique_slugs(slugs, given), strict=True)]
+
+    @property
+    def takes_headings_as_fragments(self) -> bool:
+        """Whether a Markdown link's fragment may give a heading's text, as a wikilink's does."""
+        return self.urls_are_names != "never" and not self.HAS_ADDRESSES
 
     def fragments_in(self, destination: str, is_wikilink: bool) -> list[str]:
         """List the places that a destination names within its page."""

@@ -10,10 +10,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
+from linkdisc.collection.resolver import SCHEME
+from linkdisc.collection.verdict import Followed, Verdict, broken, likely, misspelled, unknown, works
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of, without_extension
-from linkdisc.records import Document
+from linkdisc.records import Document, Syntax
 from linkdisc.sites.configuration import source_of
 from linkdisc.sites.paths import folders_below, relative_folder
 from linkdisc.sites.sample import Sample, opening
@@ -24,6 +27,16 @@ _SETTING = re.compile(r"^(?:project|extensions|html_theme|master_doc|root_doc)\b
 _EXTENSIONS = {".md": "myst|recommonmark|m2r|mdinclude", ".ipynb": "myst_nb|myst-nb|nbsphinx"}
 """What must be named in `conf.py` for such files to be pages."""
 _GLOB = {"**": ".*", "*": "[^/]*", "?": "[^/]"}
+_ADDS_NOTHING = re.compile(
+    r"sphinx\.ext\.(?!autodoc|autosummary|apidoc)\w+|myst_parser|.*theme.*|notfound\.extension|sphinxext\.\w+|"
+    r"sphinx_(?:copybutton|design|inline_tabs|tabs\.tabs|sitemap|togglebutton|issues)|sphinxcontrib\.(?:mermaid|jquery)"
+)
+"""The extensions that are known to define no label and to make no page."""
+_OWN_LABELS = ("genindex", "modindex", "py-modindex", "search")
+_BUILT = re.compile(
+    r"(?:genindex[\w-]*|py-modindex|search)(?:\.html)?|objects\.inv|_(?:downloads|modules|sources|static)/.*"
+)
+"""What every build serves, from its top."""
 
 
 def _conf_folder(folder: Path, root: Path) -> Path | None:
@@ -59,7 +72,13 @@ class Sphinx(Site):
     suffixes: tuple[str, ...] = (".rst", ".md", ".ipynb")
     excluded: str = "(?!)"
     """A pattern for the paths that are not built."""
-    has_intersphinx: bool = True
+    other_inventories: int = 1
+    extra_paths: tuple[str, ...] | None = None
+    """The files and folders that are copied to the top of the build, or `None` if they are not known."""
+    has_prolog: bool = False
+    """Whether the settings add text to every page, which may define the names of hyperlinks."""
+    extra_pages: tuple[str, ...] = ()
+    """The pages that are made from templates."""
     section_labels: str = ""
     """How `autosectionlabel` names a section, with `{page}` and `{title}`."""
     anchor_depth: int = 0
@@ -89,6 +108,11 @@ class Sphinx(Site):
         globs = "|".join(map(_glob_pattern, _strings(settings.get("exclude_patterns"))))
         label = "{page}:{title}" if settings.get("autosectionlabel_prefix_document") else "{title}"
         depth = settings.get("myst_heading_anchors")
+        extensions = _strings(settings.get("extensions"))
+        is_computed = re.search(r"^def setup\b|\bextensions\s*(?:\+=|\.)", source, re.M) is not None
+        is_computed |= "extensions" in source and "extensions" not in settings
+        has_extra = "html_extra_path" in settings or not re.search(r"^\s*html_extra_path\b", source, re.M)
+        inventories = max(1, len(_strings(settings.get("intersphinx_mapping"))))
         return cls(
             replace(dialect, formats=(("txt", "rst"),) if ".txt" in suffixes else ()),
             relative_folder(folder, root),
@@ -96,7 +120,11 @@ class Sphinx(Site):
             top=relative_folder(root, home),
             suffixes=tuple(suffixes),
             excluded=f"(?:{globs or '(?!)'})(?:/.*)?",
-            has_intersphinx="intersphinx" in source,
+            is_partial=is_computed or not all(map(_ADDS_NOTHING.fullmatch, extensions)),
+            has_prolog=re.search(r"^rst_(?:pro|epi)log\b", source, re.M) is not None,
+            other_inventories=inventories if "intersphinx" in source else 0,
+            extra_paths=tuple(_strings(settings.get("html_extra_path"))) if has_extra else None,
+            extra_pages=tuple(_strings(settings.get("html_additional_pages"))),
             section_labels=label if "autosectionlabel" in source else "",
             anchor_depth=depth if isinstance(depth, int) else 0,
         )
@@ -124,7 +152,7 @@ class Sphinx(Site):
         """Return the id that a name means in `folder`. With a leading slash, it counts from the top of the sources."""
         if not name.startswith("/"):
             return posixpath.normpath(posixpath.join(folder, name))
-        return posixpath.relpath(name, f"/{self.home}") if self.home else self.top + name[1:]
+        return posixpath.relpath(name, f"/{self.home}") if self.home else posixpath.normpath(self.top + name[1:])
 
     def included_file(self, document: Document, path: str) -> str:
         return self._path(posixpath.dirname(document.id), path)
@@ -134,7 +162,68 @@ class Sphinx(Site):
         return None if ":" in xref else self._path(folder, xref)
 
     def knows_label(self, label: str) -> bool:
-        return not (self.has_intersphinx or self.home or label in ("genindex", "modindex", "py-modindex", "search"))
+        return not (self.other_inventories or self.is_partial or self.home or label in _OWN_LABELS)
+
+    def resource_path(self, source: Document, path: str, syntax: Syntax) -> str | None:
+        """Take `<name>` for one of docutils' own files."""
+        return None if path.startswith("<") else self._path(posixpath.dirname(source.id), path)
+
+    def resource_names(self, source: Document, file: str, old: str, syntax: Syntax) -> list[str]:
+        if not old.startswith("/"):
+            return super().resource_names(source, file, old, syntax)
+        return ["/" + posixpath.relpath(f"/{self.home}{file}", f"/{self.top}")]
+
+    def check(self, link: Followed, disk: Disk) -> Verdict | None:
+        if link.syntax in (Syntax.LABEL, Syntax.MENU) and link.destination in _OWN_LABELS and not link.page:
+            return works()
+        if link.syntax == Syntax.XREF and link.page and link.place == link.page.id:
+            return misspelled(link.page.id, "Sphinx names a page without its extension")
+        if link.syntax not in (Syntax.URL, Syntax.FILE) or not link.path or SCHEME.match(link.destination):
+            return None
+        if link.source.format == "rst":
+            return (
+                None
+                if re.fullmatch(self.excluded, self.source_path(link.source))
+                else self._check_hyperlink(link, disk)
+            )
+        if link.path.startswith("/"):
+            # MyST counts from the top of the sources.
+            file = self._path("", link.path)
+            return works(file) if disk.find(file) == file else None
+        is_label = not link.page and self.page_id_in(link.destination) and not self.knows_label(link.path)
+        return (
+            unknown("no-page", link.path) if is_label and "." not in link.path and not disk.find(link.place) else None
+        )
+
+    def may_add_id(self, fragment: str, text: str) -> bool:
+        return self.has_prolog
+
+    def _check_hyperlink(self, link: Followed, disk: Disk) -> Verdict | None:
+        """Judge a plain hyperlink, which Sphinx leaves as it is, so that it leads into the built site."""
+        address = posixpath.relpath(f"/top/{self.home}{link.place}", f"/top/{self.top}")
+        if link.path.startswith("/") or address.startswith("../"):
+            return unknown("no-page", link.path)
+        for extra in (self._path("", f"/{path}") for path in self.extra_paths or ()):
+            file = extra if posixpath.basename(extra) == address else posixpath.join(extra, address)
+            if stored := disk.find(file):
+                return works(stored)
+        if link.page and link.page.id.lower() == link.place.lower():
+            return misspelled(link.page.id, "Sphinx serves no source file")
+        if link.page:
+            return None
+        if address.startswith("_images/") and (images := disk.named(posixpath.basename(address))):
+            return works(images[0])
+        if _BUILT.fullmatch(address) or address.removesuffix(".html") in self.extra_pages:
+            return likely()
+        if self.extra_paths is None or (self.is_partial and not disk.is_folder(posixpath.dirname(link.place) or ".")):
+            return unknown("no-page", link.place)
+        is_uncopied = disk.find(link.place) and not disk.is_folder(link.place)
+        return broken("no-file", link.place, "Sphinx does not copy that file; use :download:") if is_uncopied else None
+
+    def required_urls(self, link: LinkEnds) -> Iterator[str]:
+        """Give a plain hyperlink in reStructuredText the built page, since Sphinx does not rewrite it."""
+        if link.source.format == "rst":
+            yield link.escape(without_extension(link.relative) + ".html")
 
     def page_ids(self, document: Document) -> Iterator[str]:
         return iter(document.labels)

@@ -1,18 +1,22 @@
 """Astro Starlight: the pages of `src/content/docs`, a folder for each language."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import github_slug, shown_text
-from linkdisc.records import Document
+from linkdisc.records import Document, Syntax
 from linkdisc.sites.configuration import script_of, script_value
+from linkdisc.sites.hosts import address_pattern
+from linkdisc.sites.menus import Menu, entry_at
 from linkdisc.sites.paths import as_base, folders_below, relative_folder, site_url
+from linkdisc.sites.scripts import ITEM, script_values
 from linkdisc.sites.site import Site, is_draft
 
 _CONFIGS = tuple(f"astro.config.{kind}" for kind in ("mjs", "js", "ts", "mts"))
@@ -86,6 +90,27 @@ class Starlight(Site):
         slug = github_slug(shown_text(heading, _typeset if self.is_typeset else str))
         # Before version 6, Astro drops a closing hyphen.
         return "" if slug.endswith("-") else slug
+
+    def made_addresses(self, disk: Disk) -> Iterator[str]:
+        """Yield the settings' redirects, and the dynamic routes among Astro's own pages."""
+        for script in (disk.read(disk.from_project(name)) for name in _CONFIGS):
+            redirects = (value.keys for value in script_values(script) if value.keys[0] == "redirects")
+            yield from (address_pattern(keys[1]) for keys in redirects if len(keys) > 1)
+        top = disk.from_project("src/pages") + "/"
+        for path in (path for path in disk.paths if path.startswith(top) and "[" in path):
+            yield address_pattern(path.removeprefix(top).rpartition(".")[0].removesuffix("/index"))
+
+    def _slug_in_menu(self, document: Document) -> str:
+        """Return a page's address as a sidebar gives it, which is without the language."""
+        return document.address.strip("/").removeprefix(f"{self.part(document)}/") or "index"
+
+    def menus(self, disk: Disk) -> Iterator[Menu]:
+        for path in filter(disk.find, map(disk.from_project, _CONFIGS)) if _DOCS.startswith(self.home) else ():
+            script = disk.read(path)
+            values = (value for value in script_values(script) if "sidebar" in value.keys and value.text)
+            slugs = (value for value in values if value.keys[-1] in (ITEM, "slug"))
+            entries = [entry_at(script, slug.start, slug.start + len(slug.text or ""), Syntax.MENU) for slug in slugs]
+            yield Menu(path, script, entries, disk.from_project(f"{_DOCS}sidebar.md"), self._slug_in_menu)
 
     def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
         """Accept the address of a page that is not translated, where Starlight serves it in the default language."""

@@ -9,14 +9,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
 from linkdisc.collection.ignore import Patterns
+from linkdisc.collection.verdict import Followed, Verdict, likely
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import EMOJI_CODE, shown_text
-from linkdisc.records import Document
+from linkdisc.records import Document, Syntax
 from linkdisc.sites.configuration import script_of, script_value
+from linkdisc.sites.hosts import address_pattern
+from linkdisc.sites.menus import Menu, entry_at
 from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
+from linkdisc.sites.scripts import script_values
 from linkdisc.sites.site import LinkEnds, Site
 
 _CONFIGS = tuple(f"{name}.{kind}" for name in ("config", "config/index") for kind in ("js", "ts", "mjs", "mts"))
@@ -86,6 +91,36 @@ class VitePress(Site):
     def unpublished(self, documents: list[Document]) -> set[str]:
         """Add the files with a name in brackets, each of which is a template for many pages."""
         return {*self.left_out, *(page.id for page in documents if re.search(r"\[\w+\]", page.id))}
+
+    def made_addresses(self, disk: Disk) -> Iterator[str]:
+        """Yield the dynamic routes, each of which is a file with a name in brackets."""
+        for path in (path for path in disk.paths if path.endswith(".md") and re.search(r"\[\w+\]", path)):
+            yield address_pattern(posixpath.normpath(self.home + path).removeprefix(self.source).removesuffix(".md"))
+
+    def check(self, link: Followed, disk: Disk) -> Verdict | None:
+        """Accept a link to the file that a dynamic route stands for."""
+        if link.page or not link.path.endswith(".md") or disk.find(link.place):
+            return None
+        place = (
+            link.path
+            if link.path[0] == "/"
+            else "/" + posixpath.normpath(self.home + link.place).removeprefix(self.source)
+        )
+        is_made = any(re.fullmatch(pattern, place.removesuffix(".md")) for pattern in self.made_addresses(disk))
+        return likely() if is_made else None
+
+    def menus(self, disk: Disk) -> Iterator[Menu]:
+        """Yield the settings' sidebars and navigation, unless a sidebar has a `base` that its links count from."""
+        paths = (disk.from_project(f"{folder}/{name}") for folder in self.MARKERS for name in _CONFIGS)
+        for path in filter(disk.find, paths):
+            script = disk.read(path)
+            values = list(script_values(script))
+            if not any(value.keys[-1] == "base" and len(value.keys) > 1 for value in values):
+                links = (value for value in values if value.keys[-1] == "link" and (value.text or "").startswith("/"))
+                entries = [
+                    entry_at(script, link.start, link.start + len(link.text or ""), Syntax.URL) for link in links
+                ]
+                yield Menu(path, script, entries, disk.from_project(f"{self.source}sidebar.md"))
 
     def part(self, document: Document) -> str:
         """Make each moved page a part of its own, since a link to or from it must give an address."""

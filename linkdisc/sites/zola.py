@@ -118,6 +118,10 @@ class Zola(Site):
         path, mark, fragment = url[2:].partition("#")
         return posixpath.relpath(f"/{self.source}{path}", f"/{self.home}{folder}") + mark + fragment
 
+    def reaches(self, path: str) -> bool:
+        """Reach only the files beside the pages. Those of `static` are served at the top of the site."""
+        return posixpath.normpath(self.home + path).startswith(self.source)
+
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
         if link.source.format == "markdown":
             yield f"@/{link.escape(self.source_path(link.target))}"

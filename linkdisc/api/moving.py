@@ -1,0 +1,94 @@
+"""`move`: renaming a page, a folder or a file, with the links to it and from it."""
+
+import os
+import posixpath
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from linkdisc.api.editing import editable_root
+from linkdisc.api.options import Location, Options, log
+from linkdisc.api.workspace import Workspace
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.disk import Disk
+from linkdisc.editing.editable import editable_site_bytes
+from linkdisc.editing.edits import splice_bytes, splices_of
+from linkdisc.editing.journal import editing_lock
+from linkdisc.editing.moves import is_records_file, patch_of_move, write_move
+from linkdisc.editing.plan import FileChange
+from linkdisc.editing.renaming import Move, check_moves
+from linkdisc.errors import LinkdiscError, Refused, Unreadable
+from linkdisc.formats.decoding import decode
+from linkdisc.moving.files import other_mentions, plan_move
+from linkdisc.moving.relinking import Relinking
+from linkdisc.records import Outcome, Refusal
+
+
+def _named_move(collection: Collection, old: Location, new: Location) -> Move:
+    """Spell two paths from the collection. They count from the working folder if `old` lies there and in the site."""
+    disk = Disk(collection.root, collection.site.home)
+    project, old, new = Path(os.path.normpath(disk.root / disk.up)), os.fspath(old), os.fspath(new)
+
+    def place(start: Path, name: str) -> Path:
+        # Only the folders are resolved, so that a symbolic link is moved as one.
+        path = Path(os.path.normpath(start / name))
+        return path.parent.resolve() / path.name
+
+    is_here = os.path.lexists(old) and place(Path.cwd(), old).is_relative_to(disk.root)
+    is_there = os.path.lexists(disk.root / old)
+    start = Path.cwd() if is_here or (os.path.lexists(old) and not is_there) else disk.root
+    source, goal = place(start, old), place(start, new)
+    if (goal.is_dir() and not (source.exists() and goal.samefile(source))) or new.endswith(("/", os.sep)):
+        is_renamed_folder = source.is_dir() and not goal.exists()
+        goal = goal if is_renamed_folder else goal / source.name
+    for path in (source, goal):
+        if not path.is_relative_to(project):
+            raise LinkdiscError(f"{path} lies outside the collection {collection.root}; nothing was moved")
+        if {".git", ".linkdisc"}.intersection(path.relative_to(project).parts):
+            raise LinkdiscError(f"{path} is Git's or linkdisc's own; nothing was moved")
+    if source == goal:
+        raise LinkdiscError(f"{source} is there already")
+    return Move(posixpath.normpath(disk.relative(source)), posixpath.normpath(disk.relative(goal)))
+
+
+def _change(root: Path, name: str, plan: Relinking) -> FileChange:
+    data, edits = editable_site_bytes(root, name), plan.edits[name]
+    text, encoding, doubt = decode(data)
+    if text != plan.texts[name]:
+        raise Refused("another program has saved the file")
+    if doubt and not all(edit.opening.isascii() for edit in edits):
+        raise Refused(f"{doubt}, so only ASCII can be written; save the file as UTF-8")
+    return FileChange(name, data, splice_bytes(data, text, encoding, splices_of(edits)), encoding, edits)
+
+
+def move(
+    collection: Location, old: Location, new: Location, *, diff: bool = False, options: Options | None = None
+) -> Outcome:
+    """Rename a page, a folder or another file, and rewrite the links to it and from it, as one run.
+
+    If some link cannot be rewritten, nothing is moved: the outcome has its refusal, and an empty `moved`. A link that
+    may not be edited, as in a page that has opted out, is among the refusals too, and does not stop the move. With
+    `diff`, only return the patch.
+    """
+    root = editable_root(collection)
+    with nullcontext() if diff else editing_lock(), Workspace(root, options) as workspace:
+        before = workspace.snapshot().collection
+        moves = [_named_move(before, old, new)]
+        check_moves(root, moves)
+        plan, changes = plan_move(workspace.opened, moves), []
+        failed = list(plan.failed)
+        for name in sorted(plan.edits):
+            try:
+                changes.append(_change(root, name, plan))
+            except (Refused, Unreadable) as refusal:
+                failed.append(Refusal(name, str(refusal)))
+        if failed:
+            return Outcome(0, 0, 0, tuple(failed))
+        for path, name in other_mentions(before, moves, plan):
+            log.warning("%s: it is no page, and still names %s", os.path.normpath(root / path), name)
+        files = sum(not is_records_file(change.source) for change in changes)
+        outcome = Outcome(plan.links, files, 0, tuple(plan.left), repairs=plan.links, moved=moves[0])
+        if diff:
+            return replace(outcome, patch=patch_of_move(before, changes, moves))
+        write_move(before, changes, moves)
+        return outcome

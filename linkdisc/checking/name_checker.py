@@ -1,0 +1,76 @@
+"""`NameChecker`: checks the links that give a name instead of a path: wikilinks, labels and glossary terms."""
+
+import posixpath
+
+from linkdisc.checking.file_checker import FileChecker
+from linkdisc.checking.page_checker import unless_unpublished
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.files import find_files
+from linkdisc.collection.reading import read_entries
+from linkdisc.collection.resolver import BROKEN, NOWHERE, label_key
+from linkdisc.collection.verdict import Followed, Verdict, broken, unknown, works
+from linkdisc.formats.extensions import format_in
+from linkdisc.formats.page import INCLUDES, Entry
+from linkdisc.runtime.cached import cached_property
+from linkdisc.sites.site import lower_case
+
+
+class NameChecker:
+    def __init__(self, collection: Collection, files: FileChecker) -> None:
+        self._collection, self._site, self._files, self._disk = collection, collection.site, files, files.disk
+
+    def file_named(self, name: str) -> str | None:
+        """Find an attachment by the end of its path, or a note that is excluded or lies elsewhere in the vault."""
+        if not self._collection.root.is_dir():
+            return None
+        ending = lower_case(name).lstrip("./")
+        for spelling in (ending, ending + self._site.NOTE_EXTENSION):
+            for path in self._disk.named(posixpath.basename(spelling)):
+                from_top = posixpath.normpath(self._site.home + path)
+                if path not in self._collection.numbers and f"/{lower_case(from_top)}".endswith(f"/{spelling}"):
+                    return path
+        return None
+
+    def check_wikilink(self, link: Followed, target: int) -> Verdict:
+        """Check a wikilink's name. `target` is the resolver's answer for it."""
+        name = link.path
+        if link.page:
+            return works(link.page.id)
+        if target == NOWHERE or "://" in name or "{{" in name or self._site.is_built_in(name):
+            return works()
+        if file := self.file_named(name):
+            return self._files.found(file, "no-file")
+        return broken("no-page" if target == BROKEN else "no-file", name)
+
+    def check_label(self, link: Followed, is_known: bool) -> Verdict:
+        """Check a label or a term. `is_known` says that nothing but the collection's files could define it."""
+        if link.page:
+            return unless_unpublished(self._collection, link.source, link.page, works(link.page.id))
+        if file := self._labels_elsewhere.get(label_key(link.destination, link.syntax)):
+            return works(file)
+        if is_known:
+            return broken("no-page", link.destination)
+        return unknown("no-page", link.destination)
+
+    @cached_property
+    def _labels_elsewhere(self) -> dict[str, str]:
+        """The labels of the files that are built but are no documents: excluded pages, and included files."""
+        collection, dialect = self._collection, self._collection.dialect
+        if not collection.root.is_dir():
+            return {}
+        labels: dict[str, str] = {}
+        seen = set(collection.ids)
+        pages = collection.corpus.documents
+        excluded = self._site.pages_among(find_files(collection.root, (), [])) if collection.settings.exclude else []
+        # An included file is read in the format of the page that includes it, whatever its extension.
+        waiting = {file.id: format_in(dialect, file.id) for file in excluded}
+        while pages or waiting:
+            for page in pages:
+                paths = page.properties.get(INCLUDES, "").splitlines()
+                waiting |= {self._site.included_file(page, path): page.format for path in paths}
+            entries = [Entry(path, kind, self._disk.read(path)) for path, kind in waiting.items() if path not in seen]
+            seen |= waiting.keys()
+            waiting = {}
+            pages = list(map(self._site.described, read_entries(entries, dialect)[0].documents))
+            labels |= {label_key(label): page.id for page in pages for label in page.labels}
+        return labels

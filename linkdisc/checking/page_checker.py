@@ -1,0 +1,143 @@
+"""`PageChecker`: checks a link that the resolver has matched to a page, but that the site's tool may not follow."""
+
+import posixpath
+import unicodedata
+
+from linkdisc.checking.file_checker import FileChecker
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.page_keys import declared_paths, route_of
+from linkdisc.collection.reading import INDEX_NAMES
+from linkdisc.collection.verdict import MISCASED, Followed, State, Verdict, likely, misspelled, works
+from linkdisc.formats.extensions import without_extension
+from linkdisc.records import Document
+from linkdisc.sites.site import lower_case
+from linkdisc.sites.templates import SOURCE_TEMPLATE
+
+_OTHER_NAME = "the page's file has another name"
+
+
+def _steps(path: str) -> list[str]:
+    """Split a path into its names, last first, without the extension and without the name of an index page."""
+    steps = unicodedata.normalize("NFC", without_extension(path.strip("/"))).split("/")
+    return steps[::-1][lower_case(steps[-1]) in INDEX_NAMES :]
+
+
+def _is_miscased(written: str, spellings: list[str]) -> bool:
+    """Check whether a written path matches the page's `spellings` best only when letter case is ignored."""
+    verdicts = []
+    for spelling in spellings:
+        pairs = list(zip(_steps(written), _steps(spelling), strict=False))
+        alike = next((n for n, (one, other) in enumerate(pairs) if lower_case(one) != lower_case(other)), len(pairs))
+        verdicts.append((alike, all(one == other for one, other in pairs[:alike])))
+    return not max(verdicts)[1]
+
+
+def _is_same_file(path: str, name: str) -> bool:
+    return lower_case(posixpath.basename(path)) == lower_case(posixpath.basename(name))
+
+
+def _another_name(link: Followed, page: Document) -> Verdict:
+    """Judge a link that misses a page's file by its extension or an `index`, which is likeness and no proof."""
+    return Verdict(State.BROKEN, page.id, "no-page", link.place, _OTHER_NAME)
+
+
+def unless_unpublished(collection: Collection, source: Document, page: Document, verdict: Verdict) -> Verdict:
+    """Return `verdict`, unless the link leads from a page that is built to one that is not."""
+    unpublished = collection.unpublished
+    if page.id not in unpublished or source.id in unpublished or collection.resolver.is_included(page.id):
+        return verdict
+    return Verdict(State.BROKEN, page.id, "no-page", page.id, "the site does not publish that page")
+
+
+class PageChecker:
+    def __init__(self, collection: Collection, files: FileChecker) -> None:
+        self._collection, self._site, self._resolver = collection, collection.site, collection.resolver
+        self._files = files
+
+    def check_xref(self, link: Followed) -> Verdict:
+        """Check a cross-reference, which names a page's source as the tool does."""
+        page = link.page
+        if page is None or not link.path:
+            return self._files.check_source(link)
+        names = [unicodedata.normalize("NFC", name) for name in (page.id, without_extension(page.id), *page.routes)]
+        if unicodedata.normalize("NFC", link.place) in names:
+            return unless_unpublished(self._collection, link.source, page, works(page.id))
+        if lower_case(link.place) in map(lower_case, names):
+            return misspelled(page.id, MISCASED, "letter-case")
+        return _another_name(link, page)
+
+    def check_url(self, link: Followed, page: Document) -> Verdict:
+        site, url = self._site, link.destination
+        is_named = site.page_id_in(url) or site.urls_are_names == "always"
+        if is_named or self._resolver.by_link_template(url) is not None:
+            return works(page.id)
+        if SOURCE_TEMPLATE.search(url) or not link.path or ("%" in page.id and posixpath.basename(page.id) in url):
+            verdict = works(page.id)
+        elif not site.HAS_ADDRESSES:
+            verdict = self._check_in_folder(link, page)
+        elif site.names_source_file(link.path):
+            verdict = self._check_file_link(link, page)
+        else:
+            verdict = self._check_address(link, page)
+        # A page without an address, such as a README, is read where it lies.
+        if link.source.address or link.source.id not in self._collection.numbers:
+            return unless_unpublished(self._collection, link.source, page, verdict)
+        return verdict
+
+    def _in_any_case(self, written: str, spellings: list[str], verdict: Verdict) -> Verdict:
+        """Return `verdict`, unless the written path needs its letter case ignored."""
+        if not self._site.ignores_case and _is_miscased(written, spellings):
+            return misspelled(verdict.target, MISCASED, "letter-case")
+        return verdict
+
+    def _check_in_folder(self, link: Followed, page: Document) -> Verdict:
+        """Check a link in a folder whose files are read where they lie, or whose generator is not known."""
+        if link.place == page.id:
+            return works(page.id)
+        is_rooted = link.path.startswith("/")
+        if is_rooted and (file := self._files.exact_file(link.path)):
+            return works(file)
+        if not self._site.names_source_file(link.path):
+            spellings = [page.address, *page.routes, page.id, *declared_paths(page)]
+            return self._in_any_case(link.place, spellings, works(page.id))
+        if not _is_same_file(link.path, page.id):
+            return _another_name(link, page)
+        # The other links suggest where the folder is served, but they may all be out of date.
+        return self._in_any_case(link.place, [page.id], likely(page.id) if is_rooted else works(page.id))
+
+    def _check_file_link(self, link: Followed, page: Document) -> Verdict:
+        """Check a link to a page's file, which a generator must turn into one to its address."""
+        site, folder = self._site, posixpath.dirname(link.source.id)
+        if page.id in site.file_places(folder, link.path):
+            return works(page.id)
+        if link.source.address:
+            if not _is_same_file(link.path, page.id) and not _is_same_file(
+                link.path, page.address + site.NOTE_EXTENSION
+            ):
+                return _another_name(link, page)
+            if site.FILE_LINKS == "never" and site.plain_url(folder, link.destination) == link.destination:
+                return misspelled(page.id, "the site does not follow links to files")
+        needs_plugin = site.FILE_LINKS == "by plugin" and bool(link.source.address)
+        return self._in_any_case(link.place, [page.id], likely(page.id) if needs_plugin else works(page.id))
+
+    def _check_address(self, link: Followed, page: Document) -> Verdict:
+        site, resolver, url = self._site, self._resolver, link.destination
+        if not page.address or (site.base is None and site.FILE_LINKS != "always"):
+            spellings = [page.address, *page.routes, page.id, *declared_paths(page)]
+            return self._in_any_case(link.place, spellings, works(page.id))
+        address, number = link.path, self._collection.numbers[page.id]
+        if not address.startswith("/"):
+            address = resolver.served_path(link.source.id, site.plain_url(posixpath.dirname(link.source.id), url))
+            if address and resolver.routes.find_address(route_of(address)) != number:
+                if self._files.check_address(address).holds:
+                    return likely()
+                verdict = misspelled(page.id, "a browser counts it from the page's address")
+                return verdict._replace(is_certain=route_of(link.place) == route_of(page.id))
+        elif site.base is not None:
+            has_base = f"{address.lower()}/".startswith(f"{site.base}/".lower())
+            if url[0] == "/" and self._files.served.needs_base and not has_base:
+                return misspelled(page.id, f"it lacks the base address {site.base}")
+            if resolver.routes.find_mounted(route_of(address), ()) != number:
+                # Only the other links, and not the settings, suggest that the page is served there.
+                return likely(page.id)
+        return self._in_any_case(address or link.place, [page.address, *page.routes], works(page.id))

@@ -1,0 +1,135 @@
+"""`Sections`: the places in a page that a fragment can lead to."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from linkdisc.collection.disk import Disk
+from linkdisc.collection.verdict import State
+from linkdisc.errors import Unreadable
+from linkdisc.formats.fragments import heading_source
+from linkdisc.formats.page import INCLUDES, Page
+from linkdisc.formats.readers import format_named, read_page
+from linkdisc.records import Document
+from linkdisc.runtime.cached import cached_property
+from linkdisc.sites.site import Site, loose_key
+
+_BUILT_IN = re.compile(r"_?top|(?:user-content-)?(?:fn|footnote|cite_).*|L\d+(?:-L\d+)?|[!/].*|.*(?::~:|=).*|", re.I)
+"""Fragments that browsers and renderers give a meaning: the top, footnotes, lines, a script's routes, text to find."""
+_REPEAT = re.compile(r"[-_]\d+$")
+"""What a tool adds to the id of a repeated heading."""
+_MOST_INCLUDES = 100
+_GRAM = 2
+_SHARED_GRAMS = 0.5
+
+
+def _grams(text: str) -> set[str]:
+    key = loose_key(text)
+    return {key[at : at + _GRAM] for at in range(len(key) - _GRAM + 1)} or {key}
+
+
+class Sections:
+    def __init__(self, site: Site, document: Document, text: str, disk: Disk) -> None:
+        self._site, self._document, self._text, self._disk = site, document, text, disk
+        self._is_web_page = format_named(document.format).is_web_page
+        self._heading_keys: dict[bool, set[str]] = {}
+        self._id_keys: dict[bool, set[str]] = {}
+
+    def _read(self, text: str) -> Page:
+        try:
+            return read_page(text, self._document.format, self._site.dialect)
+        except Unreadable:
+            return Page(has_unknown_ids=True)
+
+    @cached_property
+    def _page(self) -> Page:
+        """The page, read again for its ids, which few links need."""
+        return self._read(self._text)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a template, an include or a program may add to the page what its source does not show."""
+        return self._page.has_unknown_ids
+
+    @cached_property
+    def _url_fragments(self) -> list[str]:
+        document, given = self._document, self._site.url_fragments(self._document, self._text)
+        if format_named(document.format).is_site_source:
+            return given
+        # A site may want new links to use labels, while the format's own ids work too.
+        return [fragment or heading.fragment for fragment, heading in zip(given, document.headings, strict=True)]
+
+    def _key(self, fragment: str, is_wiki: bool) -> str:
+        return fragment if self._is_web_page else self._site.fragment_key(fragment, is_wiki)
+
+    def _headings(self, is_wiki: bool) -> Iterator[str]:
+        yield from self._url_fragments
+        yield from (heading.label for heading in self._document.headings if heading.label)
+        if is_wiki:
+            yield from (heading.text for heading in self._document.headings)
+            yield from self._site.wiki_fragments(self._document, self._text)
+
+    def _ids(self) -> Iterator[str]:
+        """Yield the ids that are no headings of the page's own: those that the author gave, and those of includes."""
+        yield from self._page.ids
+        for path in self._document.properties.get(INCLUDES, "").splitlines()[:_MOST_INCLUDES]:
+            name = self._site.included_file(self._document, path)
+            text = self._disk.read(name)
+            page = self._read(text)
+            yield from page.ids
+            yield from self._site.url_fragments(
+                Document(name, "", self._document.format, "", headings=(*page.headings,)), text
+            )
+
+    @cached_property
+    def _headings_without_id(self) -> list[str]:
+        """The texts of the headings whose ids are not known."""
+        headings = zip(self._document.headings, self._url_fragments, strict=True)
+        blind = [heading for heading, known in headings if not known and not self._is_web_page]
+        return [text for heading in blind for text in (heading.text, heading_source(self._text, heading)[0])]
+
+    @cached_property
+    def _blind_grams(self) -> tuple[set[str], set[str], bool]:
+        """Those texts as keys, their pairs of letters, and whether a tool may spell any of them in other letters."""
+        texts = self._headings_without_id
+        is_respelled = any(not loose_key(text) or not text.isascii() for text in texts)
+        return set(map(loose_key, texts)), set().union(*map(_grams, texts)), is_respelled
+
+    def _state_among_unknown_ids(self, fragment: str) -> State:
+        """Judge whether the fragment could be the id of a heading whose id is not known."""
+        keys, grams, is_respelled = self._blind_grams
+        if loose_key(fragment) in keys or loose_key(_REPEAT.sub("", fragment)) in keys:
+            return State.LIKELY
+        own = _grams(fragment)
+        is_alike = len(own & grams) >= _SHARED_GRAMS * len(own)
+        return State.UNKNOWN if is_alike or is_respelled else State.BROKEN
+
+    def heading_at(self, fragment: str, is_wiki: bool) -> int | None:
+        """Return the number of the first heading that has this fragment."""
+        names = [self._url_fragments]
+        if is_wiki:
+            names += (
+                self._site.wiki_fragments(self._document, self._text),
+                [own.text for own in self._document.headings],
+            )
+        key = self._key(fragment, is_wiki)
+        numbers = (
+            number for own in names for number, name in enumerate(own) if name and self._key(name, is_wiki) == key
+        )
+        return next(numbers, None)
+
+    def state_of(self, fragment: str, is_wiki: bool) -> State:
+        """Tell whether the page has a place with this fragment."""
+        keys = {self._key(spelling, is_wiki) for spelling in (fragment, unquote(fragment))}
+        if is_wiki not in self._heading_keys:
+            self._heading_keys[is_wiki] = {self._key(place, is_wiki) for place in self._headings(is_wiki)}
+        if not keys.isdisjoint(self._heading_keys[is_wiki]) or _BUILT_IN.fullmatch(fragment):
+            return State.WORKS
+        if is_wiki not in self._id_keys:
+            self._id_keys[is_wiki] = {self._key(place, is_wiki) for place in self._ids()}
+        if not keys.isdisjoint(self._id_keys[is_wiki]):
+            return State.WORKS
+        if self._site.may_add_id(unquote(fragment), self._text):
+            return State.LIKELY
+        state = State.BROKEN if is_wiki else self._state_among_unknown_ids(unquote(fragment))
+        return max(state, State.UNKNOWN) if self.is_open else state

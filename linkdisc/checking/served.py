@@ -1,0 +1,131 @@
+"""`Served`: what a site serves besides its pages, and which part of its host the collection fills."""
+
+import posixpath
+import re
+from collections import Counter
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.disk import Disk
+from linkdisc.collection.page_keys import route_of
+from linkdisc.collection.resolver import ASSET
+from linkdisc.collection.verdict import Verdict, likely, works
+from linkdisc.formats.extensions import without_extension
+from linkdisc.records import Problem
+from linkdisc.runtime.cached import cached_property
+from linkdisc.sites.hosts import redirected_addresses
+
+_FEW_PAGES = 50
+
+
+class Served:
+    def __init__(self, collection: Collection, disk: Disk) -> None:
+        self._collection, self._site, self._disk = collection, collection.site, disk
+        self._routes = collection.resolver.routes
+
+    @cached_property
+    def needs_base(self) -> bool:
+        """Whether a root-relative link must begin with the site's base address, as most of the authors' do."""
+        mounts = self._collection.mounts
+        return bool(self._site.base and mounts and mounts[0][0])
+
+    @cached_property
+    def roots(self) -> list[str]:
+        """The folders whose files may be served at the top of the site, as paths from the collection."""
+        folders = list(map(self._disk.from_project, self._site.served_folders))
+        if self._disk.repository and not self._site.HAS_ADDRESSES:
+            # A code host counts from the top of the repository.
+            folders.insert(0, self._disk.relative(self._disk.repository))
+        return folders
+
+    def places(self, address: str) -> list[str]:
+        """List the paths at which the file of a root-relative address could lie."""
+        return [self._disk.plain(posixpath.join(top, address.strip("/") or ".")) for top in self.roots]
+
+    def source_of(self, path: str, problem: Problem) -> str | None:
+        """Find a file that is no document, such as a template or an excluded page, and that could become `path`."""
+        if problem == "no-file" and not path.endswith(".css"):
+            return None
+        stem = posixpath.splitext(path)[0] if problem == "no-file" else without_extension(path)
+        files = self._disk.with_any_extension(stem)
+        return next((file for file in files if file not in self._collection.numbers), None)
+
+    @cached_property
+    def _made_addresses(self) -> re.Pattern[str]:
+        patterns = [*self._site.made_addresses(self._disk), *redirected_addresses(self._disk, self.roots)]
+        return re.compile("|".join(patterns) or "(?!)")
+
+    def _is_page(self, address: str) -> bool:
+        return self._routes.find_address(route_of(address)) is not None
+
+    def _is_served_file(self, path: str) -> bool:
+        if self._disk.find(path) != path:
+            return False
+        is_listed = not self._site.HAS_ADDRESSES or self._site.LISTS_FOLDERS
+        is_source = path in self._collection.numbers and self._site.names_source_file(path)
+        return not (is_source and self._site.HAS_ADDRESSES) and (is_listed or not self._disk.is_folder(path))
+
+    def verdict_on(self, address: str) -> Verdict | None:
+        """Judge an address that is no page's, or return `None` if nothing is known to be served there."""
+        path, places = address.strip("/"), self.places(address)
+        # A page's own files are served below its address.
+        if (page := self._routes.find_address(route_of(posixpath.dirname(path)))) is not None:
+            places.append(posixpath.join(posixpath.dirname(self._collection.ids[page]), posixpath.basename(path)))
+        if file := next(filter(self._is_served_file, places), None):
+            return works(file)
+        problem: Problem = "no-file" if ASSET.search(path) else "no-page"
+        if file := next(filter(None, (self.source_of(place, problem) for place in places)), None):
+            return likely(file)
+        bare = "/" + path.removesuffix("index.html").removesuffix(".html").rstrip("/")
+        if self._site.generates(address, self._is_page) or self._made_addresses.fullmatch(bare):
+            return likely()
+        return None
+
+    @cached_property
+    def is_whole_site(self) -> bool:
+        """Whether the collection holds all of the site's pages, and the settings say where they are served."""
+        site, first = self._site, self._collection.corpus.document(0)
+        is_whole = not site.home or site.source_path(first) == first.id
+        return is_whole and not site.is_partial and (site.base is not None or not site.HAS_ADDRESSES)
+
+    @cached_property
+    def _page_folders(self) -> set[str]:
+        return set(map(posixpath.dirname, self._collection.ids))
+
+    def has_pages_in(self, folder: str) -> bool:
+        return folder in self._page_folders
+
+    @cached_property
+    def _address_folders(self) -> set[str]:
+        """The addresses directly below which the collection has pages. In a large collection, two are needed."""
+        pages = {(posixpath.dirname(route), page) for route, page in self._routes.addresses.items()}
+        counts = Counter(folder for folder, _ in pages)
+        folders = [folder for folder, count in counts.items() if count > 1 or self._collection.size < _FEW_PAGES]
+        mounts = self._collection.mounts if self._site.base is None else [("", "")]
+        return {
+            (start + f"{folder}/"[len(place) :]).strip("/")
+            for start, place in mounts
+            for folder in folders
+            if f"{folder}/".startswith(place)
+        }
+
+    def is_ours(self, address: str, problem: Problem, is_hosted: bool) -> bool:
+        """Tell whether only the collection could fill a root-relative address, so that a link to it is broken.
+
+        With `is_hosted` the link names the host, as links to other sites on that host do.
+        """
+        site, route = self._site, route_of(address)
+        if problem == "no-file":
+            is_in_folder = "/" in route and any(map(self._disk.find, self.places(posixpath.dirname(address))))
+            is_at_top = self.is_whole_site and site.HAS_ADDRESSES and not is_hosted
+            return not site.has_theme and (is_in_folder or is_at_top)
+        if is_hosted:
+            tops = {folder.partition("/")[0] for folder in self._address_folders} - {""}
+            is_among_pages = "/" in route and posixpath.dirname(route) in self._address_folders
+            return is_among_pages or (self.is_whole_site and route.partition("/")[0] in tops)
+        if self.is_whole_site and site.HAS_ADDRESSES:
+            return True
+        is_plain_tree = not site.HAS_ADDRESSES and list(self._collection.mounts) in ([], [("", "")])
+        if is_plain_tree and site.names_source_file(address):
+            return True
+        # The top of a site that the collection fills only in part is anybody's.
+        return posixpath.dirname(route) in self._address_folders and ("/" in route or not site.is_partial)

@@ -1,0 +1,154 @@
+"""`Comparison`: which links are worse off than at a revision, wherever the change that harmed them was made."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from linkdisc.checking.link_checker import CheckedLink, LinkChecker
+from linkdisc.collection.resolver import Resolver
+from linkdisc.collection.resurvey import with_mounts
+from linkdisc.collection.verdict import State, Verdict, broken
+from linkdisc.formats.readers import format_named
+from linkdisc.gate.earlier import EarlierState
+from linkdisc.records import BrokenLink, Syntax
+from linkdisc.runtime.arrays import DocIds
+from linkdisc.runtime.cached import cached_property
+
+_MOST_COMPARED = 20
+_SKIPPED = ": skipped: "
+_WORKED = "it worked before this change"
+
+
+class Change(NamedTuple):
+    """A broken link, and how it stood before."""
+
+    link: CheckedLink
+    is_new: bool
+    led_to: str | None = None
+    """Its target, if it worked. That is empty for one outside the collection."""
+
+
+class Comparison:
+    def __init__(self, now: LinkChecker, earlier: EarlierState) -> None:
+        self._now, self._earlier = now, earlier
+        then = with_mounts(earlier.collection, Resolver(earlier.collection.corpus, earlier.collection.site).mounts)
+        self._then = LinkChecker(then, earlier.changed)
+        self._earlier_links = cache(lambda source: Counter(link.destination for link in self._then.links_of(source)))
+        self._lines = cache(lambda checker, source: set(checker.text(source).splitlines()))
+
+    @cached_property
+    def _removed_by_destination(self) -> dict[str, dict[str, list[str]]]:
+        """For each destination, the pages that held it and are gone, by their files' names."""
+        pages: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for name in self._then.collection.ids:
+            if name not in self._now.collection.numbers:
+                for destination in self._earlier_links(name):
+                    pages[destination][posixpath.basename(name)].append(name)
+        return pages
+
+    def _earlier_source(self, source: str, destination: str) -> str | None:
+        """Return the page that held a link at the revision. A new page may be a removed one under another name."""
+        if source in self._then.collection.numbers or source not in self._now.collection.numbers:
+            return source if destination in self._earlier_links(source) else None
+        by_name = self._removed_by_destination.get(destination, {})
+        pages = by_name.get(posixpath.basename(source)) or [
+            own[0] for own, _ in zip(by_name.values(), range(_MOST_COMPARED), strict=False)
+        ]
+        lines = self._lines(self._now, source)
+        return max(pages[:_MOST_COMPARED], key=lambda page: len(lines & self._lines(self._then, page)), default=None)
+
+    def misplaced_links(self, sources: DocIds) -> list[CheckedLink]:
+        """List the links that work only if a folder is now served at another address than before.
+
+        Where the settings do not say how folders are served, the links do. But links that all miss a renamed folder
+        would then agree that it kept its address.
+        """
+        now, earlier = self._now.collection, self._then.collection.mounts
+        # A folder of content may be renamed as a whole, and the site told so.
+        emptied = {start for start, place in earlier if not any(name.lower().startswith(place) for name in now.ids)}
+        mounts = [*earlier, *(mount for mount in now.mounts if mount[0] in emptied)]
+        if not earlier or all(mount in mounts for mount in now.mounts):
+            return []
+        strict = self._now.for_collection(with_mounts(now, mounts))
+        links = strict.checked(sources, State.UNKNOWN)
+        return [link for link in links if self._now.check(link.source, link.link).holds and self._worked(link)]
+
+    def menu_links(self, sources: DocIds) -> Iterator[CheckedLink]:
+        """Yield the links in web pages' menus and footers that have stopped working. Older faults there are let be."""
+        now, names = self._now, {self._now.collection.ids[number] for number in sources.tolist()}
+        changed = self._earlier.changed
+        gone = [path for path in changed if now.disk.find(path) != path]
+        new = [
+            name
+            for name, read in changed.items()
+            if read is None and format_named(now.document(name).format).is_web_page
+        ]
+        for source in sorted(names.intersection([*now.web_pages_naming(gone), *new])):
+            links = (CheckedLink(source, -1, link, now.check(source, link)) for link in now.links_of(source))
+            yield from (link for link in links if not link.verdict.holds and self._worked(link))
+
+    def _verdict_before(self, link: CheckedLink) -> Verdict | None:
+        source = self._earlier_source(link.source, link.link.destination)
+        if source is None or link.link.syntax == Syntax.HINT:
+            return None if source is None else link.verdict
+        return self._then.check(source, link.link)
+
+    def _worked(self, link: CheckedLink) -> bool:
+        before = self._verdict_before(link)
+        return before is not None and before.holds
+
+    def lost_references(self, sources: DocIds) -> Iterator[CheckedLink]:
+        """Yield the reference links whose definitions have gone, which leaves them as text in brackets."""
+        now, corpus = self._now.collection, self._now.collection.corpus
+        has_hints = np.isin(sources, corpus.link_sources[corpus.links.syntax == Syntax.HINT])
+        for number in sources[has_hints].tolist():
+            name = now.ids[number]
+            references = format_named(self._now.document(name).format).references
+            if name not in self._earlier.changed or references is None:
+                continue
+            text, old_text = self._now.text(name), self._then.text(name)
+            defined = (
+                link for link in self._then.links_of(name) if link.syntax == Syntax.URL and link.end > link.start
+            )
+            labels = {
+                old_text[link.start : link.end] for link in defined if references.is_reference(old_text, link.end)
+            }
+            for row in range(*corpus.link_bounds[number : number + 2]):
+                link = corpus.link(row)
+                is_lost = link.syntax == Syntax.HINT and text[link.start : link.end] in labels
+                if is_lost and link.destination not in self._earlier_hints(name):
+                    yield CheckedLink(name, row, link, broken("no-definition", link.destination))
+
+    def _earlier_hints(self, source: str) -> set[str]:
+        return {link.destination for link in self._then.links_of(source) if link.syntax == Syntax.HINT}
+
+    def changes(self, links: Sequence[CheckedLink], is_on_changed_line: Callable[[CheckedLink], bool]) -> list[Change]:
+        """Compare links that are not known to work. Leave out those that are not broken, and no worse than before."""
+        changes, known = {}, Counter[tuple[str, str]]()
+        # If a page has more of one broken link than it had, those on changed lines are the new ones.
+        for link in sorted(links, key=is_on_changed_line):
+            verdict, destination = link.verdict, link.link.destination
+            before = None if verdict.holds else self._verdict_before(link)
+            if before and before.holds:
+                failed = verdict._replace(
+                    state=State.BROKEN, why=verdict.why or _WORKED * (verdict.state > State.BROKEN)
+                )
+                link = link._replace(verdict=failed)
+                changes[link] = Change(link, True, before.target)
+            elif verdict.state == State.BROKEN and before and before.state == State.BROKEN:
+                source = self._earlier_source(link.source, destination) or ""
+                known[source, destination] += 1
+                changes[link] = Change(link, known[source, destination] > self._earlier_links(source)[destination])
+            elif verdict.state == State.BROKEN:
+                changes[link] = Change(link, True)
+        return list(changes.values())
+
+    def unreadable_pages(self) -> Iterator[BrokenLink]:
+        """Yield a finding for each page that was read before and now is skipped, so that its links go unchecked."""
+        for name, _, reason in (note.partition(_SKIPPED) for note in self._now.collection.notes):
+            if reason and name in self._then.collection.numbers:
+                yield BrokenLink(name, 1, 1, "", name, "unreadable", 0, 0, why=reason)

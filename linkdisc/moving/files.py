@@ -1,0 +1,114 @@
+"""Planning the edits that keep every link working when files or folders are moved."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from linkdisc.checking.link_checker import LinkChecker
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.disk import Disk
+from linkdisc.collection.opening import Opened
+from linkdisc.collection.reading import INDEX_NAMES
+from linkdisc.collection.resolver import SCHEME
+from linkdisc.collection.verdict import State
+from linkdisc.editing.edits import splice, splices_of
+from linkdisc.editing.link_writer import LinkWriter
+from linkdisc.editing.renaming import Move
+from linkdisc.formats.extensions import without_extension
+from linkdisc.moving.moved_collection import MovedCollection
+from linkdisc.moving.own_records import rename_in_own_files
+from linkdisc.moving.relinking import Relink, Relinking
+from linkdisc.records import Link, Syntax
+from linkdisc.runtime.arrays import Rows, ranges
+from linkdisc.runtime.progress import progress
+
+
+def _rows_at_risk(before: Collection, after: Collection, new_path: Callable[[str], str]) -> Rows:
+    """Select the links that a move may affect: all but those between unmoved pages that resolve as they did."""
+    corpus, new_ids = before.corpus, list(map(new_path, before.ids))
+    number = np.array([after.numbers.get(name, -1) for name in new_ids])
+    counts = np.diff(corpus.link_bounds)
+    is_settled = (number >= 0) & (np.array(new_ids) == np.array(before.ids))
+    is_settled &= np.diff(after.corpus.link_bounds)[number] == counts
+    rows = ranges(corpus.link_bounds[:-1][is_settled], counts[is_settled])
+    new_rows = ranges(after.corpus.link_bounds[number[is_settled]], counts[is_settled])
+    target = before.resolved[rows]
+    is_page = target >= 0
+    target = np.where(is_page, target, 0)
+    is_safe = np.zeros(len(before.resolved), bool)
+    is_safe[rows] = is_page & is_settled[target] & (number[target] == after.resolved[new_rows])
+    return np.flatnonzero(~is_safe)
+
+
+class _Planner:
+    def __init__(self, before: Collection, moved: MovedCollection) -> None:
+        self._before, self._moved, self._new_path = LinkChecker(before), moved, moved.new_path
+        self.plan = Relinking()
+
+    def _is_relative(self, link: Link) -> bool:
+        is_url = link.syntax in (Syntax.URL, Syntax.FILE) and not SCHEME.match(link.destination)
+        return is_url and not link.destination.startswith(("/", "#", "{", "?"))
+
+    def _relinks(self, after: LinkChecker, source: str, links: Sequence[Link]) -> Iterator[Relink]:
+        """Yield those of a source's links that would no longer lead where they do."""
+        new_source = self._new_path(source)
+        changes_folder = posixpath.dirname(new_source) != posixpath.dirname(source)
+        for link in links:
+            was = self._before.check(source, link)
+            has_target = bool(was.target) and (was.state > State.BROKEN or was.problem == "no-section")
+            if has_target:
+                target, now = self._new_path(was.target), after.check(new_source, link)
+                if now.target != target or now.state < was.state:
+                    yield Relink(link, target)
+            elif changes_folder and State.BROKEN < was.state < State.WORKS and self._is_relative(link):
+                self.plan.leave(source, self._before.text(source), link, "only a build can tell where it leads")
+
+    def _relink(self, writer: LinkWriter, source: str, links: Sequence[Link]) -> None:
+        if relinks := list(self._relinks(writer.checker, source, links)):
+            self.plan.relink(writer, source, self._new_path(source), relinks)
+
+    def relink_menus(self, after: Collection) -> dict[str, str]:
+        """Plan the menus' edits, and return their new texts."""
+        writer = LinkWriter(after, "auto", self._moved.overlay)
+        for path, menu in self._before.menus.items():
+            self._relink(writer, path, menu.entries)
+        return {path: splice(self.plan.texts[path], splices_of(edits)) for path, edits in self.plan.edits.items()}
+
+    def relink_pages(self, after: Collection) -> None:
+        before, writer = self._before.collection, LinkWriter(after, "auto", self._moved.overlay)
+        links, rows = defaultdict(list), _rows_at_risk(before, after, self._new_path)
+        for row, source in zip(rows.tolist(), before.corpus.link_sources[rows].tolist(), strict=True):
+            links[before.ids[source]].append(before.corpus.link(row))
+        moved = (name for name in self._moved.files if name in before.numbers)
+        for source in {*self._before.web_pages_naming(self._moved.overlay), *moved}:
+            links[source] = self._before.links_of(source)
+        for source in progress(sorted(links), "Checking edits"):
+            self._relink(writer, source, links[source])
+
+
+def plan_move(opened: Opened, moves: Sequence[Move]) -> Relinking:
+    """Plan the edits that the moves need, on the texts that the collection has. Nothing is written."""
+    moved = MovedCollection(opened, moves)
+    planner, after = _Planner(opened.collection, moved), moved.collection({})
+    # A menu may say which pages are built, so the menus come first.
+    if menus := planner.relink_menus(after):
+        after = moved.collection(menus)
+    planner.relink_pages(after)
+    rename_in_own_files(planner.plan, opened.collection, after, moved.new_path)
+    return planner.plan
+
+
+def other_mentions(collection: Collection, moves: Sequence[Move], plan: Relinking) -> Iterator[tuple[str, str]]:
+    """Yield each file that is no page and still names something that moves, such as a template, with that name."""
+    names = set()
+    for old, _ in moves:
+        name = posixpath.basename(old)
+        is_common = "." not in name or without_extension(name).lower() in INDEX_NAMES
+        names.add(f"{old}/" if (collection.root / old).is_dir() else old if is_common else name)
+    mention = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, sorted(names)))})(?:(?<=/)|(?![\w-]))")
+    for path, text in Disk(collection.root, collection.site.home).other_texts(collection.numbers):
+        if path not in plan.edits and (found := mention.search(text)):
+            yield path, found[0]

@@ -1,0 +1,87 @@
+"""A collection as it will be after a move, without touching the disk."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.disk import Disk
+from linkdisc.collection.files import File, is_listed
+from linkdisc.collection.opening import Opened, edit_collection
+from linkdisc.collection.resurvey import is_setting, site_with, with_mounts
+from linkdisc.editing.renaming import Move, NewPaths
+from linkdisc.errors import LinkdiscError
+from linkdisc.formats.extensions import format_in, format_of
+from linkdisc.formats.readers import format_named
+from linkdisc.sites.registry import survey_site
+from linkdisc.sites.site import Site
+
+
+def _paths_in(root: Path, name: str) -> Iterator[tuple[str, bool]]:
+    """Yield a path and all below it, each with whether it is a folder."""
+    is_folder = (root / name).is_dir() and not (root / name).is_symlink()
+    yield name, is_folder
+    for child in os.listdir(root / name) if is_folder else ():
+        yield from _paths_in(root, f"{name}/{child}")
+
+
+class MovedCollection:
+    def __init__(self, opened: Opened, moves: Sequence[Move]) -> None:
+        self._opened, self._before, self.new_path = opened, opened.collection, NewPaths(moves)
+        self._root = self._before.root.resolve()
+        paths = [path for move in moves for path in _paths_in(self._root, move.old)]
+        self.files = [path for path, is_folder in paths if not is_folder]
+        """The files that move, by their old paths."""
+        self.overlay: dict[str, Callable[[], bytes] | None] = dict.fromkeys(path for path, _ in paths)
+        self.overlay |= {self.new_path(path): (self._root / path).read_bytes for path in self.files}
+
+    def _holds(self, site: Site, path: str) -> bool:
+        is_inside = not path.startswith("../") and is_listed(self._root, path, self._before.settings.exclude)
+        return is_inside and bool(site.pages_among([File(path, str(self._root / path), 0, 0)]))
+
+    def _site(self, menus: Mapping[str, str]) -> Site:
+        """Read the site's settings for the moved files, and with these new texts of its menus, by their old paths."""
+        before, root = self._before, self._root
+        paths = {*map(self.new_path, self._opened.reading.files.tolist())}
+        files = [File(path, str(root / path), 0, 0) for path in sorted(paths) if format_of(path) and path[:3] != "../"]
+        prefix, disk = before.site.home, Disk(root, before.site.home)
+        if not any(
+            is_setting(before.site, posixpath.normpath(prefix + path), prefix) for path in (*menus, *self.files)
+        ):
+            return survey_site(root, files, before.settings) if before.site.describes_pages else before.site
+        settings, others = {}, []
+        markers = (disk.from_project(name) for name in (*before.site.MARKERS, *before.site.SETTINGS_FILES))
+        hidden = [
+            path for name in markers if disk.find(name) for path, is_folder in _paths_in(root, name) if not is_folder
+        ]
+        for path in {*disk.paths, *hidden, *menus}:
+            new = posixpath.normpath(prefix + self.new_path(path))
+            if is_setting(before.site, new, prefix):
+                settings[new] = (menus[path] if path in menus else disk.read(path)).encode(errors="replace")
+            elif format_of(new):
+                others.append(new)
+        return site_with(before, prefix, settings, files, others)
+
+    def _check_format(self, old: str, new: str) -> None:
+        kinds = (format_named(format_in(self._before.dialect, name)).title for name in (old, new))
+        if len(set(kinds)) > 1 or not format_of(new):
+            raise LinkdiscError(f"{new} would be read in another format than {old}; keep its extension")
+
+    def collection(self, menus: Mapping[str, str]) -> Collection:
+        """Return the collection after the move, with these new texts of its menus."""
+        site, corpus, texts = self._site(menus), self._opened.reading.corpus, dict[str, str | None]()
+        for number, old in enumerate(corpus.ids):
+            if (new := self.new_path(old)) != old:
+                self._check_format(old, new)
+                if not self._holds(site, new):
+                    raise LinkdiscError(f"{new} would be no page of the collection, so links to it could not be kept")
+                texts.setdefault(old, None)
+                texts[new] = corpus.source[number]
+        moved = (
+            edit_collection(self._opened, texts, site).collection
+            if texts or site != self._before.site
+            else self._before
+        )
+        # The links are about to change, and say nothing of where the site is served.
+        return with_mounts(moved, self._before.mounts)

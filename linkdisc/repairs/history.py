@@ -1,0 +1,196 @@
+"""`History`: the paths that a project's files have left, and where each of those files is now, as Git shows."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from linkdisc.collection.collection import Collection
+from linkdisc.collection.disk import Disk
+from linkdisc.formats.extensions import format_of
+from linkdisc.repairs.contents import Contents
+from linkdisc.runtime.cached import cached_property
+from linkdisc.runtime.git import GitFailed, git, read_blobs
+
+_MOST_COMMITS = 2000
+_SECONDS = 20
+_FLAGS = "--raw --no-abbrev -z -M -l2000 --diff-filter=RDA --no-ext-diff --no-textconv --no-relative"
+_COMMIT_MARK = "\x01"
+_CHANGE = re.compile(r":\d+ \d+ (\w+) \w+ (?:R(\d+)\0([^\0]*)\0([^\0]*)|D\0([^\0]*)|A\0([^\0]*))\0")
+_IDENTICAL = 100
+_UNSTAGED = 0
+"""Changes are numbered from the latest: the work tree's, the index's, and then each commit's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Departure:
+    """A file's leaving of a path, by a rename or a deletion."""
+
+    path: str
+    blob: str
+    """Git's name for the bytes that it had then."""
+    change: int
+    new_path: str = ""
+    """Empty for a deletion."""
+    similarity: int = 0
+    next: "Departure | None" = None
+    """Its later leaving of `new_path`, if any."""
+
+
+class Fate(NamedTuple):
+    path: str = ""
+    """Where the file is now. Empty if it is gone."""
+    is_certain: bool = False
+    why: str = ""
+
+
+class History:
+    """Paths count from the collection. Without Git or a repository, the history is empty."""
+
+    def __init__(self, collection: Collection, disk: Disk) -> None:
+        self._collection, self._disk, self._contents = collection, disk, Contents(collection)
+        self.departures: list[Departure] = []
+        """The latest first."""
+        self._arrivals: dict[str, int] = {}
+        """For each present file, the change that added it, if that is among those that were read."""
+        self._fates: dict[Departure, Fate] = {}
+        if collection.root.is_dir() and disk.repository:
+            self._read()
+
+    def _git(self, command: str, feed: str = "") -> str:
+        words = [*command.split(), *(() if feed else ("--", self._disk.up or "."))]
+        with suppress(GitFailed):
+            output = git(self._disk.root, *words, feed=os.fsencode(feed), timeout=_SECONDS, GIT_NO_LAZY_FETCH="1")
+            return os.fsdecode(output)
+        return ""
+
+    def _from_top(self, path: str) -> str:
+        """Spell a path from the repository's top as one from the collection, as the disk has it."""
+        down = self._down
+        own = path.removeprefix(down) if path.startswith(down) else posixpath.relpath(path, down)
+        # On macOS, Git composes the accents of a name that the disk may hold decomposed.
+        return (
+            own
+            if own.isascii() or (stored := self._disk.find(own)) is None or stored.lower() == own.lower()
+            else stored
+        )
+
+    @cached_property
+    def _down(self) -> str:
+        steps = self._disk.root.relative_to(self._disk.repository or self._disk.root).parts
+        return "".join(f"{step}/" for step in steps)
+
+    def _changes(self) -> Iterator[str]:
+        yield self._git(f"diff {_FLAGS}")
+        yield self._git(f"diff --cached {_FLAGS}")
+        yield from self._git(f"log --topo-order --format=%x01 -n{_MOST_COMMITS} {_FLAGS}").split(_COMMIT_MARK)
+
+    def _read(self) -> None:
+        untracked = self._git("ls-files -z --full-name --others --exclude-standard").split("\0")
+        self._arrivals = dict.fromkeys(map(self._from_top, filter(None, untracked)), _UNSTAGED)
+        # For each path, what happened next to the file that lay there at the time of the change at hand.
+        upcoming: dict[str, Departure] = {}
+        for number, change in enumerate(self._changes()):
+            departures = []
+            for blob, similarity, old, new, deleted, added in _CHANGE.findall(change):
+                if added:
+                    added = self._from_top(added)
+                    self._arrivals.setdefault(self.last_path(upcoming.get(added), added), number)
+                elif deleted:
+                    departures.append(Departure(self._from_top(deleted), blob, number))
+                else:
+                    new = self._from_top(new)
+                    departures.append(
+                        Departure(self._from_top(old), blob, number, new, int(similarity), upcoming.get(new))
+                    )
+            upcoming |= {departure.path: departure for departure in departures}
+            self.departures += departures
+
+    @staticmethod
+    def last_path(departure: Departure | None, path: str) -> str:
+        """Follow Git's renames from a path. The result is empty if they end with a deletion."""
+        while departure:
+            path, departure = departure.new_path, departure.next
+        return path
+
+    @cached_property
+    def latest(self) -> dict[str, Departure]:
+        """The last departure from each path."""
+        return {departure.path: departure for departure in reversed(self.departures)}
+
+    @cached_property
+    def _blobs(self) -> dict[str, bytes]:
+        pages = {departure.blob for departure in self.departures if format_of(departure.path)}
+        with suppress(GitFailed):
+            return read_blobs(self._disk.root, pages, timeout=_SECONDS, GIT_NO_LAZY_FETCH="1")
+        return {}
+
+    def bytes_at(self, departure: Departure) -> bytes:
+        """Return what a page held when it left its path."""
+        return self._blobs.get(departure.blob, b"")
+
+    @cached_property
+    def _untracked_by_blob(self) -> dict[str, list[str]]:
+        """The files that Git has not been told of, and that have the extension of one that has just gone."""
+        extensions = {posixpath.splitext(gone.path)[1] for gone in self.departures if gone.change <= _UNSTAGED + 1}
+        new = (path for path, change in self._arrivals.items() if change == _UNSTAGED and path.isprintable())
+        paths = [
+            path for path in new if posixpath.splitext(path)[1] in extensions and (self._disk.root / path).is_file()
+        ]
+        feed = "".join(f"{self._disk.root / path}\n" for path in paths)
+        blobs = self._git("hash-object --no-filters --stdin-paths", feed).split() if paths else []
+        by_blob = defaultdict(list)
+        for blob, path in zip(blobs, paths, strict=False):
+            by_blob[blob].append(path)
+        return by_blob
+
+    def _successor(self, gone: Departure) -> str:
+        """Find the file that a deleted one lives on as: one that is no older than the deletion, and has its content."""
+        copies = self._untracked_by_blob.get(gone.blob, []) if gone.change <= _UNSTAGED + 1 else []
+        steps = set(gone.path.split("/"))
+        shared = {path: len(steps.intersection(path.split("/"))) for path in copies}
+        if len(closest := [path for path in copies if shared[path] == max(shared.values())]) == 1:
+            return closest[0]
+        if not format_of(gone.path):
+            return ""
+        return self._contents.heir(gone.path, self.bytes_at(gone), lambda page: self._is_newer(page, gone))
+
+    def _is_newer(self, page: str, departure: Departure) -> bool:
+        return self._arrivals.get(page, departure.change + 1) <= departure.change
+
+    def _is_same_file(self, renamed: Departure, now: str) -> bool:
+        """Check a rename that Git infers from likeness, as it does also between two pages from one template."""
+        if renamed.similarity == _IDENTICAL or posixpath.basename(renamed.path) == posixpath.basename(renamed.new_path):
+            return True
+        return self._contents.is_same_page(renamed.path, self.bytes_at(renamed), now)
+
+    def fate_of(self, departure: Departure) -> Fate:
+        """Tell where the file is now that left a path."""
+        if departure not in self._fates:
+            chain = [departure]
+            while chain[-1].next:
+                chain.append(chain[-1].next)
+            path, why = chain[-1].new_path, "Git knows that it was renamed"
+            if not path:
+                path, why = self._successor(chain[-1]), "it has the content that Git knows of the old file"
+            is_certain = all(self._is_same_file(step, path) for step in chain if step.new_path)
+            is_there = bool(path) and (path in self._collection.numbers or self._disk.find(path) == path)
+            self._fates[departure] = Fate(path, is_certain, why) if is_there else Fate()
+        return self._fates[departure]
+
+    @cached_property
+    def _by_last_path(self) -> dict[str, list[Departure]]:
+        departures = defaultdict(list)
+        for departure in self.departures:
+            is_recent_deletion = not departure.new_path and departure.change <= _UNSTAGED + 1
+            last = self.last_path(departure, "") or (self.fate_of(departure).path if is_recent_deletion else "")
+            departures[last].append(departure)
+        return departures
+
+    def former_places(self, page: str) -> list[Departure]:
+        """List a present page's departures, the latest first."""
+        return self._by_last_path.get(page, [])
