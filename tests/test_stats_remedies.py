@@ -55,3 +55,41 @@ def test_a_collection_that_cannot_be_edited_gets_commands_that_only_read(folder,
     commands = commands_in(cli("stats", root / "pages.jsonl").out)
     assert {command.split()[1] for command in commands} == {"suggest", "related"}
     assert all(map(run_elsewhere, commands))
+
+
+@pytest.mark.parametrize(
+    ("files", "listed", "orphans"),
+    [
+        (
+            {"mkdocs.yml": "site_name: Mill\nnav: [Loom.md]\n", "docs/Loom.md": "Big.", "docs/Dye.md": "Red."},
+            "docs/Loom.md",
+            "1 orphan",
+        ),
+        (
+            {
+                "conf.py": "project = 'Mill'",
+                "index.rst": ".. toctree::\n\n   loom\n",
+                "loom.rst": "Big.",
+                "dye.rst": "Red.",
+            },
+            "loom.rst",
+            "2 orphans",
+        ),
+    ],
+)
+def test_a_page_in_a_menu_is_not_called_an_orphan(folder, cli, files, listed, orphans):
+    root = folder(files)
+    assert [item["document"] for item in cli("stats", root, "--format", "json").json["orphans"] if item["in_menu"]] == [
+        listed
+    ]
+    summary, without_menu, with_menu = re.split("Orphans, to|Pages that only a menu", cli("stats", root).out)
+    assert orphans in summary and "Only a menu leads to 1 other page" in summary
+    assert f"\n  {listed} " in with_menu and f"\n  {listed} " not in without_menu
+
+
+def test_unused_files_are_listed_in_every_form(folder, cli):
+    root = folder({"a.md": "![](img/used.png)", "img/used.png": "x", "img/spare.png": "x", "old.zip": "x"})
+    assert cli("stats", root, "--format", "json").json["unused_files"] == ["img/spare.png", "old.zip"]
+    for form in ("text", "html"):
+        shown = cli("stats", root, "--format", form).out
+        assert "Unused images and attachments (2)" in shown and "img/spare.png" in shown and "used.png" not in shown

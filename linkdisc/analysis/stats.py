@@ -15,6 +15,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.resolver import EXTERNAL
 from linkdisc.records import Problem, RelatedPage, Suggestion
 from linkdisc.repairs.broken_links import Repairs, most_wanted
+from linkdisc.repairs.usage import pages_in_menus, unused_files
 from linkdisc.runtime.arrays import DocIds, Ints
 from linkdisc.runtime.sparse import count_pairs
 
@@ -33,18 +34,20 @@ class Incoming:
 
 @dataclass(frozen=True)
 class Orphan:
-    """A page that nothing links to, with the best way to link to it."""
+    """A page that no other page links to, with the best way to link to it."""
 
     document: str
     suggestion: Incoming | None
     related: RelatedPage | None = None
     """Where no page has a place for a link, the one that should most list it under "See also"."""
+    in_menu: bool = False
+    """Whether a `toctree`, a `nav` or another of the site's menus leads to it all the same."""
 
     @classmethod
-    def of(cls, document: str, best: Suggestion | RelatedPage | None) -> "Orphan":
+    def of(cls, document: str, best: Suggestion | RelatedPage | None, in_menu: bool) -> "Orphan":
         if isinstance(best, Suggestion):
-            return cls(document, Incoming(best.source, best.line, best.anchor, best.score))
-        return cls(document, None, best)
+            return cls(document, Incoming(best.source, best.line, best.anchor, best.score), in_menu=in_menu)
+        return cls(document, None, best, in_menu)
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,8 @@ class Stats:
     broken: list[Breakage]
     wanted: dict[str, int]
     """For each page that is not yet written, how many pages link to it."""
+    unused_files: list[str]
+    """The images and attachments that no link leads to, and that no text names."""
 
 
 def _components(links: csr_array) -> list[DocIds]:
@@ -117,6 +122,16 @@ def _components(links: csr_array) -> list[DocIds]:
 def _degree_histogram(degree: Ints) -> list[int]:
     """Count the documents with 0, 1, 2 to 3, 4 to 7… links."""
     return np.bincount(np.frexp(degree)[1]).tolist()
+
+
+def _orphans(names: list[str], best: Mapping[str, Suggestion | RelatedPage], in_menus: set[str]) -> list[Orphan]:
+    """List first the orphans that no menu has either, and among each kind those that are easiest to link to."""
+
+    def order(orphan: Orphan) -> tuple[bool, bool, float]:
+        score = best[orphan.document].score if orphan.document in best else 0
+        return orphan.in_menu, not orphan.suggestion, -score
+
+    return sorted((Orphan.of(name, best.get(name), name in in_menus) for name in names), key=order)
 
 
 def gather_stats(
@@ -166,11 +181,9 @@ def gather_stats(
         largest_component=len(largest),
         isolated=sum(len(group) == 1 for group in (largest, *others)),
         components=[[ids[number] for number in group] for group in others if len(group) > 1],
-        orphans=sorted(
-            (Orphan.of(ids[number], best.get(ids[number])) for number in orphans),
-            key=lambda orphan: (not orphan.suggestion, -best[orphan.document].score if orphan.document in best else 0),
-        ),
+        orphans=_orphans([ids[number] for number in orphans], best, pages_in_menus(collection)),
         dead_ends=[ids[number] for number in np.flatnonzero(np.diff(graph.indptr) == 0)],
         broken=[Breakage(b.source, b.line, b.destination, b.target, b.problem, b.wish, b.certain) for b in broken],
         wanted=dict(most_wanted(broken)),
+        unused_files=unused_files(collection),
     )

@@ -80,14 +80,15 @@ def _standing(link: Breakage) -> str | None:
     return "certain" if link.certain else "a guess"
 
 
-def _orphans(result: Stats, places: Places, remedies: Remedies) -> Section:
-    header = ["document", "best link from", "anchor", "score"]
-    rows = [[orphan.document, *_best_source(orphan, places)] for orphan in result.orphans]
-    title, note = f"Orphans, to which nothing links ({len(rows):,})", ""
-    return Section(title, header, rows, note, shown=SHOWN, commands=remedies.for_orphans(result.orphans))
+def _orphans(title: str, orphans: list[Orphan], places: Places, remedies: Remedies) -> Section:
+    header = "document", "best link from", "anchor", "score"
+    rows = [(orphan.document, *_best_source(orphan, places)) for orphan in orphans]
+    return Section(f"{title} ({len(rows):,})", header, rows, shown=SHOWN, commands=remedies.for_orphans(orphans))
 
 
 def _to_mend(result: Stats, places: Places, remedies: Remedies) -> list[Section]:
+    orphans = [orphan for orphan in result.orphans if not orphan.in_menu]
+    in_menus = [orphan for orphan in result.orphans if orphan.in_menu]
     groups = [(len(group), ", ".join(group[:_NAMED]) + ", …" * (len(group) > _NAMED)) for group in result.components]
     return [
         _broken_links(result, places, remedies),
@@ -97,13 +98,23 @@ def _to_mend(result: Stats, places: Places, remedies: Remedies) -> list[Section]
             list(result.wanted.items()),
             shown=SHOWN,
         ),
-        _orphans(result, places, remedies),
+        _orphans("Orphans, to which nothing links", orphans, places, remedies),
+        _orphans("Pages that only a menu, such as a toctree or nav, leads to", in_menus, places, remedies),
         Section(
             f"Dead ends, which link to nothing ({len(result.dead_ends):,})",
             ("document",),
             [(name,) for name in result.dead_ends],
             shown=SHOWN,
             commands=remedies.for_dead_ends(result.dead_ends),
+        ),
+        Section(
+            f"Unused images and attachments ({len(result.unused_files):,})",
+            ("file",),
+            [(places(name),) for name in result.unused_files],
+            "No link leads to them, and no text names them. Another site may still use them."
+            if result.unused_files
+            else "",
+            shown=SHOWN,
         ),
         Section(
             "Separate components",
@@ -125,9 +136,17 @@ def _to_mend(result: Stats, places: Places, remedies: Remedies) -> list[Section]
 
 def stats_report(name: str, result: Stats, remedies: Remedies) -> Report:
     wishes = sum(link.wish for link in result.broken)
+    in_menus = sum(orphan.in_menu for orphan in result.orphans)
+    to_mend = (
+        f"To mend: {counted(result.broken_links - wishes, 'broken link')}, "
+        f"{counted(len(result.orphans) - in_menus, 'orphan')} and {counted(len(result.dead_ends), 'dead end')}."
+    )
+    if in_menus:
+        to_mend += f" Only a menu leads to {counted(in_menus, 'other page')}."
+    if result.unused_files:
+        to_mend += f" Unused: {counted(len(result.unused_files), 'file')}."
     summary = [
-        f"To mend: {counted(result.broken_links - wishes, 'broken link')}, {counted(len(result.orphans), 'orphan')} "
-        f"and {counted(len(result.dead_ends), 'dead end')}.",
+        to_mend,
         f"{counted(result.documents, 'document')} and {counted(result.redirects, 'redirect')}, "
         f"in the language {result.language}.",
         f"{counted(result.links, 'link')} between {counted(result.pairs, 'pair')} of documents, "
