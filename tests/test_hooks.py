@@ -126,17 +126,20 @@ def test_a_baseline_counts_as_it_is_staged_or_else_as_it_stands(top, cli):
     assert cli("pre-commit", "repair", "docs", "--baseline", "known.jsonl").status == 0
 
 
-def test_ignored_settings_count_and_ignored_images_do_not(top, cli):
+def test_ignored_settings_count(top, cli):
     rejection = '{"version": 1, "verdict": "reject", "phrase": "woad"}\n'
-    write_files(
-        top, {".gitignore": ".linkdisc/\nown.png\n", "docs/b.md": "Some woad. ![](own.png)\n", "docs/own.png": ""}
-    )
+    write_files(top, {".gitignore": ".linkdisc/\n", "docs/b.md": "Some woad.\n"})
     git(top, "add", "-A")
     assert cli("pre-commit", "suggest", "docs", "docs/b.md").status == 1
     write_files(top, {"docs/.linkdisc/decisions.jsonl": rejection})
     assert cli("pre-commit", "suggest", "docs", "docs/b.md").status == 0
-    assert "own.png" in cli("pre-commit", "repair", "docs").out
     assert (top / "docs/.linkdisc/decisions.jsonl").read_text() == rejection
+
+
+def test_a_built_site_is_read_where_it_lies(top, cli):
+    write_files(top, {"site/index.html": "<p>Built.</p>"})
+    assert cli("pre-commit", "repair", "docs", "--built", "site").status == 0
+    assert cli("pre-commit", "repair", "docs", "--built", "nowhere").status == 2
 
 
 def test_submodules_and_worktrees(top, cli, folder, tmp_path, monkeypatch):

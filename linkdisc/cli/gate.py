@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from linkdisc.gate.staged import Checkout
 
 FORMATS = ("github", "sarif")
-_FILE_OPTIONS = ("baseline", "write_baseline", "weights", "built")
+_FILE_OPTIONS = ("baseline", "write_baseline", "weights")
 gate_options = common.combine(
     click.option("--since", metavar="REVISION", help="Only what is new since this Git revision."),
     click.option("--baseline", metavar="FILE", help="Pass over the findings that this file records."),
@@ -87,6 +87,8 @@ def _invoke_on_staged(context: click.Context) -> int:
             return 0
         for name in filter(params.get, _FILE_OPTIONS):
             params[name] = _option_path(params[name], checkout, is_output=name == "write_baseline")
+        if "built" in params:
+            params["built"] = tuple(map(os.path.abspath, params["built"]))
         params["collection"] = checkout.relative(params["collection"])
         params["documents"] = tuple(map(checkout.relative, params["documents"]))
         with chdir(checkout.working_folder):
