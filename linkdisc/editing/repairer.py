@@ -90,10 +90,9 @@ class Repairer:
         if (link := self._link_meant(request)) is None:
             return None
         # A record may be older than the page that it misses, and a link that works is not to be touched.
-        if request.section is None and not isinstance(request, MoveRequest):
-            verdict = self._checker.check(self._source, link)
-            if verdict.state == State.WORKS and not request.accepted:
-                return None
+        is_wanted_anyway = isinstance(request, MoveRequest) or request.accepted
+        if not is_wanted_anyway and self._checker.check(self._source, link).state == State.WORKS:
+            return None
         section = request.heading if isinstance(request, MoveRequest) else request.section
         edit = self._writer.redirect(link, request.problem, request.target, section).edit
         if self._text[edit.start : edit.end] == edit.opening:

@@ -1,6 +1,8 @@
 """Planning the edits that keep links to a section working when its heading is reworded."""
 
+import re
 from collections import defaultdict
+from unicodedata import east_asian_width
 from urllib.parse import unquote
 
 import numpy as np
@@ -11,8 +13,14 @@ from linkdisc.collection.verdict import State
 from linkdisc.editing.edits import Edit, Kind, in_order, splice
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.errors import LinkdiscError
+from linkdisc.formats.fragments import heading_source
+from linkdisc.formats.readers import format_named
 from linkdisc.moving.relinking import Relink, Relinking
-from linkdisc.records import Link, Syntax
+from linkdisc.records import Document, Heading, Link, Syntax
+
+_LONGEST_OPENER = 300
+"""The most characters between the start of a heading's markup and its words."""
+_UNDERLINE = re.compile(r"(?P<end>\r\n?|\n)(?P<line>([^\w\s])\3+)(?![^\r\n])")
 
 
 def _heading_reached(checker: LinkChecker, page: str, link: Link) -> int | None:
@@ -31,15 +39,41 @@ def _shifted(edit: Edit, own: Edit) -> Edit:
     return edit._replace(start=edit.start - growth, end=edit.end - growth) if edit.start >= own.start else edit
 
 
+def heading_words(text: str, page: Document, heading: Heading) -> tuple[int, int] | None:
+    """Return where a heading's words stand in the source, with any markup among them, if they stand on one line."""
+    words = heading_source(text, heading)[0] if format_named(page.format).is_site_source else heading.text
+    start = text.find(words, heading.start, heading.start + len(words) + _LONGEST_OPENER) if words else -1
+    return (start, start + len(words)) if start >= 0 and len(words.splitlines()) == 1 else None
+
+
+def _new_heading(text: str, span: tuple[int, int], words: str) -> Edit:
+    """Return the edit that puts new words in a heading. Lines that are drawn under and over it grow with them."""
+    start, end = span
+    under = _UNDERLINE.match(text, end)
+    if not under or text[start - 1 : start].strip("\r\n\ufeff") or len(under["line"]) < end - start:
+        return Edit(start, end, words, kind=Kind.DESTINATION)
+    width = sum(2 if east_asian_width(letter) in "WF" else 1 for letter in words)
+    line, line_end = under["line"][0] * max(width, len(under["line"])), under["end"]
+    if text.endswith(under["line"] + line_end, 0, start):
+        overline = start - len(under[0])
+        return Edit(overline, under.end(), line_end.join([line, words, line]), kind=Kind.DESTINATION)
+    return Edit(start, under.end(), line_end.join([words, line]), kind=Kind.DESTINATION)
+
+
 def plan_heading(opened: Opened, page: str, span: tuple[int, int], words: str) -> Relinking:
     """Plan putting `words` in the place of a heading's, at `span`, and the edits that the links to the page need."""
+    if len(words.strip().splitlines()) != 1:
+        raise LinkdiscError("a heading needs words, on one line")
     before = LinkChecker(opened.collection)
-    text, own = before.text(page), Edit(*span, words, kind=Kind.DESTINATION)
+    text = before.text(page)
+    own = _new_heading(text, span, words.strip())
     after = edit_collection(opened, {page: splice(text, own.splices())}).collection
     writer, plan = LinkWriter(after, "auto"), Relinking()
     old_headings, headings = before.document(page).headings, writer.checker.document(page).headings
     if [heading.level for heading in old_headings] != [heading.level for heading in headings]:
         raise LinkdiscError("with those words it would not be the same heading")
+    if len(after.resolved) != len(before.collection.resolved):
+        raise LinkdiscError("a link cannot be added to a heading, or taken out of it, by renaming it")
     collection, relinks = before.collection, defaultdict(list)
     number, sources = collection.numbers[page], collection.corpus.link_sources
     for row in np.flatnonzero((collection.resolved == number) | (sources == number)).tolist():
@@ -47,8 +81,7 @@ def plan_heading(opened: Opened, page: str, span: tuple[int, int], words: str) -
         was = before.check(source, link)
         if was.target != page or was.state == State.BROKEN:
             continue
-        first_row = collection.corpus.link_bounds[sources[row]]
-        link = after.corpus.link(after.corpus.link_bounds[after.numbers[source]] + row - first_row)
+        link = after.corpus.link(row)
         heading = _heading_reached(before, page, link)
         if heading is not None and _heading_reached(writer.checker, page, link) != heading:
             relinks[source].append(Relink(link, page, headings[heading]))

@@ -19,6 +19,7 @@ from linkdisc.records import BrokenLink, Decision, Suggestion
 from linkdisc.report.safety import printable
 from linkdisc.server.diagnostics import hint, marked_span, warning
 from linkdisc.server.page import OpenPage
+from linkdisc.server.renaming import workspace_edit
 
 RECORD = "linkdisc.record"
 """The command that stores answers. It takes a buffer's URI, and records as `apply` takes them."""
@@ -113,13 +114,10 @@ def needs_repair(page: OpenPage, span: types.Range, only: Sequence[str] | None) 
 
 
 def repair_actions(page: OpenPage, span: types.Range) -> list[types.CodeAction]:
-    """Return for each broken link in a span the action that leads it to the page that it probably means."""
+    """Return for each broken link in a span the action that leads it to the page that it means."""
     actions = []
-    mendable = {
-        link.start: (link, found)
-        for link, found in zip(page.repairs, page.broken_links, strict=True)
-        if link.target and _touches(page, link, span)
-    }
+    marked = {link.start: link for link in page.broken_links if _touches(page, link, span)}
+    mendable = {link.start: (link, marked[link.start]) for link in page.repairs if link.target and link.start in marked}
     for link, found in list(mendable.values())[:_MOST_MARKS]:
         doubt = "" if link.certain else f", a guess at {link.score:.2f}"
         title = printable(f"Change the link to {link.replacement or link.target}{doubt}: {link.why}")
@@ -134,11 +132,8 @@ def for_client(actions: list[types.CodeAction], capabilities: types.ClientCapabi
     known = capabilities.text_document and capabilities.text_document.code_action
     if not (known and known.disabled_support):
         actions = [action for action in actions if not action.disabled]
-    edits = capabilities.workspace and capabilities.workspace.workspace_edit
-    if not (edits and edits.document_changes):
-        for action in actions:
-            match action.edit and action.edit.document_changes:
-                case [types.TextDocumentEdit(text_document=document, edits=changes)]:
-                    plain = [change for change in changes if isinstance(change, types.TextEdit)]
-                    action.edit = types.WorkspaceEdit(changes={document.uri: plain})
+    for action in actions:
+        match action.edit and action.edit.document_changes:
+            case [types.TextDocumentEdit() as edit]:
+                action.edit = workspace_edit([edit], capabilities)
     return actions

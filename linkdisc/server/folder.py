@@ -37,7 +37,7 @@ class Folder:
         self.edited.clear()
         self._seen.clear()
         self.clear_answers()
-        self._sync(buffers)
+        self.sync(buffers)
         self.workspace.snapshot().linker()
 
     def clear_answers(self) -> None:
@@ -45,7 +45,7 @@ class Folder:
         self._pages.clear()
         self._writers = None
 
-    def _sync(self, buffers: Mapping[str, Buffer]) -> None:
+    def sync(self, buffers: Mapping[str, Buffer]) -> None:
         """Update the workspace with the changed buffers. One that equals its file is no change."""
         if self.workspace is None:
             return
@@ -63,7 +63,7 @@ class Folder:
                 self.edited.add(name)
 
     def is_stale(self, buffers: Mapping[str, Buffer]) -> bool:
-        self._sync(buffers)
+        self.sync(buffers)
         return self.workspace is not None and self.workspace.is_stale
 
     def _writers_for(self, collection: Collection) -> Callable[[str], LinkWriter]:
@@ -74,7 +74,7 @@ class Folder:
 
     def page(self, name: str, buffers: Mapping[str, Buffer]) -> OpenPage | None:
         """Return what is known of a buffer, or `None` if it is no document of the collection."""
-        self._sync(buffers)
+        self.sync(buffers)
         if self.workspace is not None and name not in self._pages:
             snapshot, buffer = self.workspace.snapshot(), buffers[name]
             number = snapshot.collection.numbers.get(name)

@@ -20,6 +20,7 @@ from pygls.lsp.server import LanguageServer
 from linkdisc.api.options import Options, as_list
 from linkdisc.api.workspace import Workspace
 from linkdisc.collection import settings, sidecar
+from linkdisc.collection.opening import Opened
 from linkdisc.formats.page import LARGEST_PAGE
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.diagnostics import diagnostics
@@ -137,6 +138,14 @@ class Scheduler:
         with self._notices.reporting():
             return await self._run(answer)
         return None
+
+    async def present_state(self) -> tuple[Opened, dict[str, Buffer]] | None:
+        """Return the collection with every change on disk and in the buffers, and those buffers by id."""
+        self.reload()
+        await self._loaded.wait()
+        buffers = dict(self._buffers)
+        await self._run(self._folder.sync, buffers)
+        return (self.workspace.opened, buffers) if self.workspace else None
 
     async def run_in_background(self, work: Callable[[], T]) -> T | None:
         """Run work on the whole collection in another thread, so that the hints go on meanwhile."""

@@ -24,8 +24,12 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from linkdisc import __version__
 from linkdisc.api.options import Options, log
+from linkdisc.collection.opening import Opened
 from linkdisc.errors import LinkdiscError
-from linkdisc.server import actions, navigation
+from linkdisc.moving.files import plan_move
+from linkdisc.moving.headings import plan_heading
+from linkdisc.moving.relinking import Relinking
+from linkdisc.server import actions, navigation, renaming
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.completion import TRIGGERS, completions
 from linkdisc.server.notices import warn
@@ -94,11 +98,15 @@ class Server(LanguageServer):
             types.TEXT_DOCUMENT_REFERENCES: self._references,
             types.TEXT_DOCUMENT_COMPLETION: self._complete,
             types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
+            types.TEXT_DOCUMENT_PREPARE_RENAME: self._prepare_rename,
+            types.TEXT_DOCUMENT_RENAME: self._rename_heading,
+            types.WORKSPACE_WILL_RENAME_FILES: self._rename_files,
         }
         details = {
             types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(trigger_characters=TRIGGERS),
             types.TEXT_DOCUMENT_DOCUMENT_LINK: types.DocumentLinkOptions(),
             types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions([actions.QUICK_FIX, actions.LINK_ALL]),
+            types.WORKSPACE_WILL_RENAME_FILES: renaming.ANY_PATH,
         }
         for method, handler in handlers.items():
             # pygls sets attributes on a handler, which a bound method does not allow.
@@ -233,6 +241,53 @@ class Server(LanguageServer):
         if self._session.buffers.get(uri) is not asked:
             raise JsonRpcContentModified()
         return actions.for_client(found, self.client_capabilities)
+
+    # Renaming
+
+    async def _prepare_rename(self, params: types.PrepareRenameParams) -> types.Range | None:
+        def words(page: OpenPage) -> types.Range | None:
+            span = renaming.heading_at(page, params.position)
+            return span and page.buffer.range(*span)
+
+        return await self._ask(params.text_document.uri, words)
+
+    async def _renaming(
+        self, scheduler: Scheduler, plan: Callable[[Opened], Relinking]
+    ) -> list[types.TextDocumentEdit]:
+        """Plan a renaming on the buffers as they stand, and tell the user of the links that it cannot keep."""
+        if (state := await scheduler.present_state()) is None:
+            return []
+        opened, buffers = state
+        planned = await asyncio.to_thread(plan, opened)
+        edits, warning = renaming.renaming_of(planned, scheduler.root, buffers, self._encoding)
+        if any(self._session.buffers.get(buffer.uri) is not buffer for buffer in buffers.values()):
+            raise JsonRpcContentModified()
+        if warning:
+            warn(self, warning)
+        return edits
+
+    async def _rename_heading(self, params: types.RenameParams) -> types.WorkspaceEdit:
+        uri = params.text_document.uri
+        span = await self._ask(uri, partial(renaming.heading_at, position=params.position))
+        if span is None or (place := self._session.places.get(uri)) is None:
+            raise JsonRpcInvalidParams("only a heading can be renamed here")
+        try:
+            edits = await self._renaming(
+                place.scheduler, partial(plan_heading, page=place.id, span=span, words=params.new_name)
+            )
+        except LinkdiscError as error:
+            raise JsonRpcInvalidParams(str(error)) from None
+        return renaming.workspace_edit(edits, self.client_capabilities)
+
+    async def _rename_files(self, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
+        """Return the edits to make before the editor renames the files, which it does whatever the answer."""
+        edits = []
+        for scheduler, moves in self._session.moves_of(params.files).items():
+            try:
+                edits += await self._renaming(scheduler, partial(plan_move, moves=moves))
+            except (LinkdiscError, OSError) as error:
+                warn(self, f"no link was changed: {error}")
+        return renaming.workspace_edit(edits, self.client_capabilities) if edits else None
 
     async def _record(self, uri: str, records: Sequence[object]) -> None:
         """Store the user's answers. The buffer may have been closed since the action was offered."""

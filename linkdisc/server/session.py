@@ -1,14 +1,18 @@
 """`Session`: the editor's open folders and buffers, and which folder each buffer lies in."""
 
 import os
+import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from lsprotocol.types import FileRename
 from pygls.uris import to_fs_path
 
 from linkdisc.collection.files import real_path
+from linkdisc.editing.renaming import Move
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.scheduler import Scheduler
 from linkdisc.sites.site import lower_case
@@ -62,6 +66,17 @@ class Session:
                 if root := next((parent for parent in file.parents if parent in roots), None):
                     return Place(roots[root], _document_id(root, file))
         return None
+
+    def moves_of(self, files: Iterable[FileRename]) -> dict[Scheduler, list[Move]]:
+        """Spell the renamings that begin in an open folder as moves from that folder."""
+        moves = defaultdict(list)
+        for file in files:
+            old, new, place = _path(file.old_uri), _path(file.new_uri), self.locate(file.old_uri)
+            if old and new and place and old.drive == new.drive:
+                way = Path(os.path.relpath(new, old.parent)).as_posix()
+                new_id = posixpath.normpath(posixpath.join(posixpath.dirname(place.id), way))
+                moves[place.scheduler].append(Move(place.id, new_id))
+        return moves
 
     def put(self, buffer: Buffer) -> None:
         self.buffers[buffer.uri] = buffer
