@@ -93,6 +93,17 @@ def test_paths_count_from_the_working_folder_or_the_collection_and_a_folder_take
     assert cli("move", "notes", "t/reed.md", "u/").status == 0 and os.path.exists("notes/u/reed.md")
 
 
+def test_a_translation_goes_along_and_an_untranslated_pages_links_keep_their_language(folder):
+    french = "i18n/fr/docusaurus-plugin-content-docs/current"
+    root = folder(DOCUSAURUS | {"docs/a.md": "", "docs/reed.md": REED, f"{french}/a.md": "[a](reed) [b](reed.md)"})
+    assert linkdisc.move(root, "docs/a.md", "docs/t/a.md").refusals == ()
+    assert (root / french / "t/a.md").read_text() == "[a](reed.md) [b](reed.md)"
+    docs = {"src/content/docs/reed.md": REED, "src/content/docs/de/a.md": "[a](/de/reed/#dents)"}
+    root = folder(docs | {"astro.config.mjs": "starlight({locales: {root: {label: 'a'}, de: {label: 'b'}}})"}, "astro")
+    assert linkdisc.move(root, "src/content/docs/reed.md", "src/content/docs/comb.md").refusals == ()
+    assert (root / "src/content/docs/de/a.md").read_text() == "[a](/de/comb/#dents)"
+
+
 def test_a_menu_above_the_collection_follows(folder):
     top = folder({"mkdocs.yml": "nav: [reed.md]", "docs/reed.md": REED})
     assert linkdisc.move(top / "docs", "reed.md", "comb.md").links == 1

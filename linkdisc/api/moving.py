@@ -73,7 +73,9 @@ def move(
     root = editable_root(collection)
     with nullcontext() if diff else editing_lock(), Workspace(root, options) as workspace:
         before = workspace.snapshot().collection
-        moves = [_named_move(before, old, new)]
+        named = _named_move(before, old, new)
+        along = [Move(*pair) for pair in before.site.moved_along(*named) if (root / pair[0]).exists()]
+        moves = [named, *along]
         check_moves(root, moves)
         plan, changes = plan_move(workspace.opened, moves), []
         failed = list(plan.failed)
@@ -86,8 +88,10 @@ def move(
             return Outcome(0, 0, 0, tuple(failed))
         for path, name in other_mentions(before, moves, plan):
             log.warning("%s: it is no page, and still names %s", os.path.normpath(root / path), name)
+        for path, _ in along:
+            log.warning("%s goes along, since it must keep its original's name", os.path.normpath(root / path))
         files = sum(not is_records_file(change.source) for change in changes)
-        outcome = Outcome(plan.links, files, 0, tuple(plan.left), repairs=plan.links, moved=moves[0])
+        outcome = Outcome(plan.links, files, 0, tuple(plan.left), repairs=plan.links, moved=(named.old, named.new))
         if diff:
             return replace(outcome, patch=patch_of_move(before, changes, moves))
         write_move(before, changes, moves)

@@ -129,8 +129,8 @@ class PageChecker:
         if not address.startswith("/"):
             address = resolver.served_path(link.source.id, site.plain_url(posixpath.dirname(link.source.id), url))
             if address and resolver.routes.find_address(route_of(address)) != number:
-                if self._files.check_address(address).holds:
-                    return likely()
+                if served := self._files.served.verdict_on(address):
+                    return served
                 verdict = misspelled(page.id, "a browser counts it from the page's address")
                 return verdict._replace(is_certain=route_of(link.place) == route_of(page.id))
         elif site.base is not None:

@@ -54,9 +54,6 @@ class Served:
         patterns = [*self._site.made_addresses(self._disk), *redirected_addresses(self._disk, self.roots)]
         return re.compile("|".join(patterns) or "(?!)")
 
-    def _is_page(self, address: str) -> bool:
-        return self._routes.find_address(route_of(address)) is not None
-
     def _is_served_file(self, path: str) -> bool:
         if self._disk.find(path) != path:
             return False
@@ -66,6 +63,9 @@ class Served:
 
     def verdict_on(self, address: str) -> Verdict | None:
         """Judge an address that is no page's, or return `None` if nothing is known to be served there."""
+        for other in self._site.fallbacks(address):
+            if (page := self._routes.find_address(route_of(other))) is not None:
+                return works(self._collection.ids[page])
         path, places = address.strip("/"), self.places(address)
         # A page's own files are served below its address.
         if (page := self._routes.find_address(route_of(posixpath.dirname(path)))) is not None:
@@ -76,9 +76,9 @@ class Served:
         if file := next(filter(None, (self.source_of(place, problem) for place in places)), None):
             return likely(file)
         bare = "/" + path.removesuffix("index.html").removesuffix(".html").rstrip("/")
-        if self._site.generates(address, self._is_page) or self._made_addresses.fullmatch(bare):
+        if self._site.generates(address) or self._made_addresses.fullmatch(bare):
             return likely()
-        return None
+        return next(filter(None, map(self.verdict_on, self._site.fallbacks(address)[:1])), None)
 
     @cached_property
     def is_whole_site(self) -> bool:

@@ -164,7 +164,12 @@ class DestinationWriter:
             yield from self._to_file(old, link.target.id)
         elif old.startswith("/") and not site.names_source_file(url_path(old)) and address and site.base is not None:
             base = site.base if old.startswith(site.base) or self._checker.files.served.needs_base else ""
-            yield self._with_tail(base + style.escape(served_address(link.target, style.ending)), old)
+            address = style.escape(served_address(link.target, style.ending))
+            # A link to a page in a language that lacks it keeps that language.
+            localised = "/" + old.removeprefix(base)[1:].partition("/")[0] + address
+            if address in site.fallbacks(localised):
+                yield self._with_tail(base + localised, old)
+            yield self._with_tail(base + address, old)
         elif url_path(old).endswith("/") and not site.HAS_ADDRESSES:
             # A folder's address leads to its index page.
             yield from self._to_file(old, posixpath.dirname(link.target.id) or ".")

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -234,11 +234,20 @@ class Docusaurus(Site):
 
     # What is served without a page
 
-    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+    def fallbacks(self, address: str) -> list[str]:
         locale, _, rest = address[1:].partition("/")
-        if locale and any(part.locale == locale for part in self.parts):
-            return is_page(f"/{rest}") or self.generates(f"/{rest}", is_page)
-        return super().generates(address, is_page)
+        return [f"/{rest}"] if locale and any(part.locale == locale for part in self.parts) else []
+
+    def moved_along(self, old: str, new: str) -> list[tuple[str, str]]:
+        """Take a page's translations along, since Docusaurus builds only those that have their original's path."""
+        part = self._part_at(old)
+        if part is None or part != self._part_at(new):
+            return []
+        paths = [posixpath.normpath(self.home + path).removeprefix(part.folder) for path in (old, new)]
+        folders = (other.folder for other in self.parts if other.original == part.folder)
+        return [
+            (self._from_collection(folder + paths[0]), self._from_collection(folder + paths[1])) for folder in folders
+        ]
 
     def made_addresses(self, disk: Disk) -> Iterator[str]:
         """Yield the redirects, each blog's list of posts, and the pages that list a category of docs."""

@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
@@ -90,6 +89,6 @@ class GitWiki(Site):
     def wiki_fragments(self, document: Document, text: str) -> list[str]:
         return self.url_fragments(document, text)
 
-    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+    def generates(self, address: str) -> bool:
         """Accept the addresses of the project's code, issues and uploads, which the host serves beside the wiki."""
         return address.count("/") > 2 or address.startswith(("/_", "/uploads/"))

@@ -231,6 +231,10 @@ class Site:
         """Name the part of the site that holds a page, such as its language. A link to a file works only within one."""
         return ""
 
+    def moved_along(self, old: str, new: str) -> list[tuple[str, str]]:
+        """List the old and new paths of what must be renamed with a file or a folder, such as its translations."""
+        return []
+
     def included_file(self, document: Document, path: str) -> str:
         """Return the id of the file that a page includes by this path."""
         return posixpath.normpath(posixpath.join(posixpath.dirname(document.id), path))
@@ -318,7 +322,11 @@ class Site:
         """Tell whether the tool may give this id to something in the page that is no heading, such as a tab."""
         return False
 
-    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
+    def fallbacks(self, address: str) -> list[str]:
+        """List the addresses whose page is served at this one too if it has none, as where it is not translated."""
+        return []
+
+    def generates(self, address: str) -> bool:
         """Tell whether the tool may serve something without a file here, such as a feed or a list of tags."""
         is_taxonomy = any(step in self.taxonomies for step in address.split("/")[1:3])
         return self.HAS_ADDRESSES and (is_taxonomy or _USUALLY_GENERATED.fullmatch(address) is not None)

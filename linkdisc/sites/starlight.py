@@ -1,7 +1,7 @@
 """Astro Starlight: the pages of `src/content/docs`, a folder for each language."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -112,8 +112,9 @@ class Starlight(Site):
             entries = [entry_at(script, slug.start, slug.start + len(slug.text or ""), Syntax.MENU) for slug in slugs]
             yield Menu(path, script, entries, disk.from_project(f"{_DOCS}sidebar.md"), self._slug_in_menu)
 
-    def generates(self, address: str, is_page: Callable[[str], bool]) -> bool:
-        """Accept the address of a page that is not translated, where Starlight serves it in the default language."""
+    def fallbacks(self, address: str) -> list[str]:
+        """Know that Starlight serves a page that is not translated in the default language."""
         locale, _, rest = address[1:].partition("/")
-        originals = (f"/{other}/{rest}".replace("//", "/") for other in ("", *self.locales))
-        return (locale in self.locales and any(map(is_page, originals))) or super().generates(address, is_page)
+        return (
+            [f"/{other}/{rest}".replace("//", "/") for other in ("", *self.locales)] if locale in self.locales else []
+        )
