@@ -219,6 +219,9 @@ class Outcome:
     guesses: int = 0
     """How many of the `skipped` records are repairs that are not certain, and that nobody has accepted."""
     taken_out: int = 0
-    """The links that were removed, and the repairs that were taken back, since their answers have changed."""
+    """The links that were removed, and the repairs that were taken back, since their answers have changed.
+
+    For `undo`, those that it has put back.
+    """
     moved: tuple[str, str] | None = None
-    """For `move`, the old and the new path, unless nothing was moved."""
+    """For `move` and its `undo`, the old and the new path, unless nothing was moved."""

@@ -32,6 +32,7 @@ CASES = [
     ({"hugo.toml": 'baseURL = "https://e.org/s/"', "content/a.md": '[a]({{< ref "⟨reed.md→t/comb.md⟩" >}}) [b](⟨/s/reed/→/s/t/comb/⟩) [c](⟨https://e.org/s/reed/→https://e.org/s/t/comb/⟩)', "content/reed.md": "[a](⟨../a/→../../a/⟩)"}, "content/reed.md", "content/t/comb.md"),
     ({"conf.py": "project = 'x'", "a.rst": ":doc:`⟨reed→t/comb⟩` :ref:`r` `b <⟨reed.html→t/comb.html⟩>`_\n\n.. toctree::\n\n   ⟨reed→t/comb⟩\n   R <⟨/reed→/t/comb⟩>\n", "reed.rst": ".. _r:\n\nReed\n====\n\n.. image:: ⟨r.png→../r.png⟩\n\n:download:`a </r.png>`\n", "r.png": ""}, "reed.rst", "t/comb.rst"),
     ({"antora.yml": "name: x", "modules/ROOT/nav.adoc": "* xref:⟨reed.adoc→t:comb.adoc⟩[]", "modules/ROOT/pages/reed.adoc": "= Reed\n\nimage::⟨r.png→ROOT:r.png⟩[]", "modules/ROOT/images/r.png": ""}, "modules/ROOT/pages/reed.adoc", "modules/t/pages/comb.adoc"),
+    ({"_quarto.yml": "book:\n  chapters: [index.qmd, ⟨reed.qmd→t/comb.qmd⟩]\n", "index.qmd": "[a](⟨reed.qmd→t/comb.qmd⟩)", "reed.qmd": REED}, "reed.qmd", "t/comb.qmd"),
     ({"a.org": "[[file:⟨reed.org→t/comb.org⟩::*Dents][a]]", "reed.org": "* Dents\n[[⟨./r.png→../r.png⟩]]", "r.png": ""}, "reed.org", "t/comb.org"),
     ({"a.ipynb": '{"cells": [{"cell_type": "markdown", "source": ["[a](⟨reed.md→Reed.md⟩)"]}]}', "reed.md": REED}, "reed.md", "Reed.md"),
     ({"linkdisc.toml": 'language = "en"\nnever-targets = ["⟨en→de⟩/"]\n[pins]\ncomb = "⟨en/reed.md→de/reed.md⟩"', "en/reed.md": REED, ".linkdisc/decisions.jsonl": '{"version": 1, "verdict": "reject", "target": "⟨en/reed.md→de/reed.md⟩"}\n'}, "en", "de"),
@@ -52,7 +53,7 @@ def test_a_move_and_its_undo(folder, cli, files, old, new):
     run = cli("move", root, old, new)
     assert run.status == 0, run.err
     assert snapshot(root) == moved(files, old, new)
-    assert cli("undo", root).status == 0 and snapshot(root) == side(files, 1)
+    assert cli("undo", root).err.startswith("Moved it back, and restored") and snapshot(root) == side(files, 1)
 
 
 @pytest.mark.parametrize(("files", "old", "new"), CASES[:3])

@@ -77,7 +77,7 @@ def apply(collection: str, names: tuple[str, ...], **request: Any) -> int:
     "--skip", is_flag=True, help="Leave the last run's links, and forget it, so that undo reaches the one before."
 )
 def undo(collection: str, skip: bool) -> int:
-    """Take back the last apply or review that wrote links.
+    """Take back the last apply, review or move.
 
     \b
     linkdisc undo notes/
@@ -89,7 +89,7 @@ def undo(collection: str, skip: bool) -> int:
         common.note("Nothing to undo.")
     elif skip:
         common.note(f"Forgot {outcome.run}; its links stay.")
-    elif not (outcome.links or outcome.refusals):
+    elif not (outcome.files or outcome.refusals):
         common.note(f"Nothing was left of {outcome.run}. Run undo again for the run before it.")
     elif report(outcome, collection, "Removed"):
         common.note("Take those out by hand and run undo again, or leave them and go on with `undo --skip`.")

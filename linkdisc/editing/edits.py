@@ -18,6 +18,8 @@ class Kind(StrEnum):
     """Markup inserted on both sides of the author's words."""
     DESTINATION = "destination"
     """A new destination for an existing link."""
+    REMOVAL = "removal"
+    """What stood there before an earlier edit, in the place of that edit's text."""
     ITEM = "item"
     """A new item in a "See also" list."""
     FRAME = "frame"
@@ -27,7 +29,7 @@ class Kind(StrEnum):
 
     @property
     def is_link(self) -> bool:
-        """Whether the edit makes or repairs a link. The other kinds only accompany such an edit."""
+        """Whether the edit makes, repairs or removes a link. The other kinds only accompany such an edit."""
         return self not in (Kind.FRAME, Kind.DEFINITION)
 
 

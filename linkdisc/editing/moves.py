@@ -11,7 +11,7 @@ from linkdisc.collection.collection import Collection
 from linkdisc.editing import renaming
 from linkdisc.editing.editable import editable_site_bytes, steps_up
 from linkdisc.editing.journal import EditedFile, Journal, Run, checksum, pack, pack_ids
-from linkdisc.editing.patch import _file_patch, _quoted
+from linkdisc.editing.patch import file_patch, quoted_path
 from linkdisc.editing.plan import FileChange
 from linkdisc.editing.renaming import Move, NewPaths
 from linkdisc.errors import LinkdiscError, Refused
@@ -118,12 +118,12 @@ def _files_in(root: Path, name: str) -> Iterator[str]:
 
 
 def _rename_patch(old: str, new: str, change: FileChange | None) -> Iterator[str]:
-    yield f"diff --git {_quoted(f'a/{old}')} {_quoted(f'b/{new}')}\n"
-    yield f"rename from {_quoted(old)}\nrename to {_quoted(new)}\n"
+    yield f"diff --git {quoted_path(f'a/{old}')} {quoted_path(f'b/{new}')}\n"
+    yield f"rename from {quoted_path(old)}\nrename to {quoted_path(new)}\n"
     if change:
         # After its header, a file's patch has one line that may hold the old name. The rest holds the new one.
-        _, old_side, *_ = _file_patch(old, change.old, change.new)
-        _, _, *rest = _file_patch(new, change.old, change.new)
+        _, old_side, *_ = file_patch(old, change.old, change.new)
+        _, _, *rest = file_patch(new, change.old, change.new)
         yield from (old_side, *rest)
 
 
@@ -144,7 +144,7 @@ def patch_of_move(collection: Collection, changes: Sequence[FileChange], moves: 
     for name in names:
         old, new = (Path(os.path.relpath(root / path, top)).as_posix() for path in (name, new_path(name)))
         if old == new:
-            lines += _file_patch(old, edited[name].old, edited[name].new)
+            lines += file_patch(old, edited[name].old, edited[name].new)
         else:
             lines += _rename_patch(old, new, edited.get(name))
     return "".join(lines)

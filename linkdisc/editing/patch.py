@@ -19,7 +19,7 @@ _LENGTHS = string.ascii_uppercase + string.ascii_lowercase
 """In a binary patch, a line's first letter says how many bytes it holds."""
 
 
-def _quoted(path: str) -> str:
+def quoted_path(path: str) -> str:
     if not re.search(r'["\\\x00-\x1f\x7f]', path):
         return path
     return '"' + re.sub(r'["\\\x00-\x1f\x7f]', lambda match: f"\\{ord(match[0]):03o}", path) + '"'
@@ -46,8 +46,8 @@ def _utf8_lines(data: bytes | None) -> list[str] | None:
         return None
 
 
-def _file_patch(path: str, old: bytes | None, new: bytes) -> Iterator[str]:
-    old_name, new_name = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+def file_patch(path: str, old: bytes | None, new: bytes) -> Iterator[str]:
+    old_name, new_name = quoted_path(f"a/{path}"), quoted_path(f"b/{path}")
     yield f"diff --git {old_name} {new_name}\n" + "new file mode 100644\n" * (old is None)
     before, after, end = _utf8_lines(old), _utf8_lines(new), "\t" * (" " in path)
     if before is None or after is None:
@@ -70,5 +70,5 @@ def patch_of(collection: Collection, plan: Plan) -> str:
     files += sidecar.rewrites(root, Fingerprints(collection).added_to(plan.records()), plan.outdated)
     paths = ((root.relative_to(top) / file.source).as_posix() for file in files)
     return "".join(
-        line for path, file in zip(paths, files, strict=True) for line in _file_patch(path, file.old, file.new or b"")
+        line for path, file in zip(paths, files, strict=True) for line in file_patch(path, file.old, file.new or b"")
     )

@@ -174,7 +174,7 @@ def _frame(text: str, file: EditedFile, opening: Span, items: list[_Found]) -> l
 def _splices(text: str, edit: Edit, replaced: str, span: Span) -> list[Splice]:
     """Return the splices that take back one edit, which is now at `span`."""
     start, end = span
-    if edit.kind == Kind.DESTINATION:
+    if edit.kind in (Kind.DESTINATION, Kind.REMOVAL):
         return [(start, end, replaced)]
     if edit.kind != Kind.LINK:
         return [(*_with_own_lines(text, edit, span), "")]

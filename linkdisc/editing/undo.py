@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -183,7 +184,9 @@ def undo_last(root: Path, skip: bool) -> Outcome | None:
     rest = replace(run, files=list(remaining.values()), moves=[], folders=[])
     if not remaining or journal.write(rest, path) != path:
         path.unlink()
-    repairs = sum(links.count(Kind.DESTINATION) for links in undone)
+    kinds = Counter(kind for links in undone for kind in links)
+    put_back = kinds.pop(Kind.REMOVAL, 0)
     # A move that changed no link has still changed a file.
-    files = sum(map(bool, undone)) or moved
-    return Outcome(sum(map(len, undone)), files, 0, tuple(refusals), run=str(run), repairs=repairs)
+    outcome = Outcome(kinds.total(), sum(map(bool, undone)) or moved, 0, tuple(refusals), run=str(run))
+    paths = (run.moves[0].old, run.moves[0].new) if run.moves else None
+    return replace(outcome, repairs=kinds[Kind.DESTINATION], taken_out=put_back, moved=paths)

@@ -53,14 +53,14 @@ class Removal:
 
     @property
     def edits(self) -> list[Edit]:
-        return [Edit(start, end, original, kind=Kind.DESTINATION) for start, end, original, _ in self.pieces]
+        return [Edit(start, end, original, kind=Kind.REMOVAL) for start, end, original, _ in self.pieces]
 
     def _cuts(self) -> Iterator[Edit]:
         """Yield the same change as `edits`, but without touching a link's words, so that they can be linked anew."""
         for whole, (start, end, _, edit) in zip(self.edits, self.pieces, strict=True):
             if edit.kind == Kind.LINK:
-                yield Edit(start, start + len(edit.opening), "", kind=Kind.DESTINATION)
-                yield Edit(end - len(edit.closing), end, "", kind=Kind.DESTINATION)
+                yield Edit(start, start + len(edit.opening), "", kind=Kind.REMOVAL)
+                yield Edit(end - len(edit.closing), end, "", kind=Kind.REMOVAL)
             else:
                 yield whole
 
@@ -103,7 +103,9 @@ class _PastEdits:
         for number, (edit, (start, _)) in enumerate(zip(self._file.edits, self._spans, strict=True)):
             if edit.kind == Kind.DESTINATION:
                 yield number, Decision("", source, self._old[edit.start : edit.end])
-            elif edit.kind.is_link and (row := bisect_left(links, start, key=attrgetter("start"))) < len(links):
+            elif edit.kind in (Kind.LINK, Kind.ITEM) and (
+                row := bisect_left(links, start, key=attrgetter("start"))
+            ) < len(links):
                 link = links[row]
                 if (found := collection.resolver.resolve(source, link.destination, link.syntax)) >= 0:
                     target = collection.ids[found]

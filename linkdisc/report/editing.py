@@ -75,7 +75,11 @@ def outcome_line(outcome: Outcome, verb: str, collection: str) -> str:
     counts = {"link": outcome.links - outcome.repairs, "repair": outcome.repairs}
     edits = " and ".join(counted(count, noun) for noun, count in counts.items() if count) or "0 links"
     line = f"{verb} {edits} in {counted(outcome.files, 'file')}"
-    if outcome.taken_out:
+    if outcome.moved:
+        line = f"Moved it back, and restored {counted(outcome.links, 'link')}"
+    if outcome.taken_out and outcome.run:
+        line += f", and put back {counted(outcome.taken_out, 'link')} that had been taken out"
+    elif outcome.taken_out:
         line += f"; {outcome.taken_out:,} taken out, as no longer accepted"
     if outcome.run:
         line += f", taking back {outcome.run}"

@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
 from linkdisc.collection.ignore import Patterns
 from linkdisc.formats.dialect import Dialect
@@ -14,6 +16,7 @@ from linkdisc.formats.pandoc import with_pandoc_syntax
 from linkdisc.formats.quarto_references import LABEL
 from linkdisc.records import Document
 from linkdisc.sites.configuration import items, load, table, text
+from linkdisc.sites.menus import Menu, yaml_paths
 from linkdisc.sites.paths import is_underscored, relative_folder
 from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import Resemblance, Site, is_draft
@@ -71,6 +74,11 @@ class Quarto(Site):
 
         paths = ((page, self.source_path(page)) for page in documents)
         return {page.id for page, path in paths if is_underscored(path) or not is_rendered(path) or is_draft(page)}
+
+    def menus(self, disk: Disk) -> Iterator[Menu]:
+        for path in filter(disk.find, map(disk.from_project, self.MARKERS)):
+            settings = disk.read(path)
+            yield Menu(path, settings, yaml_paths(settings, ("book", "website", "render"), _SOURCES), path)
 
     def included_file(self, document: Document, path: str) -> str:
         return path[1:].removeprefix(self.home) if path[0] == "/" else super().included_file(document, path)
