@@ -20,7 +20,7 @@ CONFIG = """export default {
   title: "x", url: "https://example.org", baseUrl: "/site/", onBrokenLinks: "warn", onBrokenAnchors: "warn",
   markdown: {hooks: {onBrokenMarkdownLinks: "throw", onBrokenMarkdownImages: "ignore"}},
   i18n: {defaultLocale: "en", locales: ["en", "fr"]},
-  presets: [["classic", {docs: {path: "../docs", sidebarPath: "./sidebars.json"}, blog: false, pages: false}]],
+  presets: [["classic", {docs: {path: "../docs", sidebarPath: "./sidebars.json"}, blog: false}]],
 };
 """
 FRENCH = "website/i18n/fr/docusaurus-plugin-content-docs/current"
@@ -44,10 +44,11 @@ def assembled(program: Path) -> Path:
         # The video player is a package of its own.
         page.write_text(re.sub(r".*LiteYouTubeEmbed.*", "", page.read_text("utf-8")), "utf-8")
     (top / FRENCH).mkdir(parents=True)
-    for page in sorted(top.glob("docs/*.md"))[::3]:
+    for page in {*sorted(top.glob("docs/*.md"))[::3], *top.glob("docs/_*.md")}:
         shutil.copy(page, top / FRENCH)
     files = {"docusaurus.config.mjs": CONFIG, "versions.json": f'["{VERSION}"]', "package.json": "{}"}
-    for name, text in files.items():
+    (top / "website/src/pages").mkdir(parents=True)
+    for name, text in (files | {"src/pages/index.md": "# Home"}).items():
         (top / "website" / name).write_text(text)
     (top / ".gitignore").write_text("node_modules\nbuild\n.docusaurus\n")
     modules = next(folder for folder in program.parents if folder.name == "node_modules")

@@ -48,6 +48,8 @@ class Syntax(IntEnum):
     """As `RESOURCE`, but the path counts from the tool's folder of images, as in AsciiDoc."""
     MENU = 13
     """As `XREF`, but in a menu such as a `toctree`, so that it is no link between pages."""
+    INCLUDE = 14
+    """A file that a directive or an import in Markdown takes in. The `Site` says from where its path counts."""
 
 
 class Link(NamedTuple):

@@ -10,7 +10,7 @@ from linkdisc.collection.disk import Disk
 from linkdisc.collection.resolver import ASSET, SCHEME
 from linkdisc.collection.verdict import MISCASED, Followed, Verdict, broken, likely, misspelled, unknown, works
 from linkdisc.formats.extensions import format_of, without_extension
-from linkdisc.records import Problem
+from linkdisc.records import Problem, Syntax
 from linkdisc.sites.hosts import leads_to_code_host
 from linkdisc.sites.templates import SOURCE_TEMPLATE
 
@@ -67,6 +67,9 @@ class FileChecker:
         problem: Problem = "no-page" if format_of(link.path) and not ASSET.search(link.path) else "no-file"
         if verdict := self._check_file(link.place, problem):
             return verdict
+        # An import may leave out a script's extension, or give that of the compiled file.
+        if link.syntax == Syntax.INCLUDE and (files := self.disk.with_any_extension(link.place.removesuffix(".js"))):
+            return works(files[0])
         if link.place.endswith(".*") and (files := self.disk.beside(link.place)):
             return works(files[0])
         return self._missing(link.place, problem)

@@ -256,6 +256,8 @@ class LinkChecker:
         elif syntax in (Syntax.RESOURCE, Syntax.IMAGE):
             path = destination.partition("#")[0]
             place = None if "://" in path else self._site.resource_path(showing, path, syntax)
+        elif syntax == Syntax.INCLUDE:
+            path, place = destination, self._site.included_file(self.document(source), destination)
         elif syntax in (Syntax.XREF, Syntax.MENU):
             path = destination.partition("#")[0]
             place = self._site.xref_path(folder, destination)
@@ -273,7 +275,7 @@ class LinkChecker:
             return self._names.check_label(link, is_known=target == BROKEN or is_local)
         if link.syntax in (Syntax.XREF, Syntax.MENU):
             return self._pages.check_xref(link)
-        if link.syntax in (Syntax.RESOURCE, Syntax.IMAGE):
+        if link.syntax in (Syntax.RESOURCE, Syntax.IMAGE, Syntax.INCLUDE):
             return self.files.check_resource(link)
         if link.page:
             return self._pages.check_url(link, link.page)

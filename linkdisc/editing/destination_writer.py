@@ -113,6 +113,8 @@ class DestinationWriter:
         old, syntax, page = link.destination, link.syntax, self._collection.numbers.get(target)
         if self._menu and self._menu.name_of:
             yield self._menu.name_of(self._checker.document(target))
+        elif syntax == Syntax.INCLUDE:
+            yield from self._to_included_file(old, target)
         elif syntax in _RESOURCES:
             yield from self._to_resource(old, syntax, target)
         elif syntax in _ADDRESSES:
@@ -214,6 +216,24 @@ class DestinationWriter:
         for name in self._site.resource_names(showing, target, old, syntax):
             name = posixpath.splitext(name)[0] + ".*" if old.endswith(".*") else name
             yield escape(name) + "".join(old.partition("#")[1:])
+
+    def _to_included_file(self, old: str, target: str) -> Iterator[str]:
+        """Yield a file's path from each folder from which a directive may count it."""
+        site, root = self._site, self._checker.disk.root
+        whole = posixpath.normpath(site.home + target)
+        relative = relative_folder(root / posixpath.dirname(self._source.id), root / target)[:-1]
+        if old.startswith("@"):
+            paths = site.aliased_paths(target)
+        elif old.startswith("/"):
+            paths = [f"/{whole}"]
+        else:
+            # To an import, a path without a leading dot names a package.
+            paths = [f"./{relative}" if old[0] == "." and relative[:3] != "../" else relative]
+            paths += ["/".join(whole.split("/")[cut:]) for cut in range(whole.count("/") + 1)]
+        old_extension, extension = (posixpath.splitext(path)[1] for path in (old, target))
+        for path in paths:
+            yield path.removesuffix(extension) + old_extension
+            yield path
 
     def _to_attachment(self, old: str, syntax: Syntax, target: str) -> Iterator[str]:
         name, mark, fragment = old.partition("#")

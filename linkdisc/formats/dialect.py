@@ -50,5 +50,7 @@ class Dialect:
     """Extensions that the tool takes for another format than usual, and those formats."""
     include: str = ""
     """A regular expression for a directive that includes another file, whose path is its group."""
+    file_directive: str = ""
+    """The same for a file of any kind, such as code. It is obeyed even in a code block."""
     link_template: str = ""
     """The user's `link-template` setting, which spells a link's destination."""

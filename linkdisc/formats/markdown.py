@@ -24,6 +24,7 @@ from linkdisc.records import Link, Syntax
 
 _LONE_CR = re.compile(r"\r(?!\n)")
 _MACRO = re.compile(r"""\{\{\s*(\w+)\(\s*["']([^"']+)""")
+_IMPORT = re.compile(r"""(?:^import\b[^'"`;]{0,300}|\brequire\()["']((?:\.\.?|@site)/[^'"?\n]+)""", re.M)
 _EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
 # The parser takes the inner brackets of `[a [b] c](d)` for a reference, and then misses the link around them.
 _BRACKETS_IN_LABEL = re.compile(r"\[(?:[^][]{0,300}+\[[^][]{0,300}+\]){1,9}+[^][]{0,300}+\](?=[(\[])")
@@ -44,6 +45,15 @@ def _macro_links(text: str, templates: list[tuple[int, int]]) -> Iterator[Link]:
             yield Link(start, start, f"{macro[1]} {macro[2]}", Syntax.HINT)
         elif embed := _EMBED.match(text, start, end):
             yield Link(start, start, embed[1], Syntax.EMBED, *embed.span(1))
+
+
+def _included_files(text: str, dialect: Dialect, is_mdx: bool, code: list[Span]) -> list[Link]:
+    """Return as links the files that the page includes or imports, so that they can be checked and moved."""
+    found = list(re.finditer(dialect.file_directive, text)) if dialect.file_directive else []
+    if is_mdx and (imports := list(_IMPORT.finditer(text))):
+        in_code = Ranges(code)
+        found += [path for path in imports if path.start() not in in_code]
+    return [Link(path.start(), path.start(), path[1], Syntax.INCLUDE, *path.span(1)) for path in found]
 
 
 def _outside_code(text: str, code: list[Span]) -> Ranges:
@@ -106,6 +116,7 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     if templates:
         page.links += _macro_links(text, templates)
     _read_ids(masked.text, start, is_mdx, page, raw, templates)
+    page.links += _included_files(text, dialect, is_mdx, page.code)
     if blocks:
         page.links += blocks.links
         myst.label_headings(text, blocks.labels, page)

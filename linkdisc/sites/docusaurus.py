@@ -175,6 +175,9 @@ class Docusaurus(Site):
             tops += [part.folder, part.original or part.folder, self.own_folder]
         return [self._from_collection(top + path.lstrip("/")) for top in tops]
 
+    def included_file(self, document: Document, path: str) -> str:
+        return self.file_places("", path)[0] if path.startswith("@site/") else super().included_file(document, path)
+
     def aliased_paths(self, file: str) -> list[str]:
         return ["@site/" + posixpath.relpath(f"/{self.home}{file}", f"/{self.own_folder}")]
 

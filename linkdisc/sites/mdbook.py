@@ -51,7 +51,10 @@ class MdBook(Site):
     redirects: tuple[str, ...] = ()
     """The old addresses that the settings redirect, in lower case."""
 
-    DIALECT = Dialect(include=r"(?<!\\)\{\{\s*#include\s+([^\s:{}]+\.md)\b")
+    DIALECT = Dialect(
+        include=r"(?<!\\)\{\{\s*#include\s+([^\s:{}]+\.md)\b",
+        file_directive=r"(?<!\\)\{\{\s*#(?:include|rustdoc_include|playground)\s+([^\s:{}]+)",
+    )
     MARKERS = ("book.toml",)
     SETTINGS_FILES = ("SUMMARY.md",)
     NOT_PAGES = r"(?:.*/)?SUMMARY\.md|book/.*\.html|theme/.*"

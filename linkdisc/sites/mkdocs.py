@@ -13,7 +13,7 @@ from urllib.parse import quote
 from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
 from linkdisc.collection.ignore import Patterns
-from linkdisc.collection.verdict import Followed, Verdict, likely
+from linkdisc.collection.verdict import Followed, Verdict, likely, unknown
 from linkdisc.errors import LinkdiscError
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
@@ -134,6 +134,7 @@ class MkDocs(Site):
         raw_blocks="html",
         markup=(r"(?m)^::: [^\r\n]*+(?:\r?\n[ \t][^\r\n]*+)*+", r"--8<--[^\r\n]*", r"\+\+(?<!\w\+\+)[\w+-]{1,60}\+\+"),
         include=r"""(?<!;)--8<-- +["']([^"':\r\n]+\.md)\b""",
+        file_directive=r"""(?<!;)--8<-- +["']([^"':\r\n]+)(?!://)["':]""",
     )
     MARKERS = ("mkdocs.yml", "mkdocs.yaml")
     NOT_PAGES = r"site/.*\.html|overrides/.*"
@@ -226,7 +227,9 @@ class MkDocs(Site):
         return numbered(slugs, taken, "_")
 
     def check(self, link: Followed, disk: Disk) -> Verdict | None:
-        """Know that the plugin for translations builds `a.md` from `a.en.md`."""
+        """Know that the plugin for translations builds `a.md` from `a.en.md`, and that a snippet may be missing."""
+        if link.syntax == Syntax.INCLUDE and not disk.find(link.place):
+            return unknown("no-file", link.place)
         if link.page or link.syntax not in (Syntax.URL, Syntax.RESOURCE) or not self.locales:
             return None
         stem, extension = posixpath.splitext(link.place)

@@ -22,6 +22,7 @@ from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import Resemblance, Site, is_draft
 
 _SOURCES = (".qmd", ".rmd", ".md", ".ipynb")
+_INCLUDE = r"(?<!\{)\{\{< *include +(\S+) *>\}\}"
 _NUMBERED_PART = re.compile(r"(?:fig|tbl)-.+-\d+", re.I)
 
 
@@ -41,7 +42,7 @@ class Quarto(Site):
     output: str = "_site/"
 
     MARKERS = ("_quarto.yml", "_quarto.yaml")
-    DIALECT = with_pandoc_syntax(Dialect(include=r"\{\{< *include +(\S+) *>\}\}"))
+    DIALECT = with_pandoc_syntax(Dialect(include=_INCLUDE, file_directive=_INCLUDE))
     NOT_PAGES = r"(?:.*/)?(?:_(?:site|book|freeze|extensions)|renv|site_libs|[^/]+_(?:files|cache))/.*"
 
     @classmethod

@@ -49,7 +49,11 @@ class VitePress(Site):
     """The old and new pattern of each rule that moves pages, or `None` if a function moves them."""
     ending: str = ".html"
 
-    DIALECT = Dialect(include=r"<!--\s*@include:\s*([^\s#{}]+\.md)\b", markup=(r"(?m)^<<< [^\r\n]*", r"\[\[toc\]\]"))
+    DIALECT = Dialect(
+        include=r"<!--\s*@include:\s*([^\s#{}]+\.md)\b",
+        file_directive=r"(?m)(?:<!--\s*@include:\s*|^<<< +)([^\s#{}]+?)(?=[\s#{]|-->|\Z)",
+        markup=(r"(?m)^<<< [^\r\n]*", r"\[\[toc\]\]"),
+    )
     MARKERS = (".vitepress", "docs/.vitepress")
     NOT_PAGES = r"(?:.*/)?public/.*"
     HAS_ADDRESSES = True
@@ -91,6 +95,15 @@ class VitePress(Site):
     def unpublished(self, documents: list[Document]) -> set[str]:
         """Add the files with a name in brackets, each of which is a template for many pages."""
         return {*self.left_out, *(page.id for page in documents if re.search(r"\[\w+\]", page.id))}
+
+    def included_file(self, document: Document, path: str) -> str:
+        """Take `@` for the folder of pages."""
+        if path.startswith("@"):
+            return posixpath.relpath(f"/{self.source}{path[1:].lstrip('/')}", f"/{self.home}")
+        return super().included_file(document, path)
+
+    def aliased_paths(self, file: str) -> list[str]:
+        return ["@/" + posixpath.relpath(f"/{self.home}{file}", f"/{self.source}")]
 
     def made_addresses(self, disk: Disk) -> Iterator[str]:
         """Yield the dynamic routes, each of which is a file with a name in brackets."""
