@@ -62,6 +62,8 @@ class Link(NamedTuple):
     destination_start: int = -1
     destination_end: int = -1
     """Where the source spells the destination, which for a reference link is in its definition. -1 if nowhere."""
+    is_raw: bool = False
+    """Whether it stands in HTML within Markdown, which most generators pass on as it is."""
 
 
 class Heading(NamedTuple):

@@ -8,7 +8,17 @@ from linkdisc.checking.served import Served
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.disk import Disk
 from linkdisc.collection.resolver import ASSET, SCHEME
-from linkdisc.collection.verdict import MISCASED, Followed, Verdict, broken, likely, misspelled, unknown, works
+from linkdisc.collection.verdict import (
+    FROM_ADDRESS,
+    MISCASED,
+    Followed,
+    Verdict,
+    broken,
+    likely,
+    misspelled,
+    unknown,
+    works,
+)
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.records import Problem, Syntax
 from linkdisc.sites.hosts import leads_to_code_host
@@ -126,14 +136,18 @@ class FileChecker:
         site, place = self._site, link.place
         verdict = self._check_file(place, problem)
         is_read_in_place = link.source.id in self._collection.unpublished
-        if verdict and (not verdict.holds or site.reaches(place) or is_read_in_place):
-            return verdict
         names_source = site.names_source_file(link.path)
-        if not names_source:
-            url = site.plain_url(posixpath.dirname(link.source.id), link.destination)
-            address = self._resolver.served_path(link.source.id, url)
-            if address and (served := self.served.verdict_on(address)):
-                return served
+        url = site.plain_url(posixpath.dirname(link.source.id), link.destination)
+        address = "" if names_source else self._resolver.served_path(link.source.id, url)
+        is_from_address = address.startswith("/") and url == link.destination and not is_read_in_place
+        rewriting = site.rewrites_path(link) if is_from_address else "always"
+        is_reached = site.reaches(place) or is_read_in_place
+        if verdict and (not verdict.holds or (is_reached and rewriting == "always")):
+            return verdict
+        if address and (served := self.served.verdict_on(address)):
+            return self.found(served.target, problem) if served == works(served.target) else served
+        if verdict and is_reached:
+            return misspelled(verdict.target, FROM_ADDRESS, problem) if rewriting == "never" else likely(verdict.target)
         if verdict:
             return broken(problem, place, "it lies outside the folder that is published")
         if not names_source and (file := self.served.source_of(place, problem)):

@@ -34,19 +34,12 @@ BY_NAME = (Syntax.WIKI, Syntax.EMBED, Syntax.TITLE)
 """The syntaxes that give a page's name instead of an address."""
 _NEVER_BROKEN = (Syntax.ID, Syntax.TAG)
 _WORKS = works()
-_ATTRIBUTE = re.compile(r"""\w\s*=\s*["']?\Z""")
-_LONGEST_OPENER = 8
 _TEXTS_KEPT = 4
 _PLAIN_WORD = re.compile("[a-z0-9]+")
 
 
 def is_wikilink(link: Link) -> bool:
     return link.syntax in BY_NAME or link.destination.startswith("[[")
-
-
-def is_in_html(text: str, link: Link) -> bool:
-    """Tell whether a link's destination is the value of an HTML attribute."""
-    return _ATTRIBUTE.search(text, max(link.destination_start - _LONGEST_OPENER, 0), link.destination_start) is not None
 
 
 class CheckedLink(NamedTuple):
@@ -131,12 +124,12 @@ class LinkChecker:
         rows, owner = ranges(corpus.link_bounds[sources], counts), sources[owners(counts)]
         is_checked = ~np.isin(corpus.links.syntax[rows], _NEVER_BROKEN)
         rows, owner = rows[is_checked], owner[is_checked]
-        columns = rows, owner, corpus.links.syntax[rows], self.collection.resolved[rows]
+        columns = rows, owner, corpus.links.syntax[rows], self.collection.resolved[rows], corpus.links.is_raw[rows]
         written = zip(*(column.tolist() for column in columns), corpus.destinations.take(rows).tolist(), strict=True)
         first_in_folder: dict[str, str] = {}
         current, name, representative = -1, "", ""
         is_by_folder = not self._site.describes_pages
-        for row, source, syntax, target, destination in written:
+        for row, source, syntax, target, is_raw, destination in written:
             if source != current:
                 # If only the folder matters, its first page represents all, so each destination is checked once.
                 current, name = source, corpus.names[source]
@@ -145,7 +138,7 @@ class LinkChecker:
             if syntax == Syntax.HINT:
                 verdict = self.check(name, corpus.link(row))
             else:
-                verdict = check(name if target == NOWHERE else representative, destination, syntax, target)
+                verdict = check(name if target == NOWHERE else representative, destination, syntax, target, is_raw)
             if verdict.state <= worst:
                 yield CheckedLink(name, row, corpus.link(row), verdict)
 
@@ -185,7 +178,7 @@ class LinkChecker:
         if link.syntax == Syntax.HINT:
             return self._check_reference(source, link)
         target = self._resolver.resolve(source, link.destination, link.syntax)
-        return self._check(source, link.destination, link.syntax, target)
+        return self._check(source, link.destination, link.syntax, target, link.is_raw)
 
     @cached_property
     def _pages_in_menu(self) -> dict[str, dict[str, str]]:
@@ -219,7 +212,7 @@ class LinkChecker:
         verdict = unknown("no-definition", link.destination)
         return self._built.settle_reference(self.document(source), link, verdict) if self._built else verdict
 
-    def _check(self, source: str, destination: str, syntax: int, target: int) -> Verdict:
+    def _check(self, source: str, destination: str, syntax: int, target: int, is_raw: bool) -> Verdict:
         """Judge a destination, for which `target` is the resolver's answer."""
         if syntax == Syntax.URL:
             if target >= 0 and self._is_plain_path(source, destination, self.collection.ids[target]):
@@ -228,7 +221,7 @@ class LinkChecker:
                 return _WORKS
             if destination.startswith("[[") and destination.endswith("]]"):
                 destination, syntax = destination[2:-2], Syntax.WIKI
-        link = self._followed(source, destination, Syntax(syntax), target)
+        link = self._followed(source, destination, Syntax(syntax), target, is_raw)
         verdict = self._site.check(link, self.disk) or self._check_path(link, target)
         if verdict.holds and "#" in link.destination:
             verdict = self._check_fragment(source, link, verdict)
@@ -240,7 +233,7 @@ class LinkChecker:
             return False
         return posixpath.normpath(posixpath.join(posixpath.dirname(source), url)) == page
 
-    def _followed(self, source: str, destination: str, syntax: Syntax, target: int) -> Followed:
+    def _followed(self, source: str, destination: str, syntax: Syntax, target: int, is_raw: bool) -> Followed:
         showing = self.document(self._resolver.showing_page(source))
         is_draft = self.collection.numbers.get(source, -1) >= self.collection.size
         folder = "" if is_draft else posixpath.dirname(showing.id)
@@ -264,7 +257,8 @@ class LinkChecker:
         else:
             path = place = self._site.name_in(destination) if syntax in BY_NAME else destination
         page = self.document(self.collection.ids[target]) if target >= 0 else None
-        return Followed(showing, destination, syntax, path, place or "", page)
+        is_raw = is_raw or format_named(showing.format).is_web_page
+        return Followed(showing, destination, syntax, path, place or "", page, is_raw)
 
     def _check_path(self, link: Followed, target: int) -> Verdict:
         """Judge all of a destination but its fragment."""

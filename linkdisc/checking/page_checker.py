@@ -7,7 +7,7 @@ from linkdisc.checking.file_checker import FileChecker
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.page_keys import declared_paths, route_of
 from linkdisc.collection.reading import INDEX_NAMES
-from linkdisc.collection.verdict import MISCASED, Followed, State, Verdict, likely, misspelled, works
+from linkdisc.collection.verdict import FROM_ADDRESS, MISCASED, Followed, State, Verdict, likely, misspelled, works
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
 from linkdisc.sites.site import lower_case
@@ -34,6 +34,15 @@ def _is_miscased(written: str, spellings: list[str]) -> bool:
 
 def _is_same_file(path: str, name: str) -> bool:
     return lower_case(posixpath.basename(path)) == lower_case(posixpath.basename(name))
+
+
+def _has_other_ending(path: str, page: Document) -> bool:
+    """Tell whether a path gives `kiln/` for a page that is served as `kiln.html`, or the reverse."""
+    if page.routes or any(name.endswith("index.html") for name in (path, page.address)):
+        return False
+    return (path.endswith("/") and page.address.endswith(".html")) or (
+        path.endswith(".html") and page.address.endswith("/")
+    )
 
 
 def _another_name(link: Followed, page: Document) -> Verdict:
@@ -108,17 +117,19 @@ class PageChecker:
     def _check_file_link(self, link: Followed, page: Document) -> Verdict:
         """Check a link to a page's file, which a generator must turn into one to its address."""
         site, folder = self._site, posixpath.dirname(link.source.id)
-        if page.id in site.file_places(folder, link.path):
+        rewriting = site.rewrites_path(link) if link.source.address else "always"
+        places = site.file_places(folder, link.path)
+        if page.id in places and rewriting != "never":
             return works(page.id)
-        if link.source.address:
-            if not _is_same_file(link.path, page.id) and not _is_same_file(
-                link.path, page.address + site.NOTE_EXTENSION
-            ):
-                return _another_name(link, page)
-            if site.FILE_LINKS == "never" and site.plain_url(folder, link.destination) == link.destination:
-                return misspelled(page.id, "the site does not follow links to files")
-        needs_plugin = site.FILE_LINKS == "by plugin" and bool(link.source.address)
-        return self._in_any_case(link.place, [page.id], likely(page.id) if needs_plugin else works(page.id))
+        # A tool that looks for the file takes no address in its place.
+        names = [page.id] if places else [page.id, page.address + site.NOTE_EXTENSION]
+        if link.source.address and not any(_is_same_file(link.path, name) for name in names):
+            return _another_name(link, page)
+        if rewriting == "never" and link.is_raw:
+            return misspelled(page.id, "the site does not follow links to files in HTML")
+        if rewriting == "never" and site.plain_url(folder, link.destination) == link.destination:
+            return misspelled(page.id, "the site does not follow links to files")
+        return self._in_any_case(link.place, [page.id], likely(page.id) if rewriting == "by plugin" else works(page.id))
 
     def _check_address(self, link: Followed, page: Document) -> Verdict:
         site, resolver, url = self._site, self._resolver, link.destination
@@ -131,7 +142,7 @@ class PageChecker:
             if address and resolver.routes.find_address(route_of(address)) != number:
                 if served := self._files.served.verdict_on(address):
                     return served
-                verdict = misspelled(page.id, "a browser counts it from the page's address")
+                verdict = misspelled(page.id, FROM_ADDRESS)
                 return verdict._replace(is_certain=route_of(link.place) == route_of(page.id))
         elif site.base is not None:
             has_base = f"{address.lower()}/".startswith(f"{site.base}/".lower())
@@ -140,4 +151,7 @@ class PageChecker:
             if resolver.routes.find_mounted(route_of(address), ()) != number:
                 # Only the other links, and not the settings, suggest that the page is served there.
                 return likely(page.id)
+        if site.knows_addresses and _has_other_ending(link.path, page):
+            served = self._files.served.verdict_on(address.removeprefix(site.base or ""))
+            return served or misspelled(page.id, f"the page is served at {page.address}")
         return self._in_any_case(address or link.place, [page.address, *page.routes], works(page.id))

@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.disk import Disk
 from linkdisc.collection.page_keys import route_of
+from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.collection.resolver import ASSET
 from linkdisc.collection.verdict import Verdict, likely, works
 from linkdisc.formats.extensions import without_extension
@@ -15,6 +17,7 @@ from linkdisc.runtime.cached import cached_property
 from linkdisc.sites.hosts import redirected_addresses
 
 _FEW_PAGES = 50
+_DEEPEST_BUNDLE = 20
 
 
 class Served:
@@ -61,15 +64,23 @@ class Served:
         is_source = path in self._collection.numbers and self._site.names_source_file(path)
         return not (is_source and self._site.HAS_ADDRESSES) and (is_listed or not self._disk.is_folder(path))
 
+    def _places_in_bundles(self, path: str) -> Iterator[str]:
+        """Yield where a file would lie if it is served below the address of a page that has a folder of its own."""
+        steps = path.split("/")
+        for depth in range(min(len(steps), _DEEPEST_BUNDLE)):
+            if (page := self._routes.find_address(route_of("/".join(steps[:depth])))) is not None:
+                folder, name = posixpath.split(self._collection.ids[page])
+                if name.partition(".")[0] in (*INDEX_NAMES, posixpath.basename(folder)):
+                    yield posixpath.join(folder, *steps[depth:])
+
     def verdict_on(self, address: str) -> Verdict | None:
         """Judge an address that is no page's, or return `None` if nothing is known to be served there."""
         for other in self._site.fallbacks(address):
             if (page := self._routes.find_address(route_of(other))) is not None:
                 return works(self._collection.ids[page])
         path, places = address.strip("/"), self.places(address)
-        # A page's own files are served below its address.
-        if (page := self._routes.find_address(route_of(posixpath.dirname(path)))) is not None:
-            places.append(posixpath.join(posixpath.dirname(self._collection.ids[page]), posixpath.basename(path)))
+        if self._site.HAS_BUNDLES:
+            places += self._places_in_bundles(path)
         if file := next(filter(self._is_served_file, places), None):
             return works(file)
         problem: Problem = "no-file" if ASSET.search(path) else "no-page"

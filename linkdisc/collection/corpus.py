@@ -103,6 +103,7 @@ class WrittenLinks(Table):
     syntax: Ints
     destination_start: Ints
     destination_end: Ints
+    is_raw: Mask
 
 
 _LINK_NUMBERS = ("start", "end", "syntax", "destination_start", "destination_end")
@@ -160,8 +161,8 @@ class Corpus:
 
     def link(self, row: int) -> Link:
         """Return one of the written links, by its row."""
-        start, end, syntax, *spelled = (int(getattr(self.links, name)[row]) for name in _LINK_NUMBERS)
-        return Link(start, end, self.destinations[row], Syntax(syntax), *spelled)
+        start, end, syntax, first, last = (int(getattr(self.links, name)[row]) for name in _LINK_NUMBERS)
+        return Link(start, end, self.destinations[row], Syntax(syntax), first, last, bool(self.links.is_raw[row]))
 
     @cached_property
     def by_key(self) -> tuple[DocIds, Keys, Rows]:
@@ -211,7 +212,10 @@ class Corpus:
         read = tokenize([page.prose for page in pages])
         links = list(chain.from_iterable(page.links for page in pages))
         counts = np.array([len(page.links) for page in pages], np.int64)
-        start, end, syntax, *spelled = (np.fromiter(map(attrgetter(name), links), np.int32) for name in _LINK_NUMBERS)
+        start, end, syntax, spelled_from, spelled_to = (
+            np.fromiter(map(attrgetter(name), links), np.int32) for name in _LINK_NUMBERS
+        )
+        is_raw = np.fromiter(map(attrgetter("is_raw"), links), bool)
         source, owner = owners(counts), owners(np.diff(read.bounds))
         first = np.searchsorted(pair_key(owner, read.tokens.end), pair_key(source, start), "right")
         last = np.searchsorted(pair_key(owner, read.tokens.start), pair_key(source, end))
@@ -227,7 +231,7 @@ class Corpus:
             Strings.of(read.forms),
             word_keys(read.forms),
             bounds_of(counts),
-            WrittenLinks(label[0], label[1], start, end, syntax.astype(np.uint8), *spelled),
+            WrittenLinks(label[0], label[1], start, end, syntax.astype(np.uint8), spelled_from, spelled_to, is_raw),
             Strings.of(link.destination for link in links),
         )
 

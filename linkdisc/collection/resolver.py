@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Final
 from urllib.parse import unquote
 
@@ -16,7 +16,7 @@ from linkdisc.collection.link_template import TemplatedPages
 from linkdisc.collection.page_keys import PageKeys, route_of
 from linkdisc.collection.page_names import PageNames
 from linkdisc.collection.routes import Mount, Routes
-from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.records import Document, Syntax
 from linkdisc.runtime.arrays import DocIds
 from linkdisc.sites.site import Site, name_key
@@ -149,9 +149,11 @@ class Resolver:
         url = self._site.plain_url(folder, destination)
         if SCHEME.match(url):
             return from_folder(folder, url, syntax)
-        for place in self._site.file_places(folder, url_path(url)):
-            if place in self._ids:
-                return self._ids[place]
+        if places := self._site.file_places(folder, url_path(url)):
+            found = self._by_places(places)
+            # An address that looks like the missing file's path may be another version's.
+            if found is not None or (self._site.names_source_file(url_path(url)) and places[0][:3] != "../"):
+                return BROKEN if found is None else found
         if url.startswith(("/", "{")) or self._site.names_source_file(url_path(url)):
             return from_folder(folder, url, syntax)
         served = self.served_path(source, url)
@@ -162,6 +164,12 @@ class Resolver:
             # Most generators serve a page as a folder of its own.
             found = self.routes.find(route_of(served or posixpath.normpath(f"{route_of(source)}/{url_path(url)}")))
         return BROKEN if found is None else found
+
+    def _by_places(self, places: list[str]) -> int | None:
+        """Find the first page that lies at one of these paths, or else the first whose path is much the same."""
+        exact = map(self._ids.get, places)
+        alike = (self.routes.of_files.get(route_of(place)) for place in places if format_of(place))
+        return next((page for page in chain(exact, alike) if page is not None), None)
 
     def _from_folder(self, folder: str, destination: str, syntax: int) -> int:
         if syntax == Syntax.URL:

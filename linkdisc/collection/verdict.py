@@ -6,6 +6,7 @@ from typing import NamedTuple
 from linkdisc.records import Document, Problem, Syntax
 
 MISCASED = "only the letter case differs"
+FROM_ADDRESS = "a browser counts it from the page's address"
 
 
 class State(IntEnum):
@@ -70,3 +71,5 @@ class Followed(NamedTuple):
     """The path from the collection's folder that it names, if it is taken for a file's."""
     page: Document | None
     """The page that it resembles, by the resolver's lenient rules."""
+    is_raw: bool = False
+    """Whether it is written in HTML, in a web page or within Markdown."""

@@ -5,15 +5,15 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from linkdisc.checking.link_checker import is_in_html
 from linkdisc.collection.resolver import url_path
 from linkdisc.collection.verdict import State
 from linkdisc.editing.edits import Edit, Kind
-from linkdisc.editing.link_style import style_of_link
+from linkdisc.editing.link_style import LinkStyle, style_of_link
 from linkdisc.editing.link_writer import LinkWriter, heading_named
 from linkdisc.editing.urls import base_of, served_address, without_base
 from linkdisc.errors import Refused
@@ -23,7 +23,7 @@ from linkdisc.formats.readers import format_named, read_page
 from linkdisc.records import Heading, Link, Syntax
 from linkdisc.sites.paths import relative_folder
 from linkdisc.sites.permalinks import relative_address
-from linkdisc.sites.site import lower_case
+from linkdisc.sites.site import LinkEnds, lower_case
 from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, counts_from_page, names_post
 
 _FRAGMENT = re.compile(r"""(?<!&)#(?:[^"'#]*(?=["'][^"']*\}\}$)|.*)|\Z""", re.S)
@@ -73,7 +73,7 @@ class DestinationWriter:
         """Point a link at `target`, a document's id or a file's path. The parts of it that are right stay."""
         if link.destination_start < 0:
             raise Refused("its destination is not spelled out")
-        self._is_in_html = is_in_html(self._text, link)
+        self._is_in_html = link.is_raw or self._format.is_web_page
         spelled = self._text[link.destination_start : link.destination_end]
         is_as_parsed = without_base(self._source, _unescaped(spelled)) == link.destination.replace("\\", "")
         old = spelled if is_as_parsed else link.destination
@@ -162,6 +162,8 @@ class DestinationWriter:
             return
         style = style_of_link(self._collection, self._writer.style(self._source), old, link.target.id)
         site, address = self._site, link.target.address
+        if site.names_source_file(url_path(old)) and site.names_source_file(link.target.id):
+            style = replace(style, ending="same")
         if old.startswith("/") and site.names_source_file(url_path(old)) and not site.HAS_ADDRESSES:
             yield from self._to_file(old, link.target.id)
         elif old.startswith("/") and not site.names_source_file(url_path(old)) and address and site.base is not None:
@@ -175,7 +177,27 @@ class DestinationWriter:
         elif url_path(old).endswith("/") and not site.HAS_ADDRESSES:
             # A folder's address leads to its index page.
             yield from self._to_file(old, posixpath.dirname(link.target.id) or ".")
-        yield self._with_tail(self._writer.url(link._replace(escape=style.escape), None, style), old)
+        # A generator leaves HTML as it is, so there a link must give the address.
+        addresses = [self._with_tail(url, old) for url in self._relative_address(link, style)]
+        if style.url_form == "relative" and not site.names_source_file(url_path(old)):
+            yield from addresses
+        try:
+            yield self._with_tail(self._writer.url(link._replace(escape=style.escape), None, style), old)
+        except Refused:
+            if not addresses:
+                raise
+        yield from addresses
+
+    def _relative_address(self, link: LinkEnds, style: LinkStyle) -> Iterator[str]:
+        """Yield the way from the source's address to the target's, for a link in HTML within Markdown."""
+        if not self._is_in_html or self._format.is_web_page:
+            return
+        if link.source.address and link.target.address:
+            path = relative_address(link.source.address, served_address(link.target, style.ending))
+        else:
+            path = without_extension(link.relative) + ".html"
+        if self._site.HAS_ADDRESSES or self._site.dialect.sphinx_roles:
+            yield style.escape(f"./{path}" if style.dot_slash and path[0] != "." else path)
 
     def _names(self, old: str, syntax: Syntax, page: int) -> Iterator[str]:
         """Yield the page's names for a wikilink, a cross-reference or a label."""

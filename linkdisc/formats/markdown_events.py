@@ -108,7 +108,7 @@ class EventReader:
                     # If the words are followed by just enough room for `](url)`, then that is how it is spelled.
                     is_bare = len(spans) > first and (at := spans[-3] + 2) + len(url) == last
                     if is_bare and details["link_type"] == "Inline" and is_plain and not self._hidden_depth:
-                        links.append(tuple.__new__(Link, (spans[first], at - 2, url, _URL, at, last)))
+                        links.append(tuple.__new__(Link, (spans[first], at - 2, url, _URL, at, last, False)))
                     else:
                         self._end_link(first, details, span, previous)
                 elif tag == "Paragraph":

@@ -82,7 +82,7 @@ def read_raw_html(text: str, start: int, markup: Ranges) -> RawHtml:
             continue
         if "{" in attributes:
             attributes = _VALUE.sub(_as_html, attributes)
-        found.links += _links(mark["name"], attributes, offset, at)
+        found.links += [link._replace(is_raw=True) for link in _links(mark["name"], attributes, offset, at)]
         found.ids += [(at, name) for name in element_ids(tag, parse_attributes(attributes))]
         if closes_itself(attributes):
             continue

@@ -223,7 +223,7 @@ class Docusaurus(Site):
         if link.syntax != Syntax.URL or not (here := self._part_at(link.source.id)):
             return None
         if self.names_source_file(link.path):
-            return self._check_file_link(link, here, disk)
+            return None if link.is_raw else self._check_file_link(link, here, disk)
         there = link.page and self._part_at(link.page.id)
         if not (link.page and there and here.locale and link.destination.startswith("/")):
             return None

@@ -10,13 +10,14 @@ from typing import Self
 from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
 from linkdisc.collection.ignore import Patterns
+from linkdisc.collection.verdict import Followed
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
 from linkdisc.sites.configuration import is_off, load, script_of, script_value, source_of
 from linkdisc.sites.hosts import address_pattern
 from linkdisc.sites.paths import as_base, folders_below, relative_folder
-from linkdisc.sites.site import LinkEnds, Site, is_draft
+from linkdisc.sites.site import LinkEnds, Rewriting, Site, is_draft
 
 _COMPUTED = "{{ computed }}"
 _VARIABLE = re.compile(r"\{\{\s*([\w.]+)\s*(\|\s*slug(?:ify)?\s*)?\}\}")
@@ -51,6 +52,7 @@ class Eleventy(Site):
     NOT_PAGES = r"(?:.*/)?(?:_site|_includes|_layouts|_data)/.*"
     HAS_ADDRESSES = True
     FILE_LINKS = "by plugin"
+    HAS_BUNDLES = True
     ADVICE = "give the page a permalink without a template, and set site-url in linkdisc.toml"
 
     @classmethod
@@ -110,6 +112,10 @@ class Eleventy(Site):
     def unpublished(self, documents: list[Document]) -> set[str]:
         drafts = {page.id for page in documents if self.has_drafts and is_draft(page)}
         return {*self.left_out, *drafts, *(page.id for page in documents if is_off(self._permalink(page)))}
+
+    def rewrites_path(self, link: Followed) -> Rewriting:
+        """Know that Eleventy's plugins rewrite the built page, so that links in HTML are no different."""
+        return "by plugin"
 
     def file_places(self, folder: str, path: str) -> list[str]:
         """Try a template's path from the project folder, from the input folder, and then from the page's."""

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from linkdisc.collection.files import File
+from linkdisc.collection.verdict import Followed
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.format import Markup
 from linkdisc.records import Document
 from linkdisc.sites.paths import relative_folder
 from linkdisc.sites.sample import Sample, opening
-from linkdisc.sites.site import LinkEnds, Resemblance, Site, WikiNames, lower_case
+from linkdisc.sites.site import LinkEnds, Resemblance, Rewriting, Site, WikiNames, lower_case
 
 _REMOTE = re.compile(r"^\s*url\s*=\s*(?:\w+://)?(?:[^@/\s]*@)?([\w.-]+)(?::\d+)?[:/](\S+)\.wiki(?:\.git)?/?\s*$", re.M)
 _PIPED = re.compile(r"\[\[([^][|\n]{1,200})\|([^][|#\n]{1,200})")
@@ -82,6 +83,10 @@ class GitWiki(Site):
         """Write no label in a table, where the bar would end the cell even if it were escaped."""
         name = anchor if anchor.replace(" ", "-") == name else name
         return None if in_table and anchor != name else super().wikilink(name, anchor, in_table)
+
+    def rewrites_path(self, link: Followed) -> Rewriting:
+        """Know that the host rewrites the links in the rendered page, so that those in HTML are no different."""
+        return self.FILE_LINKS if self.names_source_file(link.path) else "always"
 
     def given_id(self, attributes: str) -> None:
         return None

@@ -22,7 +22,7 @@ from linkdisc.sites.configuration import is_off, is_on, items, load, table, text
 from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
 from linkdisc.sites.permalinks import date_in, date_parts, filled
 from linkdisc.sites.sample import Sample, opening
-from linkdisc.sites.site import LinkEnds, Resemblance, Site
+from linkdisc.sites.site import LinkEnds, Resemblance, Rewriting, Site
 from linkdisc.sites.templates import PATH, filled_with
 
 _KINDS = ("toml", "yaml", "yml", "json")
@@ -88,6 +88,8 @@ class Hugo(Site):
     id_type: str = "github"
     """Which rule makes a heading's id. Empty if headings get none."""
     is_typeset: bool = True
+    has_hooks: bool = False
+    """Whether the site has templates of its own that render links or images."""
 
     DIALECT = Dialect(raw_blocks="shortcode")
     MARKERS = (*(f"hugo.{kind}" for kind in _KINDS), "config/_default")
@@ -95,6 +97,7 @@ class Hugo(Site):
     HAS_ADDRESSES = True
     FILE_LINKS = "by plugin"
     LISTS_FOLDERS = True
+    HAS_BUNDLES = True
     ADVICE = "give the page a url, or set site-url in linkdisc.toml"
 
     @classmethod
@@ -142,6 +145,7 @@ class Hugo(Site):
             today=date.today().isoformat(),
             id_type="" if is_off(parser.get("autoheadingid")) else id_type,
             is_typeset=not (is_off(typographer) or is_on(table(typographer).get("disable"))),
+            has_hooks=any(folder.glob("layouts/**/render-[il]*")),
         )
 
     def is_in_use(self) -> bool:
@@ -237,6 +241,11 @@ class Hugo(Site):
         """Accept a link to a text file beside a page, which Hugo copies as it is."""
         is_copied = link.page is not None and link.page.format == "text" and link.path.endswith(".txt")
         return works(link.page.id) if link.page and is_copied else None
+
+    def rewrites_path(self, link: Followed) -> Rewriting:
+        """Know that only a render hook can take an image from beside a page that is no bundle."""
+        is_left_alone = self.knows_addresses and not (self.has_hooks or self.has_theme)
+        return "never" if is_left_alone and not self.names_source_file(link.path) else super().rewrites_path(link)
 
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
         if self.part(link.source) == self.part(link.target):

@@ -191,6 +191,10 @@ class MkDocs(Site):
     def is_in_use(self) -> bool:
         return self.holds_pages
 
+    @property
+    def knows_addresses(self) -> bool:
+        return self.slugify is not None
+
     def title(self, document: Document) -> str:
         return self.titles.get(document.id, "")
 
@@ -230,7 +234,7 @@ class MkDocs(Site):
         """Know that the plugin for translations builds `a.md` from `a.en.md`, and that a snippet may be missing."""
         if link.syntax == Syntax.INCLUDE and not disk.find(link.place):
             return unknown("no-file", link.place)
-        if link.page or link.syntax not in (Syntax.URL, Syntax.RESOURCE) or not self.locales:
+        if link.page or link.syntax not in (Syntax.URL, Syntax.FILE, Syntax.RESOURCE) or not self.locales:
             return None
         stem, extension = posixpath.splitext(link.place)
         files = (f"{stem}.{locale}{extension}" for locale in self.locales)

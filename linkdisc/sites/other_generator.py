@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Self
 
 from linkdisc.collection.files import File
+from linkdisc.collection.verdict import Followed
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
 from linkdisc.sites.configuration import is_on
 from linkdisc.sites.sample import opening
-from linkdisc.sites.site import LinkEnds, Site, is_draft
+from linkdisc.sites.site import LinkEnds, Rewriting, Site, is_draft
 
 _SCRIPTS = ("astro.config", "gatsby-config", "gridsome.config", "next.config", "nuxt.config", "svelte.config")
 _PRIVATE_STATUSES = ("draft", "hidden", "private", "unlisted", "unpublished")
@@ -34,6 +35,7 @@ class OtherGenerator(Site):
     FORMATS = (*Site.FORMATS, "rst")
     HAS_ADDRESSES = True
     FILE_LINKS = "by plugin"
+    HAS_BUNDLES = True
     ADVICE = (
         "in linkdisc.toml, set site-url to where the folder of pages is served, "
         'or dialect = "markdown" if the site follows links to files'
@@ -77,6 +79,10 @@ class OtherGenerator(Site):
             for page in filter(self._is_served, documents)
             if page.properties.get("status", "").lower() in _PRIVATE_STATUSES or is_on(page.properties.get("hidden"))
         }
+
+    def rewrites_path(self, link: Followed) -> Rewriting:
+        """Assume that an image is taken from beside its page, as most of these generators do."""
+        return "by plugin" if self.names_source_file(link.path) else "always"
 
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
         yield from self.address_urls(link) if self._is_served(link.source) else [link.escape(link.relative)]

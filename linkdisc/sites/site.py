@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 WikiNames = tuple[Literal["path", "title", "id"], ...]
 LinkSetting = tuple[Literal["wiki", "url", ""], Literal["shortest", "relative", "whole", ""]]
+Rewriting = Literal["always", "by plugin", "never"]
+"""When a tool turns a link's path to a file into the address at which it serves that file."""
 
 MARKDOWN = ("markdown", "mdx")
 _NAMESPACE = "user|template|category|file|image|help|module|mediawiki|portal|draft|special|project"
@@ -142,7 +144,7 @@ class Site:
     """A pattern for the paths of navigation, templates and build output."""
     HAS_ADDRESSES: ClassVar[bool] = False
     """Whether pages are served elsewhere than their files lie, so that a browser counts relative links from there."""
-    FILE_LINKS: ClassVar[Literal["always", "by plugin", "never"]] = "always"
+    FILE_LINKS: ClassVar[Rewriting] = "always"
     """When the tool turns a Markdown link to a page's file into one to its address."""
     FORMATS: ClassVar[tuple[str, ...]] = (*MARKDOWN, "html", "wikitext", "text")
     """The formats that are pages, if the tool has addresses."""
@@ -153,6 +155,8 @@ class Site:
     """The extension that a wikilink leaves out of a file's name, as an address does."""
     LISTS_FOLDERS: ClassVar[bool] = False
     """Whether a folder of pages gets a page that lists them."""
+    HAS_BUNDLES: ClassVar[bool] = False
+    """Whether the files in an index page's folder are served below that page's address, wherever that is."""
     ADVICE: ClassVar[str] = "set site-url in linkdisc.toml"
     """What the user is told to do when a page's address is not known."""
 
@@ -248,6 +252,19 @@ class Site:
     def names_source_file(self, path: str) -> bool:
         """Tell whether a link's path names the file that a page is built from, and not an address or an attachment."""
         return format_of(path) in MARKDOWN
+
+    @property
+    def knows_addresses(self) -> bool:
+        """Whether the pages' addresses come from the tool's settings, and not only from its defaults."""
+        return self.base is not None
+
+    def rewrites_path(self, link: Followed) -> Rewriting:
+        """Tell whether the tool takes a link's path for a file's. If not, a browser counts from the page's address."""
+        if not self.HAS_ADDRESSES:
+            return "always"
+        rewriting = "never" if link.is_raw else self.FILE_LINKS
+        is_doubtful = rewriting == "never" and not self.knows_addresses and not self.names_source_file(link.path)
+        return "by plugin" if is_doubtful else rewriting
 
     def file_places(self, folder: str, path: str) -> list[str]:
         """List in order the files that a URL's path in `folder` may name, if the tool tries more than the nearest."""

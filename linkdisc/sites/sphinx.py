@@ -180,7 +180,7 @@ class Sphinx(Site):
             return misspelled(link.page.id, "Sphinx names a page without its extension")
         if link.syntax not in (Syntax.URL, Syntax.FILE) or not link.path or SCHEME.match(link.destination):
             return None
-        if link.source.format == "rst":
+        if link.source.format == "rst" or (link.is_raw and link.syntax == Syntax.URL):
             return (
                 None
                 if re.fullmatch(self.excluded, self.source_path(link.source))

@@ -8,6 +8,7 @@ from typing import Self
 
 from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
+from linkdisc.collection.verdict import Followed
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import github_slug, shown_text
@@ -17,7 +18,7 @@ from linkdisc.sites.hosts import address_pattern
 from linkdisc.sites.menus import Menu, entry_at
 from linkdisc.sites.paths import as_base, folders_below, relative_folder, site_url
 from linkdisc.sites.scripts import ITEM, script_values
-from linkdisc.sites.site import Site, is_draft
+from linkdisc.sites.site import Rewriting, Site, is_draft
 
 _CONFIGS = tuple(f"astro.config.{kind}" for kind in ("mjs", "js", "ts", "mts"))
 _DOCS = "src/content/docs/"
@@ -82,6 +83,10 @@ class Starlight(Site):
 
     def unpublished(self, documents: list[Document]) -> set[str]:
         return {page.id for page in documents if page.id.rpartition("/")[2][0] == "_" or is_draft(page)}
+
+    def rewrites_path(self, link: Followed) -> Rewriting:
+        """Know that Astro takes Markdown's images from the sources."""
+        return "always" if link.syntax == Syntax.FILE and not link.is_raw else super().rewrites_path(link)
 
     def given_id(self, attributes: str) -> None:
         return None

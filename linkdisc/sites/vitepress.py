@@ -22,7 +22,7 @@ from linkdisc.sites.hosts import address_pattern
 from linkdisc.sites.menus import Menu, entry_at
 from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
 from linkdisc.sites.scripts import script_values
-from linkdisc.sites.site import LinkEnds, Site
+from linkdisc.sites.site import LinkEnds, Rewriting, Site
 
 _CONFIGS = tuple(f"{name}.{kind}" for name in ("config", "config/index") for kind in ("js", "ts", "mjs", "mts"))
 _REWRITES = re.compile(r"\brewrites\s*(?::\s*\{([^{}]*)\})?")
@@ -101,6 +101,10 @@ class VitePress(Site):
         if path.startswith("@"):
             return posixpath.relpath(f"/{self.source}{path[1:].lstrip('/')}", f"/{self.home}")
         return super().included_file(document, path)
+
+    def rewrites_path(self, link: Followed) -> Rewriting:
+        """Know that Vue takes the media in HTML from the sources too."""
+        return "always" if link.syntax == Syntax.FILE else super().rewrites_path(link)
 
     def aliased_paths(self, file: str) -> list[str]:
         return ["@/" + posixpath.relpath(f"/{self.home}{file}", f"/{self.source}")]

@@ -47,6 +47,7 @@ class Zola(Site):
     NOT_PAGES = r"(?:public|templates|themes|static)/.*"
     HAS_ADDRESSES = True
     FILE_LINKS = "never"
+    HAS_BUNDLES = True
 
     @classmethod
     def is_at(cls, folder: Path, root: Path) -> bool:
