@@ -14,17 +14,19 @@ _LINKERS = 20
 _VOTED = 10
 
 
-def related_features(found: CandidateBatch, score: Floats) -> tuple[Pairs, Features]:
+def related_features(found: CandidateBatch, score: Floats, also: int | None = None) -> tuple[Pairs, Features]:
     """Choose the candidates for related pages, and compute their features.
 
     They are each source's best-scored targets, its similar pages, the pages that those link to, and the pages that link
-    to it.
+    to it. The page `also` is a candidate of every source.
     """
     sources, rows, index = found.sources, found.candidates, found.sources.index
     voted = strongest(pages.spread(sources, pages.voters(sources)), _VOTED)
     lists = pages.likeliest_targets(sources, rows, score), sources.similar, voted
     linkers = pair_key(*index.graph.sources_of(sources.number, _LINKERS))
     keys = np.concatenate([linkers, *(pair_key(rows_of(some), some.indices) for some in lists)])
+    if also is not None:
+        keys = np.append(keys, pair_key(np.arange(len(sources)), np.full(len(sources), also)))
     pairs = Pairs(*unpair(distinct(keys)))
     pairs = pairs[index.collection.is_target[pairs.target] & (pairs.target != sources.number[pairs.owner])]
     keys = pair_key(pairs.owner, pairs.target)

@@ -49,16 +49,20 @@ class Linker:
         return found, score * np.where(is_low_value(found, collection), LOW_VALUE_FACTOR, np.float32(1))
 
     def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals:
-        """Return the result of `score` as proposals, with spans counted in the whole collection's tokens."""
-        found, score = self.score(documents, collection, links)
-        rows, forms, shift = found.candidates, found.forms, found.sources.batch.shift[found.candidates.owner]
-        spans = forms.first[rows.form] + shift, forms.last[rows.form] + shift
-        return Proposals(*spans, documents[rows.owner], rows.target, score, evidence_of(found))
+        """Return the result of `score` as proposals."""
+        return as_proposals(*self.score(documents, collection, links))
 
     def propose_all(self, documents: DocIds, links: Links, runner: Runner, min_score: float = 0) -> Proposals:
         """Return the proposals of any number of the index's documents, scored shard by shard. Experiments use this."""
         shards = self.index.collection.shards(documents)
         return Proposals.join(list(runner.map(_proposals, shards, self, links, min_score, label="Scoring")))
+
+
+def as_proposals(found: CandidateBatch, score: Floats) -> Proposals:
+    """Turn scored candidates into proposals, with spans counted in the whole collection's tokens."""
+    rows, forms, batch = found.candidates, found.forms, found.sources.batch
+    spans = forms.first[rows.form] + batch.shift[rows.owner], forms.last[rows.form] + batch.shift[rows.owner]
+    return Proposals(*spans, batch.documents[rows.owner], rows.target, score, evidence_of(found))
 
 
 def _proposals(documents: DocIds, linker: Linker, links: Links, min_score: float) -> Proposals:
