@@ -10,7 +10,7 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.collection.excerpts import excerpts, sentences
 from linkdisc.linker.linker import Linker
-from linkdisc.linker.reasons import PINNED, reason
+from linkdisc.linker.reasons import PINNED, reasons_for
 from linkdisc.linker.rules import Rules
 from linkdisc.linker.sections import Sections
 from linkdisc.records import Alternative, Suggestion
@@ -75,7 +75,13 @@ def proposals_for(
     documents: DocIds, collection: Collection, links: Links, proposer: Proposer, rules: Rules
 ) -> Proposals:
     """Return the proposer's proposals for these documents, followed by those for pinned phrases."""
-    proposals = proposer.propose(documents, collection, links)
+    return with_pins(proposer.propose(documents, collection, links), documents, collection, links, proposer, rules)
+
+
+def with_pins(
+    proposals: Proposals, documents: DocIds, collection: Collection, links: Links, proposer: Proposer, rules: Rules
+) -> Proposals:
+    """Append the proposals for these documents' pinned phrases to the proposer's."""
     if rules.pins is None:
         return proposals
     index = proposer.index if isinstance(proposer, Linker) else None
@@ -207,11 +213,12 @@ def suggestion_records(collection: Collection, chosen: Proposals, alternatives: 
         alternatives.target.tolist(),
         rounded(alternatives.score).tolist(),
         spans,
+        reasons_for(collection, chosen),
         strict=True,
     )
-    for excerpt, sentence, target, score, evidence, targets, scores, span in rows:
+    for excerpt, sentence, target, score, evidence, targets, scores, span, why in rows:
         count = ALTERNATIVES - targets.count(-1)
         others = tuple(map(Alternative, map(names.__getitem__, targets[:count]), scores)) if count else ()
         section = sections.of(target, evidence, *span)
-        fields: tuple[Any, ...] = *excerpt, names[target], score, others, section, reason(evidence), sentence
+        fields: tuple[Any, ...] = *excerpt, names[target], score, others, section, why, sentence
         yield Suggestion(*fields)
