@@ -28,6 +28,11 @@ class Splice(NamedTuple):
     replacement: str
 
 
+def is_tag(text: str, link: Link, dialect: Dialect) -> bool:
+    """Tell whether a link is a tag, as `#kiln` and `#[[wood kiln]]` are, which can have no words but its name."""
+    return link.syntax == Syntax.TAG or (dialect.tags_are_links and text.endswith("#[[", 0, link.destination_start))
+
+
 def replace_destination(text: str, link: Link, destination: str, dialect: Dialect) -> Splice | None:
     """Do `Format.relabel` for a link whose words do not depend on its destination."""
     return Splice(link.destination_start, link.destination_end, destination) if link.destination_start >= 0 else None

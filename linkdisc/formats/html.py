@@ -126,7 +126,7 @@ class _Reader:
         if self._reads_menus:
             self._addresses += _addresses_in(tag, rest, offset, start)
         if tag == "meta":
-            self._meta(rest, offset)
+            self._meta(rest, offset, start)
         elif tag in elements.VOID:
             self._void(tag, attributes, start)
         elif not (closes_itself(rest) and tag not in ("script", "title", "style", "textarea")):
@@ -152,14 +152,18 @@ class _Reader:
                 if element.tag in ended or element.tag in barriers:
                     return
 
-    def _meta(self, rest: str, offset: int) -> None:
+    def _meta(self, rest: str, offset: int, at: int) -> None:
         attributes = parse_attributes(rest)
         name, content = attributes.get("name"), attributes.get("content", "")
         if attributes.get("http-equiv", "").lower() == "refresh" and content and not self._open["noscript"]:
             refresh = _REFRESH.match(rest, *attribute_spans(rest)["content"])
-            if refresh and int(refresh["seconds"] or 0) <= _SLOWEST_REDIRECT:
+            if refresh:
                 start, end = trimmed(rest, *refresh.span("url"))
-                self.page.redirect = Link(0, 0, unescaped(rest[start:end]), Syntax.URL, offset + start, offset + end)
+                onward = Link(0, 0, unescaped(rest[start:end]), Syntax.URL, offset + start, offset + end)
+                if self._reads_menus:
+                    self._addresses.append(onward._replace(start=at, end=at, syntax=Syntax.FILE))
+                if int(refresh["seconds"] or 0) <= _SLOWEST_REDIRECT:
+                    self.page.redirect = onward
         elif name == "linkdisc":
             self.page.properties["linkdisc"] = content
         elif (name, content) == ("generator", "linkdisc"):

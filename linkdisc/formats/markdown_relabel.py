@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.format import Splice, replace_destination
+from linkdisc.formats.format import Splice, is_tag, replace_destination
 from linkdisc.formats.page import Page, Ranges
 from linkdisc.formats.sphinx_markup import relabel_role
 from linkdisc.records import Link, Syntax
@@ -41,7 +41,7 @@ def relabel_markdown(
     words = text[start:end]
     if start < 0 or words == destination:
         return replace_destination(text, link, destination, dialect)
-    if link.syntax == Syntax.TAG:
+    if is_tag(text, link, dialect):
         return None
     if link.syntax in (Syntax.TERM, Syntax.RESOURCE):
         return relabel_role(text, link, destination)

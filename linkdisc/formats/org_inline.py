@@ -3,7 +3,7 @@
 import re
 
 from linkdisc.formats.dialect import Dialect
-from linkdisc.formats.org_links import read_target
+from linkdisc.formats.org_links import IMAGE, read_target
 from linkdisc.formats.scanner import DEEPEST_INLINE, Scanner
 from linkdisc.text.prose import Style
 
@@ -31,6 +31,7 @@ class OrgInline(Scanner):
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text)
         self._dialect = dialect
+        self._is_in_label = False
 
     def inline(self, start: int, end: int) -> None:
         text, first, at = self.text, start, start
@@ -66,6 +67,9 @@ class OrgInline(Scanner):
         if text[at] == ":":
             if not (plain := _PLAIN_LINK.match(text, at, end)):
                 return None
+            # In a link's label, an address is only text, unless it shows a picture.
+            if self._is_in_label and not IMAGE.search(plain[0]):
+                return None
             begin = max(start, at - next(len(name) for name in _PLAIN_TYPES if text.endswith(name, 0, at)))
             self.add_text(start, begin)
             self.add_link(begin, begin, *read_target(text, begin, plain.end(), self._dialect))
@@ -90,6 +94,8 @@ class OrgInline(Scanner):
             return None
         self.add_text(start, link.start())
         label = (link.end(), closer.start()) if link[2] else (link.start(), link.start())
+        self._is_in_label = True
         self.add_nested(*label, is_link=True)
+        self._is_in_label = False
         self.add_link(label[0], label[1], *read_target(self.text, *link.span(1), self._dialect))
         return closer.end()

@@ -18,7 +18,7 @@ from linkdisc.records import Link, Syntax
 _SCHEME = re.compile(r"[a-z][\w+-]*:(?! )")
 _PATH_STARTS = ("./", "../", "/", "~/")
 _COOKIE = re.compile(r"\[\d*(?:%|/\d*)\]")
-_IMAGE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp|tiff?)\Z", re.I)
+IMAGE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp|tiff?)\Z", re.I)
 _TARGET_ENDS = {"[[": re.compile(r"\]\]"), "<": re.compile(">"), "": re.compile(r"(?=[^\w]*?(?:[\s()<>\[\]]|\Z))")}
 """Where the target of a link without words ends, by what opens the link."""
 
@@ -89,7 +89,7 @@ def relabel_org(text: str, link: Link, destination: str, dialect: Dialect) -> Sp
     if text.startswith("#+", link.start):  # An include.
         return Splice(start, end, destination)
     new = _spelled(destination, link, has_type=text.endswith("file:", 0, start))
-    is_image = link.syntax == Syntax.RESOURCE and _IMAGE.search(link.destination)
+    is_image = link.syntax == Syntax.RESOURCE and IMAGE.search(link.destination)
     if link.end > link.start or is_image or new == text[start:end]:
         return Splice(start, end, new)
     opening = next((mark for mark in ("[[", "<") if text.startswith(mark, link.start)), "")
