@@ -65,7 +65,7 @@ def test_files_are_renamed_with_their_links_in_unsaved_text_too(shared, root):
     assert edited(shared, root, rename_files(shared, root, ("reed.md", "x/comb.md"), ("t", "u"))) == {
         "new.md": "A [reed](x/comb.md).",
         "reed.md": FILES["reed.md"].replace("t/wool", "../u/wool"),
-        "a.md": FILES["a.md"][1:].replace("reed.md", "x/comb.md"),
+        "a.md": FILES["a.md"][1:].replace("reed.md", "x/comb.md").replace("[[reed", "[[comb#Dents|reed"),
     }
 
 

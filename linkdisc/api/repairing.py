@@ -8,7 +8,7 @@ from linkdisc.api.checks import within
 from linkdisc.api.options import Location, as_list
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.checking.built import Built
-from linkdisc.checking.link_checker import CheckedLink
+from linkdisc.checking.link_checker import CheckedLink, is_wikilink
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.verdict import State
 from linkdisc.gate.comparison import Change, Comparison
@@ -75,7 +75,9 @@ def repairs_in(
         is_new = gate.unless_recorded(list(map(broken_link, links)), is_new)
     old = sum(not (new or link.wish) for link, new in zip(links, is_new.tolist(), strict=True))
     listed = {(link.source, link.link) for link in dead}
-    unknown = sum((link.source, link.link) not in listed for link in doubtful)
+    # No build settles a wikilink that names its page by the title.
+    open_links = (link for link in doubtful if not (link.verdict.holds and is_wikilink(link.link)))
+    unknown = sum((link.source, link.link) not in listed for link in open_links)
     return BrokenLinks(
         (link for link, new in zip(links, is_new.tolist(), strict=True) if new), collection, old, unknown
     )

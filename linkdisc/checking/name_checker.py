@@ -8,9 +8,11 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.files import find_files
 from linkdisc.collection.reading import read_entries
 from linkdisc.collection.resolver import BROKEN, NOWHERE, label_key
-from linkdisc.collection.verdict import Followed, Verdict, broken, unknown, works
+from linkdisc.collection.verdict import Followed, Verdict, broken, likely, unknown, works
 from linkdisc.formats.extensions import format_in
 from linkdisc.formats.page import INCLUDES, Entry
+from linkdisc.formats.readers import format_named
+from linkdisc.records import Syntax
 from linkdisc.runtime.cached import cached_property
 from linkdisc.sites.site import lower_case
 
@@ -31,11 +33,21 @@ class NameChecker:
                     return path
         return None
 
+    def _needs_title(self, link: Followed) -> bool:
+        """Tell whether a wikilink matches only a page's title, where the tool may well look only at files' names."""
+        if link.syntax == Syntax.TITLE or not {"path", "title"} <= {*self._site.wiki_names}:
+            return False
+        # Org's `roam:` links do go by the title.
+        if not format_named(link.source.format).is_site_source:
+            return False
+        names, key = self._collection.resolver.names, self._site.name_key(link.path)
+        return not names.by_path(key) and key in names.by_title
+
     def check_wikilink(self, link: Followed, target: int) -> Verdict:
         """Check a wikilink's name. `target` is the resolver's answer for it."""
         name = link.path
         if link.page:
-            return works(link.page.id)
+            return likely(link.page.id) if self._needs_title(link) else works(link.page.id)
         if target == NOWHERE or "://" in name or "{{" in name or self._site.is_built_in(name):
             return works()
         if file := self.file_named(name):
