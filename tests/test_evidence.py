@@ -12,6 +12,10 @@ from linkdisc.repairs.contrasts import are_contrasted
 REED = "# Reed\n\nA reed spaces the warp.\n\nIts slots are called dents.\n\nSteel ones last for decades.\n"
 VAULT = {".obsidian/app.json": "{}"}
 BIO = "# {0}\n\nA member of the guild.\n\nWeaves on Mondays and Fridays.\n\nAsk at the desk for a lesson.\n\n{0} likes {1}.\n"
+STEPS = "Wind the warp.\n\nTie it to the back beam.\n\nThread each heddle.\n\nSley the reed, and tie on.\n\n"
+LONG = "".join(f"Row {row} is woven in twill.\n\n" for row in range(12))
+LOGSEQ = {"logseq/config.edn": "{}"}
+SPHINX = {"conf.py": "extensions = ['sphinx.ext.autosectionlabel']\nautosectionlabel_prefix_document = True"}
 
 
 def piped(cli, root):
@@ -51,6 +55,66 @@ def piped(cli, root):
             {"docs/w.md": ("docs/t/w.md",)},
             {"mkdocs.yml": "nav: [t/w.md]"},
         ),
+        # A folder without pages, a vault without its settings, and links that show their destinations.
+        ({"a.md": "[x](src/) [y](src)", "src/u/m.py": "m = 1"}, {"src": ("lib",)}, {"a.md": "[x](lib/) [y](lib)"}),
+        ({"a.md": "[[Reed]]"}, {"reed.md": ("comb.md",)}, {"a.md": "[[comb|Reed]]"}),
+        (
+            {"a.org": "[[file:w.org]]", "w.org": "#+title: W\nWool."},
+            {"w.org": ("v.org",)},
+            {"a.org": "[[file:v.org][file:w.org]]"},
+        ),
+        (
+            LOGSEQ | {"pages/a.md": "- [[Wool]] #[[Wool]]", "pages/Wool.md": "- Warm"},
+            {"pages/Wool.md": ("pages/Yarn.md",)},
+            {"pages/a.md": "- [Wool]([[Yarn]]) #[[Wool]]"},
+        ),
+        (
+            SPHINX | {"a.rst": ":ref:`w:Wool`", "w.rst": "Wool\n====\n"},
+            {"w.rst": ("v.rst",)},
+            {"a.rst": ":ref:`v:Wool`"},
+        ),
+        # Cut down, with its own link; retitled and edited; empty; and the same in another version.
+        (
+            {"a.md": "[x](w.md)", "w.md": f"# Warp\n\nSee [a](a.md).\n\n{LONG}"},
+            {"w.md": None, "t/v.md": "# The warp\n\nSee [a](a.md).\n"},
+            {"a.md": "[x](t/v.md)", "t/v.md": "# The warp\n\nSee [a](../a.md).\n"},
+        ),
+        (
+            {"a.md": "[x](w.md)", "w.md": f"# Rug\n\n{LONG}Trim it."},
+            {"w.md": None, "v.md": f"# Carpet\n\n{LONG}Wash it."},
+            {"a.md": "[x](v.md)"},
+        ),
+        ({"a.md": "![x](r.png)", "r.png": ""}, {"r.png": ("s.png",)}, {"a.md": "![x](s.png)"}),
+        (
+            {"v1/reed.md": REED, "v2/reed.md": REED, "v2/a.md": "[x](reed.md)"},
+            {"v2/reed.md": ("v2/comb.md",)},
+            {"v2/a.md": "[x](comb.md)"},
+        ),
+        # Siblings, placeholders and empty files are alike without being the same.
+        (
+            {"a.md": "[x](jack.md)", "jack.md": f"# Dress a jack loom\n\n{LONG}Lift."},
+            {"jack.md": None, "table.md": f"# Dress a table loom\n\n{LONG}Pull."},
+            {},
+        ),
+        (
+            {"a.md": "[x](silk.md)", "silk.md": f"# Silk\n\n{STEPS}Go slowly."},
+            {"silk.md": None, "flax.md": f"# Flax\n\n{STEPS}Keep it damp."},
+            {},
+        ),
+        (
+            {
+                "a.md": "[x](silk/index.md)",
+                "silk/index.md": f"# Intro\n\n{STEPS}Go slowly.",
+                "b/index.md": f"# Intro\n\n{STEPS}",
+            },
+            {"silk/index.md": None, "flax/index.md": f"# Intro\n\n{STEPS}Keep it damp."},
+            {},
+        ),
+        ({"a.md": "[x](silk.md)", "silk.md": "To do.", "b.md": "To do."}, {"silk.md": ("flax.md",)}, {}),
+        ({"a.md": "[x](tie.md)", "tie.md": "To do."}, {"tie.md": ("untie.md",)}, {}),
+        ({"a.md": "[x](silk.md)", "silk.md": ""}, {"silk.md": ("Untitled.md",)}, {}),
+        ({"a.md": "![x](r.png)", "r.png": "", "q.png": ""}, {"r.png": ("s.png",), "q.png": ("t.png",)}, {}),
+        ({"a.md": "[x](src/)", "src/m.py": "m = 1", "lib/n.py": "", "lib/o.py": ""}, {"src/m.py": ("lib/m.py",)}, {}),
         # Decoys: another version, an opposite, and a page from the same template.
         ({"v1/reed.md": REED, "v2/reed.md": REED, "v2/a.md": "[x](reed.md)"}, {"v2/reed.md": None}, {}),
         ({"a.md": "[x](reed.md)"}, {"reed.md": None, "t/reed.md": "# Reed\n\nA marsh plant.\n"}, {}),
@@ -80,6 +144,25 @@ def test_a_name_that_was_used_again_leads_to_the_file_that_had_it(folder, cli):
         change(root, {old: (new,)})
         commit(root)
     assert piped(cli, root) == {"a.md": "[x](three.md)"}
+
+
+def test_an_empty_file_is_not_one_that_was_removed_before(folder, cli):
+    root = repository(folder({"a.md": "![x](r.png)", "r.png": ""}))
+    git(root, "rm", "r.png")
+    change(root, {"s.png": ""})
+    assert piped(cli, root) == {}
+
+
+def test_gits_rename_to_an_opposite_is_not_even_a_guess(folder):
+    root = repository(folder({"a.md": "[x](tie.md)", "tie.md": f"# Tie\n\n{STEPS}"}))
+    change(root, {"tie.md": None, "untie.md": f"# Untie\n\n{STEPS}"})
+    commit(root)
+    assert [link.target for link in linkdisc.repair(root, min_score=0)] == [None]
+
+
+def test_a_wikilink_to_a_title_is_not_reported_or_counted(folder):
+    links = linkdisc.repair(folder({"a.md": "[[Reed]]", "comb.md": REED}))
+    assert (links, links.unknown) == ([], 0)
 
 
 def test_a_link_written_after_its_page_moved_did_not_lead_from_the_old_place(folder, cli):
@@ -164,6 +247,13 @@ def test_a_link_that_works_again_is_not_rewritten(folder):
         ("Install", "Installing", False),
         ("Reed hook", "Reed hook guide", False),
         ("Reed", "reed", False),
+        ("Do a row", "Undo a row", True),
+        ("4-shaft", "non4-shaft", True),
+        ("Weave on 4 shafts", "Weave on four shafts", False),
+        ("007 Twill", "7. Twill", False),
+        ("2021-05-09-ply-3", "Ply 3, a test", False),
+        ("2021-05-09-show", "2022-05-09-show", True),
+        ("Twill  broken  9c2e", "Twill (broken)", False),
     ],
 )
 def test_opposites_and_sequels(one, other, expected):

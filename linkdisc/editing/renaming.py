@@ -32,7 +32,7 @@ class Move(NamedTuple):
         return self.old.casefold() == self.new.casefold()
 
 
-def _folders_above(name: str) -> list[str]:
+def folders_above(name: str) -> list[str]:
     """List the folders on the way from the collection to a path, innermost first."""
     return [str(folder) for folder in PurePosixPath(name).parents if folder.name not in ("", "..")]
 
@@ -44,7 +44,7 @@ class NewPaths:
         self._new = dict(moves)
 
     def __call__(self, name: str) -> str:
-        for moved in (name, *_folders_above(name)):
+        for moved in (name, *folders_above(name)):
             if moved in self._new:
                 return self._new[moved] + name.removeprefix(moved)
         return name
@@ -88,7 +88,7 @@ def _rename_if_free(old: Path, new: Path) -> None:
 
 def _check_way(root: Path, name: str) -> None:
     """Check that the folders on the way to a path, as far as they exist, are real ones and are spelled as stored."""
-    folder = next((folder for folder in _folders_above(name) if os.path.lexists(root / folder)), None)
+    folder = next((folder for folder in folders_above(name) if os.path.lexists(root / folder)), None)
     if folder is None:
         return
     if (root / folder).is_symlink() or not (root / folder).is_dir():
@@ -108,7 +108,7 @@ def check_moves(root: Path, moves: Sequence[Move]) -> None:
             raise LinkdiscError(f"{root / name} is the collection itself, or holds it")
         if count > 1:
             raise LinkdiscError(f"{root / name} is named twice")
-        if outer := next((folder for folder in _folders_above(name) if folder in names), None):
+        if outer := next((folder for folder in folders_above(name) if folder in names), None):
             raise LinkdiscError(f"{root / name} lies inside {root / outer}, which is part of the move")
         _check_way(root, name)
     for move in moves:
@@ -120,7 +120,7 @@ def check_moves(root: Path, moves: Sequence[Move]) -> None:
 
 def missing_folders(root: Path, moves: Iterable[Move]) -> list[str]:
     """List the folders that the moves will make, each before the one that holds it."""
-    folders = {folder for move in moves for folder in _folders_above(move.new)}
+    folders = {folder for move in moves for folder in folders_above(move.new)}
     return sorted((folder for folder in folders if not os.path.lexists(root / folder)), reverse=True)
 
 

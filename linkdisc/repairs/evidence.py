@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from linkdisc.checking.link_checker import CheckedLink, LinkChecker, is_wikilink
@@ -11,6 +12,7 @@ from linkdisc.collection.corpus import Corpus
 from linkdisc.collection.disk import Overlay
 from linkdisc.collection.files import File
 from linkdisc.collection.folders import replaced
+from linkdisc.collection.reading import name_from_path
 from linkdisc.collection.renames import Fingerprints
 from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.verdict import State
@@ -45,13 +47,14 @@ def _meaning_of(fate: Fate) -> Meaning:
     if fate.is_certain:
         return certainly(fate.path, fate.why)
     if fate.path:
-        return Meaning(fate.path, _UNPROVEN_RENAME, "Git takes it for the old file, much changed", has_existed=True)
+        return Meaning(fate.path, _UNPROVEN_RENAME, "Git takes it for the old file", has_existed=True)
     return Meaning(has_existed=True)
 
 
 class Evidence:
     def __init__(self, checker: LinkChecker) -> None:
         self._checker, self._collection, self._site = checker, checker.collection, checker.collection.site
+        self._folder_fates = cache(lambda folder: self._history.fate_of_folder(folder))
 
     @cached_property
     def _history(self) -> History:
@@ -68,6 +71,8 @@ class Evidence:
     def _fate_of(self, path: str) -> Fate:
         if departure := self._history.latest.get(path):
             return self._history.fate_of(departure)
+        if path in self._vacated_folders:
+            return self._folder_fates(path)
         return Fate(self._fingerprinted[path], True, "it has the old page's opening sentences")
 
     @cached_property
@@ -76,12 +81,28 @@ class Evidence:
         paths = {*self._history.latest, *self._fingerprinted}
         return {path for path in paths if self._checker.disk.find(path) != path}
 
+    @cached_property
+    def _vacated_folders(self) -> set[str]:
+        return {folder for folder in self._history.left_folders if self._checker.disk.find(folder) != folder}
+
+    def _is_vacated(self, path: str) -> bool:
+        return path in self._vacated or path in self._vacated_folders
+
     def _ghost(self, path: str) -> Document:
-        """Make an empty page for a vacated path, with the front matter that its page has now, for its address."""
+        """Make an empty page for a vacated path, with the names, address and labels that its page would have there."""
         departure = self._history.latest.get(path)
-        now = self._checker.document(self._history.last_path(departure, path))
-        ghost = Document(path, now.title, format_in(self._site.dialect, path), "", has_front_matter=True)
-        return self._site.described(replace(ghost, properties=now.properties))
+        now = self._checker.document(self._history.likely_path(departure) if departure else self._fingerprinted[path])
+        ghost = Document(
+            path,
+            now.title if now.has_title and now.title else name_from_path(path),
+            format_in(self._site.dialect, path),
+            "",
+            has_title=now.has_title and bool(now.title),
+            properties=now.properties,
+            headings=now.headings,
+            has_front_matter=True,
+        )
+        return replace(self._site.described(ghost), headings=())
 
     @cached_property
     def _with_ghosts(self) -> LinkChecker:
@@ -111,7 +132,7 @@ class Evidence:
             if spelled.encode(errors="replace") not in self._history.bytes_at(departure):
                 break
             then = self._with_ghosts.check(departure.path, link)
-            if then.target in self._vacated:
+            if self._is_vacated(then.target):
                 return _meaning_of(self._fate_of(then.target))
             if then.target and (then.holds or then.problem == "no-section"):
                 return certainly(then.target, "it led there before its own page was moved")
@@ -120,7 +141,7 @@ class Evidence:
     def _after_targets_move(self, dead: CheckedLink) -> Meaning | None:
         """Follow a link to the path that its target has left."""
         then = self._with_ghosts.check(dead.source, dead.link)
-        if then.target not in self._vacated:
+        if not self._is_vacated(then.target):
             return None
         has_worked = then.state == State.WORKS or then.problem == "no-section"
         if dead.verdict.state != State.BROKEN and not has_worked:

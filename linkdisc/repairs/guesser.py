@@ -54,7 +54,7 @@ class Guesser:
         if verdict.is_certain:
             return certainly(verdict.target, verdict.why)
         known = self.evidence.from_history(dead) or self.evidence.from_names(dead) or Meaning()
-        if known.target:
+        if known.is_certain or (known.target and not self._is_contrasted(verdict.missing, known.target)):
             return known
         if verdict.target:
             guesses = [Meaning(verdict.target, _BEST_GUESS, verdict.why)]

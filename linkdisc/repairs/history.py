@@ -3,14 +3,17 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.disk import Disk
+from linkdisc.collection.reading import name_from_path
+from linkdisc.editing.renaming import folders_above
 from linkdisc.formats.extensions import format_of
 from linkdisc.repairs.contents import Contents
 from linkdisc.runtime.cached import cached_property
@@ -24,6 +27,12 @@ _CHANGE = re.compile(r":\d+ \d+ (\w+) \w+ (?:R(\d+)\0([^\0]*)\0([^\0]*)|D\0([^\0
 _IDENTICAL = 100
 _UNSTAGED = 0
 """Changes are numbered from the latest: the work tree's, the index's, and then each commit's."""
+_STAGED = 1
+_EMPTY_BLOBS = (
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
+"""Git's names for an empty file, by SHA-1 and by SHA-256."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +48,10 @@ class Departure:
     similarity: int = 0
     next: "Departure | None" = None
     """Its later leaving of `new_path`, if any."""
+
+
+def _folder_move(renamed: Departure) -> tuple[int, str, str]:
+    return renamed.change, posixpath.dirname(renamed.path), posixpath.dirname(renamed.new_path)
 
 
 class Fate(NamedTuple):
@@ -58,6 +71,7 @@ class History:
         self._arrivals: dict[str, int] = {}
         """For each present file, the change that added it, if that is among those that were read."""
         self._fates: dict[Departure, Fate] = {}
+        self._successors = cache(self._find_successors)
         if collection.root.is_dir() and disk.repository:
             self._read()
 
@@ -136,7 +150,7 @@ class History:
     @cached_property
     def _untracked_by_blob(self) -> dict[str, list[str]]:
         """The files that Git has not been told of, and that have the extension of one that has just gone."""
-        extensions = {posixpath.splitext(gone.path)[1] for gone in self.departures if gone.change <= _UNSTAGED + 1}
+        extensions = {posixpath.splitext(gone.path)[1] for gone in self.departures if gone.change <= _STAGED}
         new = (path for path, change in self._arrivals.items() if change == _UNSTAGED and path.isprintable())
         paths = [
             path for path in new if posixpath.splitext(path)[1] in extensions and (self._disk.root / path).is_file()
@@ -150,11 +164,12 @@ class History:
 
     def _successor(self, gone: Departure) -> str:
         """Find the file that a deleted one lives on as: one that is no older than the deletion, and has its content."""
-        copies = self._untracked_by_blob.get(gone.blob, []) if gone.change <= _UNSTAGED + 1 else []
+        copies = self._untracked_by_blob.get(gone.blob, []) if gone.change <= _STAGED else []
         steps = set(gone.path.split("/"))
         shared = {path: len(steps.intersection(path.split("/"))) for path in copies}
-        if len(closest := [path for path in copies if shared[path] == max(shared.values())]) == 1:
-            return closest[0]
+        most = max(shared.values(), default=0)
+        if len(closest := [path for path in copies if shared[path] == most]) == 1:
+            return closest[0] if self._is_same_copy(gone, closest[0], _UNSTAGED) else ""
         if not format_of(gone.path):
             return ""
         return self._contents.heir(gone.path, self.bytes_at(gone), lambda page: self._is_newer(page, gone))
@@ -162,11 +177,33 @@ class History:
     def _is_newer(self, page: str, departure: Departure) -> bool:
         return self._arrivals.get(page, departure.change + 1) <= departure.change
 
+    @cached_property
+    def _empty_files_by_change(self) -> Counter[int]:
+        return Counter(departure.change for departure in self.departures if departure.blob in _EMPTY_BLOBS)
+
+    def _is_same_copy(self, gone: Departure, copy: str, change: int) -> bool:
+        """Check that a file which came in some change, with the bytes of one that has gone, is that file."""
+        if name_from_path(gone.path) == name_from_path(gone.new_path or copy):
+            return True
+        if format_of(gone.path):
+            return not self._contents.is_placeholder(gone.path, self.bytes_at(gone), copy)
+        # Any two empty files are alike, so one must have taken the other's place in a single step.
+        return gone.blob not in _EMPTY_BLOBS or (change == gone.change and self._empty_files_by_change[change] == 1)
+
     def _is_same_file(self, renamed: Departure, now: str) -> bool:
         """Check a rename that Git infers from likeness, as it does also between two pages from one template."""
-        if renamed.similarity == _IDENTICAL or posixpath.basename(renamed.path) == posixpath.basename(renamed.new_path):
-            return True
+        has_same_name = posixpath.basename(renamed.path) == posixpath.basename(renamed.new_path)
+        if renamed.similarity == _IDENTICAL:
+            # The index pages of a renamed folder have new names, but go with its other files.
+            is_carried = has_same_name and self._files_by_folder_move[_folder_move(renamed)] > 1
+            return is_carried or self._is_same_copy(renamed, now, renamed.change)
+        if now not in self._collection.numbers:
+            return has_same_name
         return self._contents.is_same_page(renamed.path, self.bytes_at(renamed), now)
+
+    @cached_property
+    def _files_by_folder_move(self) -> Counter[tuple[int, str, str]]:
+        return Counter(_folder_move(departure) for departure in self.departures if departure.new_path)
 
     def fate_of(self, departure: Departure) -> Fate:
         """Tell where the file is now that left a path."""
@@ -182,15 +219,60 @@ class History:
             self._fates[departure] = Fate(path, is_certain, why) if is_there else Fate()
         return self._fates[departure]
 
+    def likely_path(self, departure: Departure) -> str:
+        """Tell cheaply where a file is now: by Git's renames, or by its content if its deletion is not committed."""
+        path = self.last_path(departure, "")
+        return self.fate_of(departure).path if not path and departure.change <= _STAGED else path
+
     @cached_property
     def _by_last_path(self) -> dict[str, list[Departure]]:
         departures = defaultdict(list)
         for departure in self.departures:
-            is_recent_deletion = not departure.new_path and departure.change <= _UNSTAGED + 1
-            last = self.last_path(departure, "") or (self.fate_of(departure).path if is_recent_deletion else "")
-            departures[last].append(departure)
+            departures[self.last_path(departure, "")].append(departure)
         return departures
+
+    @cached_property
+    def _deletions_by_change(self) -> dict[int, list[Departure]]:
+        deletions = defaultdict(list)
+        for departure in self.departures:
+            if not departure.new_path:
+                deletions[max(departure.change, _STAGED)].append(departure)
+        return deletions
+
+    def _find_successors(self, change: int) -> dict[str, list[Departure]]:
+        """Group the deletions of one commit, or those that are not committed, by the files that they live on as."""
+        deletions = defaultdict(list)
+        for gone in self._deletions_by_change.get(change, ()):
+            deletions[self.fate_of(gone).path].append(gone)
+        return deletions
 
     def former_places(self, page: str) -> list[Departure]:
         """List a present page's departures, the latest first."""
-        return self._by_last_path.get(page, [])
+        renames = self._by_last_path.get(page, [])
+        arrival = self._arrivals.get(page)
+        if arrival is not None:
+            return renames + self._successors(max(arrival, _STAGED)).get(page, [])
+        return renames
+
+    @cached_property
+    def left_folders(self) -> dict[str, list[Departure]]:
+        """For each folder that files have left, the departures in the last change in which any did."""
+        folders: dict[str, list[Departure]] = defaultdict(list)
+        for departure in self.departures:
+            for folder in folders_above(departure.path):
+                if not folders[folder] or folders[folder][0].change == departure.change:
+                    folders[folder].append(departure)
+        return dict(folders)
+
+    def fate_of_folder(self, folder: str) -> Fate:
+        """Find the folder that has most of a vanished one's files under their old names, and little else."""
+        departures, names_in = self.left_folders[folder], defaultdict(list)
+        for departure in departures:
+            fate, ending = self.fate_of(departure), departure.path.removeprefix(folder)
+            if fate.is_certain and fate.path.endswith(ending):
+                names_in[fate.path.removesuffix(ending)].append(ending.split("/")[1])
+        new, names = max(names_in.items(), key=lambda pair: len(pair[1]), default=("", []))
+        has_most = 2 * len(names) > len(departures)
+        if has_most and 2 * len(set(names)) >= len(os.listdir(self._disk.root / new)):
+            return Fate(new, True, "Git knows that its files went there")
+        return Fate()
