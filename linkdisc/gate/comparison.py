@@ -23,6 +23,10 @@ _SKIPPED = ": skipped: "
 _WORKED = "it worked before this change"
 
 
+def _fragment_of(destination: str) -> str:
+    return "#" + destination.partition("#")[2]
+
+
 class Change(NamedTuple):
     """A broken link, and how it stood before."""
 
@@ -38,28 +42,59 @@ class Comparison:
         then = with_mounts(earlier.collection, Resolver(earlier.collection.corpus, earlier.collection.site).mounts)
         self._then = LinkChecker(then, earlier.changed)
         self._earlier_links = cache(lambda source: Counter(link.destination for link in self._then.links_of(source)))
+        self._dead_fragments = cache(self._find_dead_fragments)
         self._lines = cache(lambda checker, source: set(checker.text(source).splitlines()))
 
     @cached_property
     def _removed_by_destination(self) -> dict[str, dict[str, list[str]]]:
-        """For each destination, the pages that held it and are gone, by their files' names."""
+        """For each destination, and each `#fragment`, the pages that held it and are gone, by their files' names."""
         pages: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for name in self._then.collection.ids:
             if name not in self._now.collection.numbers:
-                for destination in self._earlier_links(name):
+                destinations = self._earlier_links(name)
+                for destination in {*destinations, *map(_fragment_of, destinations)}:
                     pages[destination][posixpath.basename(name)].append(name)
         return pages
 
     def _earlier_source(self, source: str, destination: str) -> str | None:
         """Return the page that held a link at the revision. A new page may be a removed one under another name."""
-        if source in self._then.collection.numbers or source not in self._now.collection.numbers:
-            return source if destination in self._earlier_links(source) else None
+        if self._is_new_page(source):
+            return self._removed_like(source, destination)
+        return source if destination in self._earlier_links(source) else None
+
+    def _is_new_page(self, name: str) -> bool:
+        return name in self._now.collection.numbers and name not in self._then.collection.numbers
+
+    def _removed_like(self, source: str, destination: str) -> str | None:
+        """Of the removed pages that held a destination, return the one that is most like a new page."""
         by_name = self._removed_by_destination.get(destination, {})
         pages = by_name.get(posixpath.basename(source)) or [
             own[0] for own, _ in zip(by_name.values(), range(_MOST_COMPARED), strict=False)
         ]
         lines = self._lines(self._now, source)
         return max(pages[:_MOST_COMPARED], key=lambda page: len(lines & self._lines(self._then, page)), default=None)
+
+    def _find_dead_fragments(self, source: str) -> dict[str, dict[str, str]]:
+        """For each section that a page's links missed at the revision, their destinations with their pages."""
+        dead: dict[str, dict[str, str]] = defaultdict(dict)
+        for link in self._then.links_of(source):
+            verdict = self._then.check(source, link)
+            if verdict.state == State.BROKEN and verdict.problem == "no-section":
+                dead[verdict.missing][link.destination] = verdict.target
+        return dead
+
+    def _before_a_move(self, link: CheckedLink) -> tuple[str, str] | None:
+        """Return the page and the destination of a link to a missing section, before either page was renamed."""
+        verdict, source = link.verdict, link.source
+        if verdict.problem != "no-section":
+            return None
+        if self._is_new_page(source):
+            source = self._removed_like(source, _fragment_of(link.link.destination)) or ""
+        for destination, page in self._dead_fragments(source).get(verdict.missing, {}).items():
+            is_renamed = self._is_new_page(verdict.target) and page not in self._now.collection.numbers
+            if page == verdict.target or is_renamed:
+                return source, destination
+        return None
 
     def misplaced_links(self, sources: DocIds) -> list[CheckedLink]:
         """List the links that work only if a folder is now served at another address than before.
@@ -126,12 +161,20 @@ class Comparison:
     def _earlier_hints(self, source: str) -> set[str]:
         return {link.destination for link in self._then.links_of(source) if link.syntax == Syntax.HINT}
 
+    def _broken_before(self, link: CheckedLink, before: Verdict | None) -> tuple[str, str] | None:
+        """Return the page and the destination that a broken link had at the revision, if it was broken then too."""
+        if before is None:
+            return self._before_a_move(link)
+        destination = link.link.destination
+        source = self._earlier_source(link.source, destination)
+        return (source, destination) if source and before.state == State.BROKEN else None
+
     def changes(self, links: Sequence[CheckedLink], is_on_changed_line: Callable[[CheckedLink], bool]) -> list[Change]:
         """Compare links that are not known to work. Leave out those that are not broken, and no worse than before."""
         changes, known = {}, Counter[tuple[str, str]]()
         # If a page has more of one broken link than it had, those on changed lines are the new ones.
         for link in sorted(links, key=is_on_changed_line):
-            verdict, destination = link.verdict, link.link.destination
+            verdict = link.verdict
             before = None if verdict.holds else self._verdict_before(link)
             if before and before.holds:
                 failed = verdict._replace(
@@ -139,12 +182,11 @@ class Comparison:
                 )
                 link = link._replace(verdict=failed)
                 changes[link] = Change(link, True, before.target)
-            elif verdict.state == State.BROKEN and before and before.state == State.BROKEN:
-                source = self._earlier_source(link.source, destination) or ""
-                known[source, destination] += 1
-                changes[link] = Change(link, known[source, destination] > self._earlier_links(source)[destination])
             elif verdict.state == State.BROKEN:
-                changes[link] = Change(link, True)
+                old = self._broken_before(link, before)
+                if old:
+                    known[old] += 1
+                changes[link] = Change(link, not old or known[old] > self._earlier_links(old[0])[old[1]])
         return list(changes.values())
 
     def unreadable_pages(self) -> Iterator[BrokenLink]:
