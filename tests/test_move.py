@@ -38,6 +38,15 @@ CASES = [
     ({"mkdocs.yml": "site_name: x", "docs/a.md": '--8<-- "⟨docs/n.md→docs/t/n.md⟩"', "docs/n.md": "N"}, "docs/n.md", "docs/t/n.md"),
     ({".vitepress/config.js": "", "a.md": "<<< ⟨@/m.js→@/t/m.js⟩{2}\n\n<!--@include: ⟨./m.js→./t/m.js⟩-->", "m.js": ""}, "m.js", "t/m.js"),
     ({"a.org": "[[file:⟨reed.org→t/comb.org⟩::*Dents][a]]", "reed.org": "* Dents\n[[⟨./r.png→../r.png⟩]]", "r.png": ""}, "reed.org", "t/comb.org"),
+    ({"a.org": "⟨[[file:reed.org]]→[[file:comb.org][file:reed.org]]⟩", "reed.org": "* Dents"}, "reed.org", "comb.org"),
+    ({"logseq/config.edn": "{}", "pages/a.md": "- ⟨[[Reed]]→[Reed]([[Comb]])⟩", "pages/Reed.md": "- Dents"}, "pages/Reed.md", "pages/Comb.md"),
+    ({"conf.py": "extensions = ['sphinx.ext.autosectionlabel']\nautosectionlabel_prefix_document = True", "a.rst": ":ref:`⟨reed→t/comb⟩:dents`", "reed.rst": ".. _r:\n\nReed\n====\n\nDents\n-----\n"}, "reed.rst", "t/comb.rst"),
+    ({"SUMMARY.md": "* [R](⟨reed.md→t/comb.md⟩)\n* [A](a.md)", "a.md": "[a](⟨reed.md→t/comb.md⟩)", "reed.md": REED}, "reed.md", "t/comb.md"),
+    # Without its settings, a vault's links would also match the title.
+    ({"a.md": "[[⟨Reed→Comb|Reed⟩]]", "Reed.md": REED}, "Reed.md", "Comb.md"),
+    # A redirect, and its target.
+    ({"a.html": '<p><a href="⟨r.html→t/r.html⟩">R</a>', "r.html": '<meta http-equiv="refresh" content="0; url=⟨a.html→../a.html⟩"><img src="⟨r.png→../r.png⟩">', "r.png": ""}, "r.html", "t/r.html"),
+    ({"a.html": "<p>A", "b.html": '<p><a href="r.html">R</a>', "r.html": '<meta http-equiv="refresh" content="3; url=⟨a.html→c.html⟩">', "s.html": '<meta http-equiv="refresh" content="60; url=⟨a.html→c.html⟩">'}, "a.html", "c.html"),
     ({"a.ipynb": '{"cells": [{"cell_type": "markdown", "source": ["[a](⟨reed.md→Reed.md⟩)"]}]}', "reed.md": REED}, "reed.md", "Reed.md"),
     ({"linkdisc.toml": 'language = "en"\nnever-targets = ["⟨en→de⟩/"]\n[pins]\ncomb = "⟨en/reed.md→de/reed.md⟩"', "en/reed.md": REED, ".linkdisc/decisions.jsonl": '{"version": 1, "verdict": "reject", "target": "⟨en/reed.md→de/reed.md⟩"}\n'}, "en", "de"),
 ]  # fmt: skip
@@ -146,3 +155,25 @@ def test_what_may_not_be_edited_is_named(folder, cli):
     run = cli("move", root, "reed.md", "comb.md")
     assert run.status == 1 and snapshot(root) == side(files | {"comb.md": REED}, 1)
     assert "a.md:4: refused “reed.md”: its page has opted out" in run.err and "layout.njk: it is no page" in run.err
+
+
+def test_a_tag_is_left_and_named(folder):
+    root = folder({"logseq/config.edn": "{}", "pages/a.md": "- #Reed\n- #[[Reed]]", "pages/Reed.md": "- Dents"})
+    outcome = linkdisc.move(root, "pages/Reed.md", "pages/Comb.md")
+    assert outcome.moved and sorted(refusal.line for refusal in outcome.refusals) == [1, 2]
+
+
+def test_a_file_elsewhere_in_the_repository_is_named(folder, cli):
+    top = repository(folder({"README.md": "[a](docs/reed.md)", "other/a.md": "[a](reed.md)", "docs/reed.md": REED}))
+    run = cli("move", top / "docs", "reed.md", "comb.md")
+    assert "README.md: it is no page, and still names docs/reed.md" in run.err and "other" not in run.err
+
+
+@pytest.mark.parametrize(("old", "new"), [("reed.md", "comb.md"), ("a.md", "t/b.md")])
+def test_the_gate_passes_a_move_that_keeps_a_dead_fragment(folder, old, new):
+    root = repository(folder({"a.md": "A [link](reed.md#gone).\n", "reed.md": REED}))
+    assert linkdisc.move(root, old, new).links == 1
+    assert linkdisc.repair(root, since="HEAD") == []
+    page = root / (new if old == "a.md" else "a.md")
+    page.write_text(page.read_text() + page.read_text().replace("A ", "Another "))
+    assert len(linkdisc.repair(root, since="HEAD")) == 1

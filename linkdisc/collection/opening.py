@@ -181,6 +181,15 @@ def open_collection(root: Path, settings: Settings, runner: Runner, old: Opened 
     return opened, False
 
 
+def with_redirects_as_pages(opened: Opened) -> Opened:
+    """Keep each redirect as a page with links of its own, instead of making it a name of the page that it leads to."""
+    before, corpus = opened.collection, opened.reading.corpus
+    if not before.redirects:
+        return opened
+    pages = corpus.with_documents([replace(document, redirect=None) for document in corpus.documents])
+    return _built(before.root, before.settings, replace(opened.reading, corpus=pages), before.site, list(before.notes))
+
+
 def edit_collection(old: Opened, texts: Mapping[str, str | None], site: Site | None = None) -> Opened:
     """Replace the texts of the documents with these ids, and the site if one is given. `None` removes a document."""
     before, site = old.collection, site or old.collection.site

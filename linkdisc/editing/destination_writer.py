@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from linkdisc.collection.resolver import url_path
+from linkdisc.collection.resolver import label_key, url_path
 from linkdisc.collection.verdict import State
 from linkdisc.editing.edits import Edit, Kind
 from linkdisc.editing.link_style import LinkStyle, style_of_link
@@ -210,6 +210,11 @@ class DestinationWriter:
             xrefs = sorted(self._site.xrefs(link), key=lambda xref: xref.startswith("/") != old.startswith("/"))
             extension = posixpath.splitext(link.target.id)[1] if syntax == Syntax.MENU and format_of(old) else ""
             yield from (xref + extension for xref in xrefs)
+        if syntax == Syntax.LABEL and ":" in old:
+            # A label that is made from a heading may begin with its page's path.
+            title = old[old.index(":") :]
+            labels = (label.partition(":") for label in link.target.labels)
+            yield from (path + title for path, _, rest in labels if label_key(f":{rest}") == label_key(title))
         with suppress(Refused):
             # Have the format write a new link in this syntax, and read its destination back.
             text = "x".join(self._writer.markup(self._source, page, "x", None, False, syntax=syntax))

@@ -3,14 +3,15 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from urllib.parse import quote
 
 import numpy as np
 
 from linkdisc.checking.link_checker import LinkChecker
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.disk import Disk
-from linkdisc.collection.opening import Opened
+from linkdisc.collection.opening import Opened, with_redirects_as_pages
 from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.collection.resolver import SCHEME
 from linkdisc.collection.verdict import State
@@ -44,8 +45,8 @@ def _rows_at_risk(before: Collection, after: Collection, new_path: Callable[[str
 
 
 class _Planner:
-    def __init__(self, before: Collection, moved: MovedCollection) -> None:
-        self._before, self._moved, self._new_path = LinkChecker(before), moved, moved.new_path
+    def __init__(self, before: LinkChecker, moved: MovedCollection) -> None:
+        self._before, self._moved, self._new_path = before, moved, moved.new_path
         self.plan = Relinking()
 
     def _is_relative(self, link: Link) -> bool:
@@ -91,14 +92,35 @@ class _Planner:
 
 def plan_move(opened: Opened, moves: Sequence[Move]) -> Relinking:
     """Plan the edits that the moves need, on the texts that the collection has. Nothing is written."""
-    moved = MovedCollection(opened, moves)
-    planner, after = _Planner(opened.collection, moved), moved.collection({})
+    opened = with_redirects_as_pages(opened)
+    before = LinkChecker(opened.collection)
+    moved = MovedCollection(opened, moves, list(before.menus))
+    planner, after = _Planner(before, moved), moved.collection({})
     # A menu may say which pages are built, so the menus come first.
     if menus := planner.relink_menus(after):
         after = moved.collection(menus)
     planner.relink_pages(after)
     rename_in_own_files(planner.plan, opened.collection, after, moved.new_path)
     return planner.plan
+
+
+def _any_of(names: Iterable[str]) -> re.Pattern[str]:
+    """Match these names or paths of files, but not as parts of longer names."""
+    return re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, sorted(names)))})(?:(?<=/)|(?![\w-]))")
+
+
+def _mentions_in_repository(project: Disk, moves: Sequence[Move]) -> Iterator[tuple[str, str]]:
+    """Yield the files around the project that name something that moves, as a README names `docs/kiln.md`."""
+    root, folder = project.root, (project.root / project.up).resolve()
+    if project.repository is None or not folder.parent.is_relative_to(project.repository):
+        return
+    paths = {(root / old).parent.resolve().joinpath(posixpath.basename(old)) for old, _ in moves}
+    names = {path.relative_to(folder.parent).as_posix() for path in paths if path.is_relative_to(folder)}
+    mention = _any_of({*names, *map(quote, names)})
+    repository = Disk(root, f"{root.relative_to(project.repository).as_posix()}/")
+    for path, text in repository.other_texts(set(project.paths)) if names else ():
+        if found := mention.search(text):
+            yield path, found[0]
 
 
 def other_mentions(collection: Collection, moves: Sequence[Move], plan: Relinking) -> Iterator[tuple[str, str]]:
@@ -108,7 +130,9 @@ def other_mentions(collection: Collection, moves: Sequence[Move], plan: Relinkin
         name = posixpath.basename(old)
         is_common = "." not in name or without_extension(name).lower() in INDEX_NAMES
         names.add(f"{old}/" if (collection.root / old).is_dir() else old if is_common else name)
-    mention = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, sorted(names)))})(?:(?<=/)|(?![\w-]))")
-    for path, text in Disk(collection.root, collection.site.home).other_texts(collection.numbers):
+    mention = _any_of(names)
+    disk = Disk(collection.root, collection.site.home)
+    for path, text in disk.other_texts(collection.numbers):
         if path not in plan.edits and (found := mention.search(text)):
             yield path, found[0]
+    yield from _mentions_in_repository(disk, moves)

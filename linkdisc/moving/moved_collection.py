@@ -3,12 +3,13 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File, is_listed
-from linkdisc.collection.opening import Opened, edit_collection
+from linkdisc.collection.opening import Opened, edit_collection, with_redirects_as_pages
 from linkdisc.collection.resurvey import is_setting, site_with, with_mounts
 from linkdisc.editing.renaming import Move, NewPaths
 from linkdisc.errors import LinkdiscError
@@ -27,7 +28,9 @@ def _paths_in(root: Path, name: str) -> Iterator[tuple[str, bool]]:
 
 
 class MovedCollection:
-    def __init__(self, opened: Opened, moves: Sequence[Move]) -> None:
+    def __init__(self, opened: Opened, moves: Sequence[Move], menus: Sequence[str]) -> None:
+        """`menus` are the paths of the site's menus."""
+        self._menus = menus
         self._opened, self._before, self.new_path = opened, opened.collection, NewPaths(moves)
         self._root = self._before.root.resolve()
         paths = [path for move in moves for path in _paths_in(self._root, move.old)]
@@ -43,13 +46,15 @@ class MovedCollection:
     def _site(self, menus: Mapping[str, str]) -> Site:
         """Read the site's settings for the moved files, and with these new texts of its menus, by their old paths."""
         before, root = self._before, self._root
-        paths = {*map(self.new_path, self._opened.reading.files.tolist())}
+        # A tool may be known by a file that is no page, such as `SUMMARY.md`.
+        paths = {*map(self.new_path, [*self._opened.reading.files.tolist(), *self._menus])}
         files = [File(path, str(root / path), 0, 0) for path in sorted(paths) if format_of(path) and path[:3] != "../"]
         prefix, disk = before.site.home, Disk(root, before.site.home)
         if not any(
             is_setting(before.site, posixpath.normpath(prefix + path), prefix) for path in (*menus, *self.files)
         ):
-            return survey_site(root, files, before.settings) if before.site.describes_pages else before.site
+            same_tool = replace(before.settings, dialect=before.dialect.name)
+            return survey_site(root, files, same_tool) if before.site.describes_pages else before.site
         settings, others = {}, []
         markers = (disk.from_project(name) for name in (*before.site.MARKERS, *before.site.SETTINGS_FILES))
         hidden = [
@@ -78,10 +83,8 @@ class MovedCollection:
                     raise LinkdiscError(f"{new} would be no page of the collection, so links to it could not be kept")
                 texts.setdefault(old, None)
                 texts[new] = corpus.source[number]
-        moved = (
-            edit_collection(self._opened, texts, site).collection
-            if texts or site != self._before.site
-            else self._before
-        )
+        moved = self._opened
+        if texts or site != self._before.site:
+            moved = with_redirects_as_pages(edit_collection(moved, texts, site))
         # The links are about to change, and say nothing of where the site is served.
-        return with_mounts(moved, self._before.mounts)
+        return with_mounts(moved.collection, self._before.mounts)

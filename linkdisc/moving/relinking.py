@@ -10,6 +10,7 @@ from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.menu_plan import plan_page_or_menu
 from linkdisc.editing.repairer import MoveRequest
 from linkdisc.errors import Refused, Unreadable
+from linkdisc.formats.format import is_tag
 from linkdisc.formats.readers import format_named
 from linkdisc.records import Heading, Link, Refusal
 
@@ -60,6 +61,8 @@ class Relinking:
                 self.leave(old_name, text, link, reason or "it is in a part that is left out")
             elif link.destination_start < 0:
                 self.leave(old_name, text, link, "its destination is not spelled out")
+            elif is_tag(text, link, checker.collection.dialect):
+                self.leave(old_name, text, link, "it cannot be changed without changing its words")
             else:
                 line, column = line_and_column(starts, link.start)
                 spelled = text[link.destination_start : link.destination_end]
