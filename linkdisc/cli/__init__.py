@@ -12,6 +12,7 @@ from linkdisc.cli.analyse import classify, stats
 from linkdisc.cli.edit import apply, undo
 from linkdisc.cli.evaluate import evaluate, simulate
 from linkdisc.cli.gate import pre_commit
+from linkdisc.cli.help import PAPERS_COMMANDS, write_commands
 from linkdisc.cli.move import move
 from linkdisc.cli.related import related
 from linkdisc.cli.repair import repair
@@ -24,11 +25,17 @@ from linkdisc.errors import LinkdiscError
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_OF_THE_PAPERS = (select, rank, targets, simulate)
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        shown = [command for command in self.commands.values() if not command.hidden]
+        write_commands(formatter, "Commands", [command for command in shown if command not in _OF_THE_PAPERS])
+        write_commands(formatter, PAPERS_COMMANDS, _OF_THE_PAPERS)
 
     def invoke(self, ctx: click.Context) -> object:
         # click would turn both of these into exit status 1, which here means findings.

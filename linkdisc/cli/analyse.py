@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from linkdisc.cli import common
+from linkdisc.cli.help import CommandWithPapers, paper_option
 from linkdisc.methods import CLASS_MODELS, EXPERIMENTS, SUGGESTED_LINKS, ClassModel
 
 _labelled = common.combine(
@@ -65,18 +66,18 @@ def _model(name: str | None, alphas: list[float] | None, experiments: set[str], 
     return ClassModel(name or ("plsi-phits" if needs_plsi else "linear"), **settings)
 
 
-@click.command()
+@click.command(cls=CommandWithPapers)
 @_labelled
-@click.option("--model", type=click.Choice(CLASS_MODELS), help="The classifier.  [default: linear]")
-@click.option("--alpha", type=common.Numbers(0, 1), help="PLSI+PHITS: weight of text against links.  [default: 0.8]")
-@click.option("--factors", type=click.IntRange(1, 1000), help="Latent factors.  [default: one a class]")
-@click.option("--stems", type=click.IntRange(min=1), help="PLSI+PHITS: commonest stems to read.  [default: 500]")
-@click.option("--neighbours", type=click.IntRange(1, 1000), help="PLSI+PHITS: neighbours that vote.  [default: 1]")
-@click.option(
+@paper_option("--model", type=click.Choice(CLASS_MODELS), help="The classifier.  [default: linear]")
+@paper_option("--alpha", type=common.Numbers(0, 1), help="PLSI+PHITS: weight of text against links.  [default: 0.8]")
+@paper_option("--factors", type=click.IntRange(1, 1000), help="Latent factors.  [default: one a class]")
+@paper_option("--stems", type=click.IntRange(min=1), help="PLSI+PHITS: commonest stems to read.  [default: 500]")
+@paper_option("--neighbours", type=click.IntRange(1, 1000), help="PLSI+PHITS: neighbours that vote.  [default: 1]")
+@paper_option(
     "--cited", type=click.IntRange(min=1), metavar="L", help="Read the L most cited targets, outside ones too."
 )
-@click.option("--drop-stop-links", is_flag=True, help="Leave out the stop-links that `stats` lists.")
-@click.option(
+@paper_option("--drop-stop-links", is_flag=True, help="Leave out the stop-links that `stats` lists.")
+@paper_option(
     "--experiment",
     "experiments",
     type=click.Choice([*EXPERIMENTS, SUGGESTED_LINKS]),

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from linkdisc.cli.help import paper_option
 from linkdisc.errors import LinkdiscError, Unreadable, require_extra
 from linkdisc.methods import EXPANSIONS
 
@@ -79,13 +80,13 @@ weights_option = click.option("--weights", metavar="FILE", help="Weights from `l
 plot_option = click.option(
     "--plot", metavar="FILE", callback=_check_plot, help="Also draw the curves: .png, .svg or .pdf."
 )
-density_option = click.option(
+density_option = paper_option(
     "--density", type=Number(0, 1, min_open=True), help="Anchors kept per token; 1 keeps all.  [default: 0.06]"
 )
-window_option = click.option(
+window_option = paper_option(
     "--window", type=click.IntRange(0, 100), help="Co-occurrence window in tokens; 0 is the sentence.  [default: 3]"
 )
-expand_option = click.option("--expand", type=click.Choice(EXPANSIONS), help="What to add to a full-text query.")
+expand_option = paper_option("--expand", type=click.Choice(EXPANSIONS), help="What to add to a full-text query.")
 
 _READING = combine(
     click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out paths, as in .gitignore. Repeatable."),

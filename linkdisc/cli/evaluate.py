@@ -5,10 +5,11 @@ from typing import Any
 import click
 
 from linkdisc.cli import common
+from linkdisc.cli.help import CommandWithPapers, paper_option
 
 _held_out = common.combine(
     common.collection_argument,
-    click.option(
+    paper_option(
         "--every", type=click.IntRange(min=1), metavar="N", help="Hold out every Nth document, as the paper does."
     ),
     common.seed_option,
@@ -19,7 +20,7 @@ _held_out = common.combine(
 )
 
 
-@click.command()
+@click.command(cls=CommandWithPapers)
 @_held_out
 @click.option(
     "--hide",
@@ -28,7 +29,7 @@ _held_out = common.combine(
     help="Share of a held-out page's links to hide.  [default: 1]",
 )
 @click.option("--suggestions", metavar="FILE", help="Score another tool's suggestions instead.")
-@click.option("--knowledge-from", metavar="COLLECTION", help="Take anchor knowledge from another collection.")
+@paper_option("--knowledge-from", metavar="COLLECTION", help="Take anchor knowledge from another collection.")
 @common.with_options
 def evaluate(collection: str, form: str, plot: str | None, **request: Any) -> None:
     """Score every method against held-out links.
@@ -43,7 +44,7 @@ def evaluate(collection: str, form: str, plot: str | None, **request: Any) -> No
     common.emit(result, evaluation_report(collection, result, request["hide"]), form, plot)
 
 
-@click.command()
+@click.command(cls=CommandWithPapers)
 @_held_out
 @click.option(
     "--keep",

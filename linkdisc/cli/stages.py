@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from linkdisc.cli import common
+from linkdisc.cli.help import CommandWithPapers, paper_option
 from linkdisc.methods import RANKINGS, RETRIEVALS, SELECTIONS, Methods
 
 _DEFAULT = Methods()
 
 
 def _method_option(names: tuple[str, ...], default: str) -> common.Decorator:
-    return click.option("--method", type=click.Choice(names), default=default, show_default=True, help="How to do it.")
+    return paper_option("--method", type=click.Choice(names), default=default, show_default=True, help="How to do it.")
 
 
 def _piped_records() -> Iterator[tuple[str, dict[str, Any]]]:
@@ -38,7 +39,7 @@ def _write(records: Iterable[dict[str, Any]]) -> None:
     sys.stdout.writelines(json_text(record) + "\n" for record in records)
 
 
-@click.command()
+@click.command(cls=CommandWithPapers)
 @common.collection_argument
 @common.documents_argument
 @_method_option(SELECTIONS, _DEFAULT.select)
@@ -54,7 +55,7 @@ def select(collection: str, documents: tuple[str, ...], method: str, options: An
     _write(stages.select(collection, documents, Methods(select=method), options))
 
 
-@click.command()
+@click.command(cls=CommandWithPapers)
 @common.collection_argument
 @_method_option(RANKINGS, _DEFAULT.rank)
 @common.density_option
@@ -71,10 +72,10 @@ def rank(collection: str, method: str, options: Any, **settings: Any) -> None:
     _write(stages.rank(collection, _piped_records(), Methods(rank=method, **common.given(settings)), options))
 
 
-@click.command()
+@click.command(cls=CommandWithPapers)
 @common.collection_argument
 @_method_option(RETRIEVALS, _DEFAULT.targets)
-@click.option("--top", type=click.IntRange(min=1), default=10, show_default=True, help="Targets for each anchor.")
+@paper_option("--top", type=click.IntRange(min=1), default=10, show_default=True, help="Targets for each anchor.")
 @common.expand_option
 @common.with_options
 def targets(collection: str, method: str, top: int, options: Any, **settings: Any) -> None:

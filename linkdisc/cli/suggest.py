@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from linkdisc.cli import common, gate
+from linkdisc.cli.help import CommandWithPapers, paper_option
 from linkdisc.methods import LEARNED, RANKINGS, RETRIEVALS, SELECTIONS, SYSTEMS, Methods
 
 
@@ -26,7 +27,7 @@ def _check_flags(form: str, phrase: str | None, listing: dict[str, Any]) -> None
         raise click.UsageError("--mentions goes without --format html, which cannot show overlapping anchors")
 
 
-@click.command()
+@click.command(cls=CommandWithPapers)
 @common.collection_argument
 @common.documents_argument
 @click.option("--to", metavar="DOCUMENT", help="Only links to this page, by path or title.")
@@ -37,10 +38,10 @@ def _check_flags(form: str, phrase: str | None, listing: dict[str, Any]) -> None
 @common.output_format("text", "jsonl", "csv", "html", *gate.FORMATS)
 @click.option("--check", is_flag=True, help="Exit 1 if any link is missing, by default at a score of 0.5.")
 @gate.gate_options
-@click.option("--system", type=click.Choice([LEARNED, *SYSTEMS]), help="A set of methods.  [default: learned]")
-@click.option("--select", type=click.Choice(SELECTIONS), help="Anchor selection, as in `linkdisc select`.")
-@click.option("--rank", type=click.Choice(RANKINGS), help="Anchor ranking, as in `linkdisc rank`.")
-@click.option("--targets", type=click.Choice(RETRIEVALS), help="Target discovery, as in `linkdisc targets`.")
+@paper_option("--system", type=click.Choice([LEARNED, *SYSTEMS]), help="A set of methods.  [default: learned]")
+@paper_option("--select", type=click.Choice(SELECTIONS), help="Anchor selection, as in `linkdisc select`.")
+@paper_option("--rank", type=click.Choice(RANKINGS), help="Anchor ranking, as in `linkdisc rank`.")
+@paper_option("--targets", type=click.Choice(RETRIEVALS), help="Target discovery, as in `linkdisc targets`.")
 @common.density_option
 @common.window_option
 @common.expand_option
