@@ -164,12 +164,14 @@ class BrokenLink:
 
 @dataclass(frozen=True, slots=True)
 class RelatedPage:
-    """A page that a document should link to, with no anchor."""
+    """A page that a document should link to. It is written as an item under "See also"."""
 
     source: str
     target: str
     score: float
     why: str = ""
+    words: Suggestion | None = None
+    """The best words in the document on which to put the link instead, even if they score too low to suggest."""
 
 
 @dataclass(frozen=True, slots=True)

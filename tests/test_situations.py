@@ -85,12 +85,17 @@ def test_related_pages_in_each_format(folder, cli):
     request = "related", folder(UNNAMED), "Madder.md", "--top", 1
     (record,) = cli(*request, "--format", "jsonl").records
     assert (record["source"], record["target"]) == ("Madder.md", "Woad.md") and 0 < record["score"] < 1
-    assert re.search("both treat .*(alum|mordant|vat|give)", record["why"])
+    assert re.search("both mention .*(alum|mordant|vat)", record["why"])
     (row,) = csv.DictReader(io.StringIO(cli(*request, "--format", "csv").out))
-    assert row == {name: str(value) for name, value in record.items()}
+    assert row == {name: str(value) for name, value in record.items() if name != "words"}
     text, page = cli(*request).out, cli(*request, "--format", "html").out
     assert f"{record['score']:.2f}  → Woad.md  Woad" in text and text.endswith("1 related page for 1 document.\n")
-    assert "Related pages in" in page and "Madder.md" in page and record["why"] in page and record["why"] in text
+    assert (
+        "Related pages in" in page
+        and "Madder.md" in page
+        and record["why"].split()[1] in page
+        and record["why"] in text
+    )
 
 
 def test_related_pages_are_ranked_and_not_linked_yet():
@@ -119,17 +124,6 @@ def test_related_pages_are_piped_into_apply_and_undone(folder, cli):
     assert {name: snapshot(root)[name] for name in before} == before
 
 
-def test_suggest_to_ends_with_the_related_pages_that_have_no_place(pottery, cli):
-    unlink(pottery, "porcelain.md")
-    best = next(iter(linkdisc.suggest(pottery, to="porcelain.md", limit=1)))
-    out = cli("suggest", pottery, "--to", "Porcelain", "--min-score", best.score).out
-    placed, _, unplaced = out.partition("Related pages with no suggestion")
-    listed = set(re.findall(r"([\w-]+\.md)  \d\.\d\d  both treat", unplaced))
-    assert f"{best.source}:{best.line}" in placed and best.source not in listed
-    assert len(listed) >= 2 and listed <= {page.source for page in linkdisc.related(pottery, to="porcelain.md", top=50)}
-    assert "Related pages" not in cli("suggest", pottery, "--to", "Porcelain", "--limit", 1).out
-
-
 def test_an_orphan_without_a_place_gets_its_most_related_page(folder, cli):
     root = folder({**UNNAMED, "Woad.md": "# Woad\n\n## Roots, alum and a mordant in a copper vat\n"})
     orphan = next(orphan for orphan in linkdisc.stats(root).orphans if orphan.document == "Madder.md")
@@ -139,10 +133,10 @@ def test_an_orphan_without_a_place_gets_its_most_related_page(folder, cli):
 
 def test_a_run_that_shows_nothing_says_what_it_found(folder, cli):
     root = folder({**PAGES, "a.md": "Thread the loom today.\n"})
-    out = cli("suggest", root, "a.md", "--min-score", 0.999).out
+    out = cli("suggest", root, "--min-score", 0.999).out
     assert "0 suggestions" in out and "under 0.999" in out
     assert "→ Loom.md" in out.partition("The best of those:")[2] and "`linkdisc related`" in out
-    out = cli("suggest", folder({**PAGES, "a.md": "Nothing here.\n"}), "a.md").out
+    out = cli("suggest", folder({"a.md": "Nothing here.\n", "b.md": "Silence.\n"}, "bare")).out
     assert "The best of those" not in out and "`linkdisc related`" in out
 
 

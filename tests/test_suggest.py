@@ -66,7 +66,7 @@ def test_text_output(folder, cli):
     assert lines[0] == f"{root}/a.md"
     assert re.fullmatch(rf"  {root}/a.md:3:23  [01]\.\d\d  → Wool Combing.md  its title.*", lines[1])
     assert lines[2] == "      We tried [Wool Combing] on long fibres."
-    assert lines[-1].startswith("1 suggestion in 1 of 1 document.")
+    assert lines[4].startswith("1 suggestion in 1 of 1 document.")
 
 
 def test_the_count_under_the_threshold_is_what_a_lower_one_shows():

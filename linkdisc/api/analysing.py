@@ -22,7 +22,6 @@ from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.api.workspace import working_on
 from linkdisc.errors import LinkdiscError, require_extra
-from linkdisc.linker.related import related_records
 from linkdisc.methods import CLASS_MODELS, EXPERIMENTS, ClassModel
 from linkdisc.model.weights import load_weights
 from linkdisc.records import RelatedPage, Suggestion
@@ -61,8 +60,8 @@ def _best_links_to(work: Snapshot, targets: DocIds) -> dict[str, Suggestion | Re
     rows = rows[np.isin(found.chosen.target[rows], targets)]
     best: list[Suggestion | RelatedPage] = list(replace(found, chosen=found.chosen[rows], others=found.others[rows]))
     if len(unplaced := np.setdiff1d(targets, found.chosen.target[rows])):
-        pairs = page_pairs(work, len(unplaced), targets=unplaced)
-        best += related_records(work.collection, pairs[_best_rows(pairs.target, pairs.score)])
+        pages = page_pairs(work, len(unplaced), targets=unplaced)
+        best += replace(pages, pairs=pages.pairs[_best_rows(pages.pairs.target, pages.pairs.score)])
     return {link.target: link for link in best}
 
 

@@ -1,7 +1,7 @@
 """Answering `related` on a snapshot."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -9,17 +9,20 @@ import numpy as np
 from linkdisc.api.checks import within
 from linkdisc.api.options import Location
 from linkdisc.api.snapshot import Snapshot
-from linkdisc.collection.collection import Collection
+from linkdisc.api.suggesting import ranker_and_rules
+from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.decisions import read_decisions
 from linkdisc.editing.requests import Request
 from linkdisc.editing.sidecar_lines import rejected_among
-from linkdisc.linker.related import PagePairs, related_in_shard, related_records
-from linkdisc.linker.rules import Rules
+from linkdisc.index.index import Index
+from linkdisc.linker.page_reasons import related_records
+from linkdisc.linker.related import PagePairs, related_in_shard
 from linkdisc.records import Decision, RelatedPage
-from linkdisc.runtime.arrays import DocIds, Ints, falling, pair_key, stable_order
+from linkdisc.runtime.arrays import DocIds, Ints, falling, group_max, pair_key, stable_order
 
-WORTH_SHOWING = 0.05
-"""The least score at which another command, such as `suggest --to`, mentions a related page."""
+TOP = 5
+WORTH_SHOWING = 0.15
+"""The least score at which the editor lists a related page among the references to a page that has some."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +30,7 @@ class RelatedPages:
     """Related pages by source and then by falling score, or for one target, by falling score."""
 
     collection: Collection
+    index: Index
     pairs: PagePairs
     searched: int
     """The number of source documents."""
@@ -35,7 +39,13 @@ class RelatedPages:
         return len(self.pairs)
 
     def __iter__(self) -> Iterator[RelatedPage]:
-        return related_records(self.collection, self.pairs)
+        return related_records(self.collection, self.index, self.pairs)
+
+    def best_first(self) -> "RelatedPages":
+        """Return the same pages with the sources in the order of their best scores."""
+        pairs = self.pairs
+        best = group_max(pairs.source, pairs.score, len(self.collection.corpus))
+        return replace(self, pairs=pairs[stable_order(falling(best[pairs.source]))])
 
     def __repr__(self) -> str:
         return f"<{len(self)} related pages>"
@@ -51,24 +61,37 @@ def _rejected_pairs(collection: Collection, decisions: list[Decision]) -> Ints:
     return pair_key(pairs[:, 0], pairs[:, 1])
 
 
-def page_pairs(snapshot: Snapshot, top: int, min_score: float = 0, targets: DocIds | None = None) -> PagePairs:
-    """Return each source's `top` related pages. With `targets`, consider only those pages."""
-    collection, to = snapshot.collection, None
-    decisions = read_decisions(collection)
-    rules = Rules.of(collection, decisions, min_score, learn=False)
-    if targets is not None:
-        to = np.isin(np.arange(len(collection.corpus)), targets)
-    rejected = _rejected_pairs(collection, decisions)
-    shared = collection, snapshot.links, collection.links, snapshot.linker(), rules, top, to, rejected
+def page_pairs(
+    snapshot: Snapshot, top: int, min_score: float = 0, targets: DocIds | None = None, shown: Proposals | None = None
+) -> RelatedPages:
+    """Return each source's `top` related pages: only `targets`, if given, and none that the links `shown` lead to."""
+    collection = snapshot.collection
+    linker, rules = ranker_and_rules(snapshot, min_score)
+    left_out = _rejected_pairs(collection, read_decisions(collection))
+    if shown is not None:
+        left_out = np.append(left_out, pair_key(shown.source, shown.target))
+    shared = collection, snapshot.links, collection.links, linker, rules, top, targets, left_out
     shards = collection.shards(snapshot.sources)
-    return PagePairs.join(list(snapshot.runner.map(related_in_shard, shards, *shared, label="Scoring")))
+    pairs = PagePairs.join(list(snapshot.runner.map(related_in_shard, shards, *shared, label="Scoring")))
+    return RelatedPages(collection, linker.index, pairs, len(snapshot.sources))
 
 
-def related_in(snapshot: Snapshot, top: int = 5, to: Location | None = None, min_score: float = 0) -> RelatedPages:
-    """Return the related pages of the snapshot's sources. `linkdisc.related` describes the arguments."""
+def related_in(
+    snapshot: Snapshot,
+    top: int = TOP,
+    to: Location | None = None,
+    min_score: float = 0,
+    shown: Proposals | None = None,
+) -> RelatedPages:
+    """Return the related pages of the snapshot's sources, without those that the links `shown` already cover.
+
+    `linkdisc.related` describes the other arguments.
+    """
     within(1, top=top)
     within(0, min_score=min_score)
     narrowed, target = snapshot.towards(to)
-    pairs = page_pairs(narrowed, top, min_score, None if target is None else np.array([target]))
-    pairs = pairs if target is None else pairs[stable_order(falling(pairs.score))[:top]]
-    return RelatedPages(snapshot.collection, pairs, len(snapshot.sources))
+    if target is None:
+        return page_pairs(snapshot, top, min_score, shown=shown)
+    found = page_pairs(narrowed, top, min_score, np.array([target]), shown)
+    best = stable_order(falling(found.pairs.score))[:top]
+    return replace(found, pairs=found.pairs[best], searched=len(snapshot.sources))

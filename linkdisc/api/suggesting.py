@@ -59,6 +59,17 @@ class Suggestions:
             rows = slice(start, start + _CHUNK)
             yield from suggestion_records(self.collection, self.chosen[rows], self.others[rows])
 
+    def best_first(self) -> Iterator[Suggestion]:
+        """Yield the suggestions by falling score, whatever their source."""
+        order = np.argsort(-self.chosen.score, kind="stable")
+        for start in range(0, len(order), _CHUNK):
+            best = order[start : start + _CHUNK].tolist()
+            # Records are built by source, so that each text is read once.
+            rows = np.sort(best)
+            records = suggestion_records(self.collection, self.chosen[rows], self.others[rows])
+            by_row = dict(zip(rows.tolist(), records, strict=True))
+            yield from (by_row[row] for row in best)
+
     def near_misses(self) -> list[Suggestion]:
         """Return the best few suggestions that score under `min_score`."""
         return list(suggestion_records(self.collection, self.best_below, Alternatives.none(len(self.best_below))))
@@ -93,6 +104,13 @@ def _proposer_and_rules(
     threshold = collection.settings.overridden(min_score=min_score).min_score
     rules = Rules.of(collection, decisions, default if threshold is None else threshold, learn=True)
     return snapshot.linker(), replace(rules, pins=pins)
+
+
+def ranker_and_rules(snapshot: Snapshot, min_score: float) -> tuple[Linker, Rules]:
+    """Return the learned ranker and the rules that `suggest` uses, for a question that must agree with it."""
+    linker, rules = _proposer_and_rules(snapshot, None, min_score, min_score, _pins_of(snapshot.collection))
+    assert isinstance(linker, Linker)
+    return linker, rules
 
 
 def _score_and_decode(

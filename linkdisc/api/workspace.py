@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-
 from linkdisc.api.checks import root_of, within
 from linkdisc.api.options import Location, Options, as_list, log
 from linkdisc.api.related import WORTH_SHOWING, RelatedPages, related_in
@@ -205,11 +203,11 @@ class Workspace:
         snapshot = self.snapshot(documents)
         return list(Repairs(snapshot.collection, removed=snapshot.removed).findings(snapshot.sources))
 
-    def unplaced(self, found: Suggestions, to: Location, documents: Sequence[Location] = ()) -> list[RelatedPage]:
-        """Return the documents that should link to the page `to`, but for which `found` has no suggestion."""
-        snapshot = self.snapshot(documents)
-        others = snapshot.narrowed(snapshot.sources[~np.isin(snapshot.sources, found.chosen.source)])
-        return list(related_in(others, to=to, min_score=WORTH_SHOWING))
+    def unplaced(self, found: Suggestions, to: Location) -> list[RelatedPage]:
+        """Return the next best sources for the page `to`: the likely ones, or any if nothing else leads there."""
+        snapshot = self.snapshot()
+        is_reached = len(found) > 0 or snapshot.towards(to, narrow=False)[1] in snapshot.collection.links.target
+        return list(related_in(snapshot, to=to, min_score=WORTH_SHOWING if is_reached else 0, shown=found.chosen))
 
 
 @contextmanager

@@ -28,8 +28,17 @@ def related(collection: str, documents: tuple[str, ...], form: str, **request: A
 
     found = linking.related(collection, documents, **request)
     if form == "text":
-        report.write_text(sys.stdout, found.collection, found, Places(collection, documents), Ink(common.use_colour()))
-        print(report.summary(len(found), found.searched, request["to"] is not None))
+        is_to_one_page = request["to"] is not None
+        lists = report.Shortlists(sys.stdout, found.collection, Places(collection, documents), Ink(common.use_colour()))
+        if is_to_one_page:
+            lists.write_sources(found, "The best sources for ")
+        else:
+            lists.write_targets(found.best_first())
+        if len(found):
+            print()
+        print(report.summary(len(found), found.searched, is_to_one_page))
+        if is_to_one_page and not len(found) and not request["min_score"]:
+            print(report.NO_SOURCE)
     elif form == "html":
         from linkdisc.report.review_page import write_related_page
 

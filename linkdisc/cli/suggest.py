@@ -1,11 +1,17 @@
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from linkdisc.cli import common, gate
 from linkdisc.cli.help import CommandWithPapers, paper_option
 from linkdisc.methods import LEARNED, RANKINGS, RETRIEVALS, SELECTIONS, SYSTEMS, Methods
+
+if TYPE_CHECKING:
+    from linkdisc.api.related import RelatedPages
+    from linkdisc.api.suggesting import Suggestions
+    from linkdisc.report.suggestions import Ink
+    from linkdisc.report.wording import Places
 
 
 def _methods(system: str | None, request: dict[str, Any]) -> Methods | None:
@@ -25,6 +31,26 @@ def _check_flags(form: str, phrase: str | None, listing: dict[str, Any]) -> None
         raise click.UsageError(f"--explain goes without --{named.replace('_', '-')}")
     if listing["mentions"] and form == "html":
         raise click.UsageError("--mentions goes without --format html, which cannot show overlapping anchors")
+
+
+def _write_ending(
+    found: "Suggestions", next_best: "RelatedPages", is_to_one_page: bool, places: "Places", ink: "Ink"
+) -> None:
+    """Write what follows the summary when the question is about named pages: their shortlists."""
+    from linkdisc.report.related import NO_SOURCE, Shortlists
+    from linkdisc.report.suggestions import HOW_TO_FIND_MORE
+
+    if not len(found):
+        has_no_source = is_to_one_page and not len(next_best)
+        sys.stdout.write(f"{NO_SOURCE}\n" if has_no_source else HOW_TO_FIND_MORE)
+    if not len(next_best):
+        return
+    print()
+    lists, best = Shortlists(sys.stdout, next_best.collection, places, ink), "next best" if len(found) else "best"
+    if is_to_one_page:
+        lists.write_sources(next_best, f"The {best} sources for ")
+    else:
+        lists.write_targets(next_best, f"The {best} pages for ")
 
 
 @click.command(cls=CommandWithPapers)
@@ -80,10 +106,12 @@ def suggest(
                 print(f"{phrase!r} does not occur in {'those documents' if documents else 'the collection'}.")
             return 0
         found = workspace.suggest(documents, limit=limit, confident=check, **listing, **request)
-        ends_with_related = form == "text" and request["to"] is not None and is_plain and not request["methods"]
-        # A page that the limit cut off does have a place for a link.
-        ends_with_related &= len(found) != limit
-        unplaced = workspace.unplaced(found, request["to"], documents) if ends_with_related else []
+        is_limited, is_to_one_page = len(found) == limit, request["to"] is not None
+        are_pages_named = found.searched <= len(documents)
+        wants_more = form == "text" and is_plain and not is_limited and not request["methods"]
+        next_best = None
+        if wants_more and (is_to_one_page or are_pages_named):
+            next_best = workspace.related(documents, to=request["to"], shown=found.chosen)
     if listing["write_baseline"] is not None:
         return gate.report_recorded(len(found), listing["write_baseline"])
     if form in gate.FORMATS:
@@ -97,14 +125,17 @@ def suggest(
     elif form == "csv":
         report.write_table(sys.stdout, found)
     else:
-        from linkdisc.report.related import write_sources
-
-        report.write_text(sys.stdout, found, places, ink)
+        if are_pages_named:
+            report.write_by_page(sys.stdout, found, places, ink)
+        else:
+            report.write_list(sys.stdout, found.best_first(), places, ink)
         count = counted(len(found), "mention" if listing["mentions"] else "suggestion")
         searched = counted(found.searched, "changed document" if listing["since"] else "document")
-        lower = report.lower_scores(found.below, found.min_score, limited=len(found) == limit)
-        print(f"{count} in {found.sources:,} of {searched}.{lower}{passed_over(found.old)}")
-        if is_plain and not len(found):
+        lower = report.lower_scores(found.below, found.min_score, is_limited)
+        fewer = "" if are_pages_named or limit or check else report.how_to_see_fewer(len(found))
+        print(f"{count} in {found.sources:,} of {searched}.{lower}{passed_over(found.old)}{fewer}")
+        if next_best is not None:
+            _write_ending(found, next_best, is_to_one_page, places, ink)
+        elif is_plain and not len(found):
             report.write_advice(sys.stdout, found.near_misses(), places, ink)
-        write_sources(sys.stdout, unplaced, places, ink)
     return int(check and len(found) > 0)

@@ -14,12 +14,14 @@ from linkdisc.text.phrases import Phrases
 _SMALLEST = 300_000
 """The number of tokens below which every document is scored."""
 _MOST_LINKERS = 2000
+_NEIGHBOURS = 10
 
 
 def possible_sources(index: Index, target: int) -> DocIds:
     """Return the documents that could link to the target.
 
-    They mention one of its names or anchors, are similar to it, or are linked from it.
+    They mention one of its names or anchors, are similar to it, are linked from it, or lie beside it. So there are
+    some even for a page that shares no word with any other.
     """
     collection = index.collection
     if len(collection.corpus.tokens) < _SMALLEST:
@@ -36,4 +38,5 @@ def possible_sources(index: Index, target: int) -> DocIds:
     near = collection.batch(distinct(similar))
     further = SourceBatch(index, near, near.local(index.links)).similar.indices if len(similar) else similar
     linked = unpair(index.graph.pairs[index.graph.bounds[target] : index.graph.bounds[target + 1]])[1]
-    return distinct(np.concatenate([mentioning, similar, further, linked]))
+    beside = np.arange(max(target - _NEIGHBOURS, 0), min(target + _NEIGHBOURS + 1, index.size))
+    return distinct(np.concatenate([mentioning, similar, further, linked, beside]))

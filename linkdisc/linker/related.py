@@ -1,29 +1,46 @@
-"""The pages that a document should link to, whether or not it has a phrase for them."""
+"""A document's shortlist: the pages that it should link to, each with the best words for the link if it has any."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkdisc.candidates.sources import Pairs, SourceBatch
-from linkdisc.collection.collection import Collection, Links
+from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.features.related import related_features
-from linkdisc.linker.decode import DECIMALS, rounded
-from linkdisc.linker.linker import Linker
+from linkdisc.linker.decode import Status, decode, rounded, with_pins
+from linkdisc.linker.linker import Linker, as_proposals
+from linkdisc.linker.reasons import SIMILAR_WORDING
 from linkdisc.linker.rules import Rules
 from linkdisc.model.network import sigmoid
-from linkdisc.records import RelatedPage
-from linkdisc.runtime.arrays import DocIds, Floats, Ints, Mask, Table, best_first, find, pair_key, pick, places_in_runs
-from linkdisc.runtime.sparse import entries
-from linkdisc.text.lexicon import Shape
+from linkdisc.runtime.arrays import (
+    DocIds,
+    Floats,
+    Ints,
+    Mask,
+    Table,
+    TokenIds,
+    best_first,
+    changes,
+    falling,
+    find,
+    group_max,
+    numbered,
+    owners,
+    pair_key,
+    pick,
+    places_in_runs,
+    ranges,
+    stable_order,
+    unpair,
+)
 
-_TERMS_SHOWN = 2
-_REASONS = {
-    "named": (0.5, "this page mentions it"),
-    "links_back": (0.5, "it links here"),
-    "similar_documents_link": (0.45, "similar pages link to it"),
-}
-"""For each feature that can explain a related page: the value that it must exceed, and the words to show."""
+_CHOSEN = (Status.SUGGESTED, Status.LOW, Status.CAPPED)
+LEAST_WORDS = 0.01
+"""The score under which words are no place for a link at all."""
+_EDITORS_SLOPE = 0.83
+_EDITORS_SHIFT = 0.8
+"""The network learns from authors' links, and an editor accepts more. These two carry its log odds over to the scale of
+the suggestions. They are a logistic fit to the model-labelled suggestions of whole pages."""
 
 
 @dataclass(frozen=True)
@@ -33,26 +50,42 @@ class PagePairs(Table):
     source: DocIds
     target: DocIds
     score: Floats
-    reasons: Mask
-    """Which of the `_REASONS` hold. Of shape (pairs, reasons)."""
-    words: Ints
-    """Of shape (pairs, `_TERMS_SHOWN`): the forms of the shared words with the highest weights, padded with -1."""
+    first: TokenIds
+    last: TokenIds
+    evidence: Ints
+    """The source's phrase that speaks most for the target. Without one, these three are 0."""
+    words_score: Floats
+    """The phrase's score, if `suggest` gives it at a threshold of `LEAST_WORDS`, and otherwise 0."""
+    is_similar: Mask
+    similar_linkers: Ints
+    """How many of the pages that are similar to the source link to the target."""
+
+    @property
+    def has_words(self) -> Mask:
+        return self.words_score > 0
+
+    @property
+    def phrases(self) -> Proposals:
+        """Each pair's phrase as a proposal, which is empty if there is none."""
+        return Proposals(self.first, self.last, self.source, self.target, self.words_score, self.evidence)
 
 
-def _shared_words(sources: SourceBatch, pairs: Pairs) -> Ints:
-    """Return `PagePairs.words` for these pairs."""
-    topics, words = sources.index.stats.topics, sources.batch.words
-    columns, weights = topics.columns.take(pairs.target, 0), topics.weights.take(pairs.target, 0)
-    owner = pairs.owner.repeat(columns.shape[1])
-    token = np.flatnonzero((sources.buckets >= 0) & (words.shape & (Shape.NUMBER | Shape.SPACELESS) == 0))
-    token = token[words.letters[token] > 1]
-    held, first = np.unique(pair_key(sources.batch.owner[token], sources.buckets[token]), return_index=True)
-    form = pick(words.tokens.form[token[first]], find(held, pair_key(owner, columns.ravel())), -1).reshape(
-        columns.shape
-    )
-    product = weights * entries(sources.weights, owner, columns.ravel()).reshape(columns.shape) * (form >= 0)
-    best = np.argsort(-product, axis=1, kind="stable")[:, :_TERMS_SHOWN]
-    return np.where(np.take_along_axis(product, best, 1) > 0, np.take_along_axis(form, best, 1), -1)
+def _best_phrases(proposals: Proposals, status: Ints) -> Proposals:
+    """Return one proposal for each source and target: the words that the decoder chose, or else the best, scored 0."""
+    is_words = np.isin(status, _CHOSEN) & (rounded(proposals.score) >= LEAST_WORDS)
+    rows = np.flatnonzero(is_words | np.isin(status, (Status.BEATEN, Status.LOW)))
+    rows = rows[stable_order(proposals.source[rows], proposals.target[rows], falling(proposals.score + is_words)[rows])]
+    rows = rows[changes(proposals.source[rows], proposals.target[rows])]
+    return replace(proposals, score=proposals.score * is_words)[rows]
+
+
+def _similar_linkers(sources: SourceBatch, pairs: Pairs) -> Ints:
+    """Compute `PagePairs.similar_linkers`."""
+    similar = sources.similar
+    counts = np.diff(similar.indptr)[pairs.owner]
+    entry, pair = ranges(similar.indptr[pairs.owner], counts), owners(counts)
+    is_linker = sources.index.graph.holds(similar.indices[entry], pairs.target[pair])
+    return np.bincount(pair[is_linker & (similar.data[entry] >= SIMILAR_WORDING)], minlength=len(pairs))
 
 
 def related_in_shard(
@@ -63,35 +96,51 @@ def related_in_shard(
     linker: Linker,
     rules: Rules,
     top: int,
-    to: Mask | None,
-    rejected: Ints | None = None,
+    to: DocIds | None,
+    left_out: Ints | None = None,
 ) -> PagePairs:
-    """Return each document's `top` pages to which no `written` link leads yet.
+    """Return each of the sorted documents' `top` pages to which no `written` link leads yet.
 
-    `to` masks the allowed targets, and `rejected` holds the `pair_key`s of the pairs to leave out.
+    `to` lists the allowed targets. If that is one page, it is scored for every document, however unlike they are.
+    `left_out` holds the `pair_key`s of pairs that are not wanted.
     """
     found, chance = linker.score(documents, collection, links)
-    pairs, features = related_features(found, chance)
-    score = sigmoid(linker.model.related.logits(features))
-    source, written = documents[pairs.owner], written[written.rows_of(documents)[0]]
-    is_open = (find(written.pairs, pair_key(source, pairs.target)) < 0) & ~rules.forbids_pages(source, pairs.target)
-    if rejected is not None:
-        is_open &= ~np.isin(pair_key(source, pairs.target), rejected)
-    rows = np.flatnonzero(is_open & (np.round(score, DECIMALS) >= rules.min_score) & (to is None or to[pairs.target]))
+    proposals = with_pins(as_proposals(found, chance), documents, collection, links, linker, rules)
+    proposals, status = decode(proposals, documents, collection, written, rules)
+    phrases = _best_phrases(proposals, status)
+    # Words that the user has rejected no longer speak for their page. The pins come after the candidates.
+    chance = np.where(status[: len(chance)] == Status.FORBIDDEN, np.float32(0), chance)
+    only = int(to[0]) if to is not None and len(to) == 1 and to[0] < collection.size else None
+    pairs, features = related_features(found, chance, only)
+
+    # A page is at least as likely to be accepted as its best words are. So the list agrees with the suggestions.
+    words = phrases[phrases.score > 0]
+    listed = pair_key(words.source, words.target), pair_key(documents[pairs.owner], pairs.target)
+    keys, row = numbered(np.concatenate(listed))
+    page_score = sigmoid(_EDITORS_SLOPE * linker.model.related.logits(features) + _EDITORS_SHIFT)
+    score = group_max(row, np.append(words.score, page_score), len(keys))
+
+    source, target = unpair(keys)
+    is_open = find(written[written.rows_of(documents)[0]].pairs, keys) < 0
+    is_open &= ~rules.forbids_pages(source, target) & (rounded(score) >= rules.min_score)
+    if to is not None:
+        is_open &= np.isin(target, to)
+    if left_out is not None:
+        is_open &= ~np.isin(keys, left_out)
+    rows = np.flatnonzero(is_open)
     rows = rows[best_first(source[rows], score[rows])]
     rows = rows[places_in_runs(source[rows]) < top]
-    reasons = np.column_stack([features[name][rows] > least for name, (least, _) in _REASONS.items()])
-    return PagePairs(source[rows], pairs.target[rows], score[rows], reasons, _shared_words(found.sources, pairs[rows]))
 
-
-def related_records(collection: Collection, pairs: PagePairs) -> Iterator[RelatedPage]:
-    """Turn scored pairs into `RelatedPage` records, each with its reasons in words."""
-    scores = rounded(pairs.score).tolist()
-    columns = pairs.source.tolist(), pairs.target.tolist(), scores, pairs.reasons.tolist(), pairs.words.tolist()
-    for source, target, score, holds, forms in zip(*columns, strict=True):
-        words = " and ".join(collection.corpus.forms[form] for form in forms if form >= 0)
-        reasons = [f"both treat {words}"] * bool(words)
-        reasons += [why for (_, why), is_so in zip(_REASONS.values(), holds, strict=True) if is_so]
-        yield RelatedPage(
-            collection.ids[source], collection.ids[target], score, ", ".join(reasons) or "similar subject"
-        )
+    best = Pairs(np.searchsorted(documents, source[rows]), target[rows])
+    phrase = find(pair_key(phrases.source, phrases.target), keys[rows])
+    return PagePairs(
+        source=source[rows],
+        target=best.target,
+        score=score[rows],
+        first=pick(phrases.first, phrase),
+        last=pick(phrases.last, phrase),
+        words_score=pick(phrases.score, phrase),
+        evidence=pick(phrases.evidence, phrase),
+        is_similar=found.sources.cosine(best) >= SIMILAR_WORDING,
+        similar_linkers=_similar_linkers(found.sources, best),
+    )

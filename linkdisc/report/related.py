@@ -1,49 +1,67 @@
 """Related pages as text for a person, and as JSON Lines or CSV for a program."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 from operator import attrgetter
-from typing import TextIO
+from typing import Any, TextIO
 
 from linkdisc.collection.collection import Collection
 from linkdisc.index.inner_names import title_of
 from linkdisc.records import RelatedPage
 from linkdisc.report.safety import json_text, printable, write_csv
-from linkdisc.report.suggestions import Ink
+from linkdisc.report.suggestions import Ink, as_record
 from linkdisc.report.wording import Places, counted
 
 FIELDS = ("source", "target", "score", "why")
 _values = attrgetter(*FIELDS)
+NO_SOURCE = "No source is left: each links there already, or a setting, an opt-out or privacy forbids the link."
 
 
-def _titles(collection: Collection) -> Callable[[str], str]:
-    return cache(lambda name: title_of(collection, collection.numbers[name]))
+def _record(page: RelatedPage) -> dict[str, Any]:
+    record = dict(zip(FIELDS, _values(page), strict=True))
+    if page.words:
+        record["words"] = as_record(page.words)
+    return record
 
 
 def write_jsonl(out: TextIO, pages: Iterable[RelatedPage]) -> None:
-    out.writelines(json_text(dict(zip(FIELDS, _values(page), strict=True))) + "\n" for page in pages)
+    out.writelines(json_text(_record(page)) + "\n" for page in pages)
 
 
 def write_table(out: TextIO, pages: Iterable[RelatedPage]) -> None:
     write_csv(out, FIELDS, map(_values, pages))
 
 
-def write_text(out: TextIO, collection: Collection, pages: Iterable[RelatedPage], places: Places, ink: Ink) -> None:
-    title = _titles(collection)
-    for source, group in groupby(pages, attrgetter("source")):
-        out.write(f"{ink.bold(places(source))}  {printable(title(source))}\n")
-        for page in group:
-            out.write(f"  {page.score:.2f}  → {ink.target(page.target)}  {printable(title(page.target))}\n")
-            out.write(f"        {ink.faint(printable(page.why))}\n")
-        out.write("\n")
+class Shortlists:
+    """Writes related pages as text, in the same form for `related` and at the end of `suggest`."""
 
+    def __init__(self, out: TextIO, collection: Collection, places: Places, ink: Ink) -> None:
+        self._out, self._places, self._ink = out, places, ink
+        self._title = cache(lambda name: printable(title_of(collection, collection.numbers[name])))
 
-def write_sources(out: TextIO, pages: list[RelatedPage], places: Places, ink: Ink) -> None:
-    """Write the list that ends `suggest --to`: related pages whose text has no place for a link."""
-    if pages:
-        out.write("\nRelated pages with no suggestion; `linkdisc related --to` gives records for “See also”:\n")
-        out.writelines(f"  {places(p.source)}  {p.score:.2f}  {ink.faint(printable(p.why))}\n" for p in pages)
+    def _write_page(self, page: RelatedPage, heading: str) -> None:
+        self._out.write(f"  {page.score:.2f}  {heading}\n")
+        self._out.write(f"        {self._ink.faint(printable(page.why))}\n")
+        if words := page.words:
+            place = f"{self._places(page.source)}:{words.line}:{words.column}"
+            self._out.write(f"        {place}  {words.score:.2f}  {self._ink.sentence(words.sentence)}\n")
+
+    def write_targets(self, pages: Iterable[RelatedPage], lead: str = "") -> None:
+        """Write each source's pages under a heading that begins with `lead`. A blank line parts two sources."""
+        for count, (source, group) in enumerate(groupby(pages, attrgetter("source"))):
+            if count:
+                self._out.write("\n")
+            self._out.write(f"{lead}{self._ink.bold(self._places(source))}  {self._title(source)}\n")
+            for page in group:
+                self._write_page(page, f"→ {self._ink.target(page.target)}  {self._title(page.target)}")
+
+    def write_sources(self, pages: Iterable[RelatedPage], lead: str) -> None:
+        """Write the sources for one target, under a heading that begins with `lead`."""
+        for target, group in groupby(pages, attrgetter("target")):
+            self._out.write(f"{lead}{self._ink.target(target)}  {self._title(target)}\n")
+            for page in group:
+                self._write_page(page, f"{self._ink.bold(self._places(page.source))}  {self._title(page.source)}")
 
 
 def summary(count: int, searched: int, is_to_one_page: bool) -> str:

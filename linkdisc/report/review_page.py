@@ -147,7 +147,8 @@ def write_related_page(out: TextIO, collection: Collection, pages: Iterable[Rela
     phrase_of = cache(lambda target: " ".join(see_also_phrase(collection, target).split()))
     context_of = cache(lambda source: (opening_of(collection, collection.numbers[source], _OPENING), "", ""))
     links = [
-        asdict(page) | {"phrase": phrase_of(page.target), "alternatives": [], "context": context_of(page.source)}
+        {name: getattr(page, name) for name in ("source", "target", "score", "why")}
+        | {"phrase": phrase_of(page.target), "alternatives": [], "context": context_of(page.source)}
         for page in pages
     ]
     _write_page(out, collection, _RELATED, links, {})

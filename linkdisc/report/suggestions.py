@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, TextIO
@@ -12,6 +13,11 @@ from linkdisc.report.wording import Places
 
 FIELDS = ("source", "start", "end", "line", "column", "anchor", "before", "after", "digest", "target", "score")
 _values = attrgetter(*FIELDS)
+HOW_TO_FIND_MORE = (
+    "--explain PHRASE says why a phrase is left out.\n"
+    "A page is found more surely by its title, or by `aliases` in its front matter.\n"
+)
+_SCREENFUL = 20
 
 
 @dataclass(frozen=True)
@@ -58,16 +64,29 @@ def write_table(out: TextIO, suggestions: Iterable[Suggestion]) -> None:
     write_csv(out, (*FIELDS, "section", "why"), ((*_values(link), link.section, link.why) for link in suggestions))
 
 
-def write_text(out: TextIO, suggestions: Iterable[Suggestion], places: Places, ink: Ink) -> None:
+def _entry(link: Suggestion, path: str, ink: Ink) -> str:
+    why = ink.faint(f"  {printable(link.why)}") if link.why else ""
+    target = ink.target(address(link.target, link.section))
+    first_line = f"{path}:{link.line}:{link.column}  {link.score:.2f}  → {target}{why}"
+    return f"  {first_line}\n      {ink.sentence(link.sentence)}\n"
+
+
+def write_by_page(out: TextIO, suggestions: Iterable[Suggestion], places: Places, ink: Ink) -> None:
+    """Write each source's suggestions under its path."""
     for source, group in groupby(suggestions, attrgetter("source")):
         path = places(source)
-        lines = [ink.bold(path)]
-        for link in group:
-            why = ink.faint(f"  {link.why}") if link.why else ""
-            target = ink.target(address(link.target, link.section))
-            lines.append(f"  {path}:{link.line}:{link.column}  {link.score:.2f}  → {target}{why}")
-            lines.append(f"      {ink.sentence(link.sentence)}")
-        out.write("\n".join(lines) + "\n\n")
+        out.write(f"{ink.bold(path)}\n")
+        out.writelines(_entry(link, path, ink) for link in group)
+        out.write("\n")
+
+
+def write_list(out: TextIO, suggestions: Iterable[Suggestion], places: Places, ink: Ink) -> None:
+    """Write suggestions from any sources as they come, and a blank line after the last."""
+    path, ending = cache(places), ""
+    for link in suggestions:
+        out.write(_entry(link, path(link.source), ink))
+        ending = "\n"
+    out.write(ending)
 
 
 def lower_scores(count: int, min_score: float, limited: bool) -> str:
@@ -78,13 +97,18 @@ def lower_scores(count: int, min_score: float, limited: bool) -> str:
     return f" {more} lower." if limited else f" {more} under {min_score:g}; --min-score shows {them}."
 
 
+def how_to_see_fewer(count: int) -> str:
+    """The end of a summary, for a list whose best suggestions have long scrolled out of sight."""
+    return f" The best come first; --limit {_SCREENFUL} shows only those." if count > 2 * _SCREENFUL else ""
+
+
 def write_advice(out: TextIO, near_misses: list[Suggestion], places: Places, ink: Ink) -> None:
     """For a run that shows nothing."""
     if near_misses:
         out.write("The best of those:\n\n")
-        write_text(out, near_misses, places, ink)
-    out.write("`linkdisc related` ranks pages that no phrase names, and --explain PHRASE says why one is left out.\n")
-    out.write("A page is found more surely by its title, or by `aliases` in its front matter.\n")
+        write_list(out, near_misses, places, ink)
+    out.write("`linkdisc related` ranks pages that no phrase names.\n")
+    out.write(HOW_TO_FIND_MORE)
 
 
 def write_explanations(out: TextIO, explanations: Iterable[Explanation], places: Places, ink: Ink) -> None:
