@@ -9,7 +9,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ from linkdisc.text.word_classes import WordClass
 
 _ACRONYM = re.compile("[A-Z][A-Z0-9]{1,4}")
 _LONGEST_QUOTATION = 80
+_REMEMBERED = 100_000
 _OF_THE_TITLE = Kind.TITLE | Kind.BARE | Kind.ASIDE | Kind.PART
 _NO_CONTENT = Shape.STOP | WordClass.FUNCTION
 
@@ -94,6 +95,7 @@ def _holds(whole: list[str], part: list[str]) -> bool:
     return f" {' '.join(part)} " in f" {' '.join(whole)} "
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def likeness(anchor: str, name: str) -> Likeness:
     """Compare an anchor with a name that has its stems, or has them in a part."""
     if _ACRONYM.fullmatch(name) and not anchor.removesuffix("s").isupper():
@@ -158,9 +160,10 @@ class Naming:
             names.append(self._title(target))
         return names
 
-    def _closest(self, anchor: str, names: list[Name], source: int) -> Name:
+    def _closest(self, anchor: str, names: list[Name], source: int, kind: int) -> Name:
         ranks = [likeness(anchor, name.text) for name in names]
-        if len(names) == 1 or min(ranks) < Likeness.LIKE:
+        # Where none is close by its letters, the title comes first, and its `Kind` says that it has the anchor's stems.
+        if min(ranks) < Likeness.LIKE or len(names) == 1 or kind & Kind.TITLE:
             return names[ranks.index(min(ranks))]
         said = self.content(anchor, source).all_stems
         stems = [self.content(name.text, source).all_stems for name in names]
@@ -170,7 +173,7 @@ class Naming:
     def by_name(self, anchor: str, source: int, target: int, kind: int) -> str:
         """Word an anchor that the index knows as a name, or a part of one. For any other `Kind`, return nothing."""
         names = self._names(target, kind)
-        return _worded(anchor, self._closest(anchor, names, source)) if names else ""
+        return _worded(anchor, self._closest(anchor, names, source, kind)) if names else ""
 
     def by_initials(self, anchor: str, target: int) -> str:
         """Word an anchor that has the stem of the title's initials."""

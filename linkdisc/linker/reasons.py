@@ -12,6 +12,7 @@ from linkdisc.index.link_counts import View
 from linkdisc.index.titles import Kind
 from linkdisc.linker.naming import Content, Naming
 from linkdisc.runtime.arrays import Ints, Mask
+from linkdisc.text.lexicon import Shape
 
 Evidence = TypeVar("Evidence", int, Ints)
 PINNED, _SCORED, _SIMILAR = 1 << 14, 1 << 15, 1 << 16
@@ -43,6 +44,13 @@ def _is_similar(found: CandidateBatch) -> Mask:
     return is_similar
 
 
+def _is_spelled_as_named(found: CandidateBatch) -> Mask:
+    """Tell for each candidate whether its anchor has the letters of its name, and the capitals too of an acronym."""
+    form, names = found.candidates.form, found.names
+    shape = found.sources.batch.words.shape[found.forms.first[form]]
+    return (found.forms.folded[form] == names.folded) & (names.shape & ~shape & Shape.UPPER == 0)
+
+
 def _is_spelled_as_linked(found: CandidateBatch) -> Mask:
     """Tell for each candidate whether other pages make its link, and all of them on the same letters."""
     is_so = found.candidates.linked > 0
@@ -65,7 +73,7 @@ def evidence_of(found: CandidateBatch) -> Ints:
         (heading << _HEADING_SHIFT)
         | (pages << _PAGES_SHIFT)
         | np.where(_is_spelled_as_linked(found), _SPELLED_AS_LINKED, 0)
-        | np.where(found.forms.folded[rows.form] == found.names.folded, _SPELLED_AS_NAMED, 0)
+        | np.where(_is_spelled_as_named(found), _SPELLED_AS_NAMED, 0)
         | np.where(_is_similar(found), _SIMILAR, 0)
         | kind
         | _SCORED
@@ -114,6 +122,9 @@ class _Reasons:
         return Content.of(self._collection.batch(np.array([page])).words)
 
     def _by_name(self, anchor: str, source: int, target: int, evidence: int) -> str:
+        # Most anchors are these, for which the target need not be read.
+        if evidence & _SPELLED_AS_NAMED and evidence & (Kind.TITLE | Kind.ALIAS):
+            return "its title" if evidence & Kind.TITLE else "its alias"
         if named := self._naming.by_name(anchor, source, target, evidence):
             return named
         if evidence & Kind.INITIALS:
