@@ -126,10 +126,12 @@ class Suggestion:
     score: float
     alternatives: tuple[Alternative, ...] = ()
     section: str | None = None
-    """The target's heading to link to."""
+    """The target's heading to link to, or for a role the full name of the object."""
     why: str = ""
     sentence: tuple[str, str, str] = ("", "", "")
     """The visible text before the anchor, the anchor, and the text after it, without markup."""
+    role: str | None = None
+    """The Sphinx role, such as `func`, that takes the place of the anchor, which is then a code span."""
 
 
 Problem = Literal["no-page", "no-section", "no-file", "letter-case", "no-definition", "unreadable"]

@@ -340,6 +340,54 @@ def test_completion_spells_a_whole_link(editor, add, before, after, result):
     assert (editor.edited(before + after, [items[0].text_edit]) if items else None) == result
 
 
+SPHINX = {
+    "conf.py": "project = 'Mill'\nextensions = ['myst_parser']\nexclude_patterns = ['old.rst']",
+    "tools/loom.rst": ".. _loom:\n\nLoom\n====\n\n.. _tie-off:\n\nLast steps\n----------\n\n.. function:: wind_up()\n",
+    "terms.rst": "Terms\n=====\n\n.. glossary::\n\n   warp beam\n      A roller.\n",
+    "old.rst": ".. _retired:\n\nOld\n===\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "result"),
+    [
+        ("a.rst", "See :ref:`ti", "", "See :ref:`tie-off`"),
+        ("a.rst", "See :ref:`last st", "` now.", "See :ref:`tie-off` now."),
+        ("a.rst", "See :ref:`the end <ti", "x>`.", "See :ref:`the end <tie-off>`."),
+        ("a.rst", "See :ref:`the end <ti", "`.", "See :ref:`the end <tie-off>`."),
+        ("a.rst", "See :ref:`lo", " and :doc:`terms` or ``x``.", "See :ref:`loom` and :doc:`terms` or ``x``."),
+        ("a.rst", "See :ref:`lo", " or ``x``.", "See :ref:`loom` or ``x``."),
+        ("a.md", "See {ref}`ti", "", "See {ref}`tie-off`"),
+        ("a.rst", "See :doc:`lo", "", "See :doc:`tools/loom`"),
+        ("log/a.md", "See {doc}`/lo", "`", "See {doc}`/tools/loom`"),
+        ("a.rst", "A :term:`", "", "A :term:`warp beam`"),
+        ("a.rst", "See :ref:`reti", "", None),
+        ("a.rst", "Write::\n\n   :ref:`ti", "", None),
+        ("a.rst", "See :ref:`loom`", "", None),
+        ("a.md", "See :ref:`ti", "", None),
+    ],
+)
+def test_completion_in_a_role(editor, add, name, before, after, result):
+    items = editor.complete(add(SPHINX) / name, before, after)
+    assert (editor.edited(before + after, [items[0].text_edit]) if items else None) == result
+
+
+def test_an_action_writes_a_role(editor, add):
+    note = add(SPHINX) / "a.rst"
+    assert hints(editor, note, "Call ``wind_up()`` now.") == {"``wind_up()``": "tools/loom.rst"}
+    editor.choose(note, "wind_up", "Link “wind_up” to Loom (tools/loom.rst) § wind_up")
+    assert editor.texts[note] == "Call :func:`wind_up` now."
+
+
+def test_an_action_follows_a_heading_that_was_edited_since(editor, add):
+    root, text = add(PAGES | EVERYTHING), "We began the careful beaming."
+    for heading, fragment in (("Careful beaming", "careful-beaming"), ("Careful beamings", "careful-beamings")):
+        editor.type(root / "Loom.md", f"{PAGES['Loom.md']}\n## {heading}\n\nWind it.\n")
+        hints(editor, root / "a.md", text)
+        editor.choose(root / "a.md", "beaming", f"Link “careful beaming” to Loom (Loom.md) § {heading}")
+        assert editor.texts[root / "a.md"] == f"We began the [careful beaming](Loom.md#{fragment})."
+
+
 def test_completion_obeys_folder_rules(editor, add):
     root = add(PAGES | {"private/Dye recipes.md": "Secret.", "linkdisc.toml": '[[folders]]\nnever-to = "private/"'})
     assert [item.label for item in editor.complete(root / "a.md", "[[Dye")] == ["Dye"]

@@ -86,6 +86,22 @@ def test_a_journal_of_version_2_and_the_records_of_version_1(folder):
     assert not (root / ".linkdisc").exists()
 
 
+@pytest.mark.parametrize(
+    ("version", "new", "edit"),
+    [
+        (3, b"The [`loom`](Loom.md) ran.", [4, 10, "[", "](Loom.md)", "link"]),
+        (4, b"The {func}`loom` ran.", [4, 10, "{func}`loom`", "", "role"]),
+    ],
+)
+def test_a_journal_of_version_3_or_4(folder, version, new, edit):
+    old, root = b"The `loom` ran.", folder(PAGES | {"a.md": new})
+    file = {"source": "a.md", "encoding": "utf-8", "old": sha256(old), "new": sha256(new), "excerpts": [], "undone": []}
+    file |= {"edits": [edit], "content": packed(old), "records": {}}
+    run = {"command": "apply", "time": 1.8e9, "pages": packed(b"a.md"), "root": str(root), "files": [file]}
+    store(folder, root, "000000001.json", {"format_version": version, "moves": [], "folders": []} | run)
+    assert linkdisc.undo(root).links == 1 and (root / "a.md").read_bytes() == old
+
+
 def test_an_unfinished_review_of_version_1(folder, cli):
     line = '{"version": 1, "verdict": "accept", "source": "a.md", "phrase": "loom", "target": "Loom.md"}'
     root = folder(PAGES | {"a.md": "The loom.", ".linkdisc/decisions.jsonl": line})

@@ -22,6 +22,7 @@ from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.api.workspace import working_on
 from linkdisc.errors import LinkdiscError, require_extra
+from linkdisc.linker.reasons import ROLE
 from linkdisc.methods import CLASS_MODELS, EXPERIMENTS, ClassModel
 from linkdisc.model.weights import load_weights
 from linkdisc.records import RelatedPage, Suggestion
@@ -56,7 +57,9 @@ def _best_links_to(work: Snapshot, targets: DocIds) -> dict[str, Suggestion | Re
     if not len(targets):
         return {}
     found = suggestions_in(work, min_score=_WORTH_A_LOOK)
-    rows = _best_rows(found.chosen.target, found.chosen.score)
+    # A role is no link between pages, so it would leave an orphan one.
+    links = np.flatnonzero(found.chosen.evidence != ROLE)
+    rows = links[_best_rows(found.chosen.target[links], found.chosen.score[links])]
     rows = rows[np.isin(found.chosen.target[rows], targets)]
     best: list[Suggestion | RelatedPage] = list(replace(found, chosen=found.chosen[rows], others=found.others[rows]))
     if len(unplaced := np.setdiff1d(targets, found.chosen.target[rows])):

@@ -13,6 +13,7 @@ from linkdisc.api.suggesting import ranker_and_rules
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.decisions import read_decisions
 from linkdisc.editing.requests import Request
+from linkdisc.editing.shown_sections import ShownSections
 from linkdisc.editing.sidecar_lines import rejected_among
 from linkdisc.index.index import Index
 from linkdisc.linker.page_reasons import related_records
@@ -39,7 +40,9 @@ class RelatedPages:
         return len(self.pairs)
 
     def __iter__(self) -> Iterator[RelatedPage]:
-        return related_records(self.collection, self.index, self.pairs)
+        sections = ShownSections(self.collection)
+        for page in related_records(self.collection, self.index, self.pairs):
+            yield replace(page, words=sections.as_written(page.words)) if page.words else page
 
     def best_first(self) -> "RelatedPages":
         """Return the same pages with the sources in the order of their best scores."""

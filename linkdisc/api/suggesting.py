@@ -11,6 +11,7 @@ from linkdisc.api.snapshot import Snapshot
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.decisions import read_decisions
 from linkdisc.collection.settings import CHECK_MIN_SCORE, DEFAULT_MIN_SCORE
+from linkdisc.editing.shown_sections import ShownSections
 from linkdisc.errors import LinkdiscError
 from linkdisc.gate.finding import missing_link
 from linkdisc.gate.gate import Gate
@@ -22,6 +23,7 @@ from linkdisc.linker.pins import Pins
 from linkdisc.linker.rules import Rules
 from linkdisc.methods import Methods
 from linkdisc.records import Explanation, Suggestion
+from linkdisc.runtime.cached import cached_property
 
 _CHUNK = 10_000
 _BASELINE_MARGIN = 0.2
@@ -54,10 +56,17 @@ class Suggestions:
     def __len__(self) -> int:
         return len(self.chosen)
 
+    def _records(self, chosen: Proposals, others: Alternatives) -> Iterator[Suggestion]:
+        return map(self.sections.as_written, suggestion_records(self.collection, chosen, others))
+
+    @cached_property
+    def sections(self) -> ShownSections:
+        return ShownSections(self.collection)
+
     def __iter__(self) -> Iterator[Suggestion]:
         for start in range(0, len(self), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            yield from suggestion_records(self.collection, self.chosen[rows], self.others[rows])
+            yield from self._records(self.chosen[rows], self.others[rows])
 
     def best_first(self) -> Iterator[Suggestion]:
         """Yield the suggestions by falling score, whatever their source."""
@@ -66,13 +75,13 @@ class Suggestions:
             best = order[start : start + _CHUNK].tolist()
             # Records are built by source, so that each text is read once.
             rows = np.sort(best)
-            records = suggestion_records(self.collection, self.chosen[rows], self.others[rows])
+            records = self._records(self.chosen[rows], self.others[rows])
             by_row = dict(zip(rows.tolist(), records, strict=True))
             yield from (by_row[row] for row in best)
 
     def near_misses(self) -> list[Suggestion]:
         """Return the best few suggestions that score under `min_score`."""
-        return list(suggestion_records(self.collection, self.best_below, Alternatives.none(len(self.best_below))))
+        return list(self._records(self.best_below, Alternatives.none(len(self.best_below))))
 
     def __repr__(self) -> str:
         return f"<{len(self)} suggestions>"
@@ -162,6 +171,7 @@ def suggestions_in(
     pins = _pins_of(collection)
     # Only the ranker's own candidates can be traced back from their target.
     is_traceable = methods is None and not mentions and not (pins and target in pins.targets)
+    is_traceable &= target is None or not collection.objects.inventory(target).objects
     narrowed = snapshot.towards(to)[0] if is_traceable else snapshot
     threshold = 0 if mentions and min_score is None else min_score
     default = CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE

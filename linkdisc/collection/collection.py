@@ -9,6 +9,7 @@ import numpy as np
 from linkdisc.collection.corpus import Corpus, Role
 from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.collection.languages import Languages
+from linkdisc.collection.objects import Objects
 from linkdisc.collection.privacy import private_mask
 from linkdisc.collection.resolver import Resolver
 from linkdisc.collection.routes import Mount
@@ -233,6 +234,10 @@ class Collection:
     @cached_property
     def is_target(self) -> Mask:
         return self.corpus.roles[: self.size] & Role.NO_PAGE == 0
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(self.corpus.documents if self.dialect.sphinx_roles else (), self.is_target)
 
     @cached_property
     def unpublished(self) -> set[str]:

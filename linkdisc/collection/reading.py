@@ -13,6 +13,7 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.decoding import decode, digest_of
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_in, without_extension
+from linkdisc.formats.inventory import Inventory
 from linkdisc.formats.page import LARGEST_PAGE, LARGEST_UNPACKED, Entry
 from linkdisc.formats.readers import format_named, read_page
 from linkdisc.records import Document
@@ -71,6 +72,8 @@ def read_entries(entries: Iterable[Entry], dialect: Dialect) -> tuple[Corpus, li
             continue
         notes += [(entry.id, problem) for problem in page.problems]
         page.links += entry.links
+        if dialect.sphinx_roles:
+            page.properties |= Inventory.read(page, entry.text, dialect).as_property()
         title = entry.title or page.title
         document = Document(
             entry.id,

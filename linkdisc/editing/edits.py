@@ -18,6 +18,8 @@ class Kind(StrEnum):
     """Markup inserted on both sides of the author's words."""
     DESTINATION = "destination"
     """A new destination for an existing link."""
+    ROLE = "role"
+    """One of Sphinx's roles, in the place of a code span."""
     REMOVAL = "removal"
     """What stood there before an earlier edit, in the place of that edit's text."""
     ITEM = "item"

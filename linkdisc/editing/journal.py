@@ -24,7 +24,7 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.runtime.files import write_atomically
 from linkdisc.runtime.homes import name_for, private_folder, state_home
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MOST_RUNS = 100
 MOST_BYTES = 200_000_000
 """The size of all collections' journals together. The newest run is kept whatever its size."""

@@ -5,8 +5,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from itertools import chain
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -19,11 +21,11 @@ from linkdisc.editing.link_style import LinkStyle, learn_link_style, shape_of
 from linkdisc.editing.repair_rules import RepairRules
 from linkdisc.editing.see_also import usual_title
 from linkdisc.editing.urls import base_of, urls_to, without_base
-from linkdisc.errors import Refused
+from linkdisc.errors import Refused, Unreadable
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.formats.format import Markup, NewLink
 from linkdisc.formats.readers import format_named
-from linkdisc.linker.sections import SectionLink, section_links
+from linkdisc.linker.section_links import Headings, SectionLink, named_headings, place_name, section_links
 from linkdisc.records import Document, Heading, Link, Syntax
 from linkdisc.sites.site import LinkEnds
 
@@ -31,7 +33,7 @@ _NOT_IN_NAME = re.compile(r"[][#|^\r\n]")
 
 
 def heading_named(page: Document, section: str | None) -> Heading | None:
-    return next((heading for heading in page.headings if heading.text == section), None)
+    return named_headings(page).get(section) if section else None
 
 
 class LinkWriter:
@@ -43,6 +45,18 @@ class LinkWriter:
         self._collection, self._site, self._link_kind = collection, collection.site, style
         self._styles: dict[str, LinkStyle] = {}
         self._section_links: dict[int, list[SectionLink]] = {}
+        self.document = cache(collection.corpus.document)
+        self._headings = cache(partial(Headings, collection))
+        self._by_name = cache(lambda number: named_headings(self.document(number)))
+        self._namesakes = cache(self._count_namesakes)
+        self._fragments = cache(self._all_fragments)
+
+    def after_edit(self, collection: Collection) -> "LinkWriter":
+        """Return a writer for a later state of the collection, with the same pages. It keeps what was slow to learn."""
+        writer = LinkWriter(collection, self._link_kind)
+        writer._styles = self._styles
+        writer._namesakes = self._namesakes
+        return writer
 
     def markup(
         self,
@@ -62,19 +76,46 @@ class LinkWriter:
         kind, link = format_named(source.format), self.ends(source, target)
         if kind.spell is None:
             raise Refused(f"{kind.title} cannot be edited")
-        heading = heading_named(link.target, section)
+        heading = self._by_name(target).get(section) if section else None
 
         def wikilink() -> Markup | None:
             is_auto = self._link_kind == "auto"
             is_wanted = self.style(source).prefers_wikilinks if is_auto else self._link_kind == "wikilink"
-            name = self.wiki_name(link, heading) if is_wanted else None
+            # A style that is asked for gives way to a section that only a Markdown link can name.
+            loses_section = heading and not is_auto and not self.fragment(source, link.target, heading, is_wiki=True)
+            name = self.wiki_name(link, heading) if is_wanted and not loses_section else None
             return self._site.wikilink(name, anchor, in_table) if name else None
 
         resolves, url = partial(self.resolves, link), partial(self.url, link, heading)
-        usual = partial(self._usual, link, syntax)
+        usual = partial(self.usual, link, syntax)
         cited_as = partial(self._cited_as, target, heading)
         place = source, link.target, anchor, heading, in_table, neighbours, self._site.dialect
         return kind.spell(NewLink(*place, self._site.xrefs(link), usual, resolves, url, wikilink, cited_as))
+
+    def reaches(self, source: Document, target: int, anchor: str, section: str) -> bool:
+        """Spell a link to a section and read it back, to tell whether it leads there and not just to the page."""
+        kind = format_named(source.format)
+        markup = self.markup(source, target, anchor, section, in_table=False)
+        if (wanted := self._by_name(target).get(section)) is None:
+            return False
+        # The anchor's own words matter only where they are the destination, as a glossary's term is.
+        for label in ("label", " ".join(anchor.split())):
+            with suppress(Unreadable):
+                links = kind.read(kind.around_markup(label.join(markup)), self._site.dialect).links
+                found = self._heading_of(links[0], target) if links else None
+                # The bookmarks on one page of a PDF share their fragment.
+                if found and (found == wanted or (found.fragment and found.fragment == wanted.fragment)):
+                    return True
+        return False
+
+    def _heading_of(self, link: Link, target: int) -> Heading | None:
+        """Return the heading of its target at which a link arrives."""
+        page, name = self.document(target), place_name(link.destination, link.syntax)
+        if name and link.syntax in (Syntax.URL, Syntax.WIKI):
+            is_wiki = link.syntax == Syntax.WIKI or self._site.takes_headings_as_fragments
+            if (row := self.checker.sections(page.id).heading_at(unquote(name), is_wiki)) is not None:
+                return page.headings[row]
+        return self._headings(target).named(name) if name else None
 
     def _cited_as(self, target: int, heading: Heading | None) -> str:
         """Return the fragment or the label that the authors use most for a heading, or an empty string."""
@@ -97,8 +138,7 @@ class LinkWriter:
             self._styles[kind.title] = learn_link_style(self._collection, kind)
         return self._styles[kind.title]
 
-    @cached_property
-    def _namesakes(self) -> Counter[str]:
+    def _count_namesakes(self) -> Counter[str]:
         """The number of files of each name in the tool's whole folder, of which the collection may be a part."""
         files = self.checker.disk.paths if self._collection.root.is_dir() else []
         paths = {*filter(format_of, files), *self._collection.ids}
@@ -107,7 +147,7 @@ class LinkWriter:
     def ends(self, source: Document, target: int) -> LinkEnds:
         """Return a link's two pages. The source of a link in an included file is the page that includes it."""
         collection = self._collection
-        page = collection.corpus.document(target)
+        page = self.document(target)
         if not page.is_target and page.id in collection.unpublished:
             raise Refused(f"the site does not publish {page.id}")
         if source.properties.get(SHOWN_IN) == "":
@@ -121,7 +161,7 @@ class LinkWriter:
         """Check that a destination, written in the link's source, would lead to the link's target."""
         return self.checker.leads(link.source.id, Link(0, 0, destination, syntax), link.target.id)
 
-    def _usual(
+    def usual(
         self, link: LinkEnds, wanted: Syntax | None, destinations: Sequence[tuple[str, Syntax]]
     ) -> tuple[str, Syntax]:
         """Of the destinations that lead to the target, choose one in the `wanted` syntax, or the commonest shape."""
@@ -134,11 +174,16 @@ class LinkWriter:
         """Return what follows `#` in a link from `source` to a heading of `page`. It is empty if nothing can."""
         if heading is None:
             return ""
-        text, row = self._collection.corpus.source[self._collection.numbers[page.id]], page.headings.index(heading)
+        fragment = self._fragments(self._collection.numbers[page.id], is_wiki)[heading]
         if is_wiki:
-            return self._site.wiki_fragments(page, text)[row]
+            return fragment
         own = heading.fragment if source.format == page.format and not format_named(page.format).is_site_source else ""
-        return self.style(source).escape_fragment(self._site.url_fragments(page, text)[row] or own)
+        return self.style(source).escape_fragment(fragment or own)
+
+    def _all_fragments(self, number: int, is_wiki: bool) -> dict[Heading, str]:
+        page, text = self.document(number), self._collection.corpus.source[number]
+        fragments = self._site.wiki_fragments(page, text) if is_wiki else self._site.url_fragments(page, text)
+        return dict(zip(page.headings, fragments, strict=True))
 
     def _path_names(self, link: LinkEnds, form: str = "") -> Iterator[str]:
         """Yield the paths by which a note tool could find the target's file, first in `form` or the usual one."""
@@ -146,7 +191,7 @@ class LinkWriter:
         if form == "relative":
             yield link.relative
             yield f"./{link.relative}"
-        elif form != "whole" and self._namesakes[self._site.name_key(posixpath.basename(path))] == 1:
+        elif form != "whole" and self._namesakes()[self._site.name_key(posixpath.basename(path))] == 1:
             yield posixpath.basename(path)
         yield path
 

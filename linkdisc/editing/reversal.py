@@ -174,7 +174,7 @@ def _frame(text: str, file: EditedFile, opening: Span, items: list[_Found]) -> l
 def _splices(text: str, edit: Edit, replaced: str, span: Span) -> list[Splice]:
     """Return the splices that take back one edit, which is now at `span`."""
     start, end = span
-    if edit.kind in (Kind.DESTINATION, Kind.REMOVAL):
+    if edit.kind in (Kind.DESTINATION, Kind.ROLE, Kind.REMOVAL):
         return [(start, end, replaced)]
     if edit.kind != Kind.LINK:
         return [(*_with_own_lines(text, edit, span), "")]
@@ -233,7 +233,7 @@ def reverse(file: EditedFile, data: bytes, parse: Parse | None, is_move: bool) -
         places = _in_any_sentence(file, text, places)
     for number, (edit, replaced, place) in enumerate(places):
         if number not in file.undone and edit.kind.is_link:
-            words[number] = replaced if edit.kind == Kind.LINK else edit.opening.strip()
+            words[number] = replaced if edit.kind in (Kind.LINK, Kind.ROLE) else edit.opening.strip()
             if place is Missing.UNSURE:
                 unsure[number] = words.pop(number)
             elif place is not Missing.GONE:

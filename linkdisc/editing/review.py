@@ -20,6 +20,7 @@ from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.menu_plan import plan_page_or_menu
 from linkdisc.editing.plan import why_private
 from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
+from linkdisc.editing.roles import object_of
 from linkdisc.editing.sidecar_lines import remove_lines
 from linkdisc.editing.verification import ParsedText
 from linkdisc.errors import LinkdiscError, Refused
@@ -110,13 +111,6 @@ def _requests(link: Question, accepted: bool = False) -> list[Request]:
     return [*link.requests(accepted)] if isinstance(link, GuessedRepair) else [AnchorRequest.of(link, accepted)]
 
 
-def _subject(link: Question | Request) -> tuple[str, str, bool]:
-    """Return what one acceptance settles: a page's link to a target, or the repair of one of its destinations."""
-    if isinstance(link, GuessedRepair | RepairRequest):
-        return link.source, link.destination, True
-    return link.source, link.target, False
-
-
 class Review:
     """`link` is the suggestion to answer next, or `None` at the end. Creating one fails if answers cannot be saved."""
 
@@ -147,12 +141,18 @@ class Review:
     def decisions(self) -> int:
         return sum(answer.decision is not None for answer in self._answers)
 
+    def _subject(self, link: Question | Request) -> tuple[str, str, object]:
+        """Return what one acceptance settles: a page's link to a target or an object, or a destination's repair."""
+        if isinstance(link, GuessedRepair | RepairRequest):
+            return link.source, link.destination, "repair"
+        return link.source, link.target, object_of(self.collection, link)
+
     def start(self, suggestions: Iterable[Question], limit: int | None = None) -> None:
         """Queue the suggestions. Those that were skipped before come last, so the review resumes where it stopped."""
         turn = {line: place for place, line in enumerate(self._skipped, 1)}
-        accepted = set(map(_subject, self.unwritten))
+        accepted = set(map(self._subject, self.unwritten))
         self.queue = sorted(
-            (link for link in suggestions if _subject(link) not in accepted),
+            (link for link in suggestions if self._subject(link) not in accepted),
             key=lambda link: (turn.get(decision_line(_acceptance(link)), 0) if turn else 0, -link.score),
         )[:limit]
         self._phrases = phrase_keys([link.sentence[1] for link in self.queue], self.collection.language).tolist()
@@ -164,10 +164,10 @@ class Review:
         general = [decision for decision in decisions if not decision.source]
         phrases = set(phrase_keys([item.phrase for item in general if item.phrase], self.collection.language).tolist())
         targets = {decision.target for decision in general}
-        settled = set(map(_subject, self._accepted))
+        settled = set(map(self._subject, self._accepted))
         for place in range(start, len(self.queue)):
             link = self.queue[place]
-            if not (self._phrases[place] in phrases or link.target in targets or _subject(link) in settled):
+            if not (self._phrases[place] in phrases or link.target in targets or self._subject(link) in settled):
                 self.place, self.link = place, link
                 return
         self.link = None
@@ -206,6 +206,8 @@ class Review:
         link = self._current
         if isinstance(link, GuessedRepair):
             raise Refused("a repair does not change a link's words")
+        if link.role:
+            raise Refused("a role takes the whole code span")
         format = self.collection.corpus.document(self.collection.numbers[link.source]).format
         link = resized(link, ParsedText(self._text(link), format, self.collection.dialect), left, right)
         self._check(link)
@@ -228,6 +230,8 @@ class Review:
             score = next((other.score for other in choices if other.target == target), 0.0)
             others = tuple(other for other in choices if other.target != target)[:_MOST_ALTERNATIVES]
             link = replace(link, target=target, score=score, alternatives=others, section=None, why="your choice")
+            if isinstance(link, Suggestion):
+                link = replace(link, role=None)
             self._check(link)
             self.link = link
 

@@ -14,6 +14,7 @@ from linkdisc.editing.edits import Edit, Kind, in_order, splice, splices_of
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.editing.repairer import Repairer
 from linkdisc.editing.requests import AnchorRequest, RepairRequest, Request
+from linkdisc.editing.roles import RoleWriter, object_of
 from linkdisc.editing.see_also import SeeAlso
 from linkdisc.editing.verification import ParsedText, effect_of, valid_subset
 from linkdisc.errors import Refused
@@ -60,6 +61,8 @@ class _Planner:
         self._parsed = ParsedText(text, self._document.format, dialect)
         self._linked = {collection.numbers[source], *map(self._resolve, self._parsed.page.links)}
         """The pages that need no further link from this one."""
+        self._taken: set[int] = set()
+        """The offsets of the new links' anchors."""
         self.plan = TextPlan()
 
     def _resolve(self, link: Link) -> int:
@@ -85,7 +88,10 @@ class _Planner:
         self, request: Request, label: str, in_table: bool = False, around: tuple[str, str] = ("", "")
     ) -> tuple[Markup, str]:
         """Return a new link's markup, and for a reference link the definition that it needs."""
-        markup = self._writer.markup(self._document, self._target(request), label, request.section, in_table, around)
+        target = self._target(request)
+        markup = self._writer.markup(self._document, target, label, request.section, in_table, around)
+        if request.section and not self._writer.reaches(self._document, target, label, request.section):
+            raise Refused(f"no link from here can lead to “{request.section}” in {request.target}")
         return self._references.spelled(markup, name_from_path(request.target)) if self._references else (markup, "")
 
     def _refuse(self, request: Request, reason: str, at: int | None = None) -> None:
@@ -96,7 +102,7 @@ class _Planner:
         """Propose links around anchors. Of overlapping anchors, or links to one target, the best score wins."""
         parsed, numbers, digest = self._parsed, self._collection.numbers, digest_of(self._parsed.text)
         done = [request for request in requests if numbers.get(request.target) in self._linked]
-        done_offsets, taken = {at for request in done for at in range(request.start, request.end)}, set[int]()
+        done_offsets = {at for request in done for at in range(request.start, request.end)}
         for request in sorted(requests, key=lambda link: (-link.score, link.start - link.end, link.start)):
             start, end = request.start, request.end
             try:
@@ -107,7 +113,7 @@ class _Planner:
                 if not is_beaten:
                     start = locate_anchor(request, parsed, digest)
                     end = start + len(request.anchor)
-                if is_beaten or not taken.isdisjoint(range(start, end)):
+                if is_beaten or not self._taken.isdisjoint(range(start, end)):
                     self.plan.skipped += 1
                     continue
                 if obstacle := parsed.obstacle(start, end):
@@ -118,9 +124,27 @@ class _Planner:
             except Refused as refusal:
                 self._refuse(request, str(refusal), start)
                 continue
-            taken.update(range(start, end))
+            self._taken.update(range(start, end))
             self._linked.add(target)
             yield PlannedLink(request, Edit(start, end, *markup), request.anchor, definition=definition)
+
+    def roles(self, requests: Sequence[AnchorRequest]) -> Iterator[PlannedLink]:
+        """Propose roles in the place of code spans. Of several for one object, the best score wins."""
+        parsed, digest = self._parsed, digest_of(self._parsed.text)
+        writer = RoleWriter(self._collection.objects, parsed)
+        for request in sorted(requests, key=lambda link: (-link.score, link.start)):
+            if (item := object_of(self._collection, request)) is None or item in writer.cited:
+                self.plan.skipped += 1
+                continue
+            try:
+                self._check_folders(request.target)
+                start = locate_anchor(request, parsed, digest)
+                edit = writer.edit(start, start + len(request.anchor), item)
+            except Refused as refusal:
+                self._refuse(request, str(refusal), request.start)
+                continue
+            self._taken.update(range(edit.start, edit.end))
+            yield PlannedLink(request, edit, parsed.visible_in(edit.start, edit.end))
 
     def repairs(self, requests: Sequence[RepairRequest]) -> Iterator[PlannedLink]:
         """Propose new destinations. Of several for one place, as with a shared definition, the best score wins."""
@@ -191,6 +215,8 @@ class _Planner:
         ):
             return False
         for link, edit in zip(links, (edit for edit in edits if edit.kind.is_link), strict=True):
+            if edit.kind == Kind.ROLE:
+                continue
             made = [effect.changed[row] for row in link.rows] if edit.kind == Kind.DESTINATION else [effect.added[edit]]
             if not all(self._writer.checker.leads(self._document.id, new, link.request.target) for new in made):
                 return False
@@ -230,7 +256,11 @@ def plan_text(
     # A link in a web page's menu may be repaired, but is not one that makes another to its target needless.
     dialect = replace(collection.dialect, reads_menus=all(isinstance(item, RepairRequest) for item in requests))
     planner = _Planner(collection, writer, source, text, encoding_doubt, dialect)
-    planner.add(planner.inline_links([item for item in requests if isinstance(item, AnchorRequest)]))
+    anchored = [item for item in requests if isinstance(item, AnchorRequest)]
+    roles = list(planner.roles([item for item in anchored if object_of(collection, item)]))
+    # Links are verified first, since beside a role only the words are compared, and not the punctuation.
+    planner.add(planner.inline_links([item for item in anchored if not object_of(collection, item)]))
+    planner.add(roles)
     planner.add(planner.repairs([item for item in requests if isinstance(item, RepairRequest)]))
     planner.add(planner.list_items([item for item in requests if type(item) is Request]))
     return planner.plan

@@ -25,10 +25,7 @@ from linkdisc.records import Decision, Link
 
 def visible_label(parsed: ParsedText, link: Link) -> str:
     """Return a link's words without their markup, as a decision names them."""
-    tokens = parsed.tokens_in(link.start, link.end)
-    if not len(tokens):
-        return ""
-    return parsed.visible[tokens.at[0] : tokens.at[-1] + len(parsed.forms[tokens.form[-1]])]
+    return parsed.visible_in(link.start, link.end)
 
 
 class _Piece(NamedTuple):
@@ -100,9 +97,13 @@ class _PastEdits:
         """Yield each link that the run wrote or repaired, by the number of its edit, as a decision would name it."""
         collection, source = self._collection, self._file.source
         links = sorted(self._written.page.links)
-        for number, (edit, (start, _)) in enumerate(zip(self._file.edits, self._spans, strict=True)):
+        for number, (edit, (start, end)) in enumerate(zip(self._file.edits, self._spans, strict=True)):
             if edit.kind == Kind.DESTINATION:
                 yield number, Decision("", source, self._old[edit.start : edit.end])
+            elif edit.kind == Kind.ROLE:
+                if named := collection.objects.named_in(self._old[edit.start : edit.end]):
+                    phrase = self._written.visible_in(start, end)
+                    yield number, Decision("", source, phrase, collection.ids[named.page])
             elif edit.kind in (Kind.LINK, Kind.ITEM) and (
                 row := bisect_left(links, start, key=attrgetter("start"))
             ) < len(links):

@@ -1,6 +1,7 @@
 """Verification: parse the edited text, and check that the edits made their links and changed nothing else."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -56,8 +57,17 @@ class ParsedText:
 
     def words_of(self, link: Link) -> list[str]:
         """Return the words that a link shows. One that shows its target's title, or a picture, has none."""
-        forms = self.tokens_in(link.start, link.end).form.tolist() if link.end > link.start else []
-        return [self.forms[form] for form in forms]
+        return self.words_in(link.start, link.end) if link.end > link.start else []
+
+    def visible_in(self, start: int, end: int) -> str:
+        """Return the visible text from the first word in a span of the source to the last."""
+        tokens = self.tokens_in(start, end)
+        if not len(tokens):
+            return ""
+        return self.visible[tokens.at[0] : tokens.at[-1] + len(self.forms[tokens.form[-1]])]
+
+    def words_in(self, start: int, end: int) -> list[str]:
+        return [self.forms[form] for form in self.tokens_in(start, end).form.tolist()]
 
     @cached_property
     def prose(self) -> Ranges:
@@ -105,6 +115,17 @@ class Effect(NamedTuple):
     after: ParsedText
 
 
+def _makes_roles(before: ParsedText, after: ParsedText, edits: Sequence[Edit]) -> bool:
+    """Check that each new role is read as one, and shows the words of the code span that it replaces."""
+    starts = sorted(role.start for role in after.page.declarations.roles)
+    for edit, (start, end) in zip(edits, spans_after(edits), strict=True):
+        if edit.kind == Kind.ROLE:
+            is_role = bisect_left(starts, end) - bisect_left(starts, start) == 1
+            if not is_role or before.words_in(edit.start, edit.end) != after.words_in(start, end):
+                return False
+    return True
+
+
 def _looks_the_same(before: ParsedText, after: ParsedText, edits: Sequence[Edit], styles: bool) -> bool:
     """Check that inline links change nothing visible, and other edits only the words in their own spans."""
     if before.page.aliases != after.page.aliases or before.page.properties.keys() != after.page.properties.keys():
@@ -146,7 +167,7 @@ def effect_of(before: ParsedText, edits: Sequence[Edit], styles: bool = True) ->
         else:
             others.append(link)
     wanted = sum(edit.kind in (Kind.LINK, Kind.ITEM) for edit in edits)
-    if len(added) != wanted or len(others) != len(before.page.links):
+    if len(added) != wanted or len(others) != len(before.page.links) or not _makes_roles(before, after, edits):
         return None
     pairs = enumerate(zip(before.page.links, others, strict=True))
     changed = {row: new for row, (old, new) in pairs if old[2:4] != new[2:4]}

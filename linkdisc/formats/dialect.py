@@ -44,6 +44,10 @@ class Dialect:
     """Regular expressions for text in which a link would show as its source."""
     sphinx_roles: bool = False
     """Whether there are Sphinx's roles, and Markdown is MyST."""
+    primary_domain: str = "py"
+    """The domain of a Sphinx role or directive that names none."""
+    adds_parentheses: bool = True
+    """Whether Sphinx shows `()` after the name of a function that a role cites."""
     cross_references: bool = False
     """Whether `@sec-name` cites the place with that id."""
     formats: tuple[tuple[str, str], ...] = ()

@@ -102,6 +102,8 @@ class Format:
     """How it writes a "See also" list, if it can."""
     references: type[References] | None = None
     """How it writes reference links, if it has them."""
+    role: Callable[[str, str], str] | None = None
+    """Spells one of Sphinx's roles from its name and its text, if the format has roles."""
     around_markup: Callable[[str], str] = str
     """Wraps a piece of inline markup so that `read` takes it, for a format that needs a whole file."""
     relabel: Callable[[str, Link, str, Dialect], Splice | None] = replace_destination

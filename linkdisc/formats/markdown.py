@@ -146,6 +146,7 @@ MARKDOWN = Format(
     is_site_source=True,
     lists=_LISTS,
     references=MarkdownReferences,
+    role="{{{}}}`{}`".format,
     relabel=partial(relabel_markdown, read_markdown, str),
 )
 MDX = replace(MARKDOWN, read=partial(read_markdown, is_mdx=True))

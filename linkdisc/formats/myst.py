@@ -3,10 +3,12 @@
 import re
 from typing import NamedTuple
 
+from linkdisc.formats.declarations import Directive, Role
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Markup, NewLink
 from linkdisc.formats.page import GLOBS, Page
 from linkdisc.formats.rst import read_rst
+from linkdisc.formats.signatures import bears_on_objects
 from linkdisc.formats.sphinx_markup import (
     FILE_DIRECTIVES,
     LINK_ROLES,
@@ -18,6 +20,8 @@ from linkdisc.formats.sphinx_markup import (
     read_toctree,
     role_destinations,
     role_parts,
+    shown_by_role,
+    split_head,
     split_title,
 )
 from linkdisc.records import Link, Syntax
@@ -31,6 +35,7 @@ _OPTIONS = re.compile(
     r"(?:\r?\n[ \t>]*+:[\w-]+:[^\r\n]*+)++|\r?\n[ \t]*+---(?:\r?\n(?![ \t]*+(?:---|```|:::))[^\r\n]*+)*+(?:\r?\n *---)?"
 )
 _NAME_OPTION = re.compile(r"^[ \t>]*:?name: +(\S[^\r\n]*)", re.M)
+_YAML_KEY = re.compile(r"\n[ \t]*+(\w)")
 _GLOB_OPTION = re.compile(r"^[ \t>]*:?glob:", re.M)
 _TERM = re.compile(r"^(\S[^\r\n]*)\r?\n(?=[ \t]*\r?\n)?(?:[ \t]+\S|: )", re.M)
 _ROLE = re.compile(r"\{([\w:+.-]{1,60})\}\Z")
@@ -53,6 +58,7 @@ def _rst_links(text: str, start: int, end: int, page: Page, globs: list[str]) ->
     """Read the labels of an `eval-rst` block, and return its links to files and those of its menus."""
     inner = read_rst(text[start:end], Dialect(sphinx_roles=True))
     page.labels += inner.labels
+    page.declarations.include(inner.declarations, start)
     globs += inner.properties.get(GLOBS, "").splitlines()
     links = []
     for link in inner.links:
@@ -79,6 +85,16 @@ def _directive_links(text: str, opener: re.Match[str], end: int, page: Page, glo
     return links
 
 
+def _declare(text: str, opener: re.Match[str], end: int, page: Page) -> None:
+    """Note a directive that bears on documented objects. Autodoc's work only inside `eval-rst`."""
+    name = opener["name"]
+    if name and bears_on_objects(name) and not name.startswith("auto"):
+        options = _OPTIONS.match(text, opener.end(), end)
+        lines = _YAML_KEY.sub(r"\n:\1", options[0]).replace("---", "") if options else ""
+        head = text[opener.end("name") + 1 : opener.end()] + lines
+        page.declarations.directives.append(Directive(opener.start(), end, name, *split_head(head)))
+
+
 def read_blocks(text: str, start: int, page: Page) -> Blocks:
     links: list[Link] = []
     globs: list[str] = []
@@ -90,6 +106,7 @@ def read_blocks(text: str, start: int, page: Page) -> Blocks:
         if fence and fences and fence.startswith(fences[-1][0]) and not line["info"].strip():
             _, body, opener = fences.pop()
             links += _directive_links(text, opener, line.start(), page, globs)
+            _declare(text, opener, line.start(), page)
             if body != Body.OPAQUE:
                 blanks.append(line.span("content"))
             if body == Body.UNKNOWN or (body == Body.OPAQUE and fence[0] == ":"):
@@ -132,10 +149,15 @@ def label_headings(text: str, labels: dict[int, str], page: Page) -> None:
 
 
 def add_role(text: str, start: int, end: int, page: Page) -> bool:
-    """If the code span from `start` to `end` follows a role's name, add the role in place of both."""
+    """If the code span from `start` to `end` follows a role's name, add the role in place of both.
+
+    Any other code span is noted as one that could get a role.
+    """
     prose = page.prose
     name = _ROLE.search(prose.texts[-1][-62:]) if prose.texts and prose.spans[-3] == start else None
     if not name:
+        if not prose.style & (Style.HEADING | Style.BARRED):
+            page.declarations.code_spans.append((start, end))
         return False
     prose.texts[-1] = prose.texts[-1].removesuffix(name[0])
     prose.spans[-3] = max(prose.spans[-4], start - len(name[0]))
@@ -143,7 +165,11 @@ def add_role(text: str, start: int, end: int, page: Page) -> bool:
     start, end = start + ticks, end - ticks
     size, target, span = split_title(text, start, end)
     syntax = LINK_ROLES.get(name[1].removeprefix("std:"))
-    stop = start + size if size or syntax not in (None, Syntax.TERM) else end
+    if syntax is None:
+        page.declarations.roles.append(Role(start, name[1], target))
+        start, stop = shown_by_role(text, start, end, size)
+    else:
+        stop = start + size if size or syntax != Syntax.TERM else end
     if stop > start and name[1] != "math":
         prose.add(text[start:stop], start, stop, Style.CODE | Style.BARRED if syntax is None else 0)
     else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linkdisc.errors import Unreadable
+from linkdisc.formats.declarations import Declarations
 from linkdisc.records import Heading, Link
 from linkdisc.text.prose import OBJECT, Prose
 
@@ -92,6 +93,7 @@ class Page:
     """Whether a template, an include or a program may add ids that the source does not show."""
     code: list[tuple[int, int]] = field(default_factory=list)
     """The source ranges of code, in which `linkdisc: off` is only an example."""
+    declarations: Declarations = field(default_factory=Declarations)
     comment_opener: str = ""
     """A regular expression for the start of the format's comments, if `switches.py` does not know it."""
     redirect: Link | None = None

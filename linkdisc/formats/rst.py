@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from linkdisc.errors import Refused
+from linkdisc.formats.declarations import Directive
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink, Splice
 from linkdisc.formats.front_matter import take_properties
@@ -15,6 +16,7 @@ from linkdisc.formats.rst_inline import RstInline, may_follow, may_precede
 from linkdisc.formats.rst_relabel import fitted_in_cell, relabelled
 from linkdisc.formats.rst_targets import ANONYMOUS, NAME, Target, target_at
 from linkdisc.formats.scanner import HERE
+from linkdisc.formats.signatures import bears_on_objects
 from linkdisc.formats.sphinx_markup import (
     FILE_DIRECTIVES,
     Body,
@@ -24,6 +26,7 @@ from linkdisc.formats.sphinx_markup import (
     read_toctree,
     role_destinations,
     role_parts,
+    split_head,
 )
 from linkdisc.formats.switches import LINE_START
 from linkdisc.records import Link
@@ -212,6 +215,8 @@ class _Reader(RstInline):
         options = {option[1]: option.string[option.end() :] for option in lines if option}
         if options.get("name"):
             self._add_label(options["name"])
+        if bears_on_objects(name):
+            self._declare(name, marker, row, column)
         if body == Body.OPAQUE:
             after = self._after_block(row + 1, column)
             if name == "toctree":
@@ -227,6 +232,12 @@ class _Reader(RstInline):
         while not argument and row + 1 < head and _OPTION.match(self.lines[row + 1]):
             row += 1
         return None if argument else row + 1
+
+    def _declare(self, name: str, marker: re.Match[str], row: int, column: int) -> None:
+        """Note a directive that bears on documented objects, with its signatures and options."""
+        head = self.text[marker.end() : self.end_of(self._after_lines(row + 1, column) - 1)]
+        end = self.end_of(self._after_block(row + 1, column) - 1)
+        self.page.declarations.directives.append(Directive(marker.start(), end, name, *split_head(head)))
 
     def _add_label(self, label: str) -> str:
         """Note a name by which any page may cite this place, and return its id."""
@@ -349,4 +360,4 @@ _LISTS = LineLists(
     escape=lambda text: text.replace("\\", "\\\\"),
     trailer=r"\.\. (?:_.*:|\[[#*\w]+\] )",
 )
-RST = Format("reStructuredText", read_rst, spell_rst, lists=_LISTS, relabel=relabel_rst)
+RST = Format("reStructuredText", read_rst, spell_rst, lists=_LISTS, relabel=relabel_rst, role=":{}:`{}`".format)

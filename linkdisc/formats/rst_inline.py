@@ -3,10 +3,11 @@
 import re
 import unicodedata
 
+from linkdisc.formats.declarations import Role
 from linkdisc.formats.page import Span
 from linkdisc.formats.rst_targets import NAME, Target, Targets
 from linkdisc.formats.scanner import HERE, Scanner
-from linkdisc.formats.sphinx_markup import LINK_ROLES, file_links, split_title
+from linkdisc.formats.sphinx_markup import LINK_ROLES, file_links, shown_by_role, split_title
 from linkdisc.records import Syntax
 from linkdisc.text.prose import Style
 
@@ -118,6 +119,8 @@ class RstInline(Scanner):
             return inside
         if opener == "``":
             self.add_text(inside, closer.start(), Style.CODE | Style.BARRED)
+            if not self.prose.style & (Style.HEADING | Style.BARRED):
+                self.page.declarations.code_spans.append((at, closer.end()))
         elif opener in _STYLES:
             self._unescaped(inside, closer.start(), _STYLES[opener] | Style.BARRED)
         elif opener == "|":
@@ -161,6 +164,5 @@ class RstInline(Scanner):
         elif name == "math":
             self.prose.add_object(start)
         else:
-            # Of `~a.b.c`, only `c` is shown.
-            start = max(start, self.text.rfind(".", start, end) + 1) if self.text[start] == "~" and not size else start
-            self._unescaped(start, start + size if size else end, Style.CODE | Style.BARRED)
+            self.page.declarations.roles.append(Role(start, name, target))
+            self._unescaped(*shown_by_role(self.text, start, end, size), Style.CODE | Style.BARRED)

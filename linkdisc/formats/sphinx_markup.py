@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from linkdisc.formats.format import NewLink, Splice
 from linkdisc.formats.page import Span, trimmed
+from linkdisc.formats.signatures import DocumentedObject
 from linkdisc.records import Link, Syntax
 
 LINK_ROLES = {"doc": Syntax.XREF, "ref": Syntax.LABEL, "numref": Syntax.LABEL, "term": Syntax.TERM}
@@ -14,6 +15,8 @@ FILE_DIRECTIVES = ("image", "figure", "include", "literalinclude")
 """The directives whose argument is the path of a file."""
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|data:|mailto:")
 _ENTRY = re.compile(r"^[ \t>]*+(\S[^\r\n]*+)", re.M)
+_OPTION_NAME = re.compile(r"\n[ \t>]*+:([\w-]+):(?!\S)")
+_CONTINUATION = re.compile(r"\\ *+\n")
 _GLOB = re.compile(r"[*?\[]")
 _GENERATED_PAGES = ("self", "genindex", "modindex", "py-modindex", "search")
 _ADDS_IDS = re.compile(
@@ -80,6 +83,33 @@ def split_title(text: str, start: int, end: int) -> tuple[int, str, Span]:
         size = len(label.rstrip())
         start, end = start + len(label) + 1, end - 1
     return size, " ".join(text[start:end].split()), trimmed(text, start, end)
+
+
+def shown_by_role(text: str, start: int, end: int, title_size: int) -> Span:
+    """Return the span of what a role shows: its title, or else its target. Of `~a.b.c`, only `c` is shown."""
+    if title_size:
+        return start, start + title_size
+    if text.startswith("~", start):
+        return max(start, text.rfind(".", start, end)) + 1, end
+    return start, end
+
+
+def split_head(head: str) -> tuple[list[str], dict[str, str]]:
+    """Split what follows a directive's name into its arguments, one a line, and its options."""
+    arguments, *options = _OPTION_NAME.split(head)
+    lines = [line.strip() for line in _CONTINUATION.sub("", arguments).splitlines()]
+    values = (" ".join(value.split()) for value in options[1::2])
+    return list(filter(None, lines)), dict(zip(options[::2], values, strict=True))
+
+
+def object_role_text(shown: str, item: DocumentedObject, adds_parentheses: bool) -> str:
+    """Return what goes between the backticks of a role that cites an object, and that Sphinx shows as `shown`."""
+    ending = "()" if item.role in ("func", "meth") and adds_parentheses else ""
+    if shown == item.name + ending:
+        return item.name
+    if item.domain in ("py", "js") and shown == item.name.rpartition(".")[2] + ending:
+        return f"~{item.name}"
+    return f"{shown} <{item.name}>"
 
 
 def file_links(text: str, at: int, start: int, end: int) -> list[Link]:

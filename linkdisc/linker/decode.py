@@ -10,7 +10,8 @@ import numpy as np
 from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.collection.excerpts import excerpts, sentences
 from linkdisc.linker.linker import Linker
-from linkdisc.linker.reasons import PINNED, reasons_for
+from linkdisc.linker.object_mentions import ObjectMentions
+from linkdisc.linker.reasons import PINNED, ROLE, reasons_for
 from linkdisc.linker.rules import Rules
 from linkdisc.linker.sections import Sections
 from linkdisc.records import Alternative, Suggestion
@@ -74,8 +75,12 @@ def rounded(score: Floats) -> Floats:
 def proposals_for(
     documents: DocIds, collection: Collection, links: Links, proposer: Proposer, rules: Rules
 ) -> Proposals:
-    """Return the proposer's proposals for these documents, followed by those for pinned phrases."""
-    return with_pins(proposer.propose(documents, collection, links), documents, collection, links, proposer, rules)
+    """Return the proposer's proposals for these documents, followed by those for roles and for pinned phrases."""
+    proposals = proposer.propose(documents, collection, links)
+    if isinstance(proposer, Linker) and collection.objects:
+        mentions = ObjectMentions.of(collection, documents)
+        proposals = Proposals.join([proposals[~_overlap(proposals, mentions.spans)], mentions.proposals()])
+    return with_pins(proposals, documents, collection, links, proposer, rules)
 
 
 def with_pins(
@@ -105,7 +110,19 @@ def choose(proposals: Proposals) -> Rows:
     """Return the rows to keep, pinned and best first: one link from a document to a target, and no overlaps."""
     order = stable_order(falling(proposals.score), proposals.first - proposals.last, proposals.first, proposals.target)
     order = order[np.argsort(proposals.evidence[order] & PINNED == 0, kind="stable")]
-    return greedy(proposals.first, proposals.last, pair_key(proposals.source, proposals.target), order)
+    # A page may cite many objects of one target, so each role has a key of its own.
+    keys = np.where(proposals.evidence == ROLE, -1 - proposals.first, pair_key(proposals.source, proposals.target))
+    return greedy(proposals.first, proposals.last, keys, order)
+
+
+def _cap_roles(proposals: Proposals, status: Ints, roles: Rows, collection: Collection, room: Ints) -> None:
+    """Let roles fill only what `room` their pages have left beside the new links and the roles that are there."""
+    source, objects = proposals.source[roles], collection.objects
+    linking = np.sort(proposals.source[(status == Status.SUGGESTED) & (proposals.evidence != ROLE)])
+    pages, page = np.unique(source, return_inverse=True)
+    cited = np.array([len(objects.cited_in(objects.inventory(number))) for number in pages.tolist()], np.int64)
+    has = np.searchsorted(linking, source, "right") - np.searchsorted(linking, source) + cited[page]
+    status[roles[has + places_in_runs(source) >= room]] = Status.CAPPED
 
 
 def decode(
@@ -120,12 +137,13 @@ def decode(
         proposals = replace(proposals, score=rules.rescored(proposals, phrase))
     written = written[written.rows_of(documents)[0]]
     standing, is_pinned = written.pairs, proposals.evidence & PINNED > 0
+    is_role = proposals.evidence == ROLE
     status = np.where(rules.forbids(proposals, phrase), Status.FORBIDDEN, Status.BEATEN).astype(np.int8)
     if is_pinned.any():
         status[~is_pinned & _overlap(proposals, proposals[is_pinned])] = Status.OUTRANKED
-        status[proposals.source == proposals.target] = Status.FORBIDDEN
+        status[(proposals.source == proposals.target) & ~is_role] = Status.FORBIDDEN
     status[_overlap(proposals, written)] = Status.TAKEN
-    status[find(standing, pair_key(proposals.source, proposals.target)) >= 0] = Status.LINKED
+    status[(find(standing, pair_key(proposals.source, proposals.target)) >= 0) & ~is_role] = Status.LINKED
     open_rows = np.flatnonzero(status == Status.BEATEN)
     chosen = open_rows[choose(proposals[open_rows])]
     is_high = rounded(proposals.score[chosen]) >= rules.min_score
@@ -134,7 +152,9 @@ def decode(
         chosen = chosen[np.argsort(proposals.source[chosen], kind="stable")]
         source = proposals.source[chosen]
         has = np.searchsorted(standing >> 32, source, "right") - np.searchsorted(standing >> 32, source)
-        status[chosen[has + places_in_runs(source) >= rules.most_links]] = Status.CAPPED
+        room, is_link = rules.most_links - has, ~is_role[chosen]
+        status[chosen[is_link][places_in_runs(source[is_link]) >= room[is_link]]] = Status.CAPPED
+        _cap_roles(proposals, status, chosen[~is_link], collection, room[~is_link])
     return proposals, status
 
 
@@ -203,6 +223,7 @@ def suggestion_records(collection: Collection, chosen: Proposals, alternatives: 
     """Turn chosen proposals into `Suggestion` records, with their text, lines and reasons."""
     names = collection.ids
     sections = Sections(collection, chosen.target, chosen.evidence)
+    mentions = ObjectMentions.of(collection, np.unique(chosen.source[chosen.evidence == ROLE]))
     spans = zip(chosen.first.tolist(), chosen.last.tolist(), strict=True)
     rows = zip(
         excerpts(collection, chosen.source, chosen),
@@ -221,4 +242,5 @@ def suggestion_records(collection: Collection, chosen: Proposals, alternatives: 
         others = tuple(map(Alternative, map(names.__getitem__, targets[:count]), scores)) if count else ()
         section = sections.of(target, evidence, *span)
         fields: tuple[Any, ...] = *excerpt, names[target], score, others, section, why, sentence
-        yield Suggestion(*fields)
+        link = Suggestion(*fields)
+        yield mentions.described(collection, span[0], link) if evidence == ROLE else link

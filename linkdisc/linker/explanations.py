@@ -11,7 +11,7 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.index.titles import Kind, title_names
 from linkdisc.linker.decode import Proposer, Status, decode, proposals_for
 from linkdisc.linker.linker import Linker
-from linkdisc.linker.reasons import reasons_for
+from linkdisc.linker.reasons import ROLE, reasons_for
 from linkdisc.linker.rules import Rules
 from linkdisc.records import Explanation
 from linkdisc.runtime.arrays import DocIds, Ints
@@ -44,7 +44,7 @@ def _verdict(collection: Collection, proposals: Proposals, status: Ints, row: in
     head = f"{collection.ids[proposals.target[row]]} scores {proposals.score[row]:.2f}"
     if why := reasons_for(collection, proposals[row : row + 1])[0]:
         head += f" ({why})"
-    if proposals.target[row] == proposals.source[row]:
+    if proposals.target[row] == proposals.source[row] and proposals.evidence[row] != ROLE:
         return f"{head}, but a page does not link to itself"
     if status[row] != Status.BEATEN:
         endings = {

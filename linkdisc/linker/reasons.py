@@ -11,11 +11,14 @@ from linkdisc.collection.excerpts import tidy, visible_texts
 from linkdisc.index.link_counts import View
 from linkdisc.index.titles import Kind
 from linkdisc.linker.naming import Content, Naming
+from linkdisc.records import Heading
 from linkdisc.runtime.arrays import Ints, Mask
 from linkdisc.text.lexicon import Shape
 
 Evidence = TypeVar("Evidence", int, Ints)
 PINNED, _SCORED, _SIMILAR = 1 << 14, 1 << 15, 1 << 16
+ROLE = 1 << 62
+"""The whole evidence of a code span that names a documented object."""
 _SPELLED_AS_NAMED = 1 << 17
 """The anchor has the very letters of the name, and not only its stems."""
 _SPELLED_AS_LINKED = 1 << 18
@@ -146,6 +149,8 @@ class _Reasons:
     def _word(self, anchor: str, source: int, target: int, evidence: int) -> str:
         if evidence & PINNED:
             return "pinned in linkdisc.toml"
+        if evidence == ROLE:
+            return "an object documented there"
         if not evidence:
             return ""
         reasons = [self._by_name(anchor, source, target, evidence), _by_links(evidence)]
@@ -169,11 +174,11 @@ def reasons_for(collection: Collection, proposals: Proposals) -> list[str]:
     return list(map(_Reasons(collection).of, anchors, *columns))
 
 
-def section_of(collection: Collection, target: int, evidence: int) -> str | None:
+def section_of(collection: Collection, target: int, evidence: int) -> Heading | None:
     """Return the heading that the anchor names, unless it also names the whole page or the heading opens the page."""
     if not (place := evidence >> _HEADING_SHIFT):
         return None
     corpus = collection.corpus
     headings = [heading for heading in corpus.document(target).headings if heading.start <= place]
     opens_page = corpus.lengths[target] and place <= corpus.tokens.start[corpus.bounds[target]]
-    return headings[-1].text if headings and not opens_page else None
+    return headings[-1] if headings and not opens_page else None

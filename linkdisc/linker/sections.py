@@ -1,98 +1,61 @@
 """`Sections`: which heading of its target a suggested link should lead to."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from functools import cache
-from typing import NamedTuple
-from urllib.parse import unquote
 
 import numpy as np
 
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.unreviewed import unreviewed_mask
 from linkdisc.formats.page import SECTION_NAMES
 from linkdisc.index.titles import Kind
-from linkdisc.linker.reasons import PINNED, linking_pages, section_of
-from linkdisc.records import Heading, Syntax
-from linkdisc.runtime.arrays import DocIds, Ints
-from linkdisc.sites.site import loose_key
+from linkdisc.linker.outline import LONG_PAGE, Outline
+from linkdisc.linker.reasons import PINNED, ROLE, linking_pages, section_of
+from linkdisc.linker.section_links import named_headings, section_links
+from linkdisc.records import Heading
+from linkdisc.runtime.arrays import DocIds, Ints, Mask
 
 Stems = tuple[int, ...]
-_BY_LABEL = (Syntax.LABEL, Syntax.TERM)
-_FRAGMENT = re.compile(r"#([^#\"]*)[^#]*\Z")
+_NAMES_PAGE = Kind.FULL | Kind.ASIDE | Kind.INITIALS | Kind.PART
 _LEAST_FOR_A_NAME = 3
 """How many pages must link one of a page's own names to a section, for that to count as more than chance."""
 
 
-class SectionLink(NamedTuple):
-    """A written link to a heading."""
-
-    row: int
-    heading: Heading
-    name: str
-    """The fragment or the label by which it names the heading."""
-
-
-class _Headings:
-    """Finds a page's headings by what a link may call them."""
-
-    def __init__(self, collection: Collection, number: int) -> None:
-        page = collection.corpus.document(number)
-        fragments = collection.site.url_fragments(page, collection.corpus.source[number])
-        self._exact: dict[str, Heading] = {}
-        self._loose: dict[str, Heading] = {}
-        for heading, fragment in zip(page.headings, fragments, strict=True):
-            for name in filter(None, (fragment, heading.fragment, heading.label, heading.text)):
-                self._exact.setdefault(name, heading)
-                self._loose.setdefault(loose_key(name), heading)
-        self._loose.pop("", None)
-
-    def named(self, name: str) -> Heading | None:
-        """Find a heading by its id, its label or its text. A label may have its page's name before a colon."""
-        spellings = name, unquote(name), name.partition(":")[2]
-        exact = (self._exact.get(spelling) for spelling in spellings)
-        loose = (self._loose.get(loose_key(spelling)) for spelling in spellings)
-        return next(filter(None, (*exact, *loose)), None)
-
-
-def section_links(collection: Collection, targets: DocIds) -> Iterator[SectionLink]:
-    """Yield the links from other pages to the headings of these ones."""
-    corpus, headings = collection.corpus, cache(lambda number: _Headings(collection, number))
-    rows = np.flatnonzero(np.isin(collection.resolved, targets) & collection.is_internal)
-    is_label = np.isin(corpus.links.syntax[rows], _BY_LABEL).tolist()
-    for row, destination, by_label in zip(
-        rows.tolist(), corpus.destinations.take(rows).tolist(), is_label, strict=True
-    ):
-        if by_label:
-            name = destination
-        elif "#" in destination and (fragment := _FRAGMENT.search(destination)):
-            name = fragment[1].strip()
-        else:
-            continue
-        if heading := headings(int(collection.resolved[row])).named(name):
-            yield SectionLink(row, heading, name)
-
-
 class Sections:
-    """Chooses the sections for some suggestions, of which these are the targets and the evidence."""
+    """Chooses the sections for some suggestions, of which these are the targets and the evidence.
 
-    def __init__(self, collection: Collection, targets: DocIds, evidence: Ints) -> None:
+    It learns from those of the collection's `links` that are `known`, and by default from all but the unreviewed.
+    """
+
+    def __init__(self, collection: Collection, targets: DocIds, evidence: Ints, known: Mask | None = None) -> None:
         self._collection = collection
         self._document = cache(collection.corpus.document)
         self._aliases = cache(self._section_aliases)
+        self._names = cache(self._section_names)
+        self._texts = cache(lambda target: Counter(heading.text for heading in self._document(target).headings))
+        self._outline = cache(lambda target: Outline(collection, target, self._document(target).headings))
         self._sources: dict[int, dict[Stems, dict[Heading, set[int]]]] = {}
         """For a target, a phrase and a heading, the pages that link the phrase to that heading."""
-        learned = targets[linking_pages(evidence) > 0]
-        corpus = collection.corpus
-        for row, heading, _ in section_links(collection, learned) if len(learned) else ():
-            source = int(corpus.link_sources[row])
-            base = corpus.bounds[source]
-            phrase = self._stems(base + corpus.links.first[row], base + corpus.links.last[row])
-            phrases = self._sources.setdefault(int(collection.resolved[row]), {})
-            phrases.setdefault(phrase, defaultdict(set))[heading].add(source)
+        if len(learned := targets[linking_pages(evidence) > 0]):
+            self._learn(learned, ~unreviewed_mask(collection) if known is None else known)
+
+    def _learn(self, targets: DocIds, known: Mask) -> None:
+        collection, corpus = self._collection, self._collection.corpus
+        is_known = collection.is_internal.copy()
+        is_known[collection.is_internal] = known
+        for row, heading, _ in section_links(collection, targets):
+            if is_known[row]:
+                source = int(corpus.link_sources[row])
+                base = corpus.bounds[source]
+                phrase = self._stems(base + corpus.links.first[row], base + corpus.links.last[row])
+                phrases = self._sources.setdefault(int(collection.resolved[row]), {})
+                phrases.setdefault(phrase, defaultdict(set))[heading].add(source)
 
     def _stems(self, first: int, last: int) -> Stems:
         return tuple(self._collection.stems_at(np.arange(first, last)).tolist())
+
+    def _section_names(self, target: int) -> dict[Heading, str]:
+        return {heading: name for name, heading in named_headings(self._document(target)).items() if name}
 
     def _section_aliases(self, target: int) -> dict[Stems, Heading]:
         """Return the aliases of a page that really name one of its sections."""
@@ -114,16 +77,31 @@ class Sections:
         pages = len(sources[heading])
         return heading if pages >= least and 2 * pages > linking_pages(evidence) > 0 else None
 
-    def of(self, target: int, evidence: int, first: int, last: int) -> str | None:
-        """Return the heading's text for the anchor with these tokens, or `None` for the whole page."""
-        heading = None if evidence & PINNED else self._learned(target, evidence, first, last)
+    def _in_text(self, target: int, evidence: int, first: int, last: int) -> Heading | None:
+        """Return the heading that the anchor names, or else that of the section which treats it."""
+        if heading := section_of(self._collection, target, evidence):
+            return heading if self._texts(target)[heading.text] == 1 else None
+        is_long = self._collection.corpus.lengths[target] >= LONG_PAGE
+        # Authors who linked these words to the page chose none of its sections.
+        if is_long and not (evidence & _NAMES_PAGE or linking_pages(evidence)) and self._document(target).headings:
+            return self._outline(target).treating(first, last)
+        return None
+
+    def heading(self, target: int, evidence: int, first: int, last: int) -> Heading | None:
+        """Return the heading for the anchor with these tokens, or `None` for the whole page."""
+        if evidence in (0, ROLE):
+            return None
+        if evidence & PINNED:
+            return section_of(self._collection, target, evidence)
+        heading = self._learned(target, evidence, first, last)
         is_alias = evidence & (Kind.TITLE | Kind.ALIAS) == Kind.ALIAS
         if heading is None and is_alias and (aliases := self._aliases(target)):
             heading = aliases.get(self._stems(first, last))
-        if heading is None:
-            return section_of(self._collection, target, evidence)
-        headings = self._document(target).headings
-        is_title = heading.level == 1 and heading == headings[0]
-        # A suggestion names its section by text, which stands for the first heading that has it.
-        is_first = heading == next(other for other in headings if other.text == heading.text)
-        return heading.text if is_first and not is_title else None
+        heading = heading or self._in_text(target, evidence, first, last)
+        is_title = heading and heading.level == 1 and heading == self._document(target).headings[0]
+        return None if is_title else heading
+
+    def of(self, target: int, evidence: int, first: int, last: int) -> str | None:
+        """Return the name of that heading, for a suggestion's `section`."""
+        heading = self.heading(target, evidence, first, last)
+        return self._names(target).get(heading) if heading else None

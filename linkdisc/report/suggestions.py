@@ -52,6 +52,8 @@ def as_record(suggestion: Suggestion) -> dict[str, Any]:
     record["alternatives"] = [{"target": other.target, "score": other.score} for other in suggestion.alternatives]
     if suggestion.section:
         record["section"] = suggestion.section
+    if suggestion.role:
+        record["role"] = suggestion.role
     record["why"] = suggestion.why
     return record
 

@@ -71,9 +71,11 @@ def _edit_action(page: OpenPage, title: str, requests: Sequence[Request], kind: 
 
 def _hint_actions(page: OpenPage, link: Suggestion) -> Iterator[types.CodeAction]:
     phrase, marks = " ".join(link.sentence[1].split()), [hint(page, link)]
-    others = [replace(link, target=other.target, score=other.score, section=None) for other in link.alternatives]
+    others = [
+        replace(link, target=other.target, score=other.score, section=None, role=None) for other in link.alternatives
+    ]
     for choice in (link, *others):
-        title = f"Link “{printable(phrase)}” to {page.name(choice.target)}"
+        title = f"Link “{printable(phrase)}” to {page.place(choice)}"
         action = _edit_action(page, title, [AnchorRequest.of(choice, accepted=True)])
         action.diagnostics, action.is_preferred = marks, choice is link
         yield action

@@ -13,13 +13,13 @@ from linkdisc.collection.resolver import SCHEME
 from linkdisc.editing.edits import Span
 from linkdisc.errors import Refused
 from linkdisc.formats.readers import read_page
+from linkdisc.runtime.arrays import Mask
 from linkdisc.server.page import OpenPage
-from linkdisc.server.targets import target_scores
 
 TRIGGERS = ["[", "("]
 MOST_ITEMS = 20
 _MOST_TRIED = 200
-_LONGEST = 400
+LONGEST = 400
 _WIKILINK = re.compile(r"(?P<label>)\[\[(?P<typed>[^][|#\r\n]*)\Z")
 _INLINE_LINK = re.compile(r"(?<![\\!])\[(?P<label>[^][]*)\]\((?P<typed>[^][()#\r\n]*)\Z")
 _WIKILINK_REST = re.compile(r"[^][|#\r\n]*(?=\]\]|[|#][^][\r\n]*\]\])")
@@ -43,8 +43,8 @@ class _UnfinishedLink(NamedTuple):
 
 def _unfinished_link(text: str, cursor: int) -> _UnfinishedLink | None:
     for is_wiki, before, after in ((True, _WIKILINK, _WIKILINK_REST), (False, _INLINE_LINK, _INLINE_REST)):
-        if match := before.search(text, max(cursor - _LONGEST, 0), cursor):
-            rest = after.match(text, cursor, cursor + _LONGEST)
+        if match := before.search(text, max(cursor - LONGEST, 0), cursor):
+            rest = after.match(text, cursor, cursor + LONGEST)
             return _UnfinishedLink(is_wiki, match.span("label"), match.span("typed"), rest.end() if rest else None)
     return None
 
@@ -66,18 +66,46 @@ def _destination(page: OpenPage, target: int, is_wiki: bool) -> str | None:
     return None
 
 
-def _ranked(page: OpenPage, pending: _UnfinishedLink, typed: str) -> Iterator[tuple[int, str]]:
-    """Yield the pages whose names match `typed`, with their destinations: by that match, then by the sentence."""
+def allowed_targets(page: OpenPage) -> Mask:
+    """Tell for each page whether this one may link to it."""
     collection = page.collection
-    fit = page.names.match(collection, re.sub(r"^[./]*/", "", unquote(typed))) * collection.is_target
+    numbers = np.arange(collection.size)
+    return collection.is_target & ~collection.folder_rules.forbid(np.full(collection.size, page.number), numbers)
+
+
+def pages_by_fit(page: OpenPage, typed: str, label: Span, destination: Span) -> list[int]:
+    """List the other pages whose names match `typed`: by that match, and then by the sentence."""
+    fit = page.names.match(page.collection, re.sub(r"^[./]*/", "", unquote(typed))) * allowed_targets(page)
     fit[page.number] = 0
-    fit[collection.folder_rules.forbid(np.full(len(fit), page.number), np.arange(len(fit)))] = 0
     if not fit.any():
-        return
-    score = target_scores(page.snapshot.linker(), page.number, pending.label, pending.typed)
-    for target in np.lexsort((-score, -fit))[: min(np.count_nonzero(fit), _MOST_TRIED)].tolist():
+        return []
+    order = np.lexsort((-page.target_scores(label, destination), -fit))
+    return list(order[: min(np.count_nonzero(fit), _MOST_TRIED)].tolist())
+
+
+def _ranked(page: OpenPage, pending: _UnfinishedLink, typed: str) -> Iterator[tuple[int, str]]:
+    """Yield the pages that the link could lead to, with their destinations."""
+    for target in pages_by_fit(page, typed, pending.label, pending.typed):
         if destination := _destination(page, target, pending.is_wiki):
             yield target, destination
+
+
+def completion_item(
+    page: OpenPage, rank: int, target: int, typed: str, destination: str, edit: types.TextEdit
+) -> types.CompletionItem:
+    name = page.collection.ids[target]
+    title = page.title(name)
+    return types.CompletionItem(
+        title,
+        kind=types.CompletionItemKind.File,
+        detail=destination,
+        documentation=page.preview(name),
+        sort_text=f"{rank:03}",
+        # Editors filter and sort by this. All items begin alike, so none is dropped and their order stays.
+        filter_text=f"{typed} {title} {destination}".lstrip(),
+        text_edit=edit,
+        data={"target": name},
+    )
 
 
 def _makes_link(page: OpenPage, pending: _UnfinishedLink, target: int, destination: str) -> bool:
@@ -107,18 +135,6 @@ def completions(page: OpenPage, position: types.Position) -> types.CompletionLis
     if best and not _makes_link(page, pending, *best[0]):
         return None
     for rank, (target, destination) in enumerate(best):
-        name = page.collection.ids[target]
-        title = page.title(name)
-        item = types.CompletionItem(
-            title,
-            kind=types.CompletionItemKind.File,
-            detail=destination,
-            documentation=page.preview(name),
-            sort_text=f"{rank:03}",
-            # Editors filter and sort by this. All items begin alike, so none is dropped and their order stays.
-            filter_text=f"{typed} {title} {destination}".lstrip(),
-            text_edit=types.TextEdit(span, destination + closing),
-            data={"target": name},
-        )
-        items.append(item)
+        edit = types.TextEdit(span, destination + closing)
+        items.append(completion_item(page, rank, target, typed, destination, edit))
     return types.CompletionList(is_incomplete=True, items=items)

@@ -13,7 +13,7 @@ SOURCE = "linkdisc"
 def hint(page: OpenPage, link: Suggestion) -> Diagnostic:
     return Diagnostic(
         page.buffer.range(link.start, link.end),
-        f"Could link to {page.name(link.target)}, {link.score:.2f}",
+        f"Could link to {page.place(link)}, {link.score:.2f}",
         DiagnosticSeverity.Hint,
         code="suggestion",
         source=SOURCE,

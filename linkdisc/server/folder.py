@@ -70,7 +70,9 @@ class Folder:
         """Return the link writers by style. Learning a style is slow, so they are kept until a page's names change."""
         if self._writers is None or self._writers[0] is not collection.resolver:
             self._writers = collection.resolver, cache(partial(LinkWriter, collection))
-        return self._writers[1]
+        learned = self._writers[1]
+        # The headings may have changed since.
+        return cache(lambda style: learned(style).after_edit(collection))
 
     def page(self, name: str, buffers: Mapping[str, Buffer]) -> OpenPage | None:
         """Return what is known of a buffer, or `None` if it is no document of the collection."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
-from urllib.parse import unquote
 
 import numpy as np
 from lsprotocol.types import DocumentLink, Hover, Location, MarkupContent, MarkupKind, Position
@@ -11,7 +10,7 @@ from lsprotocol.types import DocumentLink, Hover, Location, MarkupContent, Marku
 from linkdisc.api.workspace import Workspace
 from linkdisc.collection.collection import Collection
 from linkdisc.editing.link_writer import heading_named
-from linkdisc.records import Syntax
+from linkdisc.linker.section_links import Headings, place_name
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.page import OpenPage, PlacedLink, placed_links
 
@@ -43,7 +42,7 @@ def hover(page: OpenPage, position: Position) -> Hover | None:
         text, start, end = page.preview(page.collection.ids[written.target]), written.start, written.end
     elif hints := page.suggestions_at(offset, offset):
         link = hints[0]
-        section = f"Section: {link.section}" if link.section else ""
+        section = f"{'Object' if link.role else 'Section'}: {link.section}" if link.section else ""
         reason = f"Suggested with a score of {link.score:.2f}: {link.why}"
         text, start, end = page.preview(link.target, section, reason), link.start, link.end
     else:
@@ -52,13 +51,10 @@ def hover(page: OpenPage, position: Position) -> Hover | None:
 
 
 def _section_start(collection: Collection, written: PlacedLink) -> int:
-    """Return the offset of the heading that a link's fragment names in its target, or else 0."""
-    if not (wanted := unquote(written.link.destination.partition("#")[2]).casefold()):
-        return 0
-    target, site = collection.corpus.document(written.target), collection.site
-    fragments_of = site.url_fragments if written.link.syntax == Syntax.URL else site.wiki_fragments
-    sections = zip(target.headings, fragments_of(target, collection.corpus.source[written.target]), strict=True)
-    return next((heading.start for heading, fragment in sections if fragment.casefold() == wanted), 0)
+    """Return the offset of the heading that a link's fragment or label names in its target, or else 0."""
+    name = place_name(written.link.destination, written.link.syntax)
+    heading = Headings(collection, written.target).named(name) if name else None
+    return heading.start if heading else 0
 
 
 def _target_at(page: OpenPage, position: Position) -> tuple[int, int] | None:

@@ -8,14 +8,18 @@ from linkdisc.api.snapshot import Snapshot
 from linkdisc.api.suggesting import suggestions_in
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.excerpts import opening_of
+from linkdisc.editing.edits import Span
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.index.inner_names import title_of
 from linkdisc.records import BrokenLink, Link, Suggestion
 from linkdisc.repairs.broken_links import Repairs
 from linkdisc.report.safety import printable
+from linkdisc.report.suggestions import address
+from linkdisc.runtime.arrays import Floats
 from linkdisc.runtime.cached import cached_property
 from linkdisc.server.buffer import Buffer
 from linkdisc.server.name_list import NameList
+from linkdisc.server.targets import target_scores
 
 _MARKUP_BETWEEN = 8
 """Characters that may stand between a link's label and its destination, as `**](` does."""
@@ -65,7 +69,9 @@ class OpenPage:
     @cached_property
     def suggestions(self) -> list[Suggestion]:
         """The suggestions for this page, best first."""
-        return list(suggestions_in(self.snapshot))
+        found = suggestions_in(self.snapshot)
+        found.sections.writer = self.writer("auto")
+        return list(found)
 
     @cached_property
     def links(self) -> list[PlacedLink]:
@@ -82,6 +88,10 @@ class OpenPage:
         """The broken links with their targets. This looks at the whole collection, and any thread may ask for it."""
         return list(Repairs(self.collection).broken_links(self.snapshot.sources, min_score=0))
 
+    def target_scores(self, label: Span, typed: Span) -> Floats:
+        """Score each page as the target of a link that is being written, with these words and this destination."""
+        return target_scores(self.snapshot.linker(), self.number, label, typed)
+
     def suggestions_at(self, start: int, end: int) -> list[Suggestion]:
         """Return the suggestions whose anchors touch this span."""
         return [link for link in self.suggestions if link.start <= end and start <= link.end]
@@ -95,6 +105,10 @@ class OpenPage:
     def name(self, document: str) -> str:
         """Return a page's title and path, for messages. The path tells it from others of the same title."""
         return f"{self.title(document)} ({printable(document)})"
+
+    def place(self, link: Suggestion) -> str:
+        """Return the name of a suggestion's target, with its section."""
+        return address(self.name(link.target), link.section and printable(link.section))
 
     def preview(self, document: str, *more: str) -> str:
         """Return a page's name, its first words, and `more` paragraphs."""

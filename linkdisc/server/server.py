@@ -29,15 +29,19 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.moving.files import plan_move
 from linkdisc.moving.headings import plan_heading
 from linkdisc.moving.relinking import Relinking
-from linkdisc.server import actions, navigation, renaming
+from linkdisc.server import actions, completion, navigation, renaming, role_completion
 from linkdisc.server.buffer import Buffer
-from linkdisc.server.completion import TRIGGERS, completions
 from linkdisc.server.notices import warn
 from linkdisc.server.page import OpenPage
 from linkdisc.server.scheduler import Scheduler
 from linkdisc.server.session import Session
 
 T = TypeVar("T")
+_TRIGGERS = completion.TRIGGERS + role_completion.TRIGGERS
+
+
+def _completions(page: OpenPage, position: types.Position) -> types.CompletionList | None:
+    return role_completion.role_completions(page, position) or completion.completions(page, position)
 
 
 class _Protocol(LanguageServerProtocol):
@@ -103,7 +107,7 @@ class Server(LanguageServer):
             types.WORKSPACE_WILL_RENAME_FILES: self._rename_files,
         }
         details = {
-            types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(trigger_characters=TRIGGERS),
+            types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(trigger_characters=_TRIGGERS),
             types.TEXT_DOCUMENT_DOCUMENT_LINK: types.DocumentLinkOptions(),
             types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions([actions.QUICK_FIX, actions.LINK_ALL]),
             types.WORKSPACE_WILL_RENAME_FILES: renaming.ANY_PATH,
@@ -216,7 +220,7 @@ class Server(LanguageServer):
         uri = params.text_document.uri
         if not (asked := self._session.buffers.get(uri)):
             return None
-        found = await self._ask(uri, partial(completions, position=params.position))
+        found = await self._ask(uri, partial(_completions, position=params.position))
         # An editor fits completions to what was typed on since it asked, but to no other change.
         now = self._session.buffers.get(uri)
         if not (now and now.text.startswith(asked.text[: asked.offset(params.position)])):

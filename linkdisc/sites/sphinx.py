@@ -113,8 +113,14 @@ class Sphinx(Site):
         is_computed |= "extensions" in source and "extensions" not in settings
         has_extra = "html_extra_path" in settings or not re.search(r"^\s*html_extra_path\b", source, re.M)
         inventories = max(1, len(_strings(settings.get("intersphinx_mapping"))))
+        dialect = replace(
+            dialect,
+            formats=(("txt", "rst"),) if ".txt" in suffixes else (),
+            primary_domain=str(settings.get("primary_domain", "py")),
+            adds_parentheses=bool(settings.get("add_function_parentheses", True)),
+        )
         return cls(
-            replace(dialect, formats=(("txt", "rst"),) if ".txt" in suffixes else ()),
+            dialect,
             relative_folder(folder, root),
             pages=folders_below(root, [home]),
             top=relative_folder(root, home),
