@@ -6,7 +6,7 @@ own format version, and the lines are sorted, so that two people's changes merge
 
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +60,10 @@ def _take(counts: Counter[Entry], *keys: Entry) -> bool:
     return key is not None
 
 
+def _without_paths(entry: Entry, keeps_source: bool) -> Entry:
+    return entry._replace(source=entry.source if keeps_source else "", subject=entry.subject.partition("#")[2])
+
+
 @dataclass(frozen=True)
 class Baseline:
     entries: Sequence[Entry] = ()
@@ -80,8 +84,17 @@ class Baseline:
         exact = Counter(entry for entry in self.entries if entry.command == command)
         found = [Entry.of(command, finding.source, finding.subject, finding.anchor) for finding in findings]
         is_held = [_take(exact, entry) for entry in found]
+        # A link to a missing section keeps its fragment and its words when either of its pages is moved.
+        pages, by_fragment = set(map(path_key, ids)), defaultdict(list)
+        for entry in exact.elements():
+            if command == "repair" and "#" in entry.subject:
+                by_fragment[_without_paths(entry, entry.source in pages)].append(entry)
+        for row, entry in enumerate(found):
+            moved = by_fragment[_without_paths(entry, True)] or by_fragment[_without_paths(entry, False)]
+            if moved and not is_held[row] and findings[row].rule == "no-section":
+                is_held[row] = _take(exact, moved.pop())
         # The remaining entries match with a field blanked: a page that is gone, or else the anchor.
-        pages, loose = set(map(path_key, ids)), Counter[Entry]()
+        loose = Counter[Entry]()
         for _, source, subject, anchor in exact.elements():
             has_source, has_subject = source in pages, command == "repair" or subject in pages
             is_whole = has_source and has_subject
