@@ -3,6 +3,7 @@
 repair.py [FOLDER]   rename a tenth of each corpus's files to meaningless names, delete a twentieth, and score
 repair.py fit        make the shipped weights, and a set without each group of corpora, which the scores above use
 repair.py speed      the processor time of `repair` against that of `suggest`
+repair.py move       the processor time of moving simplewiki's most linked page, against the floor's
 """
 
 import json
@@ -19,7 +20,7 @@ from unittest import mock
 from urllib.parse import quote, unquote
 
 import numpy as np
-from kit import GOLD, HELD_OUT, LINKDISC, PROSE, WORK, locate, seconds, table
+from kit import GOLD, HELD_OUT, KIT, LINKDISC, PROSE, WORK, locate, seconds, table
 from scipy.optimize import minimize
 
 import linkdisc
@@ -281,10 +282,25 @@ def speed(corpus: str) -> list[object]:
     return [corpus, *times, times[0] / times[1]]
 
 
+def move_speed() -> list[object]:
+    """Move the page without a cache, and then back with one."""
+    texts = texts_of("simplewiki")
+    root = written(texts, {})
+    targets = Counter(target_of(name, url) for name, text in texts.items() for url in LINK.findall(text))
+    ((page, links),) = targets.most_common(1)
+    floor = processor_time(sys.executable, KIT / "bench" / "floor.py", root)
+    cold = processor_time(LINKDISC, "move", root, page, "moved/page.md", "--no-cache")
+    seconds(LINKDISC, "stats", root)
+    warm = processor_time(LINKDISC, "move", root, "moved/page.md", page)
+    return [page, links, floor, cold, cold / floor, warm, warm / floor]
+
+
 if __name__ == "__main__":
     if sys.argv[1:] == ["fit"]:
         fit()
     elif sys.argv[1:] == ["speed"]:
         table(("corpus", "repair, s", "suggest, s", "ratio"), map(speed, ("simplewiki", "mdn-de", "obsidian-tasks")))
+    elif sys.argv[1:] == ["move"]:
+        table(("page", "links", "floor, s", "no cache, s", "ratio", "cache, s", "ratio"), [move_speed()])
     else:
         scores(sys.argv[1:] or list(CORPORA))
