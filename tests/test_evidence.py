@@ -146,6 +146,15 @@ def test_a_name_that_was_used_again_leads_to_the_file_that_had_it(folder, cli):
     assert piped(cli, root) == {"a.md": "[x](three.md)"}
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_files_beside_the_collection_are_followed(folder, cli, is_committed):
+    top = repository(folder({"docs/a.md": "[x](../src/) [y](../src/m.py)", "src/m.py": "m = 1"}))
+    change(top, {"src": ("lib",)})
+    if is_committed:
+        commit(top)
+    assert piped(cli, top / "docs") == {"a.md": "[x](../lib/) [y](../lib/m.py)"}
+
+
 def test_an_empty_file_is_not_one_that_was_removed_before(folder, cli):
     root = repository(folder({"a.md": "![x](r.png)", "r.png": ""}))
     git(root, "rm", "r.png")

@@ -58,7 +58,9 @@ class Evidence:
 
     @cached_property
     def _history(self) -> History:
-        return History(self._collection, self._checker.disk)
+        outside = f"{self._checker.disk.up}../"
+        looks_around = any(link.verdict.missing.startswith(outside) for link in self._checker.doubtful_links)
+        return History(self._collection, self._checker.disk, looks_around)
 
     @cached_property
     def _fingerprinted(self) -> dict[str, str]:

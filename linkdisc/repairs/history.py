@@ -64,7 +64,10 @@ class Fate(NamedTuple):
 class History:
     """Paths count from the collection. Without Git or a repository, the history is empty."""
 
-    def __init__(self, collection: Collection, disk: Disk) -> None:
+    def __init__(self, collection: Collection, disk: Disk, looks_around: bool = False) -> None:
+        """With `looks_around`, read the whole repository's history, and not only that of the site's folder."""
+        self._project = disk.up or "."
+        self._scope = ":/" if looks_around else self._project
         self._collection, self._disk, self._contents = collection, disk, Contents(collection)
         self.departures: list[Departure] = []
         """The latest first."""
@@ -75,8 +78,8 @@ class History:
         if collection.root.is_dir() and disk.repository:
             self._read()
 
-    def _git(self, command: str, feed: str = "") -> str:
-        words = [*command.split(), *(() if feed else ("--", self._disk.up or "."))]
+    def _git(self, command: str, feed: str = "", scope: str = "") -> str:
+        words = [*command.split(), *(() if feed else ("--", scope or self._scope))]
         with suppress(GitFailed):
             output = git(self._disk.root, *words, feed=os.fsencode(feed), timeout=_SECONDS, GIT_NO_LAZY_FETCH="1")
             return os.fsdecode(output)
@@ -101,7 +104,12 @@ class History:
     def _changes(self) -> Iterator[str]:
         yield self._git(f"diff {_FLAGS}")
         yield self._git(f"diff --cached {_FLAGS}")
-        yield from self._git(f"log --topo-order --format=%x01 -n{_MOST_COMMITS} {_FLAGS}").split(_COMMIT_MARK)
+        command = f"log --topo-order --format=%x01 -n{_MOST_COMMITS} {_FLAGS}"
+        log = self._git(command)
+        # In a busy repository, the site's own commits matter most.
+        if self._scope != self._project and not 0 < log.count(_COMMIT_MARK) < _MOST_COMMITS:
+            log = self._git(command, scope=self._project)
+        yield from log.split(_COMMIT_MARK)
 
     def _read(self) -> None:
         untracked = self._git("ls-files -z --full-name --others --exclude-standard").split("\0")
