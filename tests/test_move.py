@@ -9,6 +9,7 @@ from helpers import linked, opened, snapshot
 from repositories import git, repository
 
 import linkdisc
+from linkdisc.moving.headings import plan_heading
 
 REED = "# Reed\n\n## Dents\n"
 VAULT = {".obsidian/app.json": "{}"}
@@ -47,6 +48,7 @@ CASES = [
     # A redirect, and its target.
     ({"a.html": '<p><a href="⟨r.html→t/r.html⟩">R</a>', "r.html": '<meta http-equiv="refresh" content="0; url=⟨a.html→../a.html⟩"><img src="⟨r.png→../r.png⟩">', "r.png": ""}, "r.html", "t/r.html"),
     ({"a.html": "<p>A", "b.html": '<p><a href="r.html">R</a>', "r.html": '<meta http-equiv="refresh" content="3; url=⟨a.html→c.html⟩">', "s.html": '<meta http-equiv="refresh" content="60; url=⟨a.html→c.html⟩">'}, "a.html", "c.html"),
+    ({"A.wiki": "[[Old]]", "Old.wiki": "#REDIRECT [[⟨Reed→Comb⟩]]", "Reed.wiki": "Dents."}, "Reed.wiki", "Comb.wiki"),
     ({"a.ipynb": '{"cells": [{"cell_type": "markdown", "source": ["[a](⟨reed.md→Reed.md⟩)"]}]}', "reed.md": REED}, "reed.md", "Reed.md"),
     ({"linkdisc.toml": 'language = "en"\nnever-targets = ["⟨en→de⟩/"]\n[pins]\ncomb = "⟨en/reed.md→de/reed.md⟩"', "en/reed.md": REED, ".linkdisc/decisions.jsonl": '{"version": 1, "verdict": "reject", "target": "⟨en/reed.md→de/reed.md⟩"}\n'}, "en", "de"),
 ]  # fmt: skip
@@ -177,3 +179,19 @@ def test_the_gate_passes_a_move_that_keeps_a_dead_fragment(folder, old, new):
     page = root / (new if old == "a.md" else "a.md")
     page.write_text(page.read_text() + page.read_text().replace("A ", "Another "))
     assert len(linkdisc.repair(root, since="HEAD")) == 1
+
+
+@pytest.mark.parametrize(("old", "new"), [("reed.md", "comb.md"), ("a.md", "t/b.md")])
+def test_a_baseline_knows_a_dead_fragment_after_a_move(folder, tmp_path, old, new):
+    root, baseline = folder({"a.md": "A [link](reed.md#gone).", "reed.md": REED}), tmp_path / "baseline.jsonl"
+    linkdisc.repair(root, write_baseline=baseline)
+    linkdisc.move(root, old, new)
+    assert len(linkdisc.repair(root)) == 1 and linkdisc.repair(root, baseline=baseline) == []
+
+
+def test_a_label_made_from_a_heading_follows_its_new_words(folder):
+    text = ".. _top:\n\nReed\n====\n\nDents\n-----\n"
+    files = {"conf.py": "extensions = ['sphinx.ext.autosectionlabel']", "a.rst": ":ref:`dents` :ref:`top`"}
+    with linkdisc.Workspace(folder(files | {"reed.rst": text})) as workspace:
+        plan = plan_heading(workspace.opened, "reed.rst", re.search("Dents", text).span(), "Slots")
+    assert [edit.opening for edit in plan.edits["a.rst"]] == ["Slots"]

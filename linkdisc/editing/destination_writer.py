@@ -20,10 +20,10 @@ from linkdisc.errors import Refused
 from linkdisc.formats.extensions import format_in, format_of, without_extension
 from linkdisc.formats.format import Splice
 from linkdisc.formats.readers import format_named, read_page
-from linkdisc.records import Heading, Link, Syntax
+from linkdisc.records import Document, Heading, Link, Syntax
 from linkdisc.sites.paths import relative_folder
 from linkdisc.sites.permalinks import relative_address
-from linkdisc.sites.site import LinkEnds, lower_case
+from linkdisc.sites.site import LinkEnds, Site, lower_case
 from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, counts_from_page, names_post
 
 _FRAGMENT = re.compile(r"""(?<!&)#(?:[^"'#]*(?=["'][^"']*\}\}$)|.*)|\Z""", re.S)
@@ -39,6 +39,11 @@ class Redirection(NamedTuple):
     destination: str
     edit: Edit
     """It may do more than replace the destination, as when it gives a link the label that keeps its words."""
+
+
+def label_made_from(site: Site, page: Document, heading: Heading) -> str:
+    """Return the label that the site's tool makes from a heading's words, or an empty string."""
+    return next(iter(site.described(replace(page, headings=(heading,), labels=())).labels), "")
 
 
 def _tail(url: str) -> str:
@@ -81,9 +86,12 @@ class DestinationWriter:
         inner = (
             link._replace(destination=old[2:-2], syntax=Syntax.WIKI) if is_wrapped else link._replace(destination=old)
         )
-        new = self._destination(inner, "no-section" if isinstance(section, Heading) else problem, target)
-        if section is not None or problem == "no-section":
-            new = self._with_section(new, inner.syntax, target, section)
+        if link.syntax == Syntax.LABEL and isinstance(section, Heading):
+            new = label_made_from(self._site, self._checker.document(target), section)
+        else:
+            new = self._destination(inner, "no-section" if isinstance(section, Heading) else problem, target)
+            if section is not None or problem == "no-section":
+                new = self._with_section(new, inner.syntax, target, section)
         new = f"[[{new}]]" if is_wrapped else new
         if self._menu and not format_of(self._name) and not _PLAIN_IN_MENU.fullmatch(new):
             raise Refused(f"{new} cannot be written there without quoting it")

@@ -122,6 +122,7 @@ def read_wikitext(text: str, dialect: Dialect) -> Page:
     redirect = _REDIRECT.match(text)
     if redirect and redirect[1].strip().lower() in names_in(dialect.language).redirects:
         page.redirect = Link(0, 0, redirect[2].strip(), Syntax.TITLE, *trimmed(text, *redirect.span(2)))
+        page.links.append(page.redirect)
         return page
     masked, code = mask(text, dialect, page)
     _Reader(page, masked, code).read()

@@ -9,7 +9,9 @@ import numpy as np
 
 from linkdisc.checking.link_checker import BY_NAME, LinkChecker
 from linkdisc.collection.opening import Opened, edit_collection
+from linkdisc.collection.resolver import label_key
 from linkdisc.collection.verdict import State
+from linkdisc.editing.destination_writer import label_made_from
 from linkdisc.editing.edits import Edit, Kind, in_order, splice
 from linkdisc.editing.link_writer import LinkWriter
 from linkdisc.errors import LinkdiscError
@@ -24,8 +26,11 @@ _UNDERLINE = re.compile(r"(?P<end>\r\n?|\n)(?P<line>([^\w\s])\3+)(?![^\r\n])")
 
 
 def _heading_reached(checker: LinkChecker, page: str, link: Link) -> int | None:
-    """Return the number of the page's heading that a link's fragment names."""
-    site = checker.collection.site
+    """Return the number of the page's heading that a link's fragment, or a label made from a heading, names."""
+    site, document = checker.collection.site, checker.document(page)
+    if link.syntax == Syntax.LABEL:
+        labels = (label_key(label_made_from(site, document, heading)) for heading in document.headings)
+        return next((number for number, label in enumerate(labels) if label == label_key(link.destination)), None)
     is_wiki = link.syntax in BY_NAME or (link.syntax == Syntax.URL and site.takes_headings_as_fragments)
     fragments = site.fragments_in(link.destination, link.syntax in BY_NAME) if "#" in link.destination else []
     return checker.sections(page).heading_at(unquote(fragments[-1]), is_wiki) if fragments else None
@@ -86,7 +91,7 @@ def plan_heading(opened: Opened, page: str, span: tuple[int, int], words: str) -
         if heading is not None and _heading_reached(writer.checker, page, link) != heading:
             relinks[source].append(Relink(link, page, headings[heading]))
         elif not writer.checker.leads(source, link, page):
-            # It named the page by its title, or the section by a label that is made from the heading.
+            # It named the page by its title.
             relinks[source].append(Relink(link, page))
     for source, own_relinks in relinks.items():
         plan.relink(writer, source, source, own_relinks)
