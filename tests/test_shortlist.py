@@ -128,6 +128,7 @@ def test_a_page_that_shares_nothing_with_any_other_still_gets_sources(pottery, c
     for command in ("suggest", "related"):
         out = cli(command, pottery, "--to", "Sourdough").out
         assert "The best sources for sourdough.md" in out and len(shortlist(out)) == 5
+    assert [page.source for page in linkdisc.related(pottery, ["clay.md"], to="Sourdough")] == ["clay.md"]
     with linkdisc.Workspace(pottery) as workspace:
         assert len(workspace.unplaced(workspace.suggest(to="Sourdough"), "Sourdough")) == 5
 

@@ -22,6 +22,7 @@ from linkdisc.records import Decision, RelatedPage
 from linkdisc.runtime.arrays import DocIds, Ints, falling, group_max, pair_key, stable_order
 
 TOP = 5
+_FEW_SOURCES = 20
 WORTH_SHOWING = 0.15
 """The least score at which the editor lists a related page among the references to a page that has some."""
 
@@ -95,6 +96,9 @@ def related_in(
     narrowed, target = snapshot.towards(to)
     if target is None:
         return page_pairs(snapshot, top, min_score, shown=shown)
+    if len(narrowed.sources) < _FEW_SOURCES:
+        # In a large collection, the documents that the user has named may all be unlike the target.
+        narrowed = snapshot.narrowed(np.union1d(narrowed.sources, snapshot.sources[:_FEW_SOURCES]))
     found = page_pairs(narrowed, top, min_score, np.array([target]), shown)
     best = stable_order(falling(found.pairs.score))[:top]
     return replace(found, pairs=found.pairs[best], searched=len(snapshot.sources))
