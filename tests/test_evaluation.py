@@ -92,7 +92,7 @@ def test_a_new_page_is_not_known_by_its_hidden_links(folder):
 def test_related_measures_by_hand():
     source, target = np.array([0, 0, 0, 1, 1, 1, 1]), np.array([5, 6, 7, 5, 6, 7, 8])
     hidden = dict.fromkeys([5, 7, 9, 1 << 32 | 8, 2 << 32 | 5])
-    found = judge_related([PagePairs(source, target, *np.zeros((3, 7)))], hidden)
+    found = judge_related([PagePairs(source, target, *np.zeros((7, 7)))], hidden)
     assert found == Related(3, pytest.approx(((1 + 2 / 3) / 3 + 1 / 4 + 0) / 3), pytest.approx(1 / 3))
 
 
