@@ -126,7 +126,7 @@ def _patched(old: Opened, reading: Reading, notes: list[str], assembled: Corpus 
     resolver = before.resolver if has_same_names else Resolver(corpus, before.site, before.mounts, before.resolver)
     if not has_same_names:
         successor[_namesakes([corpus.document(number) for number in np.flatnonzero(is_renamed).tolist()], old)] = -1
-        target = pick(successor, resolved, -1)
+        target = pick(successor, np.maximum(resolved, -1), -1)
         is_remote = (resolved < 0) & (resolved != BROKEN) & (not before.site.has_absolute_links)
         is_remote[is_remote] = _has_at(corpus.destinations, corpus.destinations.bounds[:-1][is_remote], b"http")
         is_stale |= ((target < 0) | is_renamed[target]) & ~is_remote
