@@ -65,7 +65,9 @@ def build(program: Path, top: Path) -> tuple[int, list[str], int]:
     done = subprocess.run([program, "build", "--no-minify"], cwd=top / "website", capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stdout + done.stderr)
-    trees = (lxml.html.parse(page) for page in (top / "website/build").rglob("*.html"))
+    # React pads its buffer with zero bytes where a character would not fit, so they come and go with any edit.
+    pages = (page.read_text("utf-8").replace("\0", "") for page in (top / "website/build").rglob("*.html"))
+    trees = map(lxml.html.document_fromstring, pages)
     articles = [part for tree in trees for part in tree.xpath("//div[contains(@class, 'theme-doc-markdown')]")]
     texts = sorted(" ".join(article.text_content().split()) for article in articles)
     links = sum(len(article.xpath(".//a")) for article in articles)

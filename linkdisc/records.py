@@ -50,6 +50,12 @@ class Syntax(IntEnum):
     """As `XREF`, but in a menu such as a `toctree`, so that it is no link between pages."""
     INCLUDE = 14
     """A file that a directive or an import in Markdown takes in. The `Site` says from where its path counts."""
+    OBJECT = 15
+    """A named thing that some page defines, such as an option, an equation or a block. It is no link between pages."""
+    ANY = 16
+    """Sphinx's `:any:`, which is a `LABEL`, a `TERM`, an `XREF` or an `OBJECT`, whichever there is."""
+    PATTERN = 17
+    """As `MENU`, but for all the pages that match a pattern such as `tools/*`."""
 
 
 class Link(NamedTuple):

@@ -36,7 +36,7 @@ OPEN = [
     ("markdown", "{% include a.md %}", "`{% include a.md %}` <!-- {{ a }} --> [b]({{ c }}/d)"),
     ("markdown", "::: kiln.api", "::: tip"),
     ("markdown", "<script src=a></script>", "```\n<script>\n```"),
-    ("mdx", "import A from './_a.mdx'", "import A from '@theme/A'\nimport b from './b.png'\n\n<A c={{d: 1}} />"),
+    ("mdx", "import A from '~/_a.mdx'", "import A from '@theme/A'\nimport b from './b.png'\n\n<A c={{d: 1}} />"),
     ("mdx", "import A from '@site/src/A'", "import a from './a.json'"),
     ("myst", "```{autoclass} A\n```", "```{note}\nA\n```"),
     ("quarto", "```{r}\n1\n```", "```r\n1\n```"),

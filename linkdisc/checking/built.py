@@ -17,6 +17,7 @@ from linkdisc.collection.verdict import Followed, State, Verdict, broken, works
 from linkdisc.errors import LinkdiscError, Unreadable
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
+from linkdisc.formats.objects import object_key
 from linkdisc.formats.page import LARGEST_UNPACKED
 from linkdisc.formats.readers import read_page
 from linkdisc.records import Document, Link, Syntax
@@ -25,14 +26,23 @@ from linkdisc.sites.site import Site
 _INVENTORY = "objects.inv"
 _HEADER = b"# Sphinx inventory version 2"
 _HEADER_LINES = 4
-_OBJECT = re.compile(r"^(.+?)\s+std:(label|term|doc)\s+-?\d+\s+(\S*)", re.M)
+_OBJECT = re.compile(r"^(.+?)\s+\w+:(\w+)\s+-?\d+\s+(\S*)", re.M)
 _UNRESOLVED = re.compile(r'(<a\b[^<>]*>)?<span class="xref (?:std std-\w+|myst)">([^<]*)</span>')
 """A cross-reference in Sphinx's HTML. One that Sphinx has resolved stands in a link."""
 _NOT_BUILT = "the built site lacks it"
 
 
+def _key(kind: str, name: str) -> tuple[str, str]:
+    if kind == "doc":
+        return kind, name
+    if kind in ("label", "term"):
+        return kind, label_key(name)
+    # An option is listed as `program.--flag`.
+    return "object", object_key(name.rpartition(".")[2])
+
+
 def _read_inventory(path: Path) -> dict[tuple[str, str], str]:
-    """Return the address of each label, term and page in a Sphinx inventory, by its kind and name."""
+    """Return the address of each label, term, page and object in a Sphinx inventory, by its kind and name."""
     *header, packed = path.read_bytes().split(b"\n", _HEADER_LINES)
     if len(header) < _HEADER_LINES or header[0].rstrip() != _HEADER:
         raise LinkdiscError(f"--built: {path} is neither a folder nor a Sphinx inventory, as objects.inv is")
@@ -40,7 +50,7 @@ def _read_inventory(path: Path) -> dict[tuple[str, str], str]:
         text = zlib.decompressobj().decompress(packed, LARGEST_UNPACKED).decode(errors="replace")
     except zlib.error:
         raise LinkdiscError(f"--built: the inventory {path} is damaged") from None
-    return {(kind, name if kind == "doc" else label_key(name)): url for name, kind, url in _OBJECT.findall(text)}
+    return {_key(kind, name): url for name, kind, url in _OBJECT.findall(text)}
 
 
 class Built:
@@ -93,6 +103,10 @@ class Built:
             return self._settle_fragment(self._address_of(collection.corpus.document(number)), verdict.missing, verdict)
         if link.syntax in (Syntax.LABEL, Syntax.TERM):
             return self._settle_label(link, verdict)
+        if link.syntax == Syntax.OBJECT:
+            # Sphinx shows a name that it cannot find as plain code, which is no error.
+            is_listed = any(("object", object_key(link.destination)) in own for own in self._inventories)
+            return works() if is_listed else verdict
         if link.syntax in (Syntax.XREF, Syntax.MENU):
             return self._settle_source(link, verdict)
         if link.syntax not in (Syntax.URL, Syntax.FILE) or not self._folders or not link.path or "{" in link.path:

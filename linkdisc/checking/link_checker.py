@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 
 from linkdisc.checking.built import Built
 from linkdisc.checking.file_checker import FileChecker
+from linkdisc.checking.included import find_includers, included_menus
 from linkdisc.checking.name_checker import NameChecker
 from linkdisc.checking.page_checker import PageChecker
 from linkdisc.checking.sections import Sections
@@ -26,7 +27,7 @@ from linkdisc.formats.readers import format_named, read_page
 from linkdisc.formats.switches import has_switch, switched_off
 from linkdisc.records import Document, Link, Syntax
 from linkdisc.runtime.arrays import DocIds, owners, ranges
-from linkdisc.runtime.cached import cached_property
+from linkdisc.runtime.cached import cached_property, primed
 from linkdisc.sites.menus import Menu
 from linkdisc.sites.templates import SOURCE_TEMPLATE
 
@@ -71,7 +72,8 @@ class LinkChecker:
 
     def with_file(self, path: str, text: str) -> "LinkChecker":
         """Return a checker to which a file that is no page has this text."""
-        return LinkChecker(self.collection, {**(self._overlay or {}), path: text.encode}, self._built)
+        checker = LinkChecker(self.collection, {**(self._overlay or {}), path: text.encode}, self._built)
+        return primed(checker, includers=self.includers)
 
     def _document(self, name: str) -> Document:
         """Return the document with this id, or an empty one in its place."""
@@ -86,7 +88,9 @@ class LinkChecker:
         return self.menus[source].text if source in self.menus else ""
 
     def _sections(self, name: str) -> Sections:
-        return Sections(self._site, self.document(name), self.text(name), self.disk)
+        if name in self.collection.numbers or name in self.menus:
+            return Sections(self._site, self.document(name), self.text(name), self.disk)
+        return Sections.of_text(self._site, name, format_in(self._site.dialect, name), self.disk)
 
     def parts_left_out(self, source: str, text: str) -> Ranges:
         """Return the parts of a source's text that `linkdisc: off` keeps from being checked and edited."""
@@ -143,9 +147,20 @@ class LinkChecker:
                 yield CheckedLink(name, row, corpus.link(row), verdict)
 
     @cached_property
+    def includers(self) -> dict[str, list[str]]:
+        """For each included file that is no page, the pages that show it."""
+        return find_includers(self.collection, self.disk)
+
+    def follow_includes(self, earlier: "LinkChecker", new_path: Callable[[str], str]) -> None:
+        """Take the files to be included as before a move, which has yet to rewrite the directives."""
+        moved = {new_path(path): list(map(new_path, pages)) for path, pages in earlier.includers.items()}
+        primed(self, includers=moved)
+
+    @cached_property
     def menus(self) -> dict[str, Menu]:
         """The site's menus that are no pages, by path."""
-        menus = self._site.menus(self.disk) if self.collection.root.is_dir() else ()
+        menus = list(self._site.menus(self.disk)) if self.collection.root.is_dir() else []
+        menus += included_menus(self.collection, self.disk, self.includers)
         return {menu.path: menu for menu in menus if menu.entries and menu.path not in self.collection.numbers}
 
     def menu(self, source: str) -> Menu | None:
@@ -214,6 +229,8 @@ class LinkChecker:
 
     def _check(self, source: str, destination: str, syntax: int, target: int, is_raw: bool) -> Verdict:
         """Judge a destination, for which `target` is the resolver's answer."""
+        if syntax == Syntax.ANY:
+            return self._check_any(source, destination)
         if syntax == Syntax.URL:
             if target >= 0 and self._is_plain_path(source, destination, self.collection.ids[target]):
                 return works(self.collection.ids[target])
@@ -226,6 +243,14 @@ class LinkChecker:
         if verdict.holds and "#" in link.destination:
             verdict = self._check_fragment(source, link, verdict)
         return self._built.settle(link, verdict, self.collection) if self._built else verdict
+
+    def _check_any(self, source: str, name: str) -> Verdict:
+        """Judge a name of any kind. If nothing here has it, it is an object that only the build may know."""
+        for syntax in (Syntax.LABEL, Syntax.TERM, Syntax.XREF):
+            verdict = self._check_in_page(source, Link(0, 0, name, syntax))
+            if verdict.holds and verdict.target:
+                return verdict
+        return self._check_in_page(source, Link(0, 0, name, Syntax.OBJECT))
 
     def _is_plain_path(self, source: str, url: str, page: str) -> bool:
         """Tell whether a URL is exactly the path to the page in a plain folder, as most are."""
@@ -251,7 +276,7 @@ class LinkChecker:
             place = None if "://" in path else self._site.resource_path(showing, path, syntax)
         elif syntax == Syntax.INCLUDE:
             path, place = destination, self._site.included_file(self.document(source), destination)
-        elif syntax in (Syntax.XREF, Syntax.MENU):
+        elif syntax in (Syntax.XREF, Syntax.MENU, Syntax.PATTERN):
             path = destination.partition("#")[0]
             place = self._site.xref_path(folder, destination)
         else:
@@ -269,6 +294,10 @@ class LinkChecker:
             return self._names.check_label(link, is_known=target == BROKEN or is_local)
         if link.syntax in (Syntax.XREF, Syntax.MENU):
             return self._pages.check_xref(link)
+        if link.syntax == Syntax.PATTERN:
+            return self._pages.check_pattern(link)
+        if link.syntax == Syntax.OBJECT:
+            return self._names.check_object(link)
         if link.syntax in (Syntax.RESOURCE, Syntax.IMAGE, Syntax.INCLUDE):
             return self.files.check_resource(link)
         if link.page:
@@ -286,11 +315,17 @@ class LinkChecker:
             fragments = [] if "#" in page else self._site.fragments_in(destination, link.syntax in BY_NAME)
         return [fragment for fragment in fragments if "{" not in fragment]
 
+    def _is_read_in_place(self, link: Followed, file: str) -> bool:
+        """Tell whether a link leads to Markdown that is no page but is shown as one, such as `../CONTRIBUTING.md`."""
+        is_named = link.syntax == Syntax.URL and self._site.names_source_file(file)
+        return is_named and not self._site.describes_pages and file not in self.menus
+
     def _check_fragment(self, source: str, link: Followed, verdict: Verdict) -> Verdict:
         """Judge the fragment of a link whose path has this verdict."""
         is_own_page = link.destination.lstrip().startswith("#") and link.page is None
         page = link.source.id if is_own_page else verdict.target
-        if page not in self.collection.numbers or link.syntax not in (Syntax.URL, Syntax.FILE, Syntax.XREF, *BY_NAME):
+        has_sections = page in self.collection.numbers or self._is_read_in_place(link, page)
+        if not has_sections or link.syntax not in (Syntax.URL, Syntax.FILE, Syntax.XREF, *BY_NAME):
             return verdict
         is_wiki = link.syntax in BY_NAME or (link.syntax == Syntax.URL and self._site.takes_headings_as_fragments)
         sections = self.sections(page)

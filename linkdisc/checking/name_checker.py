@@ -10,11 +10,18 @@ from linkdisc.collection.reading import read_entries
 from linkdisc.collection.resolver import BROKEN, NOWHERE, label_key
 from linkdisc.collection.verdict import Followed, Verdict, broken, likely, unknown, works
 from linkdisc.formats.extensions import format_in
+from linkdisc.formats.objects import OBJECTS, object_key
 from linkdisc.formats.page import INCLUDES, Entry
 from linkdisc.formats.readers import format_named
-from linkdisc.records import Syntax
+from linkdisc.records import Document, Syntax
 from linkdisc.runtime.cached import cached_property
 from linkdisc.sites.site import lower_case
+
+_OBJECT = "object:"
+
+
+def _objects_of(page: Document) -> list[str]:
+    return page.properties.get(OBJECTS, "").splitlines()
 
 
 class NameChecker:
@@ -64,6 +71,18 @@ class NameChecker:
             return broken("no-page", link.destination)
         return unknown("no-page", link.destination)
 
+    def check_object(self, link: Followed) -> Verdict:
+        """Check a reference to an object. One that no page defines may come from code, or from another project."""
+        key = object_key(link.destination)
+        page = self._objects.get(key) or self._labels_elsewhere.get(_OBJECT + key)
+        # Which page defines it does not matter to the link, so it has no target that a move could change.
+        return works() if page else unknown("no-page", link.destination)
+
+    @cached_property
+    def _objects(self) -> dict[str, str]:
+        """The page that defines each object."""
+        return {key: page.id for page in self._collection.corpus.documents for key in _objects_of(page)}
+
     @cached_property
     def _labels_elsewhere(self) -> dict[str, str]:
         """The labels of the files that are built but are no documents: excluded pages, and included files."""
@@ -85,4 +104,5 @@ class NameChecker:
             waiting = {}
             pages = list(map(self._site.described, read_entries(entries, dialect)[0].documents))
             labels |= {label_key(label): page.id for page in pages for label in page.labels}
+            labels |= {_OBJECT + key: page.id for page in pages for key in _objects_of(page)}
         return labels

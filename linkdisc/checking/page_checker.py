@@ -1,18 +1,36 @@
 """`PageChecker`: checks a link that the resolver has matched to a page, but that the site's tool may not follow."""
 
 import posixpath
+import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import takewhile
 
 from linkdisc.checking.file_checker import FileChecker
 from linkdisc.collection.collection import Collection
+from linkdisc.collection.ignore import Patterns
 from linkdisc.collection.page_keys import declared_paths, route_of
 from linkdisc.collection.reading import INDEX_NAMES
-from linkdisc.collection.verdict import FROM_ADDRESS, MISCASED, Followed, State, Verdict, likely, misspelled, works
+from linkdisc.collection.verdict import (
+    FROM_ADDRESS,
+    MISCASED,
+    Followed,
+    State,
+    Verdict,
+    broken,
+    likely,
+    misspelled,
+    unknown,
+    works,
+)
 from linkdisc.formats.extensions import without_extension
 from linkdisc.records import Document
+from linkdisc.runtime.cached import cached_property
 from linkdisc.sites.site import lower_case
 from linkdisc.sites.templates import SOURCE_TEMPLATE
 
+_WILDCARD = re.compile(r"[*?\[]")
 _OTHER_NAME = "the page's file has another name"
 
 
@@ -68,12 +86,31 @@ class PageChecker:
         page = link.page
         if page is None or not link.path:
             return self._files.check_source(link)
-        names = [unicodedata.normalize("NFC", name) for name in (page.id, without_extension(page.id), *page.routes)]
+        names = [unicodedata.normalize("NFC", name) for name in (page.id, self._site.xref_name(page), *page.routes)]
         if unicodedata.normalize("NFC", link.place) in names:
             return unless_unpublished(self._collection, link.source, page, works(page.id))
         if lower_case(link.place) in map(lower_case, names):
             return misspelled(page.id, MISCASED, "letter-case")
         return _another_name(link, page)
+
+    @cached_property
+    def _sorted_ids(self) -> list[str]:
+        return sorted(self._collection.ids)
+
+    def _pages_from(self, prefix: str) -> Iterator[str]:
+        """Yield the ids that begin with this prefix."""
+        ids = self._sorted_ids
+        following = map(ids.__getitem__, range(bisect_left(ids, prefix), len(ids)))
+        return takewhile(lambda page: page.startswith(prefix), following)
+
+    def check_pattern(self, link: Followed) -> Verdict:
+        """Check that a menu's pattern matches some page. Its target is the folder in which it looks."""
+        folder = posixpath.dirname(_WILDCARD.split(link.place)[0])
+        patterns = Patterns([f"/{link.place}.*"], skip_bad=True)
+        if any(patterns.verdict(page) for page in self._pages_from(folder) if page != link.source.id):
+            return works(folder or ".")
+        is_known = not (self._site.is_partial or self._site.home or self._collection.settings.exclude)
+        return (broken if is_known else unknown)("no-page", link.place, "no page matches it")
 
     def check_url(self, link: Followed, page: Document) -> Verdict:
         site, url = self._site, link.destination

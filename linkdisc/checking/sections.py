@@ -1,5 +1,6 @@
 """`Sections`: the places in a page that a fragment can lead to."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -10,12 +11,19 @@ from linkdisc.errors import Unreadable
 from linkdisc.formats.fragments import heading_source
 from linkdisc.formats.page import INCLUDES, Page
 from linkdisc.formats.readers import format_named, read_page
-from linkdisc.records import Document
-from linkdisc.runtime.cached import cached_property
+from linkdisc.records import Document, Syntax
+from linkdisc.runtime.cached import cached_property, primed
 from linkdisc.sites.site import Site, loose_key
 
-_BUILT_IN = re.compile(r"_?top|(?:user-content-)?(?:fn|footnote|cite_).*|L\d+(?:-L\d+)?|[!/].*|.*(?::~:|=).*|", re.I)
-"""Fragments that browsers and renderers give a meaning: the top, footnotes, lines, a script's routes, text to find."""
+_BUILT_IN = re.compile(r"_?top|L\d+(?:-L\d+)?|[!/].*|.*(?::~:|=).*|", re.I)
+"""Fragments that browsers and renderers give a meaning: the top, lines, a script's routes, text to find."""
+_FOOTNOTE = re.compile(
+    r"(?:user-content-)?_?(?:footnotes|footnote-label|cite_(?:note|ref)-.+|"
+    r"(?:fn|footnote)(?:def|ref|-reference)?[-:_]?(?P<name>.+))"
+)
+"""The ids that renderers give to footnotes, to the references to them, and to their list."""
+_HAS_FOOTNOTES = re.compile(r"\[\^|\^\[|<ref\b|\bfootnote:|\[fn:|\]_")
+_README = re.compile(r"readme(?:-ov-file)?")
 _REPEAT = re.compile(r"[-_]\d+$")
 """What a tool adds to the id of a repeated heading."""
 _MOST_INCLUDES = 100
@@ -28,6 +36,13 @@ def _grams(text: str) -> set[str]:
     return {key[at : at + _GRAM] for at in range(len(key) - _GRAM + 1)} or {key}
 
 
+def _read(text: str, format: str, site: Site) -> Page:
+    try:
+        return read_page(text, format, site.dialect)
+    except Unreadable:
+        return Page(has_unknown_ids=True)
+
+
 class Sections:
     def __init__(self, site: Site, document: Document, text: str, disk: Disk) -> None:
         self._site, self._document, self._text, self._disk = site, document, text, disk
@@ -35,21 +50,23 @@ class Sections:
         self._heading_keys: dict[bool, set[str]] = {}
         self._id_keys: dict[bool, set[str]] = {}
 
-    def _read(self, text: str) -> Page:
-        try:
-            return read_page(text, self._document.format, self._site.dialect)
-        except Unreadable:
-            return Page(has_unknown_ids=True)
+    @classmethod
+    def of_text(cls, site: Site, path: str, format: str, disk: Disk) -> "Sections":
+        """Read the sections of a file that is no document of the collection."""
+        text = disk.read(path)
+        page = _read(text, format, site)
+        document = Document(path, "", format, "", properties=page.properties, headings=tuple(page.headings))
+        return primed(cls(site, document, text, disk), _page=page)
 
     @cached_property
     def _page(self) -> Page:
         """The page, read again for its ids, which few links need."""
-        return self._read(self._text)
+        return _read(self._text, self._document.format, self._site)
 
-    @property
+    @cached_property
     def is_open(self) -> bool:
         """Whether a template, an include or a program may add to the page what its source does not show."""
-        return self._page.has_unknown_ids
+        return self._page.has_unknown_ids or any(part._page.has_unknown_ids or not part._text for part in self._parts)
 
     @cached_property
     def _url_fragments(self) -> list[str]:
@@ -72,14 +89,42 @@ class Sections:
     def _ids(self) -> Iterator[str]:
         """Yield the ids that are no headings of the page's own: those that the author gave, and those of includes."""
         yield from self._page.ids
-        for path in self._document.properties.get(INCLUDES, "").splitlines()[:_MOST_INCLUDES]:
-            name = self._site.included_file(self._document, path)
-            text = self._disk.read(name)
-            page = self._read(text)
-            yield from page.ids
-            yield from self._site.url_fragments(
-                Document(name, "", self._document.format, "", headings=(*page.headings,)), text
-            )
+        for part in self._parts:
+            yield from part._page.ids
+            yield from part._url_fragments
+
+    @cached_property
+    def _parts(self) -> list["Sections"]:
+        """The files that are shown as part of the page, also by way of each other."""
+        parts: dict[str, Sections] = {}
+        waiting = self._shown_files()
+        while waiting and len(parts) < _MOST_INCLUDES:
+            if (name := waiting.pop()) not in parts:
+                parts[name] = Sections.of_text(self._site, name, self._document.format, self._disk)
+                waiting += parts[name]._shown_files()
+        return list(parts.values())
+
+    def _shown_files(self) -> list[str]:
+        """List the files whose text the page shows: those that it includes, and the Markdown that it imports."""
+        paths = self._document.properties.get(INCLUDES, "").splitlines()
+        imports = (link.destination for link in self._page.links if link.syntax == Syntax.INCLUDE)
+        paths += filter(self._site.names_source_file, imports)
+        return [self._site.included_file(self._document, path) for path in paths]
+
+    @cached_property
+    def _footnote_names(self) -> set[str] | None:
+        """The names of the page's footnotes, or `None` if it has no footnote."""
+        return set(re.findall(r"\[\^([^][]+)\]", self._text.lower())) if _HAS_FOOTNOTES.search(self._text) else None
+
+    def _is_given_by_renderer(self, fragment: str) -> bool:
+        if _README.fullmatch(fragment):
+            return not self._site.HAS_ADDRESSES and posixpath.basename(self._document.id).lower().startswith("readme.")
+        footnote = _FOOTNOTE.fullmatch(fragment)
+        if footnote is None or self._footnote_names is None:
+            return _BUILT_IN.fullmatch(fragment) is not None
+        name = (footnote["name"] or "").lower()
+        # A second reference to a footnote gets a number, and GitHub adds a hash.
+        return not name or name[0].isdigit() or not self._footnote_names.isdisjoint((name, name.rpartition("-")[0]))
 
     @cached_property
     def _headings_without_id(self) -> list[str]:
@@ -123,7 +168,7 @@ class Sections:
         keys = {self._key(spelling, is_wiki) for spelling in (fragment, unquote(fragment))}
         if is_wiki not in self._heading_keys:
             self._heading_keys[is_wiki] = {self._key(place, is_wiki) for place in self._headings(is_wiki)}
-        if not keys.isdisjoint(self._heading_keys[is_wiki]) or _BUILT_IN.fullmatch(fragment):
+        if not keys.isdisjoint(self._heading_keys[is_wiki]) or self._is_given_by_renderer(fragment):
             return State.WORKS
         if is_wiki not in self._id_keys:
             self._id_keys[is_wiki] = {self._key(place, is_wiki) for place in self._ids()}

@@ -267,7 +267,7 @@ class Resolver:
 
     @cached_property
     def _stems(self) -> dict[str, int]:
-        return {without_extension(name): number for name, number in self._ids.items()}
+        return {self._site.xref_name(page): number for number, page in enumerate(self._corpus.documents)}
 
     @cached_property
     def _labels(self) -> dict[str, int]:

@@ -28,6 +28,7 @@ from linkdisc.sites.templates import PATH, SOURCE_TEMPLATE, counts_from_page, na
 
 _FRAGMENT = re.compile(r"""(?<!&)#(?:[^"'#]*(?=["'][^"']*\}\}$)|.*)|\Z""", re.S)
 _QUERY_AND_FRAGMENT = re.compile(r"\?.*|(?<!&)#.*|\Z", re.S)
+_FOLDERS_OF_PATTERN = re.compile(r"^[^*?\[]*/")
 _ADDRESSES = (Syntax.URL, Syntax.FILE)
 _NAMES = (Syntax.WIKI, Syntax.EMBED)
 _RESOURCES = (Syntax.RESOURCE, Syntax.IMAGE)
@@ -71,7 +72,8 @@ class DestinationWriter:
         self._collection, self._site = writer.checker.collection, writer.checker.collection.site
         self._menu = self._checker.menu(source)
         self._source = self._checker.document(self._menu.page if self._menu else source)
-        self._format = format_named(format_in(self._site.dialect, source))
+        included_as = self._menu.format if self._menu else ""
+        self._format = format_named(included_as or format_in(self._site.dialect, source))
         self._is_in_html = False
 
     def redirect(self, link: Link, problem: str, target: str, section: str | Heading | None = None) -> Redirection:
@@ -93,7 +95,7 @@ class DestinationWriter:
             if section is not None or problem == "no-section":
                 new = self._with_section(new, inner.syntax, target, section)
         new = f"[[{new}]]" if is_wrapped else new
-        if self._menu and not format_of(self._name) and not _PLAIN_IN_MENU.fullmatch(new):
+        if self._menu and not (self._menu.format or format_of(self._name)) and not _PLAIN_IN_MENU.fullmatch(new):
             raise Refused(f"{new} cannot be written there without quoting it")
         splice = self._format.relabel(self._text, link, new, self._site.dialect)
         if splice is None:
@@ -123,6 +125,8 @@ class DestinationWriter:
             yield self._menu.name_of(self._checker.document(target))
         elif syntax == Syntax.INCLUDE:
             yield from self._to_included_file(old, target)
+        elif syntax == Syntax.PATTERN:
+            yield from self._to_matches_in(old, target)
         elif syntax in _RESOURCES:
             yield from self._to_resource(old, syntax, target)
         elif syntax in _ADDRESSES:
@@ -181,6 +185,8 @@ class DestinationWriter:
             localised = "/" + old.removeprefix(base)[1:].partition("/")[0] + address
             if address in site.fallbacks(localised):
                 yield self._with_tail(base + localised, old)
+            if style.ending == "none" and (bare := base + address.removesuffix(".html")) in site.address_urls(link):
+                yield self._with_tail(bare, old)
             yield self._with_tail(base + address, old)
         elif url_path(old).endswith("/") and not site.HAS_ADDRESSES:
             # A folder's address leads to its index page.
@@ -214,7 +220,7 @@ class DestinationWriter:
             form = "relative" if old.startswith(("./", "../")) else ""
             yield from filter(None, [self._writer.wiki_name(link, None, form)])
             return
-        if syntax in (Syntax.XREF, Syntax.MENU):
+        if syntax in (Syntax.XREF, Syntax.MENU, Syntax.ANY):
             xrefs = sorted(self._site.xrefs(link), key=lambda xref: xref.startswith("/") != old.startswith("/"))
             extension = posixpath.splitext(link.target.id)[1] if syntax == Syntax.MENU and format_of(old) else ""
             yield from (xref + extension for xref in xrefs)
@@ -251,6 +257,12 @@ class DestinationWriter:
         for name in self._site.resource_names(showing, target, old, syntax):
             name = posixpath.splitext(name)[0] + ".*" if old.endswith(".*") else name
             yield escape(name) + "".join(old.partition("#")[1:])
+
+    def _to_matches_in(self, old: str, folder: str) -> Iterator[str]:
+        """Yield a pattern such as `tools/*` for another folder."""
+        pattern = _FOLDERS_OF_PATTERN.sub("", old, count=1)
+        for path in self._site.resource_names(self._source, folder, old, Syntax.PATTERN):
+            yield posixpath.normpath(posixpath.join(path, pattern))
 
     def _to_included_file(self, old: str, target: str) -> Iterator[str]:
         """Yield a file's path from each folder from which a directive may count it."""

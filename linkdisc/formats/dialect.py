@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from linkdisc.records import Syntax
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -56,5 +58,11 @@ class Dialect:
     """A regular expression for a directive that includes another file, whose path is its group."""
     file_directive: str = ""
     """The same for a file of any kind, such as code. It is obeyed even in a code block."""
+    media_directive: str = ""
+    """The same for a directive that shows a file, and leaves its address as it is."""
+    block_ids: tuple[str, str] | None = None
+    """Regular expressions for the id that a block is given and for a reference to one. The id is their group."""
+    linking_keys: tuple[tuple[str, Syntax], ...] = ()
+    """Regular expressions for the keys in front matter that hold links, such as `hero.link`, each with their syntax."""
     link_template: str = ""
     """The user's `link-template` setting, which spells a link's destination."""

@@ -6,9 +6,11 @@ from typing import Any
 
 from linkdisc.errors import Unreadable
 from linkdisc.formats.decoding import BOM
+from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.page import Page
 from linkdisc.formats.plain_yaml import load_yaml
 from linkdisc.formats.wikilinks import wikilink_parts
+from linkdisc.formats.yaml_values import spelled_values
 from linkdisc.records import Link, Syntax
 
 LARGEST = 256_000
@@ -20,6 +22,23 @@ _CLOSING = {
 _ALIAS_KEYS = ("aliases", "alias", "title-aliases", "redirect_from")
 _PROPERTY_LINK = re.compile(r"""["']\[\[([^][|\r\n]{1,400}(?:\|[^][\r\n]{0,400})?)\]\]["']""")
 _NOTHING = frozenset({"", "~", "null"})
+_NO_PATH = re.compile(r"[~@{#]|[a-z]+:|//|(?:null|true|false)$")
+
+
+def front_matter_links(text: str, end: int, dialect: Dialect) -> Iterator[Link]:
+    """Yield the links that the dialect's keys hold in the YAML front matter, which ends at `end`."""
+    opening = _OPENING.match(text)
+    if not opening or opening[1] != "---":
+        return
+    block = text[opening.end() : end]
+    # Few pages have such a key, and reading with offsets is slow.
+    if not any(re.search(keys.partition(r"\.")[0], block) for keys, _ in dialect.linking_keys):
+        return
+    for value in spelled_values(block):
+        start, stop = opening.end() + value.start, opening.end() + value.end
+        for keys, syntax in dialect.linking_keys:
+            if re.fullmatch(keys, ".".join(value.keys)) and not _NO_PATH.match(text[start:stop]):
+                yield Link(start, start, text[start:stop], Syntax(syntax), start, stop)
 
 
 def read_front_matter(text: str, page: Page, label_first: bool = False) -> int:

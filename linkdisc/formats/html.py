@@ -11,7 +11,7 @@ from linkdisc.formats.decoding import BOM
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
 from linkdisc.formats.html_base import BASE, base_folder, rebased
-from linkdisc.formats.html_links import MEDIA, element_ids, media_links
+from linkdisc.formats.html_links import MEDIA, element_ids, inline_style_links, media_links, style_links
 from linkdisc.formats.html_lists import HtmlLists
 from linkdisc.formats.html_tags import attribute_spans, closes_itself, find_marks, parse_attributes, unescaped
 from linkdisc.formats.markdown_templates import find_templates
@@ -26,7 +26,7 @@ _REFRESH = re.compile(
     re.I | re.S,
 )
 _SLOWEST_REDIRECT = 10
-_ADDRESS_ATTRIBUTES = {"a": "href", "area": "href", "link": "href", "script": "src"}
+_ADDRESS_ATTRIBUTES = {"a": "href", "link": "href", "script": "src", "form": "action"}
 _TEMPLATE_SIGNS = ("{{", "{%", "<?php", "<!--#include")
 _NO_ATTRIBUTES: dict[str, str] = {}
 
@@ -104,6 +104,8 @@ class _Reader:
 
     def _text(self, data: str, start: int, end: int) -> None:
         if self._muted:
+            if self._reads_menus and self._open["style"]:
+                self._addresses += style_links(data, start, start)
             if self._open["title"] and not self._titled:
                 self._title.append(html.unescape(data))
         elif not data.isspace() or len(data) != end - start:
@@ -123,8 +125,11 @@ class _Reader:
             self.page.ids += element_ids(tag, attributes)
         if tag in MEDIA:
             self.page.links += media_links(tag, rest, offset, start)
+        if "style" in attributes:
+            self.page.links += inline_style_links(rest, offset, start)
         if self._reads_menus:
             self._addresses += _addresses_in(tag, rest, offset, start)
+            self._addresses += inline_style_links(rest, offset, start)
         if tag == "meta":
             self._meta(rest, offset, start)
         elif tag in elements.VOID:

@@ -12,10 +12,13 @@ MEDIA = {
     "source": ("src", "srcset"),
     "video": ("src", "poster"),
     "object": ("data",),
+    "area": ("href",),
+    **dict.fromkeys(("use", "image"), ("href", "xlink:href")),
     **dict.fromkeys(("audio", "track", "embed", "iframe", "input"), ("src",)),
 }
 """For each element that shows a file, the attributes that hold its addresses."""
-_ELSEWHERE = ("data:", "http:", "https:")
+_ELSEWHERE = ("data:", "http:", "https:", "#")
+_CSS_URL = re.compile(r"""\burl\(\s*+(?:["']|&quot;)?((?:(?!&quot;)[^"'()\r\n])++)""")
 # A comma within an address belongs to it. What follows the address, such as `2x`, ends at the next comma.
 _CANDIDATE = re.compile(r"[\s,]*+((?:\{\{[^{}]*+\}\}|\{%[^{}]*+\}|[^\s,]|,++(?=\S))*+)[^,]*+")
 
@@ -38,6 +41,18 @@ def media_links(tag: str, attributes: str, offset: int, at: int) -> Iterator[Lin
             spans = [found.span(1) for found in _CANDIDATE.finditer(attributes, *span)] if name == "srcset" else [span]
             links = (address_link(attributes, offset, address, at, Syntax.FILE) for address in spans)
             yield from (link for link in links if is_local(link.destination))
+
+
+def style_links(style: str, offset: int, at: int) -> Iterator[Link]:
+    """Yield a link for each `url()` in some CSS, which begins at `offset`."""
+    links = (address_link(style, offset, url.span(1), at, Syntax.FILE) for url in _CSS_URL.finditer(style))
+    return (link for link in links if is_local(link.destination))
+
+
+def inline_style_links(attributes: str, offset: int, at: int) -> Iterator[Link]:
+    """Yield a link for each `url()` in a tag's `style`."""
+    start, end = attribute_spans(attributes).get("style", (0, 0))
+    return style_links(attributes[start:end], offset + start, at)
 
 
 def element_ids(tag: str, attributes: dict[str, str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Markdown: CommonMark with tables, footnotes, formulas and wikilinks."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,8 @@ from functools import partial
 from linkdisc.formats import myst
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink
-from linkdisc.formats.front_matter import read_front_matter
+from linkdisc.formats.front_matter import front_matter_links, read_front_matter
+from linkdisc.formats.html_links import is_local
 from linkdisc.formats.lists import LineLists
 from linkdisc.formats.markdown_dialects import JSX_TAG, extra_syntax, mask, read_directives, read_properties
 from linkdisc.formats.markdown_enclosures import find_unrendered
@@ -18,6 +20,7 @@ from linkdisc.formats.markdown_ids import generator_places, given_ids
 from linkdisc.formats.markdown_references import MarkdownReferences
 from linkdisc.formats.markdown_relabel import escape_markdown, relabel_markdown
 from linkdisc.formats.markdown_templates import find_generated, find_templates
+from linkdisc.formats.objects import OBJECTS
 from linkdisc.formats.page import Page, Ranges, Span
 from linkdisc.formats.quarto_references import read_cross_references
 from linkdisc.records import Link, Syntax
@@ -28,6 +31,7 @@ _IMPORT = re.compile(r"""(?:^import\b[^'"`;]{0,300}|\brequire\()["']((?:\.\.?|@s
 _EMBED = re.compile(r"\{\{embed \[\[([^][]+)")
 # The parser takes the inner brackets of `[a [b] c](d)` for a reference, and then misses the link around them.
 _BRACKETS_IN_LABEL = re.compile(r"\[(?:[^][]{0,300}+\[[^][]{0,300}+\]){1,9}+[^][]{0,300}+\](?=[(\[])")
+_PLAIN_DESTINATION = re.compile(r"""\(([^\s()<>\\]++)(?: +"[^"\n]*+")?\)""")
 _NO_HTML = RawHtml()
 _TEMPLATE_COMMENT = re.compile(r"%%|\{/\*|\{%-?\s*(?:comment|highlight)\b")
 
@@ -47,6 +51,20 @@ def _macro_links(text: str, templates: list[tuple[int, int]]) -> Iterator[Link]:
             yield Link(start, start, embed[1], Syntax.EMBED, *embed.span(1))
 
 
+def _missed_links(text: str, labels: list[Span], page: Page) -> list[Link]:
+    """Return, without words, the inline links that the parser missed for the brackets in their labels."""
+    if not labels:
+        return []
+    hints = sorted(link.start for link in page.links if link.syntax == Syntax.HINT)
+    known, links = {link.destination_start for link in page.links}, []
+    for start, end in labels:
+        has_hint = bisect_left(hints, start) < bisect_left(hints, end)
+        is_label = has_hint and text[start - 1 : start] != "\\" and "](" not in text[start:end]
+        if is_label and (url := _PLAIN_DESTINATION.match(text, end)) and url.start(1) not in known:
+            links.append(Link(start, start, url[1], Syntax.URL, *url.span(1)))
+    return links
+
+
 def _included_files(text: str, dialect: Dialect, is_mdx: bool, code: list[Span]) -> list[Link]:
     """Return as links the files that the page includes or imports, so that they can be checked and moved."""
     found = list(re.finditer(dialect.file_directive, text)) if dialect.file_directive else []
@@ -54,6 +72,26 @@ def _included_files(text: str, dialect: Dialect, is_mdx: bool, code: list[Span])
         in_code = Ranges(code)
         found += [path for path in imports if path.start() not in in_code]
     return [Link(path.start(), path.start(), path[1], Syntax.INCLUDE, *path.span(1)) for path in found]
+
+
+def _read_dialect_links(text: str, start: int, dialect: Dialect, page: Page) -> None:
+    """Add the links that only this dialect has: in front matter, in shortcodes, and to blocks."""
+    if dialect.linking_keys and page.has_front_matter and not page.problems:
+        page.links += front_matter_links(text, start, dialect)
+    if dialect.media_directive:
+        links = _links_outside_code(text, dialect.media_directive, Syntax.FILE, page)
+        page.links += [link for link in links if is_local(link.destination)]
+    if dialect.block_ids:
+        definition, reference = dialect.block_ids
+        page.add_lines(OBJECTS, re.findall(definition, text))
+        page.links += _links_outside_code(text, reference, Syntax.OBJECT, page)
+
+
+def _links_outside_code(text: str, pattern: str, syntax: Syntax, page: Page) -> list[Link]:
+    """Return a link without words for the group of each match."""
+    matches = list(re.finditer(pattern, text))
+    code = Ranges(page.code if matches else [])
+    return [Link(at, at, match[1], syntax, *match.span(1)) for match in matches if (at := match.start()) not in code]
 
 
 def _outside_code(text: str, code: list[Span]) -> Ranges:
@@ -110,13 +148,16 @@ def read_markdown(text: str, dialect: Dialect, is_mdx: bool = False) -> Page:
     page.prose.barred += find_generated(text, start, reader.literal)
     page.prose.barred += find_unrendered(text, start, dialect, reader.literal)
     if reader.has_undefined_links:
-        page.prose.barred += [label.span() for label in _BRACKETS_IN_LABEL.finditer(masked.text, start)]
+        labels = [label.span() for label in _BRACKETS_IN_LABEL.finditer(masked.text, start)]
+        page.prose.barred += labels
+        page.links += _missed_links(masked.text, labels, page)
     page.prose.hidden += templates + raw.scripts
     _hide(masked.text, start, dialect, is_mdx, page, raw)
     if templates:
         page.links += _macro_links(text, templates)
     _read_ids(masked.text, start, is_mdx, page, raw, templates)
     page.links += _included_files(text, dialect, is_mdx, page.code)
+    _read_dialect_links(text, start, dialect, page)
     if blocks:
         page.links += blocks.links
         myst.label_headings(text, blocks.labels, page)

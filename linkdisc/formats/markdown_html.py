@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from linkdisc.formats.html_links import MEDIA, address_link, element_ids, media_links
+from linkdisc.formats.html_links import MEDIA, address_link, element_ids, inline_style_links, media_links
 from linkdisc.formats.html_tags import attribute_spans, closes_itself, parse_attributes
 from linkdisc.formats.page import Ranges, Span
 from linkdisc.records import Link, Syntax
@@ -43,6 +43,8 @@ def _as_html(value: re.Match[str]) -> str:
 
 
 def _links(name: str, attributes: str, offset: int, at: int) -> Iterator[Link]:
+    if "url(" in attributes:
+        yield from inline_style_links(attributes, offset, at)
     if name.lower() in MEDIA:
         yield from media_links(name.lower(), attributes, offset, at)
     elif name.lower() == "a" or name in _LINK_COMPONENTS:

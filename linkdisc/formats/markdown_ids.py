@@ -10,10 +10,10 @@ _SCRIPT_OR_SNIPPET = re.compile(r"<(?:script\b|(?<=--8<)--)")
 _MKDOCSTRINGS = re.compile(r"::: +[\w.]+\.")
 _IMPORT = re.compile(
     r"""^import [^"'\n]*+["']"""
-    r"""(?:[^"'\n]*\.mdx?|(?:[.~]|@site/|@/)(?:[^"'\n]*/)?[\w-]+(?:\.(?:[jt]sx?|astro))?)["']""",
+    r"""(?:(?!\.\.?/|@site/)[^"'\n]*\.mdx?|(?:[.~]|@site/|@/)(?:[^"'\n]*/)?[\w-]+(?:\.(?:[jt]sx?|astro))?)["']""",
     re.M,
 )
-"""The import of another page, or of one of the site's own components."""
+"""The import of one of the site's own components, or of a page whose file is not known."""
 
 # Below, a pattern is tried only if the text has a sign of it. One character is by far the quickest thing to find.
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from linkdisc.formats.declarations import Directive, Role
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Markup, NewLink
+from linkdisc.formats.objects import OBJECTS, defined_by, role_links
 from linkdisc.formats.page import GLOBS, Page
 from linkdisc.formats.rst import read_rst
 from linkdisc.formats.signatures import bears_on_objects
@@ -17,6 +18,7 @@ from linkdisc.formats.sphinx_markup import (
     file_links,
     make_id,
     may_add_ids,
+    option_files,
     read_toctree,
     role_destinations,
     role_parts,
@@ -36,10 +38,13 @@ _OPTIONS = re.compile(
 )
 _NAME_OPTION = re.compile(r"^[ \t>]*:?name: +(\S[^\r\n]*)", re.M)
 _YAML_KEY = re.compile(r"\n[ \t]*+(\w)")
+_LABEL_OPTION = re.compile(r"^[ \t>]*:?(?:label|name): +(\S[^\r\n]*)", re.M)
 _GLOB_OPTION = re.compile(r"^[ \t>]*:?glob:", re.M)
 _TERM = re.compile(r"^(\S[^\r\n]*)\r?\n(?=[ \t]*\r?\n)?(?:[ \t]+\S|: )", re.M)
 _ROLE = re.compile(r"\{([\w:+.-]{1,60})\}\Z")
 _PLAIN = re.compile(r"[^\W_]+(?:[ '’-][^\W_]+)*")
+_Listed = dict[str, list[str]]
+"""The lines of some of a page's properties, by their names."""
 
 
 class Blocks(NamedTuple):
@@ -54,34 +59,40 @@ class Blocks(NamedTuple):
     """The files and the pages that the directives name."""
 
 
-def _rst_links(text: str, start: int, end: int, page: Page, globs: list[str]) -> list[Link]:
+def _rst_links(text: str, start: int, end: int, page: Page, listed: _Listed) -> list[Link]:
     """Read the labels of an `eval-rst` block, and return its links to files and those of its menus."""
     inner = read_rst(text[start:end], Dialect(sphinx_roles=True))
     page.labels += inner.labels
     page.declarations.include(inner.declarations, start)
-    globs += inner.properties.get(GLOBS, "").splitlines()
+    for name, lines in listed.items():
+        lines += inner.properties.get(name, "").splitlines()
     links = []
     for link in inner.links:
-        if link.syntax in (Syntax.RESOURCE, Syntax.MENU):
+        if link.syntax in (Syntax.RESOURCE, Syntax.MENU, Syntax.PATTERN):
             at = start + link.start
             span = start + link.destination_start, start + link.destination_end
             links.append(Link(at, at, link.destination, link.syntax, *span))
     return links
 
 
-def _directive_links(text: str, opener: re.Match[str], end: int, page: Page, globs: list[str]) -> list[Link]:
-    """Return the links of the directive whose body ends at `end`, and add its patterns to `globs`."""
+def _directive_links(text: str, opener: re.Match[str], end: int, page: Page, listed: _Listed) -> list[Link]:
+    """Return the links of the directive whose body ends at `end`, and add its patterns and objects to `listed`."""
     name = opener["name"]
-    if name in FILE_DIRECTIVES:
-        return file_links(text, opener.start("fence"), opener.end("name") + 1, opener.end())
-    if name == "eval-rst":
-        return _rst_links(text, opener.end(), end, page, globs)
-    if name != "toctree":
+    if not name:
         return []
     options = _OPTIONS.match(text, opener.end(), end)
+    label = _LABEL_OPTION.search(options[0]) if options else None
+    listed[OBJECTS] += defined_by(name, text[opener.end("name") + 1 : opener.end()], label[1] if label else "")
+    files = option_files(text, name, *options.span()) if options else []
+    if name in FILE_DIRECTIVES:
+        return file_links(text, opener.start("fence"), opener.end("name") + 1, opener.end()) + files
+    if name == "eval-rst":
+        return _rst_links(text, opener.end(), end, page, listed)
+    if name != "toctree":
+        return files
     has_globs = bool(options and _GLOB_OPTION.search(options[0]))
     links, patterns = read_toctree(text, (options or opener).end(), end, has_globs)
-    globs += patterns
+    listed[GLOBS] += patterns
     return links
 
 
@@ -97,7 +108,7 @@ def _declare(text: str, opener: re.Match[str], end: int, page: Page) -> None:
 
 def read_blocks(text: str, start: int, page: Page) -> Blocks:
     links: list[Link] = []
-    globs: list[str] = []
+    listed: _Listed = {GLOBS: [], OBJECTS: []}
     blanks: list[tuple[int, int]] = []
     labels: dict[int, str] = {}
     fences: list[tuple[str, Body, re.Match[str]]] = []
@@ -105,8 +116,8 @@ def read_blocks(text: str, start: int, page: Page) -> Blocks:
         start, fence = line.end(), line["fence"]
         if fence and fences and fence.startswith(fences[-1][0]) and not line["info"].strip():
             _, body, opener = fences.pop()
-            links += _directive_links(text, opener, line.start(), page, globs)
             _declare(text, opener, line.start(), page)
+            links += _directive_links(text, opener, line.start(), page, listed)
             if body != Body.OPAQUE:
                 blanks.append(line.span("content"))
             if body == Body.UNKNOWN or (body == Body.OPAQUE and fence[0] == ":"):
@@ -131,7 +142,8 @@ def read_blocks(text: str, start: int, page: Page) -> Blocks:
             if line["label"]:
                 labels[start] = line["label"]
     page.labels += labels.values()
-    page.add_lines(GLOBS, globs)
+    for name, lines in listed.items():
+        page.add_lines(name, lines)
     # A link in MyST may give a label as it is written, and one from outside gives the id that is made of it.
     names = [label for label in page.labels if not label.startswith("term:")]
     page.ids += dict.fromkeys(filter(None, (*names, *map(make_id, names))))
@@ -178,6 +190,8 @@ def add_role(text: str, start: int, end: int, page: Page) -> bool:
         page.links.append(Link(start, stop, target, syntax, *span))
     elif name[1] == "download":
         page.links += file_links(text, start, *span)
+    elif text[start] != "!":
+        page.links += role_links(name[1], target, start, span)
     return True
 
 

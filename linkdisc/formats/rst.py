@@ -11,6 +11,7 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.format import Format, Markup, NewLink, Splice
 from linkdisc.formats.front_matter import take_properties
 from linkdisc.formats.lists import LineLists, NewList
+from linkdisc.formats.objects import OBJECTS, defined_by, object_key
 from linkdisc.formats.page import GLOBS, NO_SPAN, Page, Ranges, Span, trimmed
 from linkdisc.formats.rst_inline import RstInline, may_follow, may_precede
 from linkdisc.formats.rst_relabel import fitted_in_cell, relabelled
@@ -23,6 +24,7 @@ from linkdisc.formats.sphinx_markup import (
     body_of,
     file_links,
     may_add_ids,
+    option_files,
     read_toctree,
     role_destinations,
     role_parts,
@@ -78,6 +80,7 @@ class _Reader(RstInline):
         self._labels: list[tuple[str, str]] = []
         """The labels of the element that comes next, each with its id."""
         self._globs: list[str] = []
+        self._objects: list[str] = []
         self.drawn_tables: list[Span] = []
         self._term_column = _BLANK
 
@@ -88,6 +91,7 @@ class _Reader(RstInline):
         of_headings = {heading.fragment for heading in page.headings}
         page.ids = [name for name in self.targets.ids if name not in of_headings]
         page.add_lines(GLOBS, self._globs)
+        page.add_lines(OBJECTS, self._objects)
         page.title = page.title or next((heading.text for heading in page.headings if heading.level == 1), "")
         return page
 
@@ -132,6 +136,7 @@ class _Reader(RstInline):
                 hangs = True
                 if marker["note"] and marker["note"][0].isalpha():
                     self.targets.add_place(marker["note"])
+                    self._objects.append(object_key(marker["note"]))
             elif kind != "directive":
                 return self._takes_no_links(marker, row, column)
             elif after := self._directive(marker, row, column):
@@ -207,12 +212,14 @@ class _Reader(RstInline):
         name, argument = marker["name"].lower(), self.text[marker.end() : self.end_of(row)]
         body, head = body_of(name), self._after_lines(row + 1, column)
         self.page.has_unknown_ids |= may_add_ids(name)
-        if name == "include":
-            self.included.append(argument)
         if name in FILE_DIRECTIVES:
             self._file(marker, row, head)
         lines = map(_OPTION.match, self.lines[row + 1 : head])
         options = {option[1]: option.string[option.end() :] for option in lines if option}
+        if name == "include" and options.keys().isdisjoint(("literal", "code")):
+            self.included.append(argument)
+        self.page.links += option_files(self.text, name, self.end_of(row), self.end_of(head - 1))
+        self._objects += defined_by(name, argument, options.get("label") or options.get("name", ""))
         if options.get("name"):
             self._add_label(options["name"])
         if bears_on_objects(name):

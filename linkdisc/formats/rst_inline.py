@@ -4,11 +4,12 @@ import re
 import unicodedata
 
 from linkdisc.formats.declarations import Role
+from linkdisc.formats.objects import role_links
 from linkdisc.formats.page import Span
 from linkdisc.formats.rst_targets import NAME, Target, Targets
 from linkdisc.formats.scanner import HERE, Scanner
 from linkdisc.formats.sphinx_markup import LINK_ROLES, file_links, shown_by_role, split_title
-from linkdisc.records import Syntax
+from linkdisc.records import Link, Syntax
 from linkdisc.text.prose import Style
 
 _SIGN = re.compile(r"[\\*`|_]")
@@ -87,6 +88,8 @@ class RstInline(Scanner):
         if not name or not self._opens(first, begin := at - name.end()):
             return None
         if text[begin] == "[":
+            if text[begin + 1].isalpha():  # A citation, and no footnote.
+                self.page.links.append(Link(begin, begin, text[begin + 1 : at - 1], Syntax.OBJECT, begin + 1, at - 1))
             return self.add_object(start, begin, stop)
         self.add_text(start, begin)
         self._named_link(begin, at, text[begin:at], (begin, at), is_anonymous=stop > at + 1)
@@ -155,6 +158,8 @@ class RstInline(Scanner):
         size, target, span = split_title(self.text, start, end)
         if name == "download":
             self.page.links += file_links(self.text, start, *span)
+        if self.text[start] != "!":
+            self.page.links += role_links(name, target, start, span)
         if syntax is not None:
             stop = end if syntax == Syntax.TERM and not size else start + size
             self._unescaped(start, stop)

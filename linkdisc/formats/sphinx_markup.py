@@ -13,6 +13,8 @@ LINK_ROLES = {"doc": Syntax.XREF, "ref": Syntax.LABEL, "numref": Syntax.LABEL, "
 _ROLE_OF = {Syntax.XREF: "doc", Syntax.LABEL: "ref", Syntax.TERM: "term"}
 FILE_DIRECTIVES = ("image", "figure", "include", "literalinclude")
 """The directives whose argument is the path of a file."""
+_WITH_FILE_OPTION = ("csv-table", "raw", "literalinclude")
+_FILE_OPTION = re.compile(r"^[ \t>]*+:?(?:file|diff): +(\S[^\r\n]*)", re.M)
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|data:|mailto:")
 _ENTRY = re.compile(r"^[ \t>]*+(\S[^\r\n]*+)", re.M)
 _OPTION_NAME = re.compile(r"\n[ \t>]*+:([\w-]+):(?!\S)")
@@ -121,6 +123,12 @@ def file_links(text: str, at: int, start: int, end: int) -> list[Link]:
     return [Link(at, at, path, Syntax.RESOURCE, start, end)]
 
 
+def option_files(text: str, directive: str, start: int, end: int) -> list[Link]:
+    """Return a link for each file that a directive names in its options, which lie between two offsets."""
+    options = _FILE_OPTION.finditer(text, start, end) if directive in _WITH_FILE_OPTION else ()
+    return [link for option in options for link in file_links(text, option.start(1), *option.span(1))]
+
+
 def read_toctree(text: str, start: int, end: int, has_globs: bool) -> tuple[list[Link], list[str]]:
     """Return the links and the patterns among a `toctree`'s entries, which are the lines between two offsets."""
     links, globs = [], []
@@ -129,6 +137,7 @@ def read_toctree(text: str, start: int, end: int, has_globs: bool) -> tuple[list
         size, name, span = split_title(text, at, stop)
         if has_globs and not size and _GLOB.search(name) and not _URL.match(name):
             globs.append(name)
+            links.append(Link(at, at, name, Syntax.PATTERN, *span))
         elif name not in _GENERATED_PAGES and not _URL.match(name):
             links.append(Link(at, at, name, Syntax.MENU, *span))
     return links, globs

@@ -74,6 +74,7 @@ class _Planner:
     def relink_menus(self, after: Collection) -> dict[str, str]:
         """Plan the menus' edits, and return their new texts."""
         writer = LinkWriter(after, "auto", self._moved.overlay)
+        writer.checker.follow_includes(self._before, self._new_path)
         for path, menu in self._before.menus.items():
             self._relink(writer, path, menu.entries)
         return {path: splice(self.plan.texts[path], splices_of(edits)) for path, edits in self.plan.edits.items()}

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Self
 
 from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
-from linkdisc.collection.verdict import Followed, Verdict, misspelled, works
+from linkdisc.collection.verdict import Followed, Verdict, broken, misspelled, works
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import format_of, without_extension
 from linkdisc.records import Document, Syntax
@@ -74,7 +75,7 @@ class Docusaurus(Site):
     made: tuple[str, ...] = ()
     """The addresses that the settings redirect."""
 
-    DIALECT = Dialect(is_mdx=True)
+    DIALECT = Dialect(is_mdx=True, linking_keys=(("pagination_(?:next|prev)", Syntax.MENU),))
     NOT_PAGES = r"(?:(?:website/)?(?:build|static))/.*"
     HAS_ADDRESSES = True
     ADDS_BASE = True
@@ -135,6 +136,14 @@ class Docusaurus(Site):
 
     def part(self, document: Document) -> str:
         return part.folder if (part := self._part_at(document.id)) else ""
+
+    def parts_kept_apart(self) -> list[tuple[str, str]]:
+        """Keep the versions of the docs apart, and keep a translation from the pages in other languages."""
+        return [
+            (here.folder, there.folder)
+            for here, there in product(self.parts, repeat=2)
+            if (here.plugin == there.plugin and here.version != there.version) or there.locale not in ("", here.locale)
+        ]
 
     def address(self, document: Document) -> str:
         part, properties = self._part_at(document.id), document.properties
@@ -225,8 +234,11 @@ class Docusaurus(Site):
         if self.names_source_file(link.path):
             return None if link.is_raw else self._check_file_link(link, here, disk)
         there = link.page and self._part_at(link.page.id)
-        if not (link.page and there and here.locale and link.destination.startswith("/")):
+        if not (link.page and there and link.destination.startswith("/")):
             return None
+        if not here.locale:
+            why = "each language is built apart, so a link to another needs pathname://"
+            return broken("no-page", link.path, why) if there.locale else None
         if there.locale:
             is_doubled = self.base_url and link.path == link.destination.partition("#")[0]
             return misspelled(link.page.id, "Docusaurus puts the language before it again") if is_doubled else None
@@ -273,6 +285,18 @@ class Docusaurus(Site):
         if self._part_at(document.id) != part:
             return ""
         return _doc_id(without_extension(self._within(part, document)), document.properties)
+
+    def xref_name(self, document: Document) -> str:
+        part = self._part_at(document.id)
+        return self._from_collection(part.folder + self._id_in(part, document)) if part else document.id
+
+    def xref_path(self, folder: str, xref: str) -> str | None:
+        """Take the name for a doc's id, which counts from the top of its version, and is the same in any language."""
+        part = self._part_at(folder)
+        return self._from_collection((part.original or part.folder) + xref) if part else None
+
+    def xrefs(self, link: LinkEnds) -> list[str]:
+        return [self._id_in(part, link.target)] if (part := self._part_at(link.target.id)) else []
 
     def menus(self, disk: Disk) -> Iterator[Menu]:
         for part in self.parts:

@@ -23,7 +23,8 @@ _COMPUTED = "{{ computed }}"
 _VARIABLE = re.compile(r"\{\{\s*([\w.]+)\s*(\|\s*slug(?:ify)?\s*)?\}\}")
 _PLAIN_WORDS = re.compile(r"(?:[A-Za-z0-9][a-z0-9]*+(?:[ -](?!$)|$))++")
 _DATE = re.compile(r"^.*?\d{4}-\d\d-\d\d-")
-_TEMPLATES = (".njk", ".liquid", ".11ty.js", ".11ty.cjs", ".webc", ".hbs", ".ejs", ".pug", ".vto", ".md", ".html")
+_SCRIPTS = (".11ty.js", ".11ty.cjs", ".11ty.mjs", ".11ty.ts", ".11ty.jsx", ".11ty.tsx")
+_TEMPLATES = (*_SCRIPTS, ".njk", ".liquid", ".webc", ".hbs", ".ejs", ".pug", ".vto", ".md", ".html")
 _PERMALINK = re.compile(r"""\bpermalink["']?\s*[:=]\s*["'`]?((?:\{[{%].*?[%}]\}|\$\{.*?\}|[^\s"'`,;])+)""")
 
 
@@ -130,8 +131,12 @@ class Eleventy(Site):
         for path in (path for path in disk.paths if path.endswith(_TEMPLATES) and "_site/" not in path):
             template = disk.read(path)
             is_page = path.endswith((".md", ".html")) and "pagination" not in template
-            if not is_page and (permalink := _PERMALINK.search(template)) and not is_off(permalink[1]):
+            permalink = None if is_page else _PERMALINK.search(template)
+            if permalink and not is_off(permalink[1]):
                 yield address_pattern(re.sub(r"\$\{.*?\}", "*", permalink[1]))
+            elif not permalink and path.endswith(_SCRIPTS):
+                stem = posixpath.normpath(self.home + path).removeprefix(self.source).rpartition(".11ty.")[0]
+                yield address_pattern(f"/{stem}".removesuffix("/index"))
 
     def address_urls(self, link: LinkEnds) -> Iterator[str]:
         if self.adds_prefix and link.target.address:

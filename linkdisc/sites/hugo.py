@@ -91,7 +91,9 @@ class Hugo(Site):
     has_hooks: bool = False
     """Whether the site has templates of its own that render links or images."""
 
-    DIALECT = Dialect(raw_blocks="shortcode")
+    DIALECT = Dialect(
+        raw_blocks="shortcode", media_directive=r"""\{\{[<%]\s*figure\s[^{}]{0,1000}?(?<=\s)src="([^"{}]+)\""""
+    )
     MARKERS = (*(f"hugo.{kind}" for kind in _KINDS), "config/_default")
     NOT_PAGES = r"(?:public|layouts|themes|archetypes|resources|static)/.*"
     HAS_ADDRESSES = True
@@ -127,8 +129,10 @@ class Hugo(Site):
             permalinks |= _permalinks(settings, code) | _permalinks(table(languages.get(code)), code)
         has_one_host = not any("baseurl" in table(own) for own in languages.values())
         address = text(settings.get("baseurl"))
+        # A site's own shortcode may count its path from anywhere.
+        has_own_figure = any(folder.glob("layouts/*shortcodes/figure.*"))
         return cls(
-            dialect,
+            replace(dialect, media_directive="") if has_own_figure else dialect,
             relative_folder(folder, root),
             pages=folders_below(root, [folder / name for name in contents]),
             base=base_path(address) if settings and has_one_host else None,

@@ -41,6 +41,7 @@ class Logseq(Site):
         heading_is_title=False,
         is_outline=True,
         tags_are_links=True,
+        block_ids=(r"\bid:: ([0-9a-f-]{36})", r"\(\(([0-9a-f-]{36})\)\)"),
         markup=(
             r"\(\([0-9a-f-]{36}\)\)",
             r"(?i)#\+(?:BEGIN|END)_\w+",

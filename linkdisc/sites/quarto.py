@@ -14,7 +14,7 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.fragments import shown_text, typeset
 from linkdisc.formats.pandoc import with_pandoc_syntax
 from linkdisc.formats.quarto_references import LABEL
-from linkdisc.records import Document
+from linkdisc.records import Document, Syntax
 from linkdisc.sites.configuration import items, load, table, text
 from linkdisc.sites.menus import Menu, yaml_paths
 from linkdisc.sites.paths import is_underscored, relative_folder
@@ -22,6 +22,7 @@ from linkdisc.sites.sample import Sample
 from linkdisc.sites.site import Resemblance, Site, is_draft
 
 _SOURCES = (".qmd", ".rmd", ".md", ".ipynb")
+_BIBLIOGRAPHIES = (".bib", ".bibtex", ".json", ".yaml", ".yml", ".ris")
 _INCLUDE = r"(?<!\{)\{\{< *include +(\S+) *>\}\}"
 _NUMBERED_PART = re.compile(r"(?:fig|tbl)-.+-\d+", re.I)
 
@@ -42,7 +43,9 @@ class Quarto(Site):
     output: str = "_site/"
 
     MARKERS = ("_quarto.yml", "_quarto.yaml")
-    DIALECT = with_pandoc_syntax(Dialect(include=_INCLUDE, file_directive=_INCLUDE))
+    DIALECT = with_pandoc_syntax(
+        Dialect(include=_INCLUDE, file_directive=_INCLUDE, linking_keys=(("bibliography|image", Syntax.RESOURCE),))
+    )
     NOT_PAGES = r"(?:.*/)?(?:_(?:site|book|freeze|extensions)|renv|site_libs|[^/]+_(?:files|cache))/.*"
 
     @classmethod
@@ -79,10 +82,22 @@ class Quarto(Site):
     def menus(self, disk: Disk) -> Iterator[Menu]:
         for path in filter(disk.find, map(disk.from_project, self.MARKERS)):
             settings = disk.read(path)
-            yield Menu(path, settings, yaml_paths(settings, ("book", "website", "render"), _SOURCES), path)
+            entries = yaml_paths(settings, ("book", "website", "render"), _SOURCES)
+            yield Menu(path, settings, entries + yaml_paths(settings, ("bibliography",), _BIBLIOGRAPHIES), path)
 
     def included_file(self, document: Document, path: str) -> str:
         return path[1:].removeprefix(self.home) if path[0] == "/" else super().included_file(document, path)
+
+    def resource_path(self, source: Document, path: str, syntax: Syntax) -> str | None:
+        """Count a path with a leading slash from the project folder."""
+        return (
+            posixpath.relpath(path, f"/{self.home}") if path[:1] == "/" else super().resource_path(source, path, syntax)
+        )
+
+    def resource_names(self, source: Document, file: str, old: str, syntax: Syntax) -> list[str]:
+        if old.startswith("/"):
+            return [posixpath.normpath(f"/{self.home}{file}")]
+        return super().resource_names(source, file, old, syntax)
 
     def knows_label(self, label: str) -> bool:
         """Know every cross reference's label if the whole project is read, but for the numbered parts of a cell."""

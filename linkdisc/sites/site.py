@@ -235,6 +235,10 @@ class Site:
         """Name the part of the site that holds a page, such as its language. A link to a file works only within one."""
         return ""
 
+    def parts_kept_apart(self) -> list[tuple[str, str]]:
+        """List the pairs of parts from the first of which no link is suggested to the second, such as two versions."""
+        return []
+
     def moved_along(self, old: str, new: str) -> list[tuple[str, str]]:
         """List the old and new paths of what must be renamed with a file or a folder, such as its translations."""
         return []
@@ -300,6 +304,10 @@ class Site:
     def xref_path(self, folder: str, xref: str) -> str | None:
         """Return the id, perhaps without its extension, that an `XREF` in `folder` names, or `None` if external."""
         return posixpath.normpath(posixpath.join(folder, xref.partition("#")[0]))
+
+    def xref_name(self, document: Document) -> str:
+        """Return the `xref_path` that leads to a page without giving its file's whole name."""
+        return without_extension(document.id)
 
     def knows_label(self, label: str) -> bool:
         """Tell whether this label could only be the collection's own, so that it is an error if no page has it."""
@@ -432,7 +440,10 @@ class Site:
 
     def fragment_key(self, fragment: str, is_wiki: bool) -> str:
         """Strip a fragment of the differences that the tool ignores. A wikilink may give a heading's text or slug."""
-        return loose_key(fragment) if is_wiki else fragment if self.HAS_ADDRESSES else fragment.lower()
+        if is_wiki:
+            return loose_key(fragment)
+        # A code host puts this before every id, and its script takes a fragment with it or without.
+        return fragment if self.HAS_ADDRESSES else fragment.lower().removeprefix("user-content-")
 
     def wiki_fragments(self, document: Document, text: str) -> list[str]:
         """List each heading's fragment for a wikilink. It is empty for a heading that cannot be linked."""

@@ -23,7 +23,9 @@ from linkdisc.sites.sample import Sample, opening
 from linkdisc.sites.site import LinkEnds, Resemblance, Site
 
 _PLACES = ("", "docs", "doc", "source", "docs/source", "doc/source")
-_SETTING = re.compile(r"^(?:project|extensions|html_theme|master_doc|root_doc)\b|sphinx", re.M)
+_SETTING = re.compile(
+    r"^(?:project|extensions|html_theme|master_doc|root_doc|exclude_patterns|source_suffix)\b|sphinx", re.M
+)
 _EXTENSIONS = {".md": "myst|recommonmark|m2r|mdinclude", ".ipynb": "myst_nb|myst-nb|nbsphinx"}
 """What must be named in `conf.py` for such files to be pages."""
 _GLOB = {"**": ".*", "*": "[^/]*", "?": "[^/]"}

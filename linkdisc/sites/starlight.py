@@ -41,7 +41,13 @@ class Starlight(Site):
     served_folders: tuple[str, ...] = ("public", "src/pages")
 
     # The items of a file tree are file names, which the component reads as plain text.
-    DIALECT = Dialect(unrendered=(r"<FileTree\b(?s:(?:(?!</?FileTree\b).)*+)</FileTree>",))
+    DIALECT = Dialect(
+        unrendered=(r"<FileTree\b(?s:(?:(?!</?FileTree\b).)*+)</FileTree>",),
+        linking_keys=(
+            (r"hero\.(?:actions\.link|image\.(?:file|light|dark))", Syntax.FILE),
+            (r"(?:prev|next)\.link", Syntax.FILE),
+        ),
+    )
     NOT_PAGES = r"(?:dist|public)/.*"
     HAS_ADDRESSES = True
     FILE_LINKS = "by plugin"

@@ -53,6 +53,11 @@ class VitePress(Site):
         include=r"<!--\s*@include:\s*([^\s#{}]+\.md)\b",
         file_directive=r"(?m)(?:<!--\s*@include:\s*|^<<< +)([^\s#{}]+?)(?=[\s#{]|-->|\Z)",
         markup=(r"(?m)^<<< [^\r\n]*", r"\[\[toc\]\]"),
+        linking_keys=(
+            (r"hero\.(?:actions\.link|image(?:\.(?:src|light|dark))?)", Syntax.FILE),
+            (r"features\.(?:link|icon\.(?:src|light|dark))", Syntax.FILE),
+            (r"(?:prev|next)\.link", Syntax.FILE),
+        ),
     )
     MARKERS = (".vitepress", "docs/.vitepress")
     NOT_PAGES = r"(?:.*/)?public/.*"

@@ -10,17 +10,20 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Self
 
+from linkdisc.collection.disk import Disk
 from linkdisc.collection.files import File
 from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.extensions import without_extension
 from linkdisc.formats.fragments import shown_text, typeset
 from linkdisc.records import Document
 from linkdisc.sites.configuration import is_off, is_on, items, load, table, text
+from linkdisc.sites.hosts import address_pattern
 from linkdisc.sites.paths import base_path, folders_below, relative_folder, site_url
 from linkdisc.sites.sample import Sample, opening
 from linkdisc.sites.site import LinkEnds, Resemblance, Site, is_draft
 
 _CONFIGS = ("zola.toml", "config.toml")
+_MADE = ("robots.txt", "elasticlunr.min.js", "search_index.*", "processed_images/*")
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?\s?[_-](?=.)")
 _SIGN = r"\]\(@/|\A\+\+\+\s(?s:(?!\+\+\+).)*?^(?:\[(?:extra|taxonomies)\]|(?:sort_by|page_template|template) *=)"
 
@@ -122,6 +125,14 @@ class Zola(Site):
     def reaches(self, path: str) -> bool:
         """Reach only the files beside the pages. Those of `static` are served at the top of the site."""
         return posixpath.normpath(self.home + path).startswith(self.source)
+
+    def made_addresses(self, disk: Disk) -> Iterator[str]:
+        """Yield the compiled style sheets, and the files that Zola makes for itself."""
+        yield from map(address_pattern, _MADE)
+        top = disk.from_project("sass") + "/"
+        for path in (path for path in disk.paths if path.startswith(top) and path.endswith((".scss", ".sass"))):
+            if not posixpath.basename(path).startswith("_"):
+                yield address_pattern(posixpath.splitext(path.removeprefix(top))[0] + ".css")
 
     def own_urls(self, link: LinkEnds) -> Iterator[str]:
         if link.source.format == "markdown":
