@@ -11,6 +11,7 @@ from linkdisc.collection.decisions import keys_everywhere
 from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.collection.ignore import Patterns
 from linkdisc.index.usage import once_a_document
+from linkdisc.linker.parts import PartRules
 from linkdisc.linker.pins import Pins
 from linkdisc.records import Decision
 from linkdisc.runtime.arrays import DocIds, Floats, Keys, Mask, mix, pair_key
@@ -46,6 +47,7 @@ class Rules:
     verdicts: list[tuple[Counts, Counts]]
     """The counts of acceptances and of rejections, under each of the three keys of `_views`."""
     folders: FolderRules
+    parts: PartRules | None
     pins: Pins | None = None
     """The pinned phrases. Experiments leave them out, since they measure the ranker."""
 
@@ -75,7 +77,8 @@ class Rules:
         ]
         no_phrase, verdicts = keys_everywhere(phrases, collection.languages), tallies if learn and len(placed) else []
         no_source, folders = roles & Role.NO_SOURCE > 0, collection.folder_rules
-        return cls(min_score, settings.max_links, no_source, no_target, no_phrase, rejected, verdicts, folders)
+        parts = PartRules.of(collection)
+        return cls(min_score, settings.max_links, no_source, no_target, no_phrase, rejected, verdicts, folders, parts)
 
     @property
     def needs_phrases(self) -> bool:
@@ -84,7 +87,8 @@ class Rules:
 
     def forbids_pages(self, source: DocIds, target: DocIds) -> Mask:
         """Tell for each source and target whether a link between them is forbidden, whatever its anchor."""
-        return self.no_source[source] | self.no_target[target] | self.folders.forbid(source, target)
+        forbidden = self.no_source[source] | self.no_target[target] | self.folders.forbid(source, target)
+        return forbidden | self.parts.forbid(source, target) if self.parts else forbidden
 
     def forbids(self, proposals: Proposals, phrase: Keys | None) -> Mask:
         """Tell for each proposal whether it is forbidden. `phrase` may be `None` unless `needs_phrases`."""
