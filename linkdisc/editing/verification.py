@@ -157,6 +157,8 @@ def effect_of(before: ParsedText, edits: Sequence[Edit], styles: bool = True) ->
     added, others = {}, []
     for link, row in zip(after.page.links, rows.tolist(), strict=True):
         edit, (start, end) = edits[row], spans[row]
+        if edit.kind == Kind.ROLE and start <= link.start < end:
+            continue  # The new role's own reference, which `_makes_roles` checks.
         if edit.kind == Kind.LINK:
             is_made = (link.start, link.end) == (start + len(edit.opening), end - len(edit.closing))
         else:
