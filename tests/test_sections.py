@@ -43,7 +43,8 @@ Take the raddle comb away. Mind the tension.
     [
         ("the warps", "Warp"),
         ("shuttle sizes", "Shuttle types and sizes"),
-        ("careful beaming", "Beaming"),
+        ("loom beaming", "Beaming"),
+        ("careful beaming", None),
         ("raddle comb", "Warp"),
         ("shed stick", None),
         ("tension", None),

@@ -87,8 +87,8 @@ class Outline:
             return []
         if wider := [section for section in sharing if self._words[section] > words]:
             return [section for section in wider if self._holds_most(section, mentions)]
-        if narrower := [section for section in sharing if self._words[section] < words]:
-            return narrower
+        if with_title := [section for section in sharing if words - title <= self._words[section] < words]:
+            return with_title
         is_in_one = len(mentions) >= _LEAST_MENTIONS and mentions[-1] < self._ends[mentions[0]]
         return [int(mentions[0])] if is_in_one else []
 
