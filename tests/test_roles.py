@@ -15,7 +15,7 @@ from linkdisc.formats.dialect import Dialect
 from linkdisc.formats.inventory import Inventory
 from linkdisc.formats.readers import read_page
 
-CONF = {"conf.py": "project = 'Mill'\nextensions = ['myst_parser']\n"}
+CONF = {"conf.py": "project = 'Mill'\nextensions = ['myst_parser']\nsource_suffix = ['.rst', '.md', '.ipynb']\n"}
 API = """\
 Reference
 =========
@@ -171,6 +171,7 @@ def test_myst_describes_objects_in_fences_and_in_eval_rst():
         ("a.rst", "On ``Loom``\n===========\n\n::\n\n   A ``Loom``.\n"),
         ("a.rst", "======== =\n``Loom`` b\n======== =\n"),
         ("a.rst", ".. linkdisc: off\n\nA ``Loom``.\n"),
+        ("a.ipynb", '{"nbformat": 4, "cells": [{"cell_type": "markdown", "source": "A `Loom`."}]}'),
         ("a.md", "A [big `Loom`](https://example.org).\n\n# On `Loom`\n"),
         ("a.md", "```{py:function} mend(dye_colour)\nTakes a `dye_colour`.\n```\n"),
     ],
@@ -226,6 +227,15 @@ def test_records_are_applied_once_and_undone_after_an_edit(mill, cli):
     (mill / "guide.rst").write_text(LINKED + "\nMore.\n")
     assert linkdisc.undo(mill).links == 2
     assert (mill / "guide.rst").read_text() == GUIDE + "\nMore.\n"
+
+
+def test_line_ends_and_a_byte_order_mark_stay(folder):
+    def windows(text):
+        return text.replace("\n", "\r\n").encode("utf-8-sig")
+
+    root = folder({**CONF, "api.rst": windows(API), "guide.rst": windows(GUIDE)})
+    linkdisc.apply(root, roles(root))
+    assert (root / "guide.rst").read_bytes() == windows(LINKED)
 
 
 def test_a_role_is_refused_once_its_object_is_gone(mill):

@@ -79,6 +79,14 @@ def test_the_authors_section_is_kept(folder, heading, theirs, ours):
     assert link_all(root, "a.md") == f"Shawls need {ours or theirs} too.\n"
 
 
+def test_an_id_in_a_later_paragraph_is_no_headings(folder):
+    page = '<h1>Loom</h1><h2><a name="in"></a>Ends</h2><p>Cut. <a name="out"></a>Hem.</p>'
+    collection = opened(
+        folder({"loom.html": page, "a.html": '<a href="loom.html#in">a</a><a href="loom.html#out">b</a>'})
+    )
+    assert [(link.name, link.heading.text) for link in section_links(collection, [1])] == [("in", "Ends")]
+
+
 def test_unreviewed_links_do_not_choose_the_section(folder):
     texts = {f"{name}.md": f"The {name} want tying off soon.\n" for name in ("hats", "bags", "belts")}
     linking = {f"{name}.md": f"The {name} want [tying off](loom.md) soon.\n" for name in ("rugs", "mats", "scarves")}

@@ -49,6 +49,7 @@ class LinkWriter:
         self._headings = cache(partial(Headings, collection))
         self._by_name = cache(lambda number: named_headings(self.document(number)))
         self._namesakes = cache(self._count_namesakes)
+        self._heading_at = cache(self._find_heading)
         self._fragments = cache(self._all_fragments)
 
     def after_edit(self, collection: Collection) -> "LinkWriter":
@@ -102,17 +103,17 @@ class LinkWriter:
         for label in ("label", " ".join(anchor.split())):
             with suppress(Unreadable):
                 links = kind.read(kind.around_markup(label.join(markup)), self._site.dialect).links
-                found = self._heading_of(links[0], target) if links else None
+                found = self._heading_at(target, links[0].destination, links[0].syntax) if links else None
                 # The bookmarks on one page of a PDF share their fragment.
                 if found and (found == wanted or (found.fragment and found.fragment == wanted.fragment)):
                     return True
         return False
 
-    def _heading_of(self, link: Link, target: int) -> Heading | None:
+    def _find_heading(self, target: int, destination: str, syntax: Syntax) -> Heading | None:
         """Return the heading of its target at which a link arrives."""
-        page, name = self.document(target), place_name(link.destination, link.syntax)
-        if name and link.syntax in (Syntax.URL, Syntax.WIKI):
-            is_wiki = link.syntax == Syntax.WIKI or self._site.takes_headings_as_fragments
+        page, name = self.document(target), place_name(destination, syntax)
+        if name and syntax in (Syntax.URL, Syntax.WIKI):
+            is_wiki = syntax == Syntax.WIKI or self._site.takes_headings_as_fragments
             if (row := self.checker.sections(page.id).heading_at(unquote(name), is_wiki)) is not None:
                 return page.headings[row]
         return self._headings(target).named(name) if name else None

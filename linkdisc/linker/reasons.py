@@ -11,7 +11,6 @@ from linkdisc.collection.excerpts import tidy, visible_texts
 from linkdisc.index.link_counts import View
 from linkdisc.index.titles import Kind
 from linkdisc.linker.naming import Content, Naming
-from linkdisc.records import Heading
 from linkdisc.runtime.arrays import Ints, Mask
 from linkdisc.text.lexicon import Shape
 
@@ -174,11 +173,6 @@ def reasons_for(collection: Collection, proposals: Proposals) -> list[str]:
     return list(map(_Reasons(collection).of, anchors, *columns))
 
 
-def section_of(collection: Collection, target: int, evidence: int) -> Heading | None:
-    """Return the heading that the anchor names, unless it also names the whole page or the heading opens the page."""
-    if not (place := evidence >> _HEADING_SHIFT):
-        return None
-    corpus = collection.corpus
-    headings = [heading for heading in corpus.document(target).headings if heading.start <= place]
-    opens_page = corpus.lengths[target] and place <= corpus.tokens.start[corpus.bounds[target]]
-    return headings[-1] if headings and not opens_page else None
+def named_place(evidence: int) -> int:
+    """Unpack the offset of the heading that the anchor names. It is 0 if there is none, or if the page is named too."""
+    return evidence >> _HEADING_SHIFT

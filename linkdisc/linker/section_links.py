@@ -23,6 +23,8 @@ _GIVEN_ID = re.compile(
     re.M,
 )
 """An HTML element's id, or a label on a line of its own."""
+_HEADING_END = re.compile(r"[\r\n]|</h\d", re.I)
+_LONGEST_HEADING = 500
 
 
 class SectionLink(NamedTuple):
@@ -56,7 +58,8 @@ class Headings:
         found, leading_to = {}, dict(zip(starts, self._headings, strict=True))
         for match in reversed(list(_GIVEN_ID.finditer(text))):
             row = bisect_right(starts, match.start()) - 1
-            is_inside = row >= 0 and text.find("\n", starts[row], match.start()) < 0
+            is_near = row >= 0 and match.start() - starts[row] < _LONGEST_HEADING
+            is_inside = is_near and not _HEADING_END.search(text, starts[row], match.start())
             following = next(re.compile(r"\s*").finditer(text, match.end())).end()
             if heading := self._headings[row] if is_inside else leading_to.get(following):
                 found[match[1] or match[2]] = leading_to[match.start()] = heading

@@ -1,5 +1,6 @@
 """`Sections`: which heading of its target a suggested link should lead to."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from functools import cache
 
@@ -10,7 +11,7 @@ from linkdisc.collection.unreviewed import unreviewed_mask
 from linkdisc.formats.page import SECTION_NAMES
 from linkdisc.index.titles import Kind
 from linkdisc.linker.outline import LONG_PAGE, Outline
-from linkdisc.linker.reasons import PINNED, ROLE, linking_pages, section_of
+from linkdisc.linker.reasons import PINNED, ROLE, linking_pages, named_place
 from linkdisc.linker.section_links import named_headings, section_links
 from linkdisc.records import Heading
 from linkdisc.runtime.arrays import DocIds, Ints, Mask
@@ -77,9 +78,18 @@ class Sections:
         pages = len(sources[heading])
         return heading if pages >= least and 2 * pages > linking_pages(evidence) > 0 else None
 
+    def _named(self, target: int, evidence: int) -> Heading | None:
+        """Return the heading that the anchor or its pin names, unless that heading opens the page."""
+        corpus, place = self._collection.corpus, named_place(evidence)
+        if not place or (corpus.lengths[target] and place <= corpus.tokens.start[corpus.bounds[target]]):
+            return None
+        headings = self._document(target).headings
+        count = bisect_right(headings, place, key=lambda heading: heading.start)
+        return headings[count - 1] if count else None
+
     def _in_text(self, target: int, evidence: int, first: int, last: int) -> Heading | None:
         """Return the heading that the anchor names, or else that of the section which treats it."""
-        if heading := section_of(self._collection, target, evidence):
+        if heading := self._named(target, evidence):
             return heading if self._texts(target)[heading.text] == 1 else None
         is_long = self._collection.corpus.lengths[target] >= LONG_PAGE
         # Authors who linked these words to the page chose none of its sections.
@@ -92,7 +102,7 @@ class Sections:
         if evidence in (0, ROLE):
             return None
         if evidence & PINNED:
-            return section_of(self._collection, target, evidence)
+            return self._named(target, evidence)
         heading = self._learned(target, evidence, first, last)
         is_alias = evidence & (Kind.TITLE | Kind.ALIAS) == Kind.ALIAS
         if heading is None and is_alias and (aliases := self._aliases(target)):
