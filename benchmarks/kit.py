@@ -18,6 +18,8 @@ PROJECT = Path(__file__).resolve().parent.parent
 KIT = Path(os.environ.get("LINKDISC_KIT", PROJECT.parent / "shared"))
 WORK = Path(os.environ.get("LINKDISC_WORK", Path(tempfile.gettempdir()) / "linkdisc-benchmarks"))
 IMAGES = PROJECT / "docs" / "images"
+SHIPPED = PROJECT / "linkdisc" / "model" / "weights.npz"
+JUDGED = PROJECT / "benchmarks" / "judged"
 LINKDISC = Path(sys.executable).with_name("linkdisc")
 GOLD = (
     "simplewiki",
@@ -64,6 +66,12 @@ def locate(name: str) -> Path:
     return data("gold" if name in GOLD else "prose" if name in PROSE else "wild", name)
 
 
+def judged_collection(name: str) -> Path:
+    """A collection on which suggestions were judged: as its authors saved it, if the kit has it so."""
+    kinds = ("judged/collections", "wild", "gold")
+    return data(next((kind for kind in kinds if (KIT / kind / f"{name}.tar.xz").exists()), "gold"), name)
+
+
 def weights_without(corpus: str) -> Path:
     return WORK / "weights" / f"without-{next((group[0] for group in HELD_OUT if corpus in group), corpus)}.npz"
 
@@ -74,7 +82,7 @@ def weights_for(corpus: Path, chosen: Path | None = None) -> Path:
         return chosen.resolve()
     if any(corpus.name in group for group in HELD_OUT):
         sys.exit(f"the shipped weights have seen {corpus.name}: run `weights.py held-out`, or pass --weights")
-    return PROJECT / "linkdisc" / "model" / "weights.npz"
+    return SHIPPED
 
 
 def command_line(description: str, parts: Collection[str] = ()) -> argparse.ArgumentParser:

@@ -95,7 +95,8 @@ def calibration(corpora: list[Path]) -> None:
 def feature_names(bench: Bench) -> dict[str, set[str]]:
     links = bench.collection.links
     linker = Linker(Index.build(bench.collection, links, bench.runner, bench.stats), bench.model)
-    found, chance = linker.score(bench.held_out[:3], bench.collection, links)
+    estimate = linker.estimate(bench.held_out[:3], bench.collection, links)
+    found, chance = estimate.found, estimate.chance
     arguments = {
         (*batch.OF_FORM, *batch.OF_CANDIDATE): (found,),
         batch.OF_LIKELY: (found, found.candidates),

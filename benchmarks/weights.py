@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from kit import GOLD, PROJECT, PROSE, WORK, command_line, data, locate, weights_without
+from kit import GOLD, PROSE, SHIPPED, WORK, command_line, data, locate, weights_without
 from leads import write_leads
 from threadpoolctl import threadpool_limits
 
@@ -11,7 +11,7 @@ from linkdisc.api.options import Options
 from linkdisc.api.workspace import working_on
 from linkdisc.model.lessons import Lesson, lessons_from
 from linkdisc.model.training import train
-from linkdisc.model.weights import save_weights
+from linkdisc.model.weights import load_weights, save_weights
 from linkdisc.runtime.shards import Runner, available_cores
 
 # None of these is another form of a gold or prose corpus.
@@ -55,13 +55,13 @@ def main() -> None:
     if given.on and given.which != "held-out" and not given.output:
         parser.error("--on needs --output, or it would replace the shipped weights")
     lessons = {path: lessons_of(path, given.jobs) for path in given.on or published()}
-    outputs = [given.output or PROJECT / "linkdisc/model/weights.npz"] * (given.which != "held-out")
+    outputs = [given.output or SHIPPED] * (given.which != "held-out")
     if given.which != "shipped":
         outputs += dict.fromkeys(weights_without(path.name) for path in given.on or map(Path, (*GOLD, *PROSE)))
     for output in outputs:
         kept = [lesson for path, some in lessons.items() if weights_without(path.name) != output for lesson in some]
         output.parent.mkdir(parents=True, exist_ok=True)
-        save_weights(train(kept, Runner(given.jobs)), output)
+        save_weights(train(kept, load_weights().acceptance, Runner(given.jobs)), output)
         print(f"Wrote {output}", flush=True)
 
 

@@ -249,7 +249,7 @@ def test_links_written_nearby_do_not_hide_an_anchor(folder, cli):
 
 def test_apply_to_one_page(folder, cli):
     root = folder({**PAGES, "a.md": "A loom.", "b.md": "A loom.", "c.md": "A loom."})
-    assert cli("apply", root, "a.md").fails_with("a.md --min-score 0.5`")
+    assert cli("apply", root, "a.md").fails_with("a.md --min-score 0.8`")
     assert cli("apply", root, root / "a.md", "--min-score", "0").status == 0
     cli("apply", root, "-", "b.md", feed="".join(record("A loom", "loom", source=name) for name in ("b.md", "c.md")))
     assert ["[loom]" in (root / name).read_text() for name in ("a.md", "b.md", "c.md")] == [True, True, False]

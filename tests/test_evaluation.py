@@ -16,6 +16,7 @@ from linkdisc.erbs.retrieval import Targets
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.evaluation import Evaluation
 from linkdisc.evaluation.gold import gold_from_file, own_links
+from linkdisc.evaluation.outlook import Outlook, Yield
 from linkdisc.evaluation.related_pages import Related, judge_related
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.evaluation.stage_measures import DENSITIES, AnchorTally, is_date_or_number, judge_targets
@@ -276,18 +277,23 @@ def test_every_form_of_report(cli, tmp_path, command):
     assert page.count("<svg") == 4 and not re.search(r'(src|href)="(?!#)', page)
 
 
-def test_the_report_opens_with_the_threshold_to_use():
-    def opening(*rows):
+def test_the_report_advises_from_what_is_left_to_suggest():
+    def opening(rows, scores=(), answers=0):
         thresholds = [Threshold(score, 20, Estimate(p, 0, 1), Estimate(r, 0, 1)) for score, p, r in rows]
         fields = dict.fromkeys(WholeLinks.__dataclass_fields__, ()) | {"system": "learned", "thresholds": thresholds}
         system = WholeLinks(**fields | dict.fromkeys(["ap", "best_f1"], Estimate(0, 0, 0)))
-        return evaluation_report("x", Evaluation(50, 10, 1, 80, 300, [system]), hide=0.5).summary
+        outlook = Outlook(*(Yield.of(np.array(scores), least) for least in (0.35, 0.8)), answers)
+        return evaluation_report("x", Evaluation(50, 10, 1, 80, 300, [system], outlook=outlook), hide=0.5).summary
 
-    hidden, review, unseen = opening((0.1, 0.2, 0.9), (0.3, 0.6, 0.7), (0.5, 0.8, 0.3), (0.9, 1, 0.1))
+    rows = (0.1, 0.2, 0.9), (0.3, 0.9, 0.7), (0.9, 1, 0.1)
+    hidden, found, review, unseen, answers = opening(rows, [0.2, 0.4, 0.5, 0.5, 0.8, 0.9], 12)
     assert "80 links, 50% of those in 10 of 50 documents" in hidden
-    assert "--min-score 0.3: it finds 70% of the hidden links, and 60% of its 20" in review
-    assert "without review, use --min-score 0.5" in unseen
-    assert "review first" in opening((0.3, 0.6, 0.7))[2] and "None of" in opening((0.3, 0, 0))[1]
+    assert "From a score of 0.3, 70% of the hidden links are found, and 90% of the 20" in found
+    assert review.endswith("5 suggestions from --min-score 0.35, of which an editor would accept about 3.")
+    assert unseen.endswith("2 suggestions from --min-score 0.8, of which an editor would accept about 2.")
+    assert "12 answers" in answers
+    assert "None is sure enough" in opening(rows, [0.7])[3] and "no suggestion scores 0.35" in opening(rows)[2]
+    assert "None of" in opening([(0.3, 0, 0)])[1]
 
 
 @pytest.mark.parametrize(("every", "is_too_few"), [(20, True), (3, False)])

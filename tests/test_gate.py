@@ -302,7 +302,8 @@ def test_sarif_against_its_schema(docs, cli):
     ],
 )
 def test_the_hook_takes_any_args(docs, cli, monkeypatch, arguments, status):
-    monkeypatch.chdir(write_files(docs.parent, {"README.md": "We tried Wool Combing on long fibres, with woad."}))
+    files = {"README.md": "We tried Wool Combing on long fibres, with woad.", "linkdisc.toml": "min-score = 0.5\n"}
+    monkeypatch.chdir(write_files(docs.parent, files))
     assert cli("pre-commit", "suggest", *arguments.split()).status == status
 
 

@@ -67,18 +67,19 @@ def test_every_link_and_fragment_written_works_in_the_built_site(folder, cli, na
         files["SUMMARY.md"] = "".join(f"- [x](<{page}>)\n" for page in files)
     files = {generator.pages + page: text for page, text in files.items()}
     root = folder({**generator.files, config: generator.files[config] + settings, **files})
-    documents = {document.id: document for document in opened(root).corpus.documents}
+    collection = opened(root)
+    documents = {document.id: document for document in collection.corpus.documents}
     targets = [documents[f"{generator.pages}{names[number % len(names)]}.md"] for number in range(len(HEADINGS))]
+    ours = collection.site.url_fragments(targets[0], files[targets[0].id])
+    sections = [heading.text if fragment else None for heading, fragment in zip(targets[0].headings, ours, strict=True)]
     feed = "".join(
-        record(f"{front}The rig.", "rig", page.id, f"{generator.pages}s/p{n}.md", section=page.headings[n].text)
+        record(f"{front}The rig.", "rig", page.id, f"{generator.pages}s/p{n}.md", section=sections[n])
         for n, page in enumerate(targets)
     )
     run = cli("apply", root, "-", feed=feed)
     assert run.status == 0, run.err
 
     built, _ = build(name, root)
-    collection = opened(root)
-    ours = collection.site.url_fragments(targets[0], files[targets[0].id])
     theirs = built[page_at(built, f"/site{targets[0].address}")].headings
     assert [(one, other) for one, other in zip(ours, theirs, strict=True) if one and one != other] == []
     assert ours.count("") == unknown

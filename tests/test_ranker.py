@@ -83,7 +83,7 @@ def scores():
     """A function that scores the examples' pages as if they had no links, and the others had theirs."""
     collection = opened(EXAMPLES, cache=False)
     linker = Linker(Index.build(collection, collection.links, Runner()), load_weights())
-    return lambda: linker.score(np.arange(20), collection, collection.links[:0])[1]
+    return lambda: linker.estimate(np.arange(20), collection, collection.links[:0]).chance
 
 
 def zeroed(groups, name):

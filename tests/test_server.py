@@ -108,7 +108,7 @@ def test_it_follows_files_and_settings(editor, add):
     write_files(root, {"linkdisc.toml": "min-scor = 1\n"})
     editor.until(lambda: any("did you mean 'min-score'" in note.message for note in editor.client.messages))
     assert hints(editor, note, NOTE) == BOTH
-    write_files(root, {"linkdisc.toml": "min-score = 0.05\nnever-phrases = ['wool']\n"})
+    write_files(root, {"linkdisc.toml": "min-score = 0.2\nnever-phrases = ['wool']\n"})
     editor.until(lambda: editor.marks(note) == {"loom": "Loom.md"})
     (root / "Loom.md").unlink()
     editor.until(lambda: "Loom.md" not in editor.marks(note).values())

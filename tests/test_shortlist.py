@@ -137,7 +137,8 @@ def test_the_source_with_a_common_subject_is_the_best(pottery):
     (pottery / "sourdough.md").write_text("# Sourdough\n\nA starter of rye needs a warm place.\n")
     (pottery / "lunch.md").write_text("# Lunch\n\nWe ate a loaf of rye, made with a starter.\n")
     best = next(iter(linkdisc.related(pottery, to="Sourdough")))
-    assert best.source == "lunch.md" and "both mention “starter” and “rye”" in best.why
+    assert best.source == "lunch.md" and "both mention" in best.why
+    assert "“starter”" in best.why and "“rye”" in best.why
 
 
 def test_a_page_that_may_get_no_link_says_so(folder, cli):

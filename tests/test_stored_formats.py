@@ -14,6 +14,7 @@ import linkdisc
 from linkdisc.collection.unreviewed import unreviewed_mask
 from linkdisc.model.model import SHIFT, SLOPE
 from linkdisc.model.network import sigmoid
+from linkdisc.model.weights import load_weights, save_weights
 
 
 def sha256(data):
@@ -137,8 +138,9 @@ def test_weights_of_version_1(folder, pottery, tmp_path):
         }
     np.savez(tmp_path / "w.npz", **arrays)
     options = linkdisc.Options(weights=tmp_path / "w.npz")
-    (link,) = linkdisc.suggest(folder(PAGES | {"a.md": "The loom."}), ["a.md"], options=options)
-    assert link.score == pytest.approx(sigmoid(SLOPE * np.log(3) + SHIFT), abs=1e-4)
+    snapshot = linkdisc.Workspace(folder(PAGES | {"a.md": "The loom."}), options).snapshot(["a.md"])
+    chance = snapshot.linker().estimate(snapshot.sources, snapshot.collection, snapshot.links).chance
+    assert chance.max() == pytest.approx(sigmoid(SLOPE * np.log(3) + SHIFT), abs=1e-4)
     assert len(linkdisc.suggest(pottery, options=options)) > 0
 
 
@@ -151,3 +153,12 @@ def test_a_baseline_of_version_1(folder):
     found = linkdisc.suggest(root, ["a.md"], min_score=0, baseline=root / "baseline.jsonl")
     assert ([link.target for link in found], found.old) == (["Dye.md"], 1)
     assert len(linkdisc.repair(root)) == 1 and linkdisc.repair(root, baseline=root / "baseline.jsonl") == []
+
+
+def test_weights_of_version_2(pottery, tmp_path):
+    save_weights(load_weights(), tmp_path / "new.npz")
+    with np.load(tmp_path / "new.npz") as arrays:
+        old = {name: arrays[name] for name in arrays if not name.startswith(("acceptance.", "words."))}
+    np.savez(tmp_path / "old.npz", **old | {"format_version": 2})
+    options = linkdisc.Options(weights=tmp_path / "old.npz")
+    assert list(linkdisc.suggest(pottery, options=options)) == list(linkdisc.suggest(pottery)) != []

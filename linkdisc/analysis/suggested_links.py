@@ -20,7 +20,7 @@ from linkdisc.runtime.progress import progress
 from linkdisc.runtime.shards import Runner
 from linkdisc.runtime.sparse import count_pairs
 
-THRESHOLDS = (0.5, 0.3, 0.1, 0.03)
+THRESHOLDS = (0.7, 0.5, 0.35, 0.15)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def blind_suggestions(collection: Collection, model: Model, runner: Runner) -> P
     )
     corpus = replace(corpus, names=Strings.of(names))
     blind = replace(collection, corpus=corpus, resolved=order[:0], languages=collection.languages.take(order))
-    everything, rules = np.arange(blind.size), Rules.of(blind, [], min(THRESHOLDS), learn=False)
+    everything, rules = np.arange(blind.size), Rules.of(blind, [], min(THRESHOLDS))
     found = Linker.fit(blind, blind.links, model, runner).propose_all(everything, blind.links, runner, rules.min_score)
     found = found[decode(found, everything, blind, blind.links, rules)[1] == Status.SUGGESTED]
     return replace(found, source=order[found.source], target=order[found.target])

@@ -7,15 +7,21 @@ from pathlib import Path
 from linkdisc.api.checks import within
 from linkdisc.api.options import Location, Options
 from linkdisc.api.snapshot import Snapshot
+from linkdisc.api.suggesting import suggestions_in
 from linkdisc.api.workspace import working_on
+from linkdisc.collection.decisions import read_decisions
+from linkdisc.collection.settings import BULK_MIN_SCORE
 from linkdisc.errors import LinkdiscError
 from linkdisc.evaluation import evaluation, simulation
 from linkdisc.evaluation.bench import Bench, borrow_anchors
 from linkdisc.evaluation.evaluation import Evaluation
 from linkdisc.evaluation.gold import Gold, gold_from_file, own_links
+from linkdisc.evaluation.outlook import Outlook, Yield
 from linkdisc.evaluation.simulation import KEEPS, Simulation
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.evaluation.suggestion_file import evaluate_file
+from linkdisc.linker.answers import answers_among
+from linkdisc.linker.decode import rounded
 from linkdisc.model.weights import load_weights
 
 
@@ -33,6 +39,13 @@ def _split(every: int | None, seed: int, hide: float = 1) -> Split:
 def _bench(work: Snapshot, gold: Gold, split: Split) -> Bench:
     model = load_weights(work.options.weights_path)
     return Bench(work.collection, folds_of(work.collection, gold, split), model, work.runner)
+
+
+def _outlook(work: Snapshot) -> Outlook:
+    found = suggestions_in(work)
+    scores = rounded(found.chosen.score)
+    answers = len(answers_among(read_decisions(work.collection), work.collection))
+    return Outlook(Yield.of(scores, found.min_score), Yield.of(scores, max(found.min_score, BULK_MIN_SCORE)), answers)
 
 
 def evaluate(
@@ -60,7 +73,7 @@ def evaluate(
                 if not len(other.collection.links):
                     raise LinkdiscError(f"{knowledge_from}: no links to take knowledge from")
                 bench = replace(bench, borrowed=borrow_anchors(other.collection, work.collection, work.runner))
-        return evaluation.evaluate(bench, right, seed)
+        return replace(evaluation.evaluate(bench, right, seed), outlook=_outlook(work))
 
 
 def simulate(

@@ -10,11 +10,12 @@ from linkdisc.api.options import Location, log
 from linkdisc.api.snapshot import Snapshot
 from linkdisc.collection.collection import Collection, Proposals
 from linkdisc.collection.decisions import read_decisions
-from linkdisc.collection.settings import CHECK_MIN_SCORE, DEFAULT_MIN_SCORE
+from linkdisc.collection.settings import BULK_MIN_SCORE, DEFAULT_MIN_SCORE
 from linkdisc.editing.shown_sections import ShownSections
 from linkdisc.errors import LinkdiscError
 from linkdisc.gate.finding import missing_link
 from linkdisc.gate.gate import Gate
+from linkdisc.linker.answers import preferences_of
 from linkdisc.linker.decode import BELOW, Alternatives, Proposer, best_of, suggest_shard, suggestion_records
 from linkdisc.linker.exact_mentions import ExactNames, mentions_in_shard
 from linkdisc.linker.linker import Linker
@@ -109,10 +110,12 @@ def _proposer_and_rules(
         if methods.needs_links and not len(snapshot.links):
             log.warning("these methods learn from links, and the collection has none")
         system = System(PriorKnowledge.of(collection, snapshot.links, snapshot.runner), methods)
-        return system, replace(Rules.of(collection, decisions, min_score or 0, learn=False), pins=pins)
+        return system, replace(Rules.of(collection, decisions, min_score or 0), pins=pins)
     threshold = collection.settings.overridden(min_score=min_score).min_score
-    rules = Rules.of(collection, decisions, default if threshold is None else threshold, learn=True)
-    return snapshot.linker(), replace(rules, pins=pins)
+    rules = Rules.of(collection, decisions, default if threshold is None else threshold)
+    linker = snapshot.linker()
+    preferences = preferences_of(decisions, linker, collection, snapshot.links, snapshot.models.answer_scores)
+    return linker, replace(rules, pins=pins, preferences=preferences)
 
 
 def ranker_and_rules(snapshot: Snapshot, min_score: float) -> tuple[Linker, Rules]:
@@ -174,7 +177,7 @@ def suggestions_in(
     is_traceable &= target is None or not collection.objects.inventory(target).objects
     narrowed = snapshot.towards(to)[0] if is_traceable else snapshot
     threshold = 0 if mentions and min_score is None else min_score
-    default = CHECK_MIN_SCORE if confident else DEFAULT_MIN_SCORE
+    default = BULK_MIN_SCORE if confident else DEFAULT_MIN_SCORE
     proposer, rules = _proposer_and_rules(narrowed, methods, threshold, default, pins)
     rules = replace(rules, min_score=rules.min_score * _BASELINE_MARGIN) if is_recording else rules
     wanted = ExactNames.of(collection, target) if mentions else target

@@ -7,8 +7,9 @@ from linkdisc.api.options import Location, Options, as_list, log
 from linkdisc.api.workspace import working_on
 from linkdisc.errors import LinkdiscError
 from linkdisc.model import training
+from linkdisc.model.alignment import aligned
 from linkdisc.model.lessons import lessons_from
-from linkdisc.model.weights import save_weights
+from linkdisc.model.weights import load_weights, save_weights
 from linkdisc.runtime.shards import Runner
 
 
@@ -24,4 +25,5 @@ def train(collections: Sequence[Location], output: Location, *, seed: int = 0, o
                 lessons += lessons_from(work.collection, runner := work.runner, seed)
             else:
                 log.warning("%s: no links to learn from", location)
-    save_weights(training.train(lessons, runner, seed), path)
+    shipped = load_weights()
+    save_weights(aligned(training.train(lessons, shipped.acceptance, runner, seed), shipped, lessons), path)

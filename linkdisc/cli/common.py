@@ -74,7 +74,7 @@ def expand_globs(_: click.Context, __: click.Parameter, names: tuple[str, ...]) 
 
 collection_argument = click.argument("collection")
 documents_argument = click.argument("documents", nargs=-1, metavar="[DOCUMENT]...", callback=expand_globs)
-min_score_option = click.option("--min-score", type=Number(min=0), help="Lowest score to take.  [default: 0.3]")
+min_score_option = click.option("--min-score", type=Number(min=0), help="Lowest score to take.  [default: 0.35]")
 seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="Seed of every random choice.")
 weights_option = click.option("--weights", metavar="FILE", help="Weights from `linkdisc train`, for the shipped ones.")
 plot_option = click.option(

@@ -62,7 +62,7 @@ def apply(collection: str, names: tuple[str, ...], **request: Any) -> int:
     if names and not has_file and request["min_score"] is None:
         words = shell_words(collection, *names)
         raise click.UsageError(
-            f"nothing was written: run `linkdisc apply {words} --min-score 0.5`, or `linkdisc review {words}`"
+            f"nothing was written: run `linkdisc apply {words} --min-score 0.8`, or `linkdisc review {words}`"
         )
     records = map(parse_request, common.records_from(names[0])) if has_file else None
     outcome = editing.apply(collection, records, documents=names[has_file:], **request)

@@ -62,7 +62,7 @@ def _write_ending(
 @click.option("--mentions", is_flag=True, help="List every exact mention of a title or an alias, whatever its score.")
 @click.option("--explain", "phrase", metavar="PHRASE", help="Say why this phrase is or is not suggested.")
 @common.output_format("text", "jsonl", "csv", "html", *gate.FORMATS)
-@click.option("--check", is_flag=True, help="Exit 1 if any link is missing, by default at a score of 0.5.")
+@click.option("--check", is_flag=True, help="Exit 1 if any link is missing, by default at a score of 0.8.")
 @gate.gate_options
 @paper_option("--system", type=click.Choice([LEARNED, *SYSTEMS]), help="A set of methods.  [default: learned]")
 @paper_option("--select", type=click.Choice(SELECTIONS), help="Anchor selection, as in `linkdisc select`.")

@@ -14,8 +14,9 @@ from linkdisc.formats.decoding import read_text_file
 from linkdisc.sites.registry import SITES
 
 FILE_NAME = "linkdisc.toml"
-DEFAULT_MIN_SCORE = 0.3
-CHECK_MIN_SCORE = 0.5
+DEFAULT_MIN_SCORE = 0.35
+BULK_MIN_SCORE = 0.8
+"""From this score, suggestions are good enough to write unseen, and to fail a check."""
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class Bench:
     @cached_property
     def rules(self) -> Rules:
         """The settings and the pages' opt-outs apply. Decisions do not: the accepted ones are among the answers."""
-        return Rules.of(self.original or self.collection, [], -np.inf, learn=False)
+        return Rules.of(self.original or self.collection, [], -np.inf)
 
     @cached_property
     def held_out(self) -> DocIds:

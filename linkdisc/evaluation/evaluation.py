@@ -11,6 +11,7 @@ from linkdisc.erbs.selection import select
 from linkdisc.evaluation.bench import ALL_SYSTEMS, Bench
 from linkdisc.evaluation.gold import Gold
 from linkdisc.evaluation.new_pages import NewPages, judge_new_pages
+from linkdisc.evaluation.outlook import Outlook
 from linkdisc.evaluation.related_pages import Related, judge_related, related_pages
 from linkdisc.evaluation.splits import Fold
 from linkdisc.evaluation.stage_measures import DENSITIES, AnchorTally, Scores, judge_anchors
@@ -65,6 +66,7 @@ class Evaluation:
     notes: list[str] = field(default_factory=list)
     new_pages: NewPages | None = None
     related: Related | None = None
+    outlook: Outlook | None = None
 
 
 def _text_rows(fold: Fold, knowledge: PriorKnowledge) -> dict[TableRow, AnchorTally]:

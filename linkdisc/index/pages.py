@@ -1,4 +1,4 @@
-"""What the index holds of each document apart from its text: its title, and its place among the folders."""
+"""What the index holds of each document apart from its text: its title, its kind, and its place among the folders."""
 
 import posixpath
 from dataclasses import dataclass
@@ -9,8 +9,9 @@ from linkdisc.collection.collection import Collection
 from linkdisc.collection.reading import INDEX_NAMES
 from linkdisc.formats.extensions import without_extension
 from linkdisc.index.names import FoundNames
+from linkdisc.index.page_kinds import kind_of_page, series_of
 from linkdisc.index.titles import Kind
-from linkdisc.runtime.arrays import DocIds, Keys, Mask, Table, changes, owners, places_in_runs
+from linkdisc.runtime.arrays import DocIds, Ints, Keys, Mask, Table, changes, owners, places_in_runs
 from linkdisc.text.lexicon import Shape, word_keys
 
 MOST_NAMES = 4
@@ -56,6 +57,12 @@ class Pages(Table):
     title_terms: Keys
     """Of shape (documents, `TITLE_TERMS`): the stems of its title or inferred name, padded with 0."""
     untitled: Mask
+    kind: Ints
+    """Its `PageKind`."""
+    series: Keys
+    file_name: Keys
+    """Keys of its title without numbers, and of the last part of its path."""
+    headings: Ints
 
     @classmethod
     def of(cls, documents: DocIds, found: FoundNames, collection: Collection) -> "Pages":
@@ -72,4 +79,9 @@ class Pages(Table):
             is_content = words.shape[token] & Shape.STOP == 0
             terms.append((target[is_content], words.stem[token[is_content]]))
         tables = _first_keys(names, documents, MOST_NAMES), _first_keys(terms, documents, TITLE_TERMS)
-        return cls(place, folder, top, *tables, found.untitled)
+        records = list(map(collection.corpus.document, documents.tolist()))
+        kind = np.array(list(map(kind_of_page, records)), np.int16)
+        series = word_keys(list(map(series_of, records)))
+        file_name = word_keys([path.rpartition("/")[2] for path in paths[::3]])
+        headings = np.array([len(record.headings) for record in records], np.int32)
+        return cls(place, folder, top, *tables, found.untitled, kind, series, file_name, headings)

@@ -129,6 +129,12 @@ class CorpusStats:
         return (np.bincount(self.folder) / len(self.folder)).astype(np.float32)[self.folder]
 
     @cached_property
+    def series_size(self) -> Ints:
+        """For each document, the number of those that have its title, numbers apart."""
+        series = numbered(np.asarray(self.pages.series))[1]
+        return np.bincount(series)[series]
+
+    @cached_property
     def title_size(self) -> Ints:
         """The number of terms in each document's title."""
         return np.count_nonzero(np.asarray(self.pages.title_terms), axis=1)

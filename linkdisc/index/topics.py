@@ -18,6 +18,7 @@ from linkdisc.runtime.arrays import (
     find,
     mix,
     numbered,
+    numbered_pairs,
     pick,
     row_dots,
     uniform,
@@ -35,6 +36,7 @@ _MOST_TOKENS = 1_500_000
 _MOST_TERMS = 30_000
 _NORM_FLOOR = 0.04
 _RARE = 4
+_ENOUGH_TERMS = 18
 
 
 def unit(vectors: Floats) -> Floats:
@@ -122,6 +124,19 @@ class Topics(Table):
         bits[rows_of(bags.weights), bucket_of(bags.stems)[bags.weights.indices] % _FILTER_BITS] = True
         vector, filled = unit(bags.weights @ projection.axes_of(bags.stems)), bits.mean(1, np.float32)
         return cls(vector, profiles.columns, profiles.weights, np.packbits(bits, 1, "little"), filled)
+
+    def overlap(self, pages: DocIds, others: DocIds) -> Floats:
+        """Return how far each two pages have the same terms, from 0 to 1: the correlation of their filters.
+
+        Pages of a few words share them by chance, and so count for less.
+        """
+        one, other, pair = numbered_pairs(np.maximum(pages, 0), others)
+        shared_bits = self.term_filter.take(one, 0) & self.term_filter.take(other, 0)
+        shared = np.bitwise_count(shared_bits.view(np.uint64)).sum(1, np.float32) / _FILTER_BITS
+        ours, theirs = self.filled[one], self.filled[other]
+        spread = np.sqrt(ours * (1 - ours) * theirs * (1 - theirs))
+        trust = np.minimum(np.minimum(ours, theirs) * _FILTER_BITS / _ENOUGH_TERMS, 1)
+        return (trust * np.maximum((shared - ours * theirs) / (spread + 1e-4), 0))[pair]
 
     def share_held(self, pages: DocIds, buckets: Ints, weights: Floats) -> Floats:
         """Sum, for each page, the weights of the given terms that it holds, corrected for the filter's false hits."""

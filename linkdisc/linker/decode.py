@@ -133,7 +133,7 @@ def decode(
     `written` are the links that exist already. A suggestion may neither overlap nor repeat one.
     """
     phrase = phrase_keys_of(documents, collection, proposals) if rules.needs_phrases else None
-    if phrase is not None and rules.verdicts:
+    if phrase is not None:
         proposals = replace(proposals, score=rules.rescored(proposals, phrase))
     written = written[written.rows_of(documents)[0]]
     standing, is_pinned = written.pairs, proposals.evidence & PINNED > 0

@@ -124,8 +124,7 @@ def mentions_in_shard(
         return Chosen(found, Alternatives.none(), 0, found)
     proposals = proposals_for(documents, collection, links, proposer, rules)
     found = _scored(found, proposals, documents, collection)
-    if rules.verdicts:
-        found = replace(found, score=rules.rescored(found, phrase))
+    found = replace(found, score=rules.rescored(found, phrase))
     found = found[np.lexsort((np.abs(found.target - found.source), -found.score, found.last, found.first))]
     best = found[changes(found.first, found.last)]
     best = best[np.lexsort((best.first, -best.score, best.source))]

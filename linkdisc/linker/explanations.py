@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from linkdisc.collection.collection import Batch, Collection, Links, Proposals
 from linkdisc.collection.excerpts import excerpts, line_and_column, line_starts
+from linkdisc.collection.settings import BULK_MIN_SCORE
 from linkdisc.errors import LinkdiscError
 from linkdisc.index.titles import Kind, title_names
-from linkdisc.linker.decode import Proposer, Status, decode, proposals_for
+from linkdisc.linker.decode import Proposer, Status, decode, phrase_keys_of, proposals_for
+from linkdisc.linker.drawbacks import drawbacks_of
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.reasons import ROLE, reasons_for
 from linkdisc.linker.rules import Rules
@@ -19,6 +22,8 @@ from linkdisc.text.phrases import LONGEST, PhraseTable, Spans
 from linkdisc.text.prose import Style
 
 _TARGETS_SHOWN = 3
+_LOWERED_BY_ANSWERS = 0.45
+"""The answers are named if they bring an even chance below this."""
 
 
 def _obstacle(batch: Batch, collection: Collection, links: Links, span: Spans) -> str | None:
@@ -64,6 +69,16 @@ def _verdict(collection: Collection, proposals: Proposals, status: Ints, row: in
     best = next(excerpts(collection, winner.source, winner))
     target = collection.ids[winner.target[0]]
     return f"{head}, but “{best.anchor}” → {target} on line {best.line} scores {winner.score[0]:.2f}"
+
+
+def _held_down(linker: Linker, collection: Collection, links: Links, proposal: Proposals, rules: Rules) -> list[str]:
+    """Say what lowers one proposal's score, if anything does that can be named."""
+    drawbacks = drawbacks_of(linker, collection, links, proposal)
+    even = replace(proposal, score=np.full(1, 0.5, np.float32))
+    if rules.rescored(even, phrase_keys_of(proposal.source, collection, proposal))[0] < _LOWERED_BY_ANSWERS:
+        drawbacks.insert(0, "similar links were rejected in reviews")
+    target = collection.ids[proposal.target[0]]
+    return [f"what holds {target} down: {'; '.join(drawbacks)}"] if drawbacks else []
 
 
 def _absence(collection: Collection, proposer: Proposer, phrase: str, is_name: bool, to: int | None) -> str:
@@ -133,6 +148,8 @@ def explain(
                 span: Spans = proposals[rows[:1]]
                 rows = rows[proposals.first[rows] == span.first[0]][:_TARGETS_SHOWN]
                 reasons += [_verdict(collection, proposals, status, row, rules) for row in rows]
+                if isinstance(proposer, Linker) and proposals.score[rows[0]] < BULK_MIN_SCORE:
+                    reasons += _held_down(proposer, collection, links, proposals[rows[:1]], rules)
             else:
                 local = here[np.argsort(~batch.may_anchor(here, batch.local(links)), kind="stable")[:1]]
                 span = Spans(local.first + shift, local.last + shift)

@@ -1,6 +1,6 @@
 """The learned ranker, fitted to one collection: from documents to candidates, to features, to scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.features.batch import FeatureBatch
 from linkdisc.index.index import Index
 from linkdisc.index.stats import CorpusStats
-from linkdisc.linker.reasons import evidence_of
+from linkdisc.linker.reasons import evidence_of, reworded
+from linkdisc.linker.wordings import clipped
+from linkdisc.model.acceptance import Estimate
 from linkdisc.model.finetune import finetune
 from linkdisc.model.model import Model
 from linkdisc.runtime.arrays import DocIds, Floats
@@ -37,20 +39,30 @@ class Linker:
         index = Index.build(collection, links, runner, stats)
         return cls(index, finetune(model, index, runner))
 
-    def score(self, documents: DocIds, collection: Collection, links: Links) -> tuple[CandidateBatch, Floats]:
-        """Find and score every candidate in a shard of documents, which may include drafts.
+    def estimate(self, documents: DocIds, collection: Collection, links: Links) -> Estimate:
+        """Find every candidate in a shard of documents, which may include drafts, and ask if an author would link it.
 
         `links` are the links that the documents are taken to have already.
         """
         batch = collection.batch(documents)
         sources = SourceBatch(self.index, batch, batch.local(links), folder_rules=collection.folder_rules)
         found = find_candidates(sources, self.model.generators)
-        score = discount_name_parts(found, self.model.score(FeatureBatch(found)))
-        return found, score * np.where(is_low_value(found, collection), LOW_VALUE_FACTOR, np.float32(1))
+        return self.model.estimate(FeatureBatch(found))
+
+    def proposals(self, estimate: Estimate, collection: Collection) -> Proposals:
+        """Return the candidates with their chances of acceptance, followed by the completed anchors of some."""
+        found = estimate.found
+        score = discounted(found, self.model.acceptance.score(estimate), collection)
+        rows, forms, batch = found.candidates, found.forms, found.sources.batch
+        spans = forms.first[rows.form] + batch.shift[rows.owner], forms.last[rows.form] + batch.shift[rows.owner]
+        proposals = Proposals(*spans, batch.documents[rows.owner], rows.target, score, evidence_of(found))
+        # Of two anchors with one score, the decoder takes the longer.
+        short = proposals[clipped(found, score, self.model.acceptance.words)]
+        return Proposals.join([proposals, replace(short, last=short.last + 1, evidence=reworded(short.evidence))])
 
     def propose(self, documents: DocIds, collection: Collection, links: Links) -> Proposals:
-        """Return the result of `score` as proposals."""
-        return as_proposals(*self.score(documents, collection, links))
+        """Return the scored proposals of a shard of documents, with spans counted in the whole collection's tokens."""
+        return self.proposals(self.estimate(documents, collection, links), collection)
 
     def propose_all(self, documents: DocIds, links: Links, runner: Runner, min_score: float = 0) -> Proposals:
         """Return the proposals of any number of the index's documents, scored shard by shard. Experiments use this."""
@@ -58,11 +70,11 @@ class Linker:
         return Proposals.join(list(runner.map(_proposals, shards, self, links, min_score, label="Scoring")))
 
 
-def as_proposals(found: CandidateBatch, score: Floats) -> Proposals:
-    """Turn scored candidates into proposals, with spans counted in the whole collection's tokens."""
-    rows, forms, batch = found.candidates, found.forms, found.sources.batch
-    spans = forms.first[rows.form] + batch.shift[rows.owner], forms.last[rows.form] + batch.shift[rows.owner]
-    return Proposals(*spans, batch.documents[rows.owner], rows.target, score, evidence_of(found))
+def discounted(found: CandidateBatch, score: Floats, collection: Collection) -> Floats:
+    """Lower the scores of the pieces of longer names, and of the candidates in places of little value."""
+    return discount_name_parts(found, score) * np.where(
+        is_low_value(found, collection), LOW_VALUE_FACTOR, np.float32(1)
+    )
 
 
 def _proposals(documents: DocIds, linker: Linker, links: Links, min_score: float) -> Proposals:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from linkdisc.collection.collection import Collection, Links
 from linkdisc.index.index import Index
+from linkdisc.linker.answers import Scores
 from linkdisc.linker.linker import Linker
 from linkdisc.model.finetune import finetune
 from linkdisc.model.model import Model
@@ -33,6 +34,8 @@ class ModelCache:
         self.linker, self.fits = linker, 0
         self.is_fitted = True
         """False while the linker has a new index, but its weights are not yet fine-tuned."""
+        self.answer_scores: Scores = {}
+        """The scores of answered suggestions, which hold until the next fit."""
         self._model, self._runner, self._auto_refit = model, runner, auto_refit
         self._links: Links | None = None
         self._lock = threading.Lock()
@@ -45,7 +48,7 @@ class ModelCache:
             linker = Linker.fit(collection, links, self._model(), self._runner)
         with self._lock:
             self.linker, self._links, self.fits = linker, links, self.fits + 1
-            self.is_fitted = True
+            self.is_fitted, self.answer_scores = True, {}
         return linker
 
     def _indexed(self, collection: Collection, links: Links) -> Linker:

@@ -82,6 +82,17 @@ def evidence_of(found: CandidateBatch) -> Ints:
     )
 
 
+def reworded(evidence: Ints) -> Ints:
+    """Return what still holds of the evidence when the anchor has other words."""
+    return evidence & (_SCORED | _SIMILAR)
+
+
+def manner_of(proposals: Proposals) -> Ints:
+    """Number the kinds of anchor: a full name or not, one word or more, linked so by other pages or not."""
+    is_name, is_word = proposals.evidence & Kind.FULL > 0, proposals.last - proposals.first == 1
+    return 4 * is_name + 2 * is_word + (linking_pages(proposals.evidence) > 0)
+
+
 def name_evidence(kind: Ints) -> Ints:
     """Return the evidence of exact mentions, which is only their `Kind` of name."""
     return kind | _SCORED

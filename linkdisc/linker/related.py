@@ -8,7 +8,7 @@ from linkdisc.candidates.sources import Pairs, SourceBatch
 from linkdisc.collection.collection import Collection, Links, Proposals
 from linkdisc.features.related import related_features
 from linkdisc.linker.decode import Status, decode, rounded, with_pins
-from linkdisc.linker.linker import Linker, as_proposals
+from linkdisc.linker.linker import Linker, discounted
 from linkdisc.linker.reasons import SIMILAR_WORDING
 from linkdisc.linker.rules import Rules
 from linkdisc.model.network import sigmoid
@@ -104,11 +104,12 @@ def related_in_shard(
     `to` lists the allowed targets. If that is one page, it is scored for every document, however unlike they are.
     `left_out` holds the `pair_key`s of pairs that are not wanted.
     """
-    found, chance = linker.score(documents, collection, links)
-    proposals = with_pins(as_proposals(found, chance), documents, collection, links, linker, rules)
+    estimate = linker.estimate(documents, collection, links)
+    found, chance = estimate.found, discounted(estimate.found, estimate.chance, collection)
+    proposals = with_pins(linker.proposals(estimate, collection), documents, collection, links, linker, rules)
     proposals, status = decode(proposals, documents, collection, written, rules)
     phrases = _best_phrases(proposals, status)
-    # Words that the user has rejected no longer speak for their page. The pins come after the candidates.
+    # Words that the user has rejected no longer speak for their page. The candidates come first.
     chance = np.where(status[: len(chance)] == Status.FORBIDDEN, np.float32(0), chance)
     only = int(to[0]) if to is not None and len(to) == 1 and to[0] < collection.size else None
     pairs, features = related_features(found, chance, only)

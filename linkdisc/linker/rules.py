@@ -10,25 +10,12 @@ from linkdisc.collection.corpus import Role
 from linkdisc.collection.decisions import keys_everywhere
 from linkdisc.collection.folder_rules import FolderRules
 from linkdisc.collection.ignore import Patterns
-from linkdisc.index.usage import once_a_document
 from linkdisc.linker.parts import PartRules
 from linkdisc.linker.pins import Pins
+from linkdisc.linker.preferences import Likenesses, Preferences
+from linkdisc.linker.reasons import manner_of
 from linkdisc.records import Decision
 from linkdisc.runtime.arrays import DocIds, Floats, Keys, Mask, mix, pair_key
-from linkdisc.runtime.tables import Counts, Tally
-
-# A rejection counts against the same link elsewhere in full, and against its phrase and its target in part.
-_WEIGHTS = (1.0, 0.25, 0.1)
-
-
-def _views(phrase: Keys, target: DocIds) -> tuple[Keys, Keys, Keys]:
-    """Return the three keys under which a decision is counted: phrase and target, phrase alone, and target alone."""
-    return mix(phrase, target), phrase, mix(target, 0)
-
-
-def _pages_with(source: DocIds, keys: Keys) -> Counts:
-    """Count the distinct sources of each key."""
-    return Counts.of(Tally.of(once_a_document(keys, source)))
 
 
 @dataclass(frozen=True)
@@ -44,16 +31,15 @@ class Rules:
     """The phrases that are never anchors."""
     rejected: Keys
     """A key for each rejected (source, phrase, target). A source one past the last document stands for any."""
-    verdicts: list[tuple[Counts, Counts]]
-    """The counts of acceptances and of rejections, under each of the three keys of `_views`."""
     folders: FolderRules
     parts: PartRules | None
     pins: Pins | None = None
     """The pinned phrases. Experiments leave them out, since they measure the ranker."""
+    preferences: Preferences | None = None
 
     @classmethod
-    def of(cls, collection: Collection, decisions: Sequence[Decision], min_score: float, learn: bool) -> "Rules":
-        """Gather the rules of a collection. With `learn`, the decisions also rescore similar links."""
+    def of(cls, collection: Collection, decisions: Sequence[Decision], min_score: float) -> "Rules":
+        """Gather the rules of a collection."""
         settings, numbers, roles = collection.settings, collection.numbers if decisions else {}, collection.corpus.roles
         general = [item for item in decisions if item.verdict == "reject" and not item.source]
         no_target = roles & Role.NO_TARGET > 0
@@ -71,19 +57,15 @@ class Rules:
         target = np.array([numbers[item.target or ""] for item in placed], np.int64)
         is_no = np.array([item.verdict == "reject" for item in placed], bool)
         rejected = mix(phrase, pair_key(source, target))[is_no]
-        tallies = [
-            (_pages_with(source[~is_no], key[~is_no]), _pages_with(source[is_no], key[is_no]))
-            for key in _views(phrase, target)
-        ]
-        no_phrase, verdicts = keys_everywhere(phrases, collection.languages), tallies if learn and len(placed) else []
+        no_phrase = keys_everywhere(phrases, collection.languages)
         no_source, folders = roles & Role.NO_SOURCE > 0, collection.folder_rules
         parts = PartRules.of(collection)
-        return cls(min_score, settings.max_links, no_source, no_target, no_phrase, rejected, verdicts, folders, parts)
+        return cls(min_score, settings.max_links, no_source, no_target, no_phrase, rejected, folders, parts)
 
     @property
     def needs_phrases(self) -> bool:
         """Whether any rule depends on the anchor's phrase, so that the decoder must compute phrase keys."""
-        return bool(len(self.no_phrase) or len(self.rejected) or self.verdicts)
+        return bool(len(self.no_phrase) or len(self.rejected) or self.preferences)
 
     def forbids_pages(self, source: DocIds, target: DocIds) -> Mask:
         """Tell for each source and target whether a link between them is forbidden, whatever its anchor."""
@@ -100,8 +82,8 @@ class Rules:
         return forbidden
 
     def rescored(self, proposals: Proposals, phrase: Keys) -> Floats:
-        """Return each score with its odds multiplied by (1 + acceptances) / (1 + rejections) of similar links."""
-        odds = np.ones(len(phrase), np.float32)
-        for (yes, no), key, weight in zip(self.verdicts, _views(phrase, proposals.target), _WEIGHTS, strict=False):
-            odds *= (1 + weight * yes[key][:, 0]) / (1 + weight * no[key][:, 0])
-        return proposals.score * odds / (proposals.score * odds + 1 - proposals.score)
+        """Return the scores as the answers in reviews change them."""
+        if self.preferences is None:
+            return proposals.score
+        links = Likenesses(proposals.source, phrase, proposals.target, manner_of(proposals))
+        return self.preferences.rescored(links, proposals.score)

@@ -18,6 +18,11 @@ def sigmoid(logits: Floats) -> Floats:
     return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
 
 
+def logit(chance: Floats) -> Floats:
+    """Return the log odds, held a little away from infinity."""
+    return np.log((chance + 1e-6) / (1 - chance + 1e-6))
+
+
 @dataclass(frozen=True)
 class Examples(Table):
     values: Floats

@@ -10,6 +10,7 @@ from linkdisc.errors import LinkdiscError
 from linkdisc.features.batch import FeatureBatch
 from linkdisc.features.columns import Features
 from linkdisc.features.related import related_features
+from linkdisc.model.acceptance import Acceptance
 from linkdisc.model.lessons import REGIMES, Lesson
 from linkdisc.model.model import Model, likely_features
 from linkdisc.model.network import Examples, Network, Schedule, fit
@@ -76,8 +77,8 @@ def trained(parts: Iterable[NamedExamples], origins: Rows, schedule: Schedule, s
     return network.first_inputs(len(names))
 
 
-def train(lessons: Sequence[Lesson], runner: Runner, seed: int = 0) -> Model:
-    """Fit the three networks in turn, each on the output of those before it."""
+def train(lessons: Sequence[Lesson], acceptance: Acceptance, runner: Runner, seed: int = 0) -> Model:
+    """Fit the three networks that learn from links in turn, each on the output of those before it."""
     if sum(lesson.label.sum() for lesson in lessons) < FEWEST_LINKS * len(REGIMES):
         raise LinkdiscError(f"too few links to train on: at least {FEWEST_LINKS} with anchors are needed")
     runner = replace(runner, remote=None)
@@ -86,7 +87,7 @@ def train(lessons: Sequence[Lesson], runner: Runner, seed: int = 0) -> Model:
     first = trained(runner.map(first_examples, lessons, seed, label="First pass"), origins, FIRST, seed)
     second = trained(runner.map(second_examples, lessons, first, seed, label="Second pass"), origins, SECOND, seed)
     model, plain = (
-        Model(first, second, second, tuple(GENERATORS)),
+        Model(first, second, second, acceptance, tuple(GENERATORS)),
         [lesson for lesson in lessons if lesson.related_weight],
     )
     examples = runner.map(related_examples, plain, model, seed, label="Related pages")

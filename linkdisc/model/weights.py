@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from linkdisc.errors import LinkdiscError
+from linkdisc.model.acceptance import Acceptance
 from linkdisc.model.model import Model
 from linkdisc.model.network import Network
 from linkdisc.runtime.arrays import Array
 from linkdisc.runtime.files import write_atomically
+from linkdisc.text.common_words import RARE, CommonWords
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LARGEST = 50_000_000
-_NETWORKS = ("first", "second", "related")
 _PER_FEATURE = ("mean", "scale", "low", "high")
 
 
@@ -25,9 +26,11 @@ def save_weights(model: Model, path: Path) -> None:
     arrays: dict[str, Array] = {
         "format_version": np.array(FORMAT_VERSION),
         "generators": np.array(model.generators, "S"),
+        "words.keys": model.acceptance.words.keys,
+        "words.habits": model.acceptance.words.habits.astype(np.float16),
     }
-    for name in _NETWORKS:
-        network: Network = getattr(model, name)
+    networks = {"first": model.first, "second": model.second, "related": model.related}
+    for name, network in (networks | {"acceptance": model.acceptance.network}).items():
         arrays[f"{name}.names"] = np.array(network.names, "S")
         arrays |= {f"{name}.{field}": getattr(network, field) for field in _PER_FEATURE}
         for depth, (weights, bias) in enumerate(zip(network.weights, network.biases, strict=True)):
@@ -53,11 +56,22 @@ def _network(arrays: Mapping[str, Array], name: str) -> Network:
     return Network(names, mean, scale, low, high, weights, biases)
 
 
+def _acceptance(arrays: Mapping[str, Array]) -> Acceptance:
+    keys = arrays["words.keys"].astype(np.uint64).reshape(-1)
+    habits = arrays["words.habits"].astype(np.float32).reshape(len(keys), len(RARE))
+    if not (np.isfinite(habits).all() and (habits >= 0).all() and (keys[:-1] < keys[1:]).all()):
+        raise ValueError("inconsistent arrays")
+    return Acceptance(_network(arrays, "acceptance"), CommonWords(keys, habits))
+
+
 def _model(arrays: Mapping[str, Array], version: int) -> Model:
+    """Make a model of a file's arrays. What an older format lacks is taken from the shipped weights."""
     passes = _network(arrays, "first"), _network(arrays, "second")
+    acceptance = _acceptance(arrays) if version >= 3 else load_weights().acceptance
     if version == 1:
-        return Model(*passes, load_weights().related, ("full_names", "partial_names", "link_anchors"))
-    return Model(*passes, _network(arrays, "related"), tuple(name.decode() for name in arrays["generators"].tolist()))
+        return Model(*passes, load_weights().related, acceptance, ("full_names", "partial_names", "link_anchors"))
+    generators = tuple(name.decode() for name in arrays["generators"].tolist())
+    return Model(*passes, _network(arrays, "related"), acceptance, generators)
 
 
 def load_weights(path: Path | None = None) -> Model:

@@ -2,6 +2,7 @@
 
 from linkdisc.evaluation.evaluation import AnchorDiscovery, Evaluation, TargetDiscovery
 from linkdisc.evaluation.new_pages import NewPages
+from linkdisc.evaluation.outlook import Outlook, Yield
 from linkdisc.evaluation.related_pages import RELATED_PAGES, Related
 from linkdisc.evaluation.simulation import RESULT_SET, Crossing, Simulation, Step
 from linkdisc.evaluation.stage_measures import DENSITIES, HIGH, LOW, MOST_TARGETS
@@ -18,8 +19,6 @@ _MEASURES = {
 }
 _ENOUGH_LINKS = 50
 """Under this, a share of the hidden links is uncertain by more than 0.14 either way, at 95%."""
-_SURE = 0.8
-"""The precision at which links can be written unseen. It understates, since authors leave good links unmade."""
 _SYSTEMS = (
     "Systems: learned is linkdisc's ranker, iclm uses existing links, gpnm page names, titles matches titles, and text "
     "searches the full text."
@@ -135,29 +134,43 @@ def _target_discovery(rows: list[TargetDiscovery]) -> Section:
     )
 
 
-def _advice(system: WholeLinks, hidden: int) -> list[str]:
-    """Recommend the threshold with the best F1, and the lowest that is precise enough to apply unseen."""
+def _found(system: WholeLinks, hidden: int) -> list[str]:
+    """Say how many of the hidden links are found at the threshold with the best F1."""
 
     def f1(row: Threshold) -> float:
         return 2 * row.precision.value * row.recall.value / (row.precision.value + row.recall.value or 1)
 
-    def gives(row: Threshold) -> str:
-        return (
-            f"--min-score {row.min_score:g}: it finds {row.recall.value:.0%} of the hidden links, and "
-            f"{row.precision.value:.0%} of its {counted(row.suggestions, 'suggestion')} are the authors' own links."
-        )
-
     best = max(system.thresholds, key=f1)
     if not f1(best):
         return ["None of the hidden links was found at any threshold."]
-    sure = next((row for row in system.thresholds if row.precision.value >= _SURE and row.suggestions >= 10), None)
-    if sure and sure.min_score <= best.min_score:
-        lines = [f"To review, or to apply without review, use {gives(best)}"]
-    elif sure:
-        lines = [f"To review, use {gives(best)}", f"To apply without review, use {gives(sure)}"]
+    lines = [
+        f"From a score of {best.min_score:g}, {best.recall.value:.0%} of the hidden links are found, and "
+        f"{best.precision.value:.0%} of the {counted(best.suggestions, 'suggestion')} are the authors' own links."
+    ]
+    if hidden < _ENOUGH_LINKS:
+        lines.append(f"With only {counted(hidden, 'link')} to find, these figures are rough.")
+    return lines
+
+
+def _advice(outlook: Outlook) -> list[str]:
+    """Say what a review and a bulk `apply` would give. Hidden links cannot tell, since they are the easier ones."""
+
+    def gives(some: Yield) -> str:
+        found = f"{counted(some.suggestions, 'suggestion')} from --min-score {some.min_score:g}"
+        return f"{found}, of which an editor would accept about {some.good:,.0f}."
+
+    if not outlook.to_review.suggestions:
+        return [f"As the collection stands, no suggestion scores {outlook.to_review.min_score:g}."]
+    lines = [f"To review, as the collection stands: {gives(outlook.to_review)}"]
+    if outlook.to_apply.suggestions:
+        lines.append(f"To apply without review: {gives(outlook.to_apply)}")
     else:
-        lines = [f"To review, use {gives(best)}", f"No threshold is right {_SURE:.0%} of the time, so review first."]
-    return lines + [f"With only {counted(hidden, 'link')} to find, these figures are rough."] * (hidden < _ENOUGH_LINKS)
+        lines.append("None is sure enough to apply without review.")
+    if outlook.answers:
+        lines.append(f"The scores take account of {counted(outlook.answers, 'answer')} from your reviews.")
+    else:
+        lines.append("These are estimates for a typical editor. Some tens of answers in a review fit them to you.")
+    return lines
 
 
 def evaluation_report(name: str, result: Evaluation, hide: float = 1) -> Report:
@@ -168,7 +181,9 @@ def evaluation_report(name: str, result: Evaluation, hide: float = 1) -> Report:
     if result.training_links:
         line += f", in {result.folds} folds" * (result.folds > 1)
         line += f", with {counted(result.training_links, 'link')} left to learn from"
-    summary = [f"{line}.", *_advice(result.whole_links[0], result.gold_links), *result.notes]
+    summary = [f"{line}.", *_found(result.whole_links[0], result.gold_links), *result.notes]
+    if result.outlook:
+        summary += _advice(result.outlook)
     report = Report(f"Evaluation of {name}", summary, _whole_links(result.whole_links))
     if result.new_pages:
         report.sections.append(_new_pages(result.new_pages))

@@ -9,6 +9,7 @@ from lsprotocol import types
 from linkdisc.collection import sidecar
 from linkdisc.collection.collection import Collection
 from linkdisc.collection.renames import Fingerprints
+from linkdisc.collection.settings import BULK_MIN_SCORE
 from linkdisc.editing import sidecar_lines
 from linkdisc.editing.edits import splices_of
 from linkdisc.editing.journal import editing_lock
@@ -23,7 +24,6 @@ from linkdisc.server.renaming import workspace_edit
 
 RECORD = "linkdisc.record"
 """The command that stores answers. It takes a buffer's URI, and records as `apply` takes them."""
-SURE = 0.8
 """The lowest score of a suggestion that "Link all that are sure" takes."""
 QUICK_FIX, LINK_ALL = types.CodeActionKind.QuickFix.value, "source.linkAll"
 _MOST_MARKS = 5
@@ -99,7 +99,9 @@ def code_actions(page: OpenPage, span: types.Range, only: Sequence[str] | None) 
     actions = [action for link in hints for action in _hint_actions(page, link)]
     # Editors show a quick fix beside the cursor, and a source action only on request.
     kind = QUICK_FIX if hints else LINK_ALL
-    if _is_wanted(kind, only) and (sure := [AnchorRequest.of(link) for link in page.suggestions if link.score >= SURE]):
+    if _is_wanted(kind, only) and (
+        sure := [AnchorRequest.of(link) for link in page.suggestions if link.score >= BULK_MIN_SCORE]
+    ):
         actions.append(_edit_action(page, f"Link all that are sure ({len(sure)})", sure, kind))
     return actions
 

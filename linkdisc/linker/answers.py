@@ -1,0 +1,78 @@
+"""Finding again the suggestions that were answered in reviews, to learn the editor's `Preferences` from them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from linkdisc.collection.collection import Collection, Links
+from linkdisc.collection.decisions import keys_everywhere
+from linkdisc.linker.decode import phrase_keys_of
+from linkdisc.linker.linker import Linker
+from linkdisc.linker.preferences import Likenesses, Preferences
+from linkdisc.linker.reasons import manner_of
+from linkdisc.records import Decision
+from linkdisc.runtime.arrays import DocIds, Floats, Ints, Mask, distinct, find, mix, pair_key, pick
+
+TOKENS = 100_000
+"""About how much of the answered pages is scored again."""
+Scores = dict[Decision, tuple[float, int]]
+"""For answers, the ranker's score of the suggestion, or NaN, and its kind of anchor."""
+
+
+def _links_of(answers: Sequence[Decision], collection: Collection) -> Likenesses:
+    """Return the answered links. An answer that has no source in the collection gets a negative one of its own."""
+    numbers, count = collection.numbers, len(answers)
+    source = np.array([numbers.get(answer.source or "", -1 - row) for row, answer in enumerate(answers)], np.int64)
+    target = np.array([numbers[answer.target or ""] for answer in answers], np.int64)
+    locale = collection.languages.locale[np.where(source >= 0, source, target)]
+    keys = keys_everywhere([answer.phrase or "" for answer in answers], collection.languages)
+    return Likenesses(source, keys[locale * count + np.arange(count)], target, np.zeros(count, np.int64))
+
+
+def _sample(sources: DocIds, collection: Collection) -> DocIds:
+    """Choose among the answered pages by their keys, so that one more answer changes the choice little."""
+    pages = distinct(sources[sources >= 0])
+    pages = pages[np.argsort(collection.corpus.keys[pages])]
+    lengths = collection.corpus.lengths[pages]
+    return np.sort(pages[np.cumsum(lengths) - lengths < TOKENS])
+
+
+def _scores(
+    answered: Likenesses, is_accepted: Mask, pages: DocIds, linker: Linker, collection: Collection, links: Links
+) -> tuple[Floats, Ints]:
+    """Score the `pages` as they were before the accepted links were written, and look the answered links up."""
+    accepted = distinct(pair_key(answered.source, answered.target)[is_accepted & (answered.source >= 0)])
+    standing = links[links.rows_of(pages)[0]]
+    standing = standing[find(accepted, pair_key(standing.source, standing.target)) < 0]
+    proposals = linker.propose(pages, collection, standing)
+    proposals = proposals[np.argsort(-proposals.score, kind="stable")]
+    keys = mix(phrase_keys_of(pages, collection, proposals), pair_key(proposals.source, proposals.target))
+    known, best = np.unique(keys, return_index=True)
+    row = pick(best, find(known, mix(answered.phrase, pair_key(answered.source.clip(0), answered.target))), -1)
+    row[answered.source < 0] = -1
+    return pick(proposals.score, row, np.nan), pick(manner_of(proposals), row)
+
+
+def answers_among(decisions: Sequence[Decision], collection: Collection) -> list[Decision]:
+    """Return the decisions that there is something to learn from: those that name a phrase and a page."""
+    return [decision for decision in decisions if decision.phrase and decision.target in collection.numbers]
+
+
+def preferences_of(
+    decisions: Sequence[Decision], linker: Linker, collection: Collection, links: Links, known: Scores
+) -> Preferences | None:
+    """Learn from the decisions. `known` keeps the scores of the answered suggestions for the next question."""
+    answers = answers_among(decisions, collection)
+    if not answers:
+        return None
+    answered = _links_of(answers, collection)
+    is_accepted = np.array([answer.verdict == "accept" for answer in answers])
+    is_new = np.array([answer not in known for answer in answers])
+    pages = np.intersect1d(_sample(answered.source, collection), answered.source[is_new])
+    if len(pages):
+        score, manner = _scores(answered, is_accepted, pages, linker, collection, links)
+        for row in np.flatnonzero(np.isin(answered.source, pages)).tolist():
+            known[answers[row]] = float(score[row]), int(manner[row])
+    score, manner = map(np.array, zip(*(known.get(answer, (np.nan, 0)) for answer in answers), strict=True))
+    return Preferences.fit(replace(answered, manner=manner), is_accepted, score)
