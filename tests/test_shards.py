@@ -6,6 +6,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from conftest import EXAMPLES
 
 import linkdisc
 from linkdisc.collection import collection, folders
@@ -83,3 +84,11 @@ def test_windows_gets_no_more_processes_than_it_can_wait_on(monkeypatch):
     monkeypatch.setattr(concurrent.futures, "ProcessPoolExecutor", pool)
     monkeypatch.setattr(shards, "sys", SimpleNamespace(platform="win32"))
     assert list(shards.Runner(128).map(abs, [-1, -2], holds_gil=True)) == [1, 2] and asked == [61]
+
+
+def test_a_long_list_is_worded_alike_by_several_processes():
+    script = "import sys, linkdisc.api.suggesting as s, linkdisc.cli as c; s._CHUNK = 7; sys.exit(c.run(sys.argv[1:]))"
+    for form in ("text", "jsonl"):
+        command = [sys.executable, "-c", script, "suggest", EXAMPLES, "--format", form, "--jobs"]
+        alone, together = (subprocess.check_output([*command, jobs], text=True) for jobs in "12")
+        assert alone == together and alone.count("\n") > 50

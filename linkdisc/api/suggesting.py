@@ -1,7 +1,8 @@
 """Answering `suggest` and `explain` on a snapshot."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -24,9 +25,11 @@ from linkdisc.linker.pins import Pins
 from linkdisc.linker.rules import Rules
 from linkdisc.methods import Methods
 from linkdisc.records import Explanation, Suggestion
+from linkdisc.runtime.arrays import Rows
 from linkdisc.runtime.cached import cached_property
+from linkdisc.runtime.shards import Runner
 
-_CHUNK = 10_000
+_CHUNK = 20_000
 _BASELINE_MARGIN = 0.2
 """A baseline records down to this share of the threshold, since an old link's score drifts as other pages change."""
 
@@ -48,6 +51,7 @@ class Suggestions:
     """The best few proposals that score under `min_score`."""
     old: int = 0
     """How many more were passed over, as recorded in the baseline or on a changed page's unchanged lines."""
+    jobs: int = 1
 
     @property
     def sources(self) -> int:
@@ -64,21 +68,30 @@ class Suggestions:
     def sections(self) -> ShownSections:
         return ShownSections(self.collection)
 
+    def _chunks(self, best_first: bool) -> list[Rows]:
+        order = np.argsort(-self.chosen.score, kind="stable") if best_first else np.arange(len(self))
+        return np.array_split(order, -(-len(order) // _CHUNK)) if len(order) else []
+
+    def _records_at(self, rows: Rows) -> list[Suggestion]:
+        # Records are built by source, so that each text is read once.
+        by_source = np.sort(rows)
+        records = list(self._records(self.chosen[by_source], self.others[by_source]))
+        return [records[place] for place in np.searchsorted(by_source, rows).tolist()]
+
     def __iter__(self) -> Iterator[Suggestion]:
-        for start in range(0, len(self), _CHUNK):
-            rows = slice(start, start + _CHUNK)
-            yield from self._records(self.chosen[rows], self.others[rows])
+        return chain.from_iterable(map(self._records_at, self._chunks(best_first=False)))
 
     def best_first(self) -> Iterator[Suggestion]:
         """Yield the suggestions by falling score, whatever their source."""
-        order = np.argsort(-self.chosen.score, kind="stable")
-        for start in range(0, len(order), _CHUNK):
-            best = order[start : start + _CHUNK].tolist()
-            # Records are built by source, so that each text is read once.
-            rows = np.sort(best)
-            records = self._records(self.chosen[rows], self.others[rows])
-            by_row = dict(zip(rows.tolist(), records, strict=True))
-            yield from (by_row[row] for row in best)
+        return chain.from_iterable(map(self._records_at, self._chunks(best_first=True)))
+
+    def as_text(self, line_of: Callable[[Suggestion], str], best_first: bool = False) -> Iterator[str]:
+        """Yield the suggestions' lines, many at a time. A long list is worded on all cores."""
+
+        def text_at(rows: Rows) -> str:
+            return "".join(map(line_of, self._records_at(rows)))
+
+        return Runner(self.jobs).map_forked(text_at, self._chunks(best_first))
 
     def near_misses(self) -> list[Suggestion]:
         """Return the best few suggestions that score under `min_score`."""
@@ -142,7 +155,9 @@ def _score_and_decode(
     chosen, others = Proposals.join([p.proposals for p in parts]), Alternatives.join([p.alternatives for p in parts])
     best_below = best_of(Proposals.join([part.best_below for part in parts]), BELOW)
     below, searched = sum(part.below for part in parts), len(snapshot.sources)
-    return Suggestions(collection, chosen, others, rules.min_score, below, searched, best_below)
+    return Suggestions(
+        collection, chosen, others, rules.min_score, below, searched, best_below, jobs=snapshot.runner.jobs
+    )
 
 
 def _only_new(found: Suggestions, gate: Gate) -> Suggestions:

@@ -117,7 +117,7 @@ def suggest(
     if form in gate.FORMATS:
         gate.annotate(form, map(missing_link, found), found.collection, check)
     elif form == "jsonl":
-        report.write_jsonl(sys.stdout, found)
+        sys.stdout.writelines(found.as_text(report.json_line))
     elif form == "html":
         from linkdisc.report.review_page import write_review_page
 
@@ -127,8 +127,9 @@ def suggest(
     else:
         if are_pages_named:
             report.write_by_page(sys.stdout, found, places, ink)
-        else:
-            report.write_list(sys.stdout, found.best_first(), places, ink)
+        elif len(found):
+            sys.stdout.writelines(found.as_text(report.list_entries(places, ink), best_first=True))
+            print()
         count = counted(len(found), "mention" if listing["mentions"] else "suggestion")
         searched = counted(found.searched, "changed document" if listing["since"] else "document")
         lower = report.lower_scores(found.below, found.min_score, is_limited)

@@ -1,6 +1,6 @@
 """Suggestions as text for a person, and as JSON Lines or CSV for a program."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -58,8 +58,8 @@ def as_record(suggestion: Suggestion) -> dict[str, Any]:
     return record
 
 
-def write_jsonl(out: TextIO, suggestions: Iterable[Suggestion]) -> None:
-    out.writelines(json_text(as_record(suggestion)) + "\n" for suggestion in suggestions)
+def json_line(suggestion: Suggestion) -> str:
+    return json_text(as_record(suggestion)) + "\n"
 
 
 def write_table(out: TextIO, suggestions: Iterable[Suggestion]) -> None:
@@ -82,13 +82,10 @@ def write_by_page(out: TextIO, suggestions: Iterable[Suggestion], places: Places
         out.write("\n")
 
 
-def write_list(out: TextIO, suggestions: Iterable[Suggestion], places: Places, ink: Ink) -> None:
-    """Write suggestions from any sources as they come, and a blank line after the last."""
-    path, ending = cache(places), ""
-    for link in suggestions:
-        out.write(_entry(link, path(link.source), ink))
-        ending = "\n"
-    out.write(ending)
+def list_entries(places: Places, ink: Ink) -> Callable[[Suggestion], str]:
+    """Return a function that words a suggestion for a list from any sources."""
+    path = cache(places)
+    return lambda link: _entry(link, path(link.source), ink)
 
 
 def lower_scores(count: int, min_score: float, limited: bool) -> str:
@@ -108,7 +105,7 @@ def write_advice(out: TextIO, near_misses: list[Suggestion], places: Places, ink
     """For a run that shows nothing."""
     if near_misses:
         out.write("The best of those:\n\n")
-        write_list(out, near_misses, places, ink)
+        out.writelines([*map(list_entries(places, ink), near_misses), "\n"])
     out.write("`linkdisc related` ranks pages that no phrase names.\n")
     out.write(HOW_TO_FIND_MORE)
 

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -50,6 +50,19 @@ def _start_worker() -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
+_inherited: list[Callable[[Any], Any]] = []
+"""In a worker of `Runner.map_forked`, the function that it was forked with."""
+
+
+def _start_forked_worker(function: Callable[[Any], Any]) -> None:
+    _start_worker()
+    _inherited.append(function)
+
+
+def _call_inherited(shard: Any) -> Any:
+    return _inherited[0](shard)
+
+
 @dataclass(frozen=True)
 class Runner:
     """Maps `function(shard, *shared)` over shards, in order, on this machine's cores or on a cluster."""
@@ -76,6 +89,23 @@ class Runner:
             yield from progress(results, label, total)
         else:
             yield from progress(self._in_pool(function, chain(head, rest), shared, holds_gil), label, total)
+
+    def map_forked(self, function: Callable[[Shard], Result], shards: Sequence[Shard]) -> Iterator[Result]:
+        """Yield the results of a function that holds the GIL, and needs more data than could be sent to a process.
+
+        Forked workers inherit it. Where forking is not safe, the work is done here.
+        """
+        if self.jobs == 1 or len(shards) < 2 or sys.platform != "linux" or threading.active_count() > 1:
+            yield from map(function, shards)
+            return
+        import multiprocessing
+        from concurrent.futures import ProcessPoolExecutor
+
+        pool = ProcessPoolExecutor(self.jobs, multiprocessing.get_context("fork"), _start_forked_worker, (function,))
+        try:
+            yield from in_order(lambda shard: pool.submit(_call_inherited, shard), shards, self.jobs)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def beside(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
         """Start one call in the background. Return a function that waits for its result."""
