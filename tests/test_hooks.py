@@ -1,6 +1,7 @@
 """The hooks judge what is staged, and SARIF stays within GitHub's limits."""
 
 import gzip
+import importlib.util
 import json
 import os
 import random
@@ -52,14 +53,14 @@ def commit(request, top, tmp_path, monkeypatch):
     if request.param == "plain":
         write_files(top, {".git/hooks/pre-commit": f"#!/bin/sh\nexec {program} pre-commit repair docs --since HEAD\n"})
         (top / ".git/hooks/pre-commit").chmod(0o755)
-    elif shutil.which("pre-commit"):
+    elif importlib.util.find_spec("pre_commit"):
         monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
         _, hook = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
         hook |= {"language": "system", "entry": hook["entry"].replace("linkdisc", program), "args": ["docs"]}
         write_files(top, {".pre-commit-config.yaml": json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]})})
         git(top, "add", "-A")
         git(top, "commit", "-m", "Hook")
-        subprocess.run(["pre-commit", "install"], check=True, capture_output=True)
+        subprocess.run([sys.executable, "-m", "pre_commit", "install"], check=True, capture_output=True)
     else:
         pytest.skip("needs pre-commit")
 

@@ -11,6 +11,7 @@ from linkdisc.linker.decode import phrase_keys_of
 from linkdisc.linker.linker import Linker
 from linkdisc.linker.preferences import Likenesses, Preferences
 from linkdisc.linker.reasons import manner_of
+from linkdisc.model.acceptance import without_caution
 from linkdisc.records import Decision
 from linkdisc.runtime.arrays import DocIds, Floats, Ints, Mask, distinct, find, mix, pair_key, pick
 
@@ -51,7 +52,7 @@ def _scores(
     known, best = np.unique(keys, return_index=True)
     row = pick(best, find(known, mix(answered.phrase, pair_key(answered.source.clip(0), answered.target))), -1)
     row[answered.source < 0] = -1
-    return pick(proposals.score, row, np.nan), pick(manner_of(proposals), row)
+    return pick(without_caution(proposals.score), row, np.nan), pick(manner_of(proposals), row)
 
 
 def answers_among(decisions: Sequence[Decision], collection: Collection) -> list[Decision]:
