@@ -75,3 +75,19 @@ def test_explain_and_evaluate_name_the_answers(pottery):
     outlook, left = linkdisc.evaluate(pottery, every=10).outlook, [item.score for item in linkdisc.suggest(pottery)]
     assert outlook.answers == len(answered) and outlook.to_review.suggestions == len(left)
     assert outlook.to_apply.good == pytest.approx(sum(score for score in left if score >= 0.8))
+
+
+def test_answers_about_a_private_page_change_no_published_score(pottery):
+    (pottery / "secret.md").write_text("---\ndraft: true\n---\nWe loaded the kiln with porcelain and stoneware.\n")
+    before, answered = scores(pottery), list(linkdisc.suggest(pottery, [pottery / "secret.md"]))
+    answer(pottery, answered, "reject")
+    after = scores(pottery)
+    assert len(answered) > 1 and all(after[key] == score for key, score in before.items() if key[0] != "secret.md")
+
+
+def test_a_rejected_repair_teaches_nothing_about_suggestions(pottery):
+    before = scores(pottery)
+    (pottery / ".linkdisc").mkdir()
+    line = decision_line(Decision("reject", "clay.md", "kilm.md", "kiln.md"))
+    (pottery / ".linkdisc" / "decisions.jsonl").write_text(line + "\n")
+    assert scores(pottery) == before

@@ -7,9 +7,8 @@ from pathlib import Path
 from linkdisc.api.checks import within
 from linkdisc.api.options import Location, Options
 from linkdisc.api.snapshot import Snapshot
-from linkdisc.api.suggesting import suggestions_in
+from linkdisc.api.suggesting import ranker_and_rules, suggestions_in
 from linkdisc.api.workspace import working_on
-from linkdisc.collection.decisions import read_decisions
 from linkdisc.collection.settings import BULK_MIN_SCORE
 from linkdisc.errors import LinkdiscError
 from linkdisc.evaluation import evaluation, simulation
@@ -20,7 +19,6 @@ from linkdisc.evaluation.outlook import Outlook, Yield
 from linkdisc.evaluation.simulation import KEEPS, Simulation
 from linkdisc.evaluation.splits import Split, folds_of
 from linkdisc.evaluation.suggestion_file import evaluate_file
-from linkdisc.linker.answers import answers_among
 from linkdisc.linker.decode import rounded
 from linkdisc.model.weights import load_weights
 
@@ -44,7 +42,8 @@ def _bench(work: Snapshot, gold: Gold, split: Split) -> Bench:
 def _outlook(work: Snapshot) -> Outlook:
     found = suggestions_in(work)
     scores = rounded(found.chosen.score)
-    answers = len(answers_among(read_decisions(work.collection), work.collection))
+    preferences = ranker_and_rules(work, found.min_score)[1].preferences
+    answers = preferences.answers if preferences else 0
     return Outlook(Yield.of(scores, found.min_score), Yield.of(scores, max(found.min_score, BULK_MIN_SCORE)), answers)
 
 

@@ -22,7 +22,7 @@ Scores = dict[Decision, tuple[float, int]]
 
 
 def _links_of(answers: Sequence[Decision], collection: Collection) -> Likenesses:
-    """Return the answered links. An answer that has no source in the collection gets a negative one of its own."""
+    """Return the answered links. An answer that has no source gets a negative one of its own."""
     numbers, count = collection.numbers, len(answers)
     source = np.array([numbers.get(answer.source or "", -1 - row) for row, answer in enumerate(answers)], np.int64)
     target = np.array([numbers[answer.target or ""] for answer in answers], np.int64)
@@ -55,16 +55,25 @@ def _scores(
     return pick(without_caution(proposals.score), row, np.nan), pick(manner_of(proposals), row)
 
 
-def answers_among(decisions: Sequence[Decision], collection: Collection) -> list[Decision]:
-    """Return the decisions that there is something to learn from: those that name a phrase and a page."""
-    return [decision for decision in decisions if decision.phrase and decision.target in collection.numbers]
+def _answers_among(decisions: Sequence[Decision], collection: Collection) -> list[Decision]:
+    """Return the decisions that name a phrase and a page, and that every clone of the collection has.
+
+    Those about private pages stay with one user, and must not change what a check says of the published ones.
+    """
+
+    def is_shared(page: str | None) -> bool:
+        number = collection.numbers.get(page or "", collection.size)
+        return number < collection.size and not collection.is_private[number]
+
+    linked = [decision for decision in decisions if decision.phrase and is_shared(decision.target)]
+    return [decision for decision in linked if not decision.source or is_shared(decision.source)]
 
 
 def preferences_of(
     decisions: Sequence[Decision], linker: Linker, collection: Collection, links: Links, known: Scores
 ) -> Preferences | None:
     """Learn from the decisions. `known` keeps the scores of the answered suggestions for the next question."""
-    answers = answers_among(decisions, collection)
+    answers = _answers_among(decisions, collection)
     if not answers:
         return None
     answered = _links_of(answers, collection)
@@ -76,4 +85,8 @@ def preferences_of(
         for row in np.flatnonzero(np.isin(answered.source, pages)).tolist():
             known[answers[row]] = float(score[row]), int(manner[row])
     score, manner = map(np.array, zip(*(known.get(answer, (np.nan, 0)) for answer in answers), strict=True))
-    return Preferences.fit(replace(answered, manner=manner), is_accepted, score)
+    # What was sought and not found was no suggestion of the ranker's, but a repair or a role, or its text is gone.
+    counts = ~np.isnan(score) | np.array([answer not in known for answer in answers])
+    if not counts.any():
+        return None
+    return Preferences.fit(replace(answered, manner=manner)[counts], is_accepted[counts], score[counts])

@@ -37,7 +37,7 @@ class Usage(Enum):
     NAME = ""
     PAST = "the page is about older versions"
     MEMBER = "another class may have such a member"
-    EXAMPLE = "it may only be an example"
+    EXAMPLE = "such names are often mere examples"
     WORD = "one word may mean another thing"
     LISTED = "it stands in no sentence"
     RELEASE_NOTES = "it is in release notes"

@@ -44,6 +44,7 @@ class Likenesses(Table):
 class Preferences:
     effects: dict[str, tuple[Keys, Floats]]
     """For each thing that links may share: its sorted keys, and what each adds to the log odds."""
+    answers: int
 
     @classmethod
     def fit(cls, links: Likenesses, is_accepted: Mask, score: Floats) -> "Preferences":
@@ -63,7 +64,7 @@ class Preferences:
                 step = slope / (np.bincount(group, counts) / 4 + 1 / _VARIANCES[name])
                 effects[name] += step
                 odds = odds + step[group] * counts
-        return cls({name: (keys, effects[name]) for name, (keys, _) in groups.items()})
+        return cls({name: (keys, effects[name]) for name, (keys, _) in groups.items()}, len(links))
 
     def shift(self, links: Likenesses) -> Floats:
         """Return what the answers add to the log odds of each of these links."""

@@ -21,7 +21,7 @@ UNSEEN_SHIFT = 1.4
 LESSER_WORDING = 1.2
 """How much a wording loses, in log odds, for each unit by which authors prefer another for the same page."""
 EDITOR_SHARE, UNLINKED_SLOPE, UNLINKED_SHIFT = 0.75, 0.8, -0.1
-"""For a page without links: how much the network adds to the author's chance, and the Platt scaling of the sum."""
+"""From or to a page without links: how much the network adds to the author's chance, and the Platt scaling of the sum."""
 TYPICAL_SLOPE, TYPICAL_SHIFT, FOREIGN_TRUST = 0.6, 0.7, 0.25
 """An editor's typical log odds, given the author's, and how far the network may depart from them on such a page if it
 is not in English, as nearly all its judgements were."""
@@ -96,14 +96,14 @@ def blended(estimate: Estimate, verdicts: Floats) -> Floats:
     say = np.minimum(estimate.first[rows] / POSSIBLE - 1, 1)
     editor[rows] += say * (verdicts - LESSER_WORDING * behind - editor[rows])
 
-    # On a page without links, those that its author would make are all still to come, and they are accepted too.
+    # From a page without links, and to one, those that authors would make are all still to come, and are accepted too.
     is_english = sources.index.collection.languages.codes[candidates.target] == b"en"
     typical = TYPICAL_SLOPE * author + TYPICAL_SHIFT
     trusted = np.where(is_english, editor, typical + FOREIGN_TRUST * (editor - typical))
     either = 1 - (1 - estimate.chance) * (1 - EDITOR_SHARE * sigmoid(trusted))
     unlinked = UNLINKED_SLOPE * logit(either) + UNLINKED_SHIFT
     made = np.bincount(sources.links.owner, minlength=len(sources)).astype(np.float32)
-    to_come = (1 / (1 + made) ** 2)[candidates.owner]
+    to_come = 1 / (1 + np.minimum(made[candidates.owner], candidates.inward)) ** 2
     odds = editor + to_come * (unlinked - editor)
     return sigmoid(odds - (1 - SURE_SLOPE) * np.maximum(odds - SURE, 0))
 
