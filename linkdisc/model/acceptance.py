@@ -21,7 +21,7 @@ UNSEEN_SHIFT = 1.4
 LESSER_WORDING = 1.2
 """How much a wording loses, in log odds, for each unit by which authors prefer another for the same page."""
 EDITOR_SHARE, UNLINKED_SLOPE, UNLINKED_SHIFT = 0.75, 0.8, -0.1
-"""From or to a page without links: how much the network adds to the author's chance, and the Platt scaling of the sum."""
+"""From or to a page without links: how much the network adds to the author's chance, and how the sum is scaled."""
 TYPICAL_SLOPE, TYPICAL_SHIFT, FOREIGN_TRUST = 0.6, 0.7, 0.25
 """An editor's typical log odds, given the author's, and how far the network may depart from them on such a page if it
 is not in English, as nearly all its judgements were."""
