@@ -27,7 +27,7 @@ def judged(name: str) -> JudgedCollection:
         collection, linker = work.collection, work.linker()
         pages = np.array(sorted({collection.numbers[row["source"]] for row in rows}))
         estimates = [linker.estimate(shard, collection, work.links) for shard in collection.shards(pages)]
-        english = np.flatnonzero(collection.languages.codes == b"en")
+        english = np.flatnonzero(collection.languages.is_english)
         words = CommonWords.count(collection.batch(english).words) if collection.language == "en" else None
     print(f"{name}: {len(is_good)} labels", flush=True)
     return JudgedCollection(estimates, is_good, words)

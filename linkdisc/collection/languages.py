@@ -12,6 +12,7 @@ from linkdisc.collection.editions import Editions, has_tag
 from linkdisc.runtime.arrays import (
     DocIds,
     Ints,
+    Mask,
     Rows,
     bounds_of,
     distinct,
@@ -142,6 +143,11 @@ class Languages:
     def codes(self) -> LanguageCodes:
         """Each page's language."""
         return np.array([locale.language for locale in self.locales], "S3")[self.locale]
+
+    @cached_property
+    def is_english(self) -> Mask:
+        """For each page, whether it is in English."""
+        return self.codes == b"en"
 
     def holds_for(self, corpus: Corpus, declared: str | None) -> bool:
         """Tell whether a changed corpus still has the same usual and main language."""

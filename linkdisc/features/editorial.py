@@ -58,7 +58,7 @@ def copies(found: CandidateBatch, rows: Candidates) -> Columns:
 
 def habits_of(found: CandidateBatch, token: Ints, page: DocIds, common: CommonWords) -> Habits:
     """Look up these tokens of the batch among the common words. Each is taken to be in the language of its `page`."""
-    is_english = found.sources.index.collection.languages.codes[page] == b"en"
+    is_english = found.sources.index.collection.languages.is_english[page]
     return common.of(found.sources.batch.words.folded[token], is_english)
 
 

@@ -50,13 +50,12 @@ class Rules:
             no_target[[number for name in settings.never_targets for number in collection.resolver.named(name)]] = True
         phrases = [*settings.never_phrases, *(item.phrase for item in general if item.phrase and not item.target)]
 
-        placed = [item for item in decisions if item.phrase and item.target in numbers]
+        placed = [item for item in decisions if item.verdict == "reject" and item.phrase and item.target in numbers]
         phrase = keys_everywhere([item.phrase or "" for item in placed], collection.languages)
         placed *= len(collection.languages.locales)
         source = np.array([numbers.get(item.source or "", len(roles) + bool(item.source)) for item in placed], np.int64)
         target = np.array([numbers[item.target or ""] for item in placed], np.int64)
-        is_no = np.array([item.verdict == "reject" for item in placed], bool)
-        rejected = mix(phrase, pair_key(source, target))[is_no]
+        rejected = mix(phrase, pair_key(source, target))
         no_phrase = keys_everywhere(phrases, collection.languages)
         no_source, folders = roles & Role.NO_SOURCE > 0, collection.folder_rules
         parts = PartRules.of(collection)

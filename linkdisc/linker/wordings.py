@@ -29,7 +29,7 @@ def clipped(found: CandidateBatch, score: Floats, common: CommonWords) -> Rows:
     rows = rows[found.forms.last[found.candidates.form[rows]] < len(words)]
     forms, target = found.forms[found.candidates.form[rows]], found.candidates.target[rows]
     noun, beyond = forms.last, np.minimum(forms.last + 1, len(words) - 1)
-    is_english = sources.index.collection.languages.codes[target] == b"en"
+    is_english = sources.index.collection.languages.is_english[target]
     is_noun = habits_of(found, noun, target, common).ends_phrase >= _NOUN_ENDS_PHRASE
     is_noun &= is_english & (words.shape[noun] & _NO_NOUN == 0) & (words.pause[noun] == 0)
     is_last = (words.pause[beyond] > 0) | (words.shape[beyond] & (Shape.STOP | WordClass.FUNCTION) > 0)

@@ -97,7 +97,7 @@ def blended(estimate: Estimate, verdicts: Floats) -> Floats:
     editor[rows] += say * (verdicts - LESSER_WORDING * behind - editor[rows])
 
     # From a page without links, and to one, those that authors would make are all still to come, and are accepted too.
-    is_english = sources.index.collection.languages.codes[candidates.target] == b"en"
+    is_english = sources.index.collection.languages.is_english[candidates.target]
     typical = TYPICAL_SLOPE * author + TYPICAL_SHIFT
     trusted = np.where(is_english, editor, typical + FOREIGN_TRUST * (editor - typical))
     either = 1 - (1 - estimate.chance) * (1 - EDITOR_SHARE * sigmoid(trusted))
